@@ -1,0 +1,29 @@
+/* Checks that every operation makes. `name` is the argument's name in the error message. */
+#ifndef OC_CORE_ARGUMENTS_H
+#define OC_CORE_ARGUMENTS_H
+
+#include "core/context.h"
+#include "core/number.h"
+
+oc_status oc_check_input(oc_context *context, const char *name, const DLTensor *tensor,
+                         oc_view *view);
+
+/* An input with the shape and dtype of `like`. */
+oc_status oc_check_input_like(oc_context *context, const char *name, const DLTensor *tensor,
+                              const oc_view *like, oc_view *view);
+
+/* As oc_check_input_like(), and it must not overlap itself. */
+oc_status oc_check_output(oc_context *context, const char *name, const DLTensor *tensor,
+                          const oc_view *like, oc_view *view);
+
+oc_status oc_check_number(oc_context *context, const char *name, oc_operand operand,
+                          oc_number *number);
+
+oc_status oc_check_differentiable(oc_context *context, const oc_view *x);
+
+/* The gradient of an operand that may be a number: shaped like `like`, and apart from dx. */
+oc_status oc_check_second_gradient(oc_context *context, const char *name, const DLTensor *tensor,
+                                   oc_operand operand, const oc_view *like, const oc_view *dx,
+                                   oc_view *view);
+
+#endif

@@ -1,0 +1,18 @@
+/* Private copies of inputs that overlap an output, so that they are read before it is written. */
+#ifndef OC_CORE_STAGING_H
+#define OC_CORE_STAGING_H
+
+#include "core/context.h"
+
+/* Starts zeroed. */
+typedef struct {
+    int count;
+    void *copies[3];
+} oc_staging;
+
+/* Points `input` at a copy if it shares memory with `output`, other than by being the same view. */
+oc_status oc_stage(oc_context *context, oc_staging *staging, oc_view *input, const oc_view *output);
+
+void oc_staging_release(oc_context *context, oc_staging *staging);
+
+#endif

@@ -1,0 +1,93 @@
+#include "core/bits.h"
+#include "optimized/cpu/map.h"
+
+#include <stdatomic.h>
+
+/* Small enough that the streaming stores of one block overlap the loads of the next. */
+enum {
+    RESULT_BYTES = 1024
+};
+
+typedef struct {
+    const oc_function *f;
+    const oc_width_rows *rows;
+    int width;
+    void *stream;
+    atomic_int status; /* The first failure. */
+} block_call;
+
+static bool call_block(block_call *call, const void *in, void *out, int64_t count)
+{
+    if (atomic_load_explicit(&call->status, memory_order_relaxed) != 0)
+        return false;
+    int status = call->f->block(in, out, count, call->stream, call->f->user);
+    if (status != 0)
+        atomic_compare_exchange_strong(&call->status, &(int){0}, status);
+    return status == 0;
+}
+
+static void apply_row(const oc_row *row, int64_t begin, int64_t end)
+{
+    block_call *call = row->user;
+    const char *in = (const char *)row->first + begin * call->width;
+    char *out = (char *)row->out + begin * call->width;
+    if (!row->stream && in != out) {
+        call_block(call, in, out, end - begin);
+        return;
+    }
+    alignas(OC_LINE_BYTES) char results[RESULT_BYTES];
+    for (int64_t left = (end - begin) * call->width, bytes; left > 0; left -= bytes) {
+        bytes = oc_min(left, RESULT_BYTES - (int64_t)((uintptr_t)out % OC_LINE_BYTES));
+        if (!call_block(call, in, results, bytes / call->width))
+            return;
+        call->rows->copy(&(oc_row){.out = out, .first = results, .stream = row->stream}, 0,
+                         bytes / call->width);
+        in += bytes;
+        out += bytes;
+    }
+}
+
+static int apply_blocks(oc_context *context, const oc_view *x, const oc_function *f,
+                        const oc_view *out)
+{
+    block_call call = {.f = f,
+                       .rows = oc_rows_for(context, out),
+                       .width = out->dtype->width,
+                       .stream = context->stream};
+    oc_map(
+        context,
+        &(oc_job){.views = {[OC_OUT] = out, [OC_FIRST] = x}, .kernel = apply_row, .user = &call});
+    return call.status;
+}
+
+static int apply_elements(oc_context *context, const oc_view *x, const oc_function *f,
+                          const oc_view *out)
+{
+    int width = x->dtype->width;
+    oc_cursor from, to;
+    oc_cursor_open(&from, context, x);
+    oc_cursor_open(&to, context, out);
+    int64_t from_stride = oc_cursor_stride(&from), to_stride = oc_cursor_stride(&to);
+    for (int64_t start = 0, count; start < x->count; start += count) {
+        count = oc_min(oc_cursor_rest_of_row(&from, start), oc_cursor_rest_of_row(&to, start));
+        const char *source = oc_cursor_address(&from, start);
+        char *target = oc_cursor_address(&to, start);
+        for (int64_t i = 0; i < count; i++) {
+            oc_element result = {.u64 = 0};
+            int status = f->element(source + i * from_stride, &result, f->user);
+            if (status != 0)
+                return status;
+            oc_store_bits(target + i * to_stride, width, oc_load_bits(&result, width));
+        }
+    }
+    return 0;
+}
+
+oc_status oc_cpu_apply(oc_context *context, const oc_view *x, const oc_function *f,
+                       const oc_view *out)
+{
+    if (x->count == 0)
+        return OC_OK;
+    return oc_function_status(context, f->element ? apply_elements(context, x, f, out)
+                                                  : apply_blocks(context, x, f, out));
+}

@@ -1,0 +1,100 @@
+/* One backend table for each instruction set, and the choice among them. */
+#include "optimized/cpu/map.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* sysconf() is no use here: in a virtual machine it reports the whole socket's cache. */
+static int64_t last_level_cache_bytes(void)
+{
+    int64_t largest = 0;
+    for (int index = 0;; index++) {
+        char path[64], size[32];
+        snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
+        FILE *file = fopen(path, "re");
+        if (!file)
+            return largest ? largest : 16 << 20;
+        if (fgets(size, sizeof size, file))
+            largest = oc_max(largest, 1024 * strtoll(size, NULL, 10));
+        fclose(file);
+    }
+}
+
+static oc_status prepare(oc_context *context)
+{
+    context->cache_bytes = last_level_cache_bytes();
+    /* About 2 microseconds of work in the L2 cache, which is what a parallel region costs. */
+    context->bytes_per_thread = 128 << 10;
+    return OC_OK;
+}
+
+static oc_status copy(oc_context *context, const oc_view *from, const oc_view *to)
+{
+    oc_map(context, &(oc_job){.views = {[OC_OUT] = to, [OC_FIRST] = from},
+                              .kernel = oc_rows_for(context, to)->copy});
+    return OC_OK;
+}
+
+static oc_status zero(oc_context *context, const oc_view *out)
+{
+    oc_map(context,
+           &(oc_job){.views = {[OC_OUT] = out}, .kernel = oc_rows_for(context, out)->fill});
+    return OC_OK;
+}
+
+#define CPU_BACKEND(rows)                                                                          \
+    {                                                                                              \
+        .name = "cpu", .device = kDLCPU, .kernels = &(rows), .prepare = prepare, .copy = copy,     \
+        .zero = zero, .copysign = oc_cpu_copysign, .copysign_grad = oc_cpu_copysign_grad,          \
+        .index_fill = oc_cpu_index_fill, .index_fill_grad = oc_cpu_index_fill_grad,                \
+        .apply = oc_cpu_apply                                                                      \
+    }
+
+static bool runs_anywhere(void)
+{
+    return true;
+}
+
+#ifdef __x86_64__
+static bool runs_avx2(void)
+{
+    return __builtin_cpu_supports("avx2");
+}
+#endif
+
+static const struct {
+    const char *name;
+    bool (*runs_here)(void);
+    oc_backend backend;
+} isas[] = {
+    {"portable", runs_anywhere, CPU_BACKEND(oc_rows_portable)},
+#ifdef __x86_64__
+    {"avx2", runs_avx2, CPU_BACKEND(oc_rows_avx2)},
+#endif
+};
+
+enum {
+    ISA_COUNT = sizeof isas / sizeof *isas
+};
+
+const char *oc_cpu_isa_name(int position)
+{
+    return position >= 0 && position < ISA_COUNT ? isas[position].name : NULL;
+}
+
+const oc_backend *oc_backend_cpu_isa(const char *isa)
+{
+    for (int i = 0; isa && i < ISA_COUNT; i++)
+        if (strcmp(isa, isas[i].name) == 0 && isas[i].runs_here())
+            return &isas[i].backend;
+    return NULL;
+}
+
+const oc_backend *oc_backend_cpu(void)
+{
+    int widest = ISA_COUNT - 1;
+    while (widest > 0 && !isas[widest].runs_here())
+        widest--;
+    return &isas[widest].backend;
+}

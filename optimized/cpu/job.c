@@ -1,0 +1,72 @@
+#include "optimized/cpu/job.h"
+
+int64_t oc_job_traffic(const oc_job *job)
+{
+    int64_t traffic = 0;
+    for (int role = 0; role < OC_ROLES; role++) {
+        const oc_view *view = job->views[role];
+        if (!view)
+            continue;
+        int64_t bytes = view->dtype->width;
+        for (int axis = 0; axis < view->rank; axis++)
+            if (view->axes[axis].stride != 0)
+                bytes *= view->axes[axis].length;
+        traffic += oc_min(bytes, INT64_MAX / OC_ROLES);
+    }
+    return traffic;
+}
+
+bool oc_job_streams(const oc_context *context, const oc_job *job, int64_t traffic)
+{
+    const oc_view *out = job->views[OC_OUT];
+    if (!out || traffic <= context->cache_bytes)
+        return false;
+    /* In place, reading has already brought each line into the cache. */
+    for (int role = OC_FIRST; role < OC_ROLES; role++)
+        if (job->views[role] && job->views[role]->data == out->data)
+            return false;
+    return true;
+}
+
+void oc_plan_start(oc_plan *plan, const oc_context *context, const oc_job *job)
+{
+    plan->context = context;
+    plan->job = *job;
+    plan->traffic = oc_job_traffic(job);
+    plan->stream = oc_job_streams(context, job, plan->traffic);
+    for (int role = 0; role < OC_ROLES; role++) {
+        plan->job.views[role] = plan->views[role] = job->views[role] ? &plan->storage[role] : NULL;
+        if (job->views[role])
+            oc_view_assign(&plan->storage[role], job->views[role]);
+    }
+}
+
+void oc_walk_open(oc_walk *walk, const oc_plan *plan)
+{
+    walk->plan = plan;
+    walk->row = (oc_row){.constant = plan->job.constant, .user = plan->job.user};
+    for (int role = 0; role < OC_ROLES; role++)
+        if (plan->views[role])
+            oc_cursor_open(&walk->cursors[role], plan->context, plan->views[role]);
+}
+
+void oc_walk_read(oc_walk *walk, int64_t start, int64_t count)
+{
+    oc_row *row = &walk->row;
+    if (walk->plan->views[OC_FIRST])
+        row->first = oc_cursor_read(&walk->cursors[OC_FIRST], start, count);
+    if (walk->plan->views[OC_SECOND])
+        row->second = oc_cursor_read(&walk->cursors[OC_SECOND], start, count);
+    if (walk->plan->views[OC_CONTROL])
+        row->control =
+            oc_cursor_read_or_repeat(&walk->cursors[OC_CONTROL], start, count, &row->repeated);
+}
+
+void oc_walk_write(oc_walk *walk, int64_t start, int64_t count)
+{
+    oc_cursor *out = &walk->cursors[OC_OUT];
+    walk->row.out = oc_cursor_reserve(out, start, count);
+    walk->row.stream = walk->plan->stream && walk->row.out != out->scratch;
+    walk->plan->job.kernel(&walk->row, 0, count);
+    oc_cursor_commit(out, count);
+}

@@ -1,0 +1,129 @@
+#include "optimized/cpu/map.h"
+
+#include "optimized/cpu/parallel.h"
+#include "optimized/cpu/plan.h"
+#include "optimized/cpu/tiles.h"
+
+/* Below this, a kernel call for each row costs more than gathering the rows into blocks. */
+enum {
+    LONG_ROW_BYTES = 512
+};
+
+typedef struct {
+    const oc_plan *plan;
+    int64_t row;   /* The length of the last axis. */
+    int64_t piece; /* The elements in a task. It fits in a scratch block. */
+    bool folded;   /* A piece is several whole rows. */
+    bool direct;   /* A row needs no scratch block. */
+} sweep;
+
+static bool rows_are_direct(const oc_plan *plan)
+{
+    for (int role = 0; role < OC_ROLES; role++) {
+        const oc_view *view = plan->views[role];
+        if (!view)
+            continue;
+        int64_t stride = view->axes[view->rank - 1].stride;
+        if (stride != view->dtype->width && !(role == OC_CONTROL && stride == 0))
+            return false;
+    }
+    return true;
+}
+
+static int64_t next_count(const sweep *s, oc_cursor *out, int64_t start)
+{
+    if (s->folded)
+        return s->piece;
+    int64_t rest_of_row = s->row - start % s->row;
+    if (s->direct || rest_of_row <= s->piece)
+        return rest_of_row;
+    /* End on a cache line of the output, so that the next piece starts on one. */
+    uintptr_t address = (uintptr_t)oc_cursor_reserve(out, start, s->piece);
+    return s->piece - (int64_t)(address % OC_LINE_BYTES) / out->view.dtype->width;
+}
+
+static void sweep_pieces(const void *work, int64_t first_piece, int64_t end_piece)
+{
+    const sweep *s = work;
+    int64_t end = oc_min(end_piece * s->piece, s->plan->views[OC_OUT]->count);
+    oc_walk walk;
+    oc_walk_open(&walk, s->plan);
+    for (int64_t start = first_piece * s->piece, count; start < end; start += count) {
+        count = oc_min(next_count(s, &walk.cursors[OC_OUT], start), end - start);
+        oc_walk_read(&walk, start, count);
+        oc_walk_write(&walk, start, count);
+    }
+}
+
+static void map_rows(const oc_plan *plan)
+{
+    const oc_view *out = plan->views[OC_OUT];
+    sweep s = {.plan = plan,
+               .row = out->axes[out->rank - 1].length,
+               .piece = OC_BLOCK_BYTES / out->dtype->width,
+               .direct = rows_are_direct(plan)};
+    s.folded = s.row * out->dtype->width < LONG_ROW_BYTES;
+    if (s.folded)
+        s.piece -= s.piece % s.row;
+    oc_parallel(plan->context, plan->traffic, oc_divide_up(out->count, s.piece), sweep_pieces, &s);
+}
+
+typedef enum {
+    SCATTERED,
+    FLAT,
+    SINGLE,
+} flatness;
+
+static flatness flatness_of(const oc_view *view)
+{
+    bool flat = true, single = true;
+    int64_t dense = view->dtype->width;
+    for (int axis = view->rank - 1; axis >= 0; axis--) {
+        struct oc_axis it = view->axes[axis];
+        flat &= it.length == 1 || it.stride == dense;
+        single &= it.stride == 0;
+        dense *= it.length;
+    }
+    return flat ? FLAT : single ? SINGLE : SCATTERED;
+}
+
+/* A small job on dense operands is one row, and planning it would take longer than running it. */
+static bool map_as_one_row(const oc_context *context, const oc_job *job)
+{
+    const oc_view *out = job->views[OC_OUT];
+    if (out->count * out->dtype->width >
+        oc_min(context->bytes_per_thread, context->cache_bytes) / OC_ROLES)
+        return false;
+
+    char *data[OC_ROLES] = {NULL};
+    flatness flat = FLAT;
+    for (int role = 0; role < OC_ROLES; role++) {
+        if (!job->views[role])
+            continue;
+        flat = flatness_of(job->views[role]);
+        if (flat == SCATTERED || (flat == SINGLE && role != OC_CONTROL))
+            return false;
+        data[role] = job->views[role]->data;
+    }
+    oc_row row = {.out = data[OC_OUT],
+                  .first = data[OC_FIRST],
+                  .second = data[OC_SECOND],
+                  .control = data[OC_CONTROL],
+                  .repeated = flat == SINGLE,
+                  .constant = job->constant,
+                  .user = job->user};
+    job->kernel(&row, 0, out->count);
+    return true;
+}
+
+void oc_map(const oc_context *context, const oc_job *job)
+{
+    if (job->views[OC_OUT]->count == 0 || map_as_one_row(context, job))
+        return;
+    oc_plan plan;
+    oc_plan_start(&plan, context, job);
+    oc_follow_memory(plan.views, OC_ROLES);
+    oc_merge_axes(plan.views, OC_ROLES);
+    if (!oc_map_tiles(&plan))
+        map_rows(&plan);
+}

@@ -1,0 +1,63 @@
+/* Row kernels: flat arrays in, a flat array out. They know nothing of tensors or threads.
+ * There is one table for each instruction set, and all tables give the same bits. */
+#ifndef OC_CPU_ROWS_H
+#define OC_CPU_ROWS_H
+
+#include "core/dtype.h"
+
+enum {
+    OC_LINE_BYTES = 64
+};
+
+/* `out` is either the same array as an input or apart from it. */
+typedef struct {
+    void *out;
+    const void *first, *second;
+    const void *control; /* Signs, as wide as the elements, or a mask of bytes 0 and 0xff. */
+    bool repeated;       /* `control` is one element that stands for the whole row. */
+    bool stream;         /* Write past the cache. The thread must call fence() when it is done. */
+    uint64_t constant;
+    void *user;
+} oc_row;
+
+/* Computes elements [begin, end). */
+typedef void oc_row_kernel(const oc_row *row, int64_t begin, int64_t end);
+
+/* A matrix in memory, with strides in bytes. */
+typedef struct {
+    char *data;
+    int64_t row_stride, column_stride;
+} oc_grid;
+
+static inline oc_grid oc_grid_at(oc_grid grid, int64_t row, int64_t column)
+{
+    grid.data += row * grid.row_stride + column * grid.column_stride;
+    return grid;
+}
+
+typedef void oc_grid_kernel(oc_grid to, oc_grid from, int64_t rows, int64_t columns);
+
+/* The kernels for one element width. */
+typedef struct {
+    oc_row_kernel *copy;           /* first */
+    oc_row_kernel *fill;           /* constant */
+    oc_row_kernel *select;         /* control ? constant : first */
+    oc_row_kernel *keep;           /* control ? first : 0 */
+    oc_row_kernel *copysign_float; /* first with control's sign */
+    oc_row_kernel *copysign_int;
+    oc_row_kernel *copysign_grad; /* x is first, dout second, y control; constant is infinity */
+    oc_grid_kernel *copy_grid;
+} oc_width_rows;
+
+/* sums[i % lanes] += terms[i], in rising order of i. */
+typedef void oc_add_kernel(double *sums, int64_t lanes, const void *terms, int64_t count);
+
+typedef struct {
+    const oc_width_rows *by_width[9]; /* Indexed by the width in bytes. */
+    oc_add_kernel *add[OC_DTYPE_COUNT];
+    void (*fence)(void);
+} oc_rows;
+
+extern const oc_rows oc_rows_portable, oc_rows_avx2;
+
+#endif

@@ -1,0 +1,143 @@
+/* Portable kernels for elements of BITS bits, free of branches so that compilers vectorize them. */
+#define element SIZED(element)
+
+typedef UINT element __attribute__((may_alias));
+
+static void SIZED(copy)(const oc_row *row, int64_t begin, int64_t end)
+{
+    if (row->out != row->first)
+        memcpy((element *)row->out + begin, (const element *)row->first + begin,
+               (size_t)(end - begin) * sizeof(element));
+}
+
+static void SIZED(fill)(const oc_row *row, int64_t begin, int64_t end)
+{
+    element *out = row->out, value = (element)row->constant;
+    for (int64_t i = begin; i < end; i++)
+        out[i] = value;
+}
+
+static void SIZED(select)(const oc_row *row, int64_t begin, int64_t end)
+{
+    element *out = row->out, value = (element)row->constant;
+    const element *x = row->first;
+    const int8_t *mask = row->control;
+    if (row->repeated) {
+        (*mask ? SIZED(fill) : SIZED(copy))(row, begin, end);
+        return;
+    }
+#pragma omp simd
+    for (int64_t i = begin; i < end; i++)
+        out[i] = x[i] ^ ((x[i] ^ value) & (element)mask[i]);
+}
+
+static void SIZED(keep)(const oc_row *row, int64_t begin, int64_t end)
+{
+    element *out = row->out;
+    const element *x = row->first;
+    const int8_t *mask = row->control;
+    if (row->repeated) {
+        element all = (element)*mask;
+#pragma omp simd
+        for (int64_t i = begin; i < end; i++)
+            out[i] = x[i] & all;
+        return;
+    }
+#pragma omp simd
+    for (int64_t i = begin; i < end; i++)
+        out[i] = x[i] & (element)mask[i];
+}
+
+static inline element SIZED(float_with_sign)(element x, element y)
+{
+    return x ^ ((x ^ y) & SIGN);
+}
+
+static inline element SIZED(int_with_sign)(element x, element y)
+{
+    element flip = (element)((INT)(x ^ y) >> (BITS - 1));
+    return (element)((x ^ flip) - flip);
+}
+
+static inline void SIZED(map_signs)(const oc_row *row, int64_t begin, int64_t end,
+                                    element (*with_sign)(element, element))
+{
+    element *out = row->out;
+    const element *x = row->first, *y = row->control;
+    if (row->repeated) {
+        element only = *y;
+#pragma omp simd
+        for (int64_t i = begin; i < end; i++)
+            out[i] = with_sign(x[i], only);
+        return;
+    }
+#pragma omp simd
+    for (int64_t i = begin; i < end; i++)
+        out[i] = with_sign(x[i], y[i]);
+}
+
+static void SIZED(copysign_float)(const oc_row *row, int64_t begin, int64_t end)
+{
+    SIZED(map_signs)(row, begin, end, SIZED(float_with_sign));
+}
+
+static void SIZED(copysign_int)(const oc_row *row, int64_t begin, int64_t end)
+{
+    SIZED(map_signs)(row, begin, end, SIZED(int_with_sign));
+}
+
+static inline element SIZED(gradient)(element x, element y, element dout, element infinity)
+{
+    element magnitude = x & (element)~SIGN, nan = infinity | infinity >> 1;
+    element term = magnitude >= infinity ? nan : dout ^ ((x ^ y) & SIGN);
+    return magnitude == 0 ? 0 : term;
+}
+
+static void SIZED(copysign_grad)(const oc_row *row, int64_t begin, int64_t end)
+{
+    element *out = row->out, infinity = (element)row->constant;
+    const element *x = row->first, *dout = row->second, *y = row->control;
+    if (row->repeated) {
+        element only = *y;
+#pragma omp simd
+        for (int64_t i = begin; i < end; i++)
+            out[i] = SIZED(gradient)(x[i], only, dout[i], infinity);
+        return;
+    }
+#pragma omp simd
+    for (int64_t i = begin; i < end; i++)
+        out[i] = SIZED(gradient)(x[i], y[i], dout[i], infinity);
+}
+
+static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t columns)
+{
+    const int64_t width = sizeof(element);
+    for (int64_t row = 0; row < rows; row++) {
+        char *target = to.data + row * to.row_stride;
+        const char *source = from.data + row * from.row_stride;
+        if (to.column_stride == width && from.column_stride == 0) {
+            SIZED(fill)(&(oc_row){.out = target, .constant = *(const element *)source}, 0, columns);
+        } else if (to.column_stride == width && from.column_stride == width) {
+            memcpy(target, source, (size_t)(columns * width));
+        } else {
+#pragma GCC unroll 4
+            for (int64_t i = 0; i < columns; i++)
+                *(element *)(target + i * to.column_stride) =
+                    *(const element *)(source + i * from.column_stride);
+        }
+    }
+}
+
+static const oc_width_rows SIZED(rows) = {
+    .copy = SIZED(copy),
+    .fill = SIZED(fill),
+    .select = SIZED(select),
+    .keep = SIZED(keep),
+    .copysign_float = SIZED(copysign_float),
+    .copysign_int = SIZED(copysign_int),
+    .copysign_grad = SIZED(copysign_grad),
+    .copy_grid = SIZED(copy_grid),
+};
+
+#undef element
+#undef BITS

@@ -1,0 +1,213 @@
+/* Vector kernels for elements of BITS bits. The including file supplies the instruction set:
+ * VECTOR_BYTES, `native`, store_streaming(), load_slices(), WIDEN_MASK and INTERLEAVE_LOW / HIGH.
+ * The ends of a row go to the portable kernels, so nothing outside it is ever read. */
+#define vector SIZED(vector)
+#define LANES (VECTOR_BYTES * 8 / BITS)
+#define PORTABLE (oc_rows_portable.by_width[BITS / 8])
+
+/* Signed, so that a comparison with 0 spreads the sign bit over the lane. */
+typedef INT vector __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+typedef UINT SIZED(unsigned_vector) __attribute__((vector_size(VECTOR_BYTES)));
+
+static inline vector SIZED(load)(const void *array, int64_t i)
+{
+    return *(const vector *)((const UINT *)array + i);
+}
+
+static inline vector SIZED(splat)(uint64_t bits)
+{
+    return (vector){0} + (INT)bits;
+}
+
+/* One vector of results, from element i on. `only` holds the control of a repeated row. */
+typedef vector SIZED(step)(const oc_row *row, int64_t i, vector only);
+
+static inline __attribute__((always_inline)) void SIZED(run)(const oc_row *shared, int64_t begin,
+                                                             int64_t end, SIZED(step) * step,
+                                                             vector only, oc_row_kernel *portable)
+{
+    const oc_row row = *shared; /* A copy, which the stores cannot alias. */
+    const int64_t line = OC_LINE_BYTES / sizeof(UINT);
+    UINT *out = row.out;
+    int64_t i = begin;
+
+    /* A line is streamed whole or not at all. Aligning also spares long rows split stores. */
+    if (end - begin >= (row.stream ? 2 : 16) * line) {
+        i += (int64_t)(-(uintptr_t)(out + begin) % OC_LINE_BYTES / sizeof(UINT));
+        if (i > begin)
+            portable(shared, begin, i);
+        if (row.stream) {
+            for (; i + line <= end; i += line)
+                for (int64_t lane = 0; lane < line; lane += LANES)
+                    store_streaming(out + i + lane, (native)step(&row, i + lane, only));
+        }
+    }
+#pragma GCC unroll 2
+    for (; i + LANES <= end; i += LANES)
+        *(vector *)(out + i) = step(&row, i, only);
+    if (i < end)
+        portable(shared, i, end);
+}
+
+static inline vector SIZED(copy_step)(const oc_row *row, int64_t i, vector only)
+{
+    (void)only;
+    return SIZED(load)(row->first, i);
+}
+
+static void SIZED(copy)(const oc_row *row, int64_t begin, int64_t end)
+{
+    if (row->out != row->first)
+        SIZED(run)(row, begin, end, SIZED(copy_step), (vector){0}, PORTABLE->copy);
+}
+
+static inline vector SIZED(fill_step)(const oc_row *row, int64_t i, vector only)
+{
+    (void)row, (void)i;
+    return only;
+}
+
+static void SIZED(fill)(const oc_row *row, int64_t begin, int64_t end)
+{
+    SIZED(run)(row, begin, end, SIZED(fill_step), SIZED(splat)(row->constant), PORTABLE->fill);
+}
+
+static inline vector SIZED(mask)(const oc_row *row, int64_t i)
+{
+    return (vector)WIDEN_MASK(BITS)((const int8_t *)row->control + i);
+}
+
+static inline vector SIZED(select_step)(const oc_row *row, int64_t i, vector only)
+{
+    (void)only;
+    vector x = SIZED(load)(row->first, i);
+    return x ^ ((x ^ SIZED(splat)(row->constant)) & SIZED(mask)(row, i));
+}
+
+static void SIZED(select)(const oc_row *row, int64_t begin, int64_t end)
+{
+    if (row->repeated)
+        (*(const int8_t *)row->control ? SIZED(fill) : SIZED(copy))(row, begin, end);
+    else
+        SIZED(run)(row, begin, end, SIZED(select_step), (vector){0}, PORTABLE->select);
+}
+
+static inline vector SIZED(keep_step)(const oc_row *row, int64_t i, vector only)
+{
+    return SIZED(load)(row->first, i) & (row->repeated ? only : SIZED(mask)(row, i));
+}
+
+static void SIZED(keep)(const oc_row *row, int64_t begin, int64_t end)
+{
+    vector only = SIZED(splat)((uint64_t) * (const int8_t *)row->control);
+    SIZED(run)(row, begin, end, SIZED(keep_step), only, PORTABLE->keep);
+}
+
+/* x ^ y, whose sign bit says that the signs differ. */
+static inline vector SIZED(difference)(const oc_row *row, int64_t i, vector only)
+{
+    return SIZED(load)(row->first, i) ^ (row->repeated ? only : SIZED(load)(row->control, i));
+}
+
+static inline vector SIZED(first_sign)(const oc_row *row)
+{
+    return SIZED(splat)(oc_load_bits(row->control, sizeof(UINT)));
+}
+
+static inline vector SIZED(float_step)(const oc_row *row, int64_t i, vector only)
+{
+    return SIZED(load)(row->first, i) ^ (SIZED(difference)(row, i, only) & SIZED(splat)(SIGN));
+}
+
+static void SIZED(copysign_float)(const oc_row *row, int64_t begin, int64_t end)
+{
+    SIZED(run)
+    (row, begin, end, SIZED(float_step), SIZED(first_sign)(row), PORTABLE->copysign_float);
+}
+
+static inline vector SIZED(int_step)(const oc_row *row, int64_t i, vector only)
+{
+    SIZED(unsigned_vector) flip = (SIZED(unsigned_vector))(SIZED(difference)(row, i, only) < 0);
+    return (vector)(((SIZED(unsigned_vector))SIZED(load)(row->first, i) ^ flip) - flip);
+}
+
+static void SIZED(copysign_int)(const oc_row *row, int64_t begin, int64_t end)
+{
+    SIZED(run)(row, begin, end, SIZED(int_step), SIZED(first_sign)(row), PORTABLE->copysign_int);
+}
+
+static inline vector SIZED(grad_step)(const oc_row *row, int64_t i, vector only)
+{
+    vector sign = SIZED(splat)(SIGN), infinity = SIZED(splat)(row->constant);
+    vector nan = SIZED(splat)(row->constant | row->constant >> 1);
+    vector magnitude = SIZED(load)(row->first, i) & ~sign;
+    vector term = SIZED(load)(row->second, i) ^ (SIZED(difference)(row, i, only) & sign);
+    return (nan ^ ((nan ^ term) & (vector)(magnitude < infinity))) & (vector)(magnitude > 0);
+}
+
+static void SIZED(copysign_grad)(const oc_row *row, int64_t begin, int64_t end)
+{
+    SIZED(run)(row, begin, end, SIZED(grad_step), SIZED(first_sign)(row), PORTABLE->copysign_grad);
+}
+
+/* Transposes SIDE rows of LANES elements. Each 16-byte slice of the vectors holds a square, which
+ * log2(SIDE) perfect shuffles turn over. */
+#define SIDE (128 / BITS)
+static inline void SIZED(transpose)(char *to, int64_t to_stride, const char *from,
+                                    int64_t from_stride)
+{
+    native now[SIDE], next[SIDE];
+#pragma GCC unroll 16
+    for (int i = 0; i < SIDE; i++)
+        now[i] = load_slices(from + i * from_stride, SIDE * from_stride);
+#pragma GCC unroll 4
+    for (int round = 1; round < SIDE; round *= 2) {
+#pragma GCC unroll 16
+        for (int i = 0; i < SIDE; i++)
+            next[i] = i % 2 ? INTERLEAVE_HIGH(BITS)(now[i / 2], now[(i + SIDE) / 2])
+                            : INTERLEAVE_LOW(BITS)(now[i / 2], now[(i + SIDE) / 2]);
+#pragma GCC unroll 16
+        for (int i = 0; i < SIDE; i++)
+            now[i] = next[i];
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < SIDE; i++)
+        *(vector *)(to + i * to_stride) = (vector)now[i];
+}
+
+static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t columns)
+{
+    if (to.column_stride != sizeof(UINT) || from.row_stride != sizeof(UINT)) {
+        PORTABLE->copy_grid(to, from, rows, columns);
+        return;
+    }
+    int64_t whole_rows = rows - rows % SIDE, whole_columns = columns - columns % LANES;
+    for (int64_t column = 0; column < whole_columns; column += LANES)
+        for (int64_t row = 0; row < whole_rows; row += SIDE)
+            SIZED(transpose)
+    (oc_grid_at(to, row, column).data, to.row_stride, oc_grid_at(from, row, column).data,
+     from.column_stride);
+    if (whole_columns < columns)
+        PORTABLE->copy_grid(oc_grid_at(to, 0, whole_columns), oc_grid_at(from, 0, whole_columns),
+                            whole_rows, columns - whole_columns);
+    if (whole_rows < rows)
+        PORTABLE->copy_grid(oc_grid_at(to, whole_rows, 0), oc_grid_at(from, whole_rows, 0),
+                            rows - whole_rows, columns);
+}
+
+static const oc_width_rows SIZED(rows) = {
+    .copy = SIZED(copy),
+    .fill = SIZED(fill),
+    .select = SIZED(select),
+    .keep = SIZED(keep),
+    .copysign_float = SIZED(copysign_float),
+    .copysign_int = SIZED(copysign_int),
+    .copysign_grad = SIZED(copysign_grad),
+    .copy_grid = SIZED(copy_grid),
+};
+
+#undef SIDE
+#undef PORTABLE
+#undef LANES
+#undef vector
+#undef BITS

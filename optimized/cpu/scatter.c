@@ -1,0 +1,150 @@
+/* The view is taken as [outer][axis][inner], in the order of its memory. */
+#include "optimized/cpu/scatter.h"
+
+#include "core/bits.h"
+#include "optimized/cpu/cursor.h"
+#include "optimized/cpu/parallel.h"
+#include "optimized/cpu/plan.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const oc_context *context;
+    const char *origin;
+    oc_view outer, inner; /* Each with the other axes at position 0. */
+    int64_t stride;       /* Of the axis. */
+    const int64_t *positions;
+    int64_t count;
+    uint64_t bits;
+    bool stream;
+} scatter;
+
+static void split_axes(scatter *s, const oc_view *out, int selected_axis)
+{
+    s->origin = out->data;
+    s->stride = out->axes[selected_axis].stride;
+    oc_view_scalar(&s->outer, out->dtype, out->data);
+    oc_view_scalar(&s->inner, out->dtype, out->data);
+    for (int axis = 0; axis < out->rank; axis++) {
+        struct oc_axis it = out->axes[axis];
+        if (axis == selected_axis)
+            continue;
+        oc_view *side =
+            s->stride != 0 && llabs(it.stride) > llabs(s->stride) ? &s->outer : &s->inner;
+        side->axes[side->rank++] = it;
+        side->count *= it.length;
+    }
+    oc_follow_memory((oc_view *[]){&s->outer}, 1);
+    oc_follow_memory((oc_view *[]){&s->inner}, 1);
+}
+
+/* A task is one element. */
+static void fill_elements(const void *work, int64_t begin, int64_t end)
+{
+    const scatter *s = work;
+    const int width = s->outer.dtype->width;
+    const int64_t *positions = s->positions, stride = s->stride;
+    const uint64_t bits = s->bits;
+    oc_cursor outer;
+    oc_cursor_open(&outer, s->context, &s->outer);
+    for (int64_t row = begin / s->count; row * s->count < end; row++) {
+        char *base = oc_cursor_address(&outer, row);
+        int64_t last = oc_min(s->count, end - row * s->count);
+        for (int64_t i = oc_max(0, begin - row * s->count); i < last; i++)
+            oc_store_bits(base + positions[i] * stride, width, bits);
+    }
+}
+
+/* Fills elements [begin, end) of the inner view, moved by `shift` bytes. */
+static void fill_inner(const scatter *s, oc_cursor *inner, ptrdiff_t shift, int64_t begin,
+                       int64_t end)
+{
+    int64_t stride = oc_cursor_stride(inner);
+    oc_element value;
+    oc_store_bits(&value, s->inner.dtype->width, s->bits);
+    for (int64_t count; begin < end; begin += count) {
+        count = oc_min(oc_cursor_rest_of_row(inner, begin), end - begin);
+        char *first = oc_cursor_address(inner, begin) + shift;
+        if (stride == s->inner.dtype->width)
+            inner->rows->fill(&(oc_row){.out = first, .stream = s->stream, .constant = s->bits}, 0,
+                              count);
+        else
+            inner->rows->copy_grid((oc_grid){first, 0, stride}, (oc_grid){(char *)&value, 0, 0}, 1,
+                                   count);
+    }
+}
+
+/* A task is one element here too, so that even a single slice is shared among the threads. */
+static void fill_slices(const void *work, int64_t begin, int64_t end)
+{
+    const scatter *s = work;
+    int64_t size = s->inner.count, slice = begin / size;
+    oc_cursor outer, inner;
+    oc_cursor_open(&outer, s->context, &s->outer);
+    oc_cursor_open(&inner, s->context, &s->inner);
+    for (int64_t row = slice / s->count, i = slice % s->count; slice * size < end; row++, i = 0) {
+        ptrdiff_t shift = oc_cursor_address(&outer, row) - s->origin;
+        for (; i < s->count && slice * size < end; i++, slice++)
+            fill_inner(s, &inner, shift + s->positions[i] * s->stride,
+                       oc_max(0, begin - slice * size), oc_min(size, end - slice * size));
+    }
+}
+
+static int compare_positions(const void *a, const void *b)
+{
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* Sorts and drops repeats, so that no two threads write to one place. `sorted` has room for twice
+ * the count: if the axis is short enough, the second half is a bitmap of it. */
+static int64_t sort_distinct(const oc_selection *selection, int64_t length, int64_t *sorted)
+{
+    int64_t words = oc_divide_up(length, 64), count = 0;
+    if (words > selection->count) {
+        memcpy(sorted, selection->positions, (size_t)selection->count * sizeof *sorted);
+        qsort(sorted, (size_t)selection->count, sizeof *sorted, compare_positions);
+        for (int64_t i = 0; i < selection->count; i++)
+            if (count == 0 || sorted[i] != sorted[count - 1])
+                sorted[count++] = sorted[i];
+        return count;
+    }
+    uint64_t *bitmap = memset(sorted + selection->count, 0, (size_t)words * sizeof *bitmap);
+    for (int64_t i = 0; i < selection->count; i++)
+        bitmap[selection->positions[i] / 64] |= UINT64_C(1) << selection->positions[i] % 64;
+    for (int64_t word = 0; word < words; word++)
+        for (uint64_t rest = bitmap[word]; rest != 0; rest &= rest - 1)
+            sorted[count++] = 64 * word + __builtin_ctzll(rest);
+    return count;
+}
+
+oc_status oc_scatter(oc_context *context, const oc_selection *selection, uint64_t bits,
+                     const oc_view *out)
+{
+    enum {
+        INLINE_POSITIONS = 256
+    };
+    if (selection->count == 0)
+        return OC_OK;
+    int64_t inline_positions[2 * INLINE_POSITIONS], *positions = inline_positions;
+    if (selection->count > INLINE_POSITIONS)
+        positions = oc_host_allocate(context, selection->count, 2 * sizeof *positions);
+    if (!positions)
+        return OC_ERROR_MEMORY;
+
+    scatter s;
+    s.context = context;
+    s.bits = bits;
+    s.positions = positions;
+    s.count = sort_distinct(selection, out->axes[selection->axis].length, positions);
+    split_axes(&s, out, selection->axis);
+    int64_t slices = s.outer.count * s.count, slice_bytes = s.inner.count * out->dtype->width;
+    int64_t traffic = slices * oc_max(slice_bytes, oc_min(llabs(s.stride), OC_LINE_BYTES));
+    s.stream = traffic > context->cache_bytes;
+    oc_parallel(context, traffic, slices * s.inner.count,
+                s.inner.count == 1 ? fill_elements : fill_slices, &s);
+
+    if (positions != inline_positions)
+        free(positions);
+    return OC_OK;
+}

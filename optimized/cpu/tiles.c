@@ -1,0 +1,128 @@
+#include "optimized/cpu/tiles.h"
+
+#include "optimized/cpu/parallel.h"
+#include "optimized/cpu/plan.h"
+
+#include <stdlib.h>
+
+enum {
+    SHORTEST_SIDE = 8,
+    ROW_BYTES = 512,
+    PITCH = ROW_BYTES + OC_LINE_BYTES, /* Keeps a tile's rows out of each other's cache sets. */
+    SCRATCH_ROWS = 128,
+};
+
+typedef struct {
+    const oc_plan *plan;
+    bool staged[OC_ROLES]; /* Goes through the scratch tile. */
+    int64_t height, width; /* Of a whole tile, in elements. */
+    int64_t down, across;  /* The tiles in one matrix of the last two axes. */
+} tiling;
+
+/* The axis along which some input runs through memory, if that is not the last. Else -1. */
+static int crossing_axis(const oc_plan *plan)
+{
+    for (int role = OC_FIRST; role < OC_ROLES; role++) {
+        const oc_view *view = plan->views[role];
+        if (!view)
+            continue;
+        int last = view->rank - 1, best = last;
+        for (int axis = 0; axis < last; axis++) {
+            struct oc_axis it = view->axes[axis];
+            if (it.stride != 0 && llabs(it.stride) < llabs(view->axes[best].stride))
+                best = axis;
+        }
+        if (best != last && view->axes[best].length >= SHORTEST_SIDE &&
+            view->axes[last].length >= SHORTEST_SIDE)
+            return best;
+    }
+    return -1;
+}
+
+static oc_grid matrix_at(const oc_view *view, int64_t matrix)
+{
+    int last = view->rank - 1;
+    oc_grid grid = {view->data, view->axes[last - 1].stride, view->axes[last].stride};
+    for (int axis = last - 2; axis >= 0; axis--) {
+        grid.data += matrix % view->axes[axis].length * view->axes[axis].stride;
+        matrix /= view->axes[axis].length;
+    }
+    return grid;
+}
+
+static void run_rows(const tiling *t, const oc_grid grids[OC_ROLES], int64_t rows, int64_t columns)
+{
+    const oc_plan *plan = t->plan;
+    oc_row row = {.repeated = plan->views[OC_CONTROL] && grids[OC_CONTROL].column_stride == 0,
+                  .stream = plan->stream && !t->staged[OC_OUT],
+                  .constant = plan->job.constant,
+                  .user = plan->job.user};
+    for (int64_t i = 0; i < rows; i++) {
+        char *data[OC_ROLES];
+        for (int role = 0; role < OC_ROLES; role++)
+            data[role] = plan->views[role] ? oc_grid_at(grids[role], i, 0).data : NULL;
+        row.out = data[OC_OUT];
+        row.first = data[OC_FIRST];
+        row.second = data[OC_SECOND];
+        row.control = data[OC_CONTROL];
+        plan->job.kernel(&row, 0, columns);
+    }
+}
+
+static void run_tile(const tiling *t, int64_t tile, char *scratch)
+{
+    const oc_plan *plan = t->plan;
+    const oc_view *out = plan->views[OC_OUT];
+    int64_t left = tile % t->across * t->width, top = tile / t->across % t->down * t->height;
+    int64_t rows = oc_min(t->height, out->axes[out->rank - 2].length - top);
+    int64_t columns = oc_min(t->width, out->axes[out->rank - 1].length - left);
+
+    oc_grid memory[OC_ROLES] = {{NULL}}, grids[OC_ROLES] = {{NULL}};
+    for (int role = 0; role < OC_ROLES; role++) {
+        const oc_view *view = plan->views[role];
+        if (!view)
+            continue;
+        memory[role] = oc_grid_at(matrix_at(view, tile / t->across / t->down), top, left);
+        grids[role] =
+            t->staged[role] ? (oc_grid){scratch, PITCH, view->dtype->width} : memory[role];
+        scratch += t->staged[role] ? t->height * PITCH : 0;
+        if (t->staged[role] && role != OC_OUT)
+            oc_rows_for(plan->context, view)->copy_grid(grids[role], memory[role], rows, columns);
+    }
+    run_rows(t, grids, rows, columns);
+    if (t->staged[OC_OUT])
+        oc_rows_for(plan->context, out)->copy_grid(memory[OC_OUT], grids[OC_OUT], rows, columns);
+}
+
+static void run_tiles(const void *work, int64_t begin, int64_t end)
+{
+    alignas(OC_LINE_BYTES) char scratch[SCRATCH_ROWS * PITCH];
+    for (int64_t tile = begin; tile < end; tile++)
+        run_tile(work, tile, scratch);
+}
+
+bool oc_map_tiles(oc_plan *plan)
+{
+    int crossing = crossing_axis(plan);
+    if (crossing < 0)
+        return false;
+    const oc_view *out = plan->views[OC_OUT];
+    int last = out->rank - 1;
+    oc_move_axis(plan->views, OC_ROLES, crossing, last - 1);
+
+    tiling t = {.plan = plan, .height = SCRATCH_ROWS, .width = ROW_BYTES / out->dtype->width};
+    int staged = 0;
+    for (int role = 0; role < OC_ROLES; role++) {
+        const oc_view *view = plan->views[role];
+        t.staged[role] = view && view->axes[last].stride != view->dtype->width &&
+                         !(role == OC_CONTROL && view->axes[last].stride == 0);
+        staged += t.staged[role];
+    }
+    while (t.height * staged > SCRATCH_ROWS)
+        t.height /= 2;
+    t.down = oc_divide_up(out->axes[last - 1].length, t.height);
+    t.across = oc_divide_up(out->axes[last].length, t.width);
+    int64_t matrices = out->count / out->axes[last - 1].length / out->axes[last].length;
+    oc_parallel(plan->context, plan->traffic, matrices * t.down * t.across, run_tiles, &t);
+    return true;
+}

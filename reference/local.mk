@@ -1,0 +1,7 @@
+# Scalar in the object code too. Its only short loops are over axes, which vectors make slower.
+noinst_LTLIBRARIES += libreference.la
+libinternal_la_LIBADD += libreference.la
+libreference_la_CFLAGS = $(AM_CFLAGS) -fno-tree-vectorize
+libreference_la_SOURCES = \
+	reference/apply.c reference/backend.c reference/copysign.c reference/exact_sum.c \
+	reference/exact_sum.h reference/index_fill.c reference/position.h reference/reference.h
