@@ -1,0 +1,1 @@
+"""The generator of the golden set. It never calls the C library."""

@@ -1,0 +1,148 @@
+"""One call and its expected outcome, and the rules that all operations share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from golden.dtypes import Bits, Dtype, Number, Reals
+from golden.tensor import Shape, Tensor, blank
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function of the apply catalogue."""
+
+    name: str
+    form: str = "element"
+    parameter: int = 0
+
+
+Argument = Tensor | Number | list[int] | tuple[int, ...] | Function | None
+
+
+@dataclass(frozen=True)
+class Expected:
+    name: str
+    dtype: Dtype
+    bits: Bits
+    rule: str
+    inputs: tuple[str, ...] = ()  # The arguments that line up with it, element for element.
+    fresh: bool = False  # It must not share memory with an argument.
+    tolerances: Reals | None = None  # For `sum`: the exact value as high + low, and the bound.
+    terms: int = 0
+
+
+def unspecified(name: str, dtype: Dtype, shape: Shape) -> Expected:
+    return Expected(name, dtype, np.zeros(shape, np.uint64), "any")
+
+
+@dataclass(frozen=True)
+class Output:
+    source: str  # "result", "argument" or "memory"
+    view: Tensor
+    expected: Expected
+
+
+@dataclass(frozen=True)
+class Call:
+    operation: str
+    arguments: Mapping[str, Argument]
+    outputs: tuple[Output, ...]
+    relies: frozenset[str]  # Clauses above core that the outcome rests on.
+    needs: frozenset[str]  # Features of the port.
+    expect: str = "result"  # Or "refusal", "failure" or "harmless".
+    function_calls: int | None = None
+
+
+class RefusedError(Exception):
+    """Raised by a model, with the clause that rules the refusal."""
+
+    def __init__(self, clause: str) -> None:
+        self.clause = clause
+
+
+def _features(arguments: Iterable[Argument]) -> set[str]:
+    needs = set()
+    for argument in arguments:
+        if isinstance(argument, list | tuple):
+            needs.add("sequences")
+        elif isinstance(argument, Function):
+            needs.add(f"{argument.form}-functions")
+    return needs
+
+
+def _collide(views: Sequence[Tensor]) -> bool:
+    """Whether any two elements of these views are in one place."""
+    for buffer in {view.buffer for view in views}:
+        sharing = [view for view in views if view.buffer is buffer]
+        if len(sharing) > 1 or not sharing[0].is_dense:
+            places = np.concatenate([view.offsets().ravel() for view in sharing])
+            if len(np.unique(places)) < len(places):
+                return True
+    return False
+
+
+def make_call(
+    operation: str,
+    arguments: Mapping[str, Argument],
+    results: Sequence[Expected],
+    relies: Iterable[str],
+    into: Sequence[Tensor] = (),
+) -> Call:
+    """Gives the results their places: x for an in-place operation, else `into` or new buffers."""
+    relies, needs = set(relies), _features(arguments.values())
+    inputs = [argument for argument in arguments.values() if isinstance(argument, Tensor)]
+    x = arguments["x"]
+    if operation.endswith("_"):
+        relies.add("tensor.in-place")
+        outputs = []
+        if isinstance(x, Tensor):
+            outputs = [Output("argument", x, replace(results[0], name="x", fresh=False))]
+            inputs = inputs[1:]
+    else:
+        needs |= {"destinations"} if into else set()
+        views = into or [blank(result.dtype, result.bits.shape) for result in results]
+        outputs = [Output("result", *pair) for pair in zip(views, results, strict=True)]
+
+    written = [output.view for output in outputs]
+    call = Call(operation, arguments, tuple(outputs), frozenset(relies), frozenset(needs))
+    if _collide(written):
+        return refused(call, "tensor.overlap")
+    buffers = [view.buffer for view in written]
+    if len(set(buffers)) < len(buffers) or any(view.buffer in buffers for view in inputs):
+        return replace(call, relies=call.relies | {"tensor.overlap"})
+    return call
+
+
+def _with_rule(call: Call, rule: str) -> tuple[Output, ...]:
+    return tuple(replace(each, expected=replace(each.expected, rule=rule)) for each in call.outputs)
+
+
+def refused(call: Call, clause: str) -> Call:
+    """Below the strict level, a refused call may leave anything in its outputs."""
+    return replace(
+        call, expect="refusal", outputs=_with_rule(call, "any"), relies=call.relies | {clause}
+    )
+
+
+def refusal(operation: str, arguments: Mapping[str, Argument], clause: str) -> Call:
+    """A refused call whose one output is like x."""
+    x = arguments["x"]
+    results = [unspecified("out", x.dtype, x.shape)] if isinstance(x, Tensor) else []
+    return refused(make_call(operation, arguments, results, ()), clause)
+
+
+def atomic(call: Call) -> Call:
+    """The refusal, which must also have written nothing."""
+    return replace(call, outputs=_with_rule(call, "unchanged"))
+
+
+def harmless(call: Call) -> Call:
+    """The bad call, which need not be refused so long as it stays inside its outputs."""
+    return replace(call, expect="harmless", relies=call.relies & {"tensor.in-place"})
+
+
+def written_through(call: Call) -> Call:
+    """The in-place call, judged by the memory that x had before it."""
+    return replace(call, outputs=tuple(replace(each, source="memory") for each in call.outputs))

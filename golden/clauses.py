@@ -1,0 +1,261 @@
+"""The clauses of the semantics. Their text travels from here to every message, report and doc."""
+
+from dataclasses import dataclass
+
+from golden.dtypes import ALL, FLOATS, INTEGERS_AND_BOOL, SIGNED, Dtype
+
+LEVELS = ("core", "rfc", "strict")
+
+
+@dataclass(frozen=True)
+class Clause:
+    level: str
+    dtypes: tuple[Dtype, ...]  # Each of these must have a case.
+    text: str
+
+
+CLAUSES = {
+    "tensor.zero-d": Clause(
+        "core",
+        ALL,
+        "A tensor of rank 0 holds one element, and the result has rank 0 too.",
+    ),
+    "tensor.empty": Clause(
+        "core",
+        ALL,
+        "An axis may have length 0.",
+    ),
+    "tensor.layout": Clause(
+        "core",
+        ALL,
+        "Strides (gapped, permuted, negative, or 0 in an input), offset and alignment beyond the "
+        "element's own have no effect on the result.",
+    ),
+    "tensor.size": Clause(
+        "core",
+        ALL,
+        "Length has no effect on the result: not at a vector's tail, a split between threads, or "
+        "past 2^31 elements.",
+    ),
+    "tensor.untouched": Clause(
+        "core",
+        ALL,
+        "A call leaves its inputs alone and writes no byte outside the output view. A bad "
+        "argument, refused or not, causes no such write and no crash.",
+    ),
+    "tensor.stateless": Clause(
+        "core",
+        ALL,
+        "Earlier calls have no effect on a later one.",
+    ),
+    "tensor.in-place": Clause(
+        "rfc",
+        ALL,
+        "Every forward operation has an in-place form, which leaves the result in x.",
+    ),
+    "tensor.argument": Clause(
+        "rfc",
+        ALL,
+        "An x that is not a tensor (NULL in C) is refused.",
+    ),
+    "tensor.subnormal": Clause(
+        "rfc",
+        FLOATS,
+        "Gradients, fill values and apply do not flush subnormals to zero.",
+    ),
+    "tensor.write-through": Clause(
+        "strict",
+        ALL,
+        "The in-place form writes to the memory that x already has, so other views of it see the "
+        "result.",
+    ),
+    "tensor.overlap": Clause(
+        "strict",
+        ALL,
+        "When an output shares memory with an input, the result is as if every input had been "
+        "read first. An output that overlaps itself or another output is refused. Interleaved "
+        "views with no element in common work.",
+    ),
+    "tensor.atomic": Clause(
+        "strict",
+        ALL,
+        "A call that is refused has written nothing. A failure of apply's f is not a refusal.",
+    ),
+    "grad.argument": Clause(
+        "strict",
+        FLOATS,
+        "A gradient refuses whatever its forward call refuses, and a dout whose shape or dtype is "
+        "not the result's. All gradients have dout's dtype.",
+    ),
+    "sum.accuracy": Clause(
+        "strict",
+        FLOATS,
+        "A sum of n terms in a gradient is within ulp(exact) + (n - 1) * u * sum(abs(terms)) of "
+        "the exact sum, where u is 2^-53 for float64 and 2^-24 otherwise.",
+    ),
+    "copysign.sign": Clause(
+        "core",
+        FLOATS,
+        "A float result has the magnitude of x and the sign bit of y. That includes subnormals "
+        "and infinities.",
+    ),
+    "copysign.zero": Clause(
+        "core",
+        FLOATS,
+        "y = +0 counts as positive and y = -0 as negative. A zero x takes the sign like any other.",
+    ),
+    "copysign.nan": Clause(
+        "core",
+        FLOATS,
+        "A NaN y supplies its sign bit. A NaN x remains a NaN and takes y's sign.",
+    ),
+    "copysign.broadcast": Clause(
+        "core",
+        ALL,
+        "x and y broadcast against each other as in NumPy. Shapes that do not broadcast are "
+        "refused, as is an in-place call whose result is larger than x.",
+    ),
+    "copysign.scalar": Clause(
+        "core",
+        ALL,
+        "y may be a bool, an int or a float. A float x of any dtype takes that number's own sign, "
+        "even from -0.0, -1e-300 or -NaN.",
+    ),
+    "copysign.dtype": Clause(
+        "rfc",
+        ALL,
+        "The result keeps x's dtype: integers are not promoted, nor is bfloat16 beside a number. "
+        "Complex tensors are refused.",
+    ),
+    "copysign.integer": Clause(
+        "rfc",
+        INTEGERS_AND_BOOL,
+        "A signed integer gives abs(x), negated if y < 0, exactly at every width. uint8 and bool "
+        "give x.",
+    ),
+    "copysign.payload": Clause(
+        "strict",
+        FLOATS,
+        "No bit but the sign changes: a NaN keeps its payload, and a signalling NaN stays "
+        "signalling.",
+    ),
+    "copysign.integer-edge": Clause(
+        "strict",
+        SIGNED,
+        "The most negative integer gives itself. The sign of a number y is read without casting y "
+        "to an integer x's dtype.",
+    ),
+    "copysign.mixed": Clause(
+        "strict",
+        ALL,
+        "x and y of different dtypes are refused.",
+    ),
+    "copysign.grad": Clause(
+        "core",
+        FLOATS,
+        "Where x is finite and not zero, the term is dout if x and y have the same sign bit and "
+        "-dout if not. dx sums the terms over the axes along which x was broadcast. dy is zeros "
+        "in y's shape.",
+    ),
+    "copysign.grad-edge": Clause(
+        "rfc",
+        FLOATS,
+        "The term is 0 where x is zero and dout finite, and NaN where x is infinite or NaN.",
+    ),
+    "copysign.grad-bits": Clause(
+        "strict",
+        FLOATS,
+        "-dout differs from dout in the sign bit alone. Where x is zero the term is +0 for any "
+        "dout. A NaN term is the positive quiet NaN without payload.",
+    ),
+    "index_fill.select": Clause(
+        "core",
+        ALL,
+        "The slices at index along axis become value, whatever they held, and the rest equals x. "
+        "Indices may be unsorted, repeated or absent.",
+    ),
+    "index_fill.axis": Clause(
+        "core",
+        ALL,
+        "For x of rank 1 or more, axis lies in [-rank, rank). Any other axis is refused.",
+    ),
+    "index_fill.value": Clause(
+        "core",
+        ALL,
+        "A value that the dtype can hold exactly is stored exactly, such as -0.0, inf, 2^63 - 1 "
+        "or float64 0.1.",
+    ),
+    "index_fill.negative": Clause(
+        "core",
+        ALL,
+        "On an axis of length n, an index in [-n, 0) counts from the end.",
+    ),
+    "index_fill.bounds": Clause(
+        "rfc",
+        ALL,
+        "On an axis of length n, an index outside [-n, n) is refused.",
+    ),
+    "index_fill.forms": Clause(
+        "rfc",
+        ALL,
+        "axis is an int or an int32 or int64 tensor of rank 0. index is an int32 or int64 tensor "
+        "of rank 1, or a Python list or tuple. value is a bool, an int, a float or a tensor of "
+        "rank 0. An index of floats or of rank 2 or more is refused, as is a value of several "
+        "elements.",
+    ),
+    "index_fill.convert": Clause(
+        "strict",
+        ALL,
+        "A value becomes a float by one rounding to nearest even, with overflow to inf and a "
+        "NaN's sign kept. It becomes an integer by truncation toward zero, and NaN, inf or a "
+        "result out of range is refused. It becomes true if it is not zero. A tensor of x's dtype "
+        "gives its bits, and one of another dtype its number.",
+    ),
+    "index_fill.edge": Clause(
+        "strict",
+        ALL,
+        "The indices are checked even if x is empty, and the value even if there are no indices. "
+        "An x or index of rank 0 is refused, as is a value of shape [1]. Elements that are not "
+        "filled keep every bit.",
+    ),
+    "index_fill.grad": Clause(
+        "core",
+        FLOATS,
+        "dx is dout with 0 in the filled slices, even where dout is inf or NaN.",
+    ),
+    "index_fill.grad-value": Clause(
+        "core",
+        FLOATS,
+        "The gradient of a value tensor of rank 0 is the sum of dout over the filled positions. "
+        "Each counts once, however often and with whichever sign it is indexed.",
+    ),
+    "apply.map": Clause(
+        "core",
+        ALL,
+        "out[i] = f(x[i]), in the shape and dtype of x, and x does not change.",
+    ),
+    "apply.error": Clause(
+        "core",
+        ALL,
+        "If f fails at its first call, so does apply, and the out-of-place form leaves x as it "
+        "was. A C caller gets f's own status.",
+    ),
+    "apply.no-grad": Clause(
+        "rfc",
+        FLOATS,
+        "Both forms refuse a tensor that needs a gradient.",
+    ),
+    "apply.exact": Clause(
+        "strict",
+        ALL,
+        "No bit changes on the way from x to f, or from f to out. out has no memory in common "
+        "with x.",
+    ),
+    "apply.order": Clause(
+        "strict",
+        ALL,
+        "The element form calls f once for each element, in row-major order and on the caller's "
+        "thread, until f fails. In place, the elements before the failing one then hold their "
+        "results and the others are as they were.",
+    ),
+}

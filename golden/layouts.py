@@ -1,0 +1,120 @@
+"""Ways to place a tensor in a parent buffer."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from golden import data
+from golden.dtypes import FLOAT16, FLOAT32, FLOAT64, INT8, Dtype
+from golden.tensor import Buffer, Shape, Tensor, dense_strides, ordinary
+
+Layout = Callable[[Shape], Shape]  # From a shape to its strides.
+
+
+def _scaled(axis: int, factor: int) -> Layout:
+    def strides(shape: Shape) -> Shape:
+        scaled = list(dense_strides(shape))
+        scaled[axis] *= factor
+        return tuple(scaled)
+
+    return strides
+
+
+def _rotated(shape: Shape) -> Shape:
+    """The first axis is innermost in memory, as the channels of an image may be."""
+    *rest, first = dense_strides((*shape[1:], shape[0]))
+    return (first, *rest)
+
+
+WRITABLE: dict[str, Layout] = {
+    "offset": dense_strides,
+    "padded": lambda shape: dense_strides((*shape[:-1], shape[-1] + 3)),
+    "gapped": lambda shape: tuple(2 * stride for stride in dense_strides(shape)),
+    "transposed": lambda shape: dense_strides(shape[::-1])[::-1],
+    "rotated": _rotated,
+    "reversed": lambda shape: tuple(-stride for stride in dense_strides(shape)),
+    "mirrored": _scaled(-1, -1),
+    "flipped": _scaled(0, -1),
+}
+
+# These show one element in several places, so they suit inputs only.
+REPEATING: dict[str, Layout] = {
+    "expanded-first": _scaled(0, 0),
+    "expanded-last": _scaled(-1, 0),
+    "windowed": lambda shape: (1,) * len(shape),
+}
+
+READABLE = WRITABLE | REPEATING
+
+
+def _placement(shape: Shape, strides: Shape, margin: int) -> tuple[int, int]:
+    """The offset of the view, and the length of a buffer that has `margin` to spare each side."""
+    reaches = [stride * max(0, length - 1) for length, stride in zip(shape, strides, strict=True)]
+    offset = margin - sum(reach for reach in reaches if reach < 0)
+    return offset, offset + sum(reach for reach in reaches if reach > 0) + 1 + margin
+
+
+def arrange(tensor: Tensor, layout: str, margin: int | None = None) -> Tensor:
+    """The same elements in another layout, among ordinary ones. A repeating layout keeps some."""
+    if margin is None:
+        margin = {"offset": 1, "padded": 3}.get(layout, 0)
+    strides = READABLE[layout](tensor.shape)
+    offset, length = _placement(tensor.shape, strides, margin)
+    view = replace(tensor.view(tensor.shape, strides, offset), buffer=Buffer(tensor.dtype, length))
+    if tensor.buffer.pattern is not None:
+        contents = data.ordinary(tensor.dtype, length, "parent")
+        places, first = np.unique(view.offsets(), return_index=True)
+        contents[places] = tensor.bits().ravel()[first]
+        view.buffer.pattern = contents
+    return view
+
+
+def large(dtype: Dtype, shape: Shape, layout: str, seed: str) -> Tensor:
+    """Ordinary elements in a layout, without spelling the buffer out."""
+    strides = READABLE[layout](shape)
+    offset, length = _placement(shape, strides, 1)
+    return ordinary(dtype, (length,), seed).view(shape, strides, offset)
+
+
+def far_apart(dtypes: tuple[Dtype, ...]) -> Iterator[tuple[str, Tensor]]:
+    """Views of shape [5, 7] whose offsets exceed 32 bits, in buffers that are mostly holes."""
+    for dtype in (INT8, FLOAT16, FLOAT32, FLOAT64):
+        if dtype not in dtypes:
+            continue
+        for name, step in (("2^31", 2**29 + 64), ("2^32", 2**30 + 64)):
+            rows = data.ordinary(dtype, 35, name).reshape(5, 7)
+            buffer = Buffer(dtype, 4 * step + 7, patches={i * step: rows[i] for i in range(5)})
+            yield f"rows-past-{name}", Tensor(buffer, (5, 7), (step, 1))
+        step = 2**30 + 64
+        columns = data.ordinary(dtype, 35, "columns").reshape(7, 5)
+        buffer = Buffer(dtype, 6 * step + 5, patches={i * step: columns[i] for i in range(7)})
+        yield "columns-past-2^32", Tensor(buffer, (5, 7), (1, step))
+
+
+def overlapping(dtype: Dtype) -> Iterator[tuple[str, Tensor, Tensor]]:
+    """Pairs of views of one shape in one buffer: one to write and one to read."""
+    for name, count in (("", 67), ("-long", 70001)):
+        line = ordinary(dtype, (2 * count,), "overlap")
+        start = line.view((count,), (1,))
+        yield f"ahead{name}", line.view((count,), (1,), 1), start
+        yield f"mirror{name}", start, line.view((count,), (-1,), count - 1)
+    grid = ordinary(dtype, (20, 20), "overlap")
+    rows = grid.view((19, 20), (20, 1))
+    yield "behind", rows, grid.view((19, 20), (20, 1), 1)
+    yield "row-ahead", grid.view((19, 20), (20, 1), 20), rows
+    yield "last-is-first", grid.view((200,), (1,), 199), grid.view((200,), (1,))
+    yield "spread", grid.view((200,), (2,)), grid.view((200,), (1,))
+    yield "transposed", grid, grid.view((20, 20), (1, 20))
+    yield "own-row", grid, grid.view((20, 20), (0, 1), 20)
+    yield "own-element", grid, grid.view((20, 20), (0, 0), 3)
+    yield "same", grid, grid
+    yield "interleaved", grid.view((200,), (2,)), grid.view((200,), (2,), 1)
+
+
+def self_overlapping(dtype: Dtype) -> Iterator[tuple[str, Tensor, Tensor]]:
+    """Views of shape [4, 3]: one in which no two elements coincide, and one in which some do."""
+    line = ordinary(dtype, (24,), "self")
+    yield "expanded", line.view((4, 3), (3, 1)), line.view((4, 3), (0, 1))
+    yield "windowed", line.view((4, 3), (3, 1)), line.view((4, 3), (2, 1))
+    yield "tangled", line.view((4, 3), (3, 4)), line.view((4, 3), (2, 3))

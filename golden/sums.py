@@ -1,0 +1,75 @@
+"""The expected value of a sum, and terms whose sum is the same in any order."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from golden import data
+from golden.call import Expected
+from golden.dtypes import FLOAT64, Bits, Dtype
+from golden.tensor import Shape, Tensor, dense, repeating
+
+_UNIT = 0.25
+
+
+def as_rows(terms: Bits, shape: Shape) -> Bits:
+    """One row of terms for each element of `shape`, which broadcasts to theirs."""
+    padded = (1,) * (terms.ndim - len(shape)) + shape
+    summed = [axis for axis, length in enumerate(padded) if length != terms.shape[axis]]
+    moved = np.moveaxis(terms, summed, range(terms.ndim - len(summed), terms.ndim))
+    return moved.reshape(math.prod(shape), math.prod(terms.shape[axis] for axis in summed))
+
+
+def exact(name: str, dtype: Dtype, rows: Bits, shape: Shape) -> Expected:
+    """Raises unless every partial sum of the finite terms is exact in the dtype."""
+    terms = dtype.to_reals(rows)
+    finite = np.where(np.isfinite(terms), terms, 0)
+    unit = float(dtype.ulp(Fraction(0))) if dtype.has_subnormal(rows) else _UNIT
+    units = np.abs(finite) / unit
+    if np.any(units % 1) or np.any(units.sum(axis=1) > 2 << dtype.fraction_bits):
+        raise ValueError(f"these {dtype.name} terms could be rounded in some order")
+    with np.errstate(invalid="ignore"):
+        totals = terms.sum(axis=1) + 0.0
+    return Expected(name, dtype, dtype.from_reals(totals).reshape(shape), "value")
+
+
+def bounded(name: str, dtype: Dtype, rows: Bits, shape: Shape) -> Expected:
+    """Under the `sum` rule. Raises if the bound is so loose that zero would pass."""
+    roundoff = Fraction(1, 2**53 if dtype == FLOAT64 else 2**24)
+    nearest, tolerances = [], []
+    for row in dtype.to_reals(rows):
+        terms = row.tolist()
+        high = math.fsum(terms)
+        low = math.fsum([*terms, -high])
+        total = Fraction(high) + Fraction(low)
+        weight = Fraction(math.fsum(map(abs, terms)))
+        bound = dtype.ulp(total) + (len(terms) - 1) * roundoff * weight
+        if bound >= abs(total):
+            raise ValueError(f"zero is within the bound of this {dtype.name} sum")
+        nearest.append(dtype.round(total))
+        tolerances.append((high, low, float(bound)))
+    bits = np.array(nearest, np.uint64).reshape(shape)
+    return Expected(name, dtype, bits, "sum", tolerances=np.array(tolerances), terms=rows.shape[1])
+
+
+def addends(dtype: Dtype, shape: Shape, per_sum: int, seed: str) -> Tensor:
+    """Terms of which any `per_sum` add up exactly, even in a float32 accumulator. If there are too
+    many for that, most are zero, though never the first or the last."""
+    capacity = min(2 << dtype.fraction_bits, 2**24)
+    largest = min(capacity // max(1, per_sum), 100)
+    if largest > 0:
+        units = (1 + data.below(largest, data.PERIOD, seed)) * data.signs(data.PERIOD, seed)
+        return repeating(dtype, shape, dtype.from_reals(units * _UNIT))
+    count = math.prod(shape)
+    present = data.below(2 * per_sum, count, seed) < capacity
+    present[[0, -1]] = True
+    units = np.where(present, data.signs(count, seed), 0)
+    return dense(dtype, dtype.from_reals(units * _UNIT).reshape(shape))
+
+
+def positive_terms(dtype: Dtype, shape: Shape, seed: str) -> Tensor:
+    """Terms in [1/256, 1/64) that use every fraction bit. A million do not overflow float16."""
+    lowest = (dtype.bias - 8) << dtype.fraction_bits
+    bits = lowest + data.below(2 << dtype.fraction_bits, data.PERIOD, seed)
+    return repeating(dtype, shape, bits.astype(np.uint64))

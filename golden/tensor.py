@@ -1,0 +1,99 @@
+"""Buffers, and strided views of them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import numpy.typing as npt
+
+from golden import data
+from golden.dtypes import Bits, Dtype, Number
+
+Shape = tuple[int, ...]
+
+
+@dataclass(eq=False)
+class Buffer:
+    """Holds `pattern` repeated to `length`; or zeros with `patches`; or, with neither, poison."""
+
+    dtype: Dtype
+    length: int
+    pattern: Bits | None = None
+    patches: dict[int, Bits] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Tensor:
+    buffer: Buffer
+    shape: Shape
+    strides: Shape  # In elements, as is the offset.
+    offset: int = 0
+    needs_grad: bool = False
+
+    @property
+    def dtype(self) -> Dtype:
+        return self.buffer.dtype
+
+    @property
+    def count(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def is_dense(self) -> bool:
+        return self.strides == dense_strides(self.shape)
+
+    def offsets(self) -> npt.NDArray[np.int64]:
+        offsets = np.array(self.offset, np.int64)
+        for length, stride in zip(self.shape, self.strides, strict=True):
+            offsets = np.add.outer(offsets, np.arange(length, dtype=np.int64) * stride)
+        return np.asarray(offsets)
+
+    def bits(self) -> Bits:
+        pattern = self.buffer.pattern
+        if pattern is not None and self.is_dense and self.offset == 0:
+            return np.resize(pattern, self.shape)
+        offsets = self.offsets()
+        if pattern is not None:
+            return np.asarray(pattern[offsets % len(pattern)])
+        bits = np.zeros(self.shape, np.uint64)
+        for start, patch in self.buffer.patches.items():
+            inside = (offsets >= start) & (offsets < start + len(patch))
+            bits[inside] = patch[offsets[inside] - start]
+        return bits
+
+    def number(self) -> Number:
+        return self.dtype.decode(int(self.bits().item()))
+
+    def view(self, shape: Shape, strides: Shape, offset: int = 0) -> "Tensor":
+        """Another view of the same buffer."""
+        return replace(self, shape=shape, strides=strides, offset=offset)
+
+
+def dense_strides(shape: Shape) -> Shape:
+    return tuple(math.prod(max(1, n) for n in shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def repeating(dtype: Dtype, shape: Shape, pattern: Bits) -> Tensor:
+    """A row-major tensor whose elements cycle through `pattern`."""
+    length = max(1, math.prod(shape))
+    buffer = Buffer(dtype, length, np.resize(pattern, max(1, min(length, pattern.size))))
+    return Tensor(buffer, shape, dense_strides(shape))
+
+
+def dense(dtype: Dtype, bits: Bits) -> Tensor:
+    return repeating(dtype, bits.shape, bits)
+
+
+def literal(dtype: Dtype, numbers: Sequence[Number], shape: Shape | None = None) -> Tensor:
+    shape = (len(numbers),) if shape is None else shape
+    return repeating(dtype, shape, data.patterns(dtype, numbers))
+
+
+def ordinary(dtype: Dtype, shape: Shape, seed: str) -> Tensor:
+    return repeating(dtype, shape, data.ordinary(dtype, data.PERIOD, seed))
+
+
+def blank(dtype: Dtype, shape: Shape) -> Tensor:
+    """Room for an output."""
+    return Tensor(Buffer(dtype, max(1, math.prod(shape))), shape, dense_strides(shape))

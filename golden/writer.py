@@ -1,0 +1,175 @@
+"""Writes a case file, as docs/formats.md describes it."""
+
+import hashlib
+import json
+import math
+import struct
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from golden.call import Argument, Call, Function, Output
+from golden.case import Case
+from golden.clauses import CLAUSES
+from golden.dtypes import Bits
+from golden.tensor import Buffer, Tensor
+
+VERSION = 1
+Json = dict[str, Any]
+
+
+def _shortest_pattern(bits: Bits, input_periods: list[int]) -> Bits:
+    """A result repeats where its inputs and its trailing axes do."""
+    flat = bits.ravel()
+    blocks = [math.prod(bits.shape[axis:]) for axis in range(bits.ndim + 1)]
+    for period in sorted({math.lcm(p, block) for p in [1, *input_periods] for block in blocks}):
+        if 0 < period < flat.size and np.array_equal(flat[period:], flat[:-period]):
+            return flat[:period]
+    return flat
+
+
+class CaseFile:
+    def __init__(self) -> None:
+        self._cases: list[Json] = []
+        self._pools = {width: bytearray() for width in (1, 2, 4, 8)}
+        self._stored: dict[tuple[int, bytes], list[int]] = {}
+        self._content = hashlib.sha256()  # Of the case being added.
+        self._digests: dict[str, Any] = defaultdict(hashlib.sha256)
+        self._counts: Counter[str] = Counter()
+
+    def _store(self, bits: Bits, width: int) -> list[int]:
+        raw = bits.astype(f"<u{width}").tobytes()
+        key = (width, hashlib.sha256(raw).digest())
+        self._content.update(key[1])
+        if key not in self._stored:
+            self._stored[key] = [len(self._pools[width]) // width, bits.size]
+            self._pools[width] += raw
+        return self._stored[key]
+
+    def _buffer(self, buffer: Buffer) -> Json:
+        width = buffer.dtype.width
+        entry: Json = {"dtype": buffer.dtype.name, "length": buffer.length}
+        if buffer.pattern is not None:
+            entry["pattern"] = self._store(buffer.pattern, width)
+        elif buffer.patches:
+            entry["patches"] = [
+                {"offset": offset, "pattern": self._store(patch, width)}
+                for offset, patch in buffer.patches.items()
+            ]
+        return entry
+
+    @staticmethod
+    def _view(view: Tensor, buffers: list[Buffer]) -> Json:
+        return {
+            "buffer": buffers.index(view.buffer),
+            "offset": view.offset,
+            "shape": view.shape,
+            "strides": view.strides,
+        }
+
+    def _argument(self, argument: Argument, buffers: list[Buffer]) -> Json:
+        if isinstance(argument, Tensor):
+            mark = {"needs_grad": True} if argument.needs_grad else {}
+            return {"kind": "tensor", **self._view(argument, buffers), **mark}
+        if isinstance(argument, Function):
+            details = {"form": argument.form, "parameter": argument.parameter}
+            return {"kind": "function", "function": argument.name, **details}
+        if isinstance(argument, float):
+            return {"kind": "float", "bits": struct.pack(">d", argument).hex()}
+        if argument is None:
+            return {"kind": "none"}
+        return {"kind": type(argument).__name__, "value": argument}
+
+    def _output(self, call: Call, output: Output, buffers: list[Buffer]) -> Json:
+        expected = output.expected
+        entry = {"name": expected.name, "source": output.source, "rule": expected.rule}
+        details = self._view(output.view, buffers)
+        if output.source == "argument":
+            details["argument"] = 0
+        if expected.rule in ("any", "unchanged"):
+            return entry | details
+        periods = [len(buffer.pattern) for buffer in buffers if buffer.pattern is not None]
+        pattern = _shortest_pattern(expected.bits, periods)
+        details["expected"] = self._store(pattern, expected.dtype.width)
+        details["inputs"] = [list(call.arguments).index(name) for name in expected.inputs]
+        if expected.fresh:
+            details["fresh"] = True
+        if expected.tolerances is not None:
+            details["tolerances"] = self._store(expected.tolerances.view(np.uint64), 8)
+            details["terms"] = expected.terms
+        return entry | details
+
+    def _call(self, call: Call) -> Json:
+        views = [*call.arguments.values(), *(output.view for output in call.outputs)]
+        buffers = list(dict.fromkeys(view.buffer for view in views if isinstance(view, Tensor)))
+        entry: Json = {
+            "buffers": [self._buffer(buffer) for buffer in buffers],
+            "arguments": [
+                {"name": name, **self._argument(argument, buffers)}
+                for name, argument in call.arguments.items()
+            ],
+            "expect": call.expect,
+            "outputs": [self._output(call, output, buffers) for output in call.outputs],
+        }
+        if call.function_calls is not None:
+            entry["function_calls"] = call.function_calls
+        return entry
+
+    def add(self, case: Case) -> None:
+        self._content = hashlib.sha256()
+        entry = {
+            "id": case.id,
+            "op": case.operation,
+            "clause": case.clause,
+            "level": case.level,
+            "relies": case.relies,
+            "needs": sorted({need for call in case.calls for need in call.needs}),
+            "calls": [self._call(call) for call in case.calls],
+        }
+        self._cases.append(entry)
+        self._content.update(json.dumps(_without_places(entry)).encode())
+        family = f"{case.operation} {case.clause}"
+        self._digests[family].update(self._content.digest())
+        self._counts[family] += 1
+
+    def manifest(self) -> str:
+        """One line for each operation and clause: its count of cases and a digest of them."""
+        return "".join(
+            f"{family:42} {count:4} {self._digests[family].hexdigest()[:32]}\n"
+            for family, count in sorted(self._counts.items())
+        )
+
+    def save(self, path: Path) -> None:
+        used = {name for case in self._cases for name in [case["clause"], *case["relies"]]}
+        index = {
+            "format": "opconform cases",
+            "version": VERSION,
+            "digest": hashlib.sha256(self.manifest().encode()).hexdigest()[:32],
+            "clauses": {
+                name: {"level": clause.level, "text": clause.text}
+                for name, clause in CLAUSES.items()
+                if name in used
+            },
+            "cases": self._cases,
+        }
+        text = json.dumps(index, separators=(",", ":")).encode()
+        partial = path.with_suffix(".partial")
+        with h5py.File(partial, "w") as file:
+            file.create_dataset("index", data=np.frombuffer(text, np.uint8), track_times=False)
+            for width, pool in self._pools.items():
+                bits = np.frombuffer(pool, f"<u{width}")
+                file.create_dataset(f"bits{8 * width}", data=bits, track_times=False)
+        partial.replace(path)
+
+
+def _without_places(entry: object) -> object:
+    """Leaves out where patterns are stored, so that one case's digest is free of the others."""
+    if isinstance(entry, list):
+        return [_without_places(each) for each in entry]
+    if isinstance(entry, dict):
+        places = ("pattern", "expected", "tolerances")
+        return {key: key in places or _without_places(each) for key, each in entry.items()}
+    return entry
