@@ -1,0 +1,35 @@
+ACLOCAL_AMFLAGS = -I m4
+
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wvla $(WERROR)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/include
+AM_CFLAGS = -std=c11 $(WARNINGS) -Wpedantic -Wstrict-prototypes -Wmissing-prototypes \
+	-fvisibility=hidden -ffp-contract=off -fopenmp-simd $(OPENMP_CFLAGS)
+
+include_HEADERS = include/opconform.h include/opconform_port.h
+pkgconfig_DATA = opconform.pc
+noinst_LTLIBRARIES =
+pkglibexec_PROGRAMS =
+nobase_dist_pkgdata_DATA =
+EXTRA_DIST = README.md quickstart.sh
+CLEANFILES =
+
+# The library is first an archive, which our own programs link, and through which tests reach
+# what the shared library hides.
+noinst_LTLIBRARIES += libinternal.la
+libinternal_la_SOURCES =
+libinternal_la_LIBADD = -lm
+
+lib_LTLIBRARIES = libopconform.la
+libopconform_la_SOURCES =
+libopconform_la_LIBADD = libinternal.la
+libopconform_la_LDFLAGS = -version-info 1:0:0 -no-undefined $(OPENMP_CFLAGS)
+
+include core/local.mk
+include reference/local.mk
+include optimized/cpu/local.mk
+include golden/local.mk
+include harness/local.mk
+include operations/local.mk
+include reports/local.mk
+include main/local.mk
+include suites/local.mk

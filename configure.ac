@@ -1,0 +1,49 @@
+AC_INIT([opconform], [1.0.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-pax no-dist-gzip dist-xz -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+# Autoconf's tests remove any core dump, and would complain each time about the directory core/.
+rm () {
+    for oc_argument; do shift; test "$oc_argument" = core || set -- "$@" "$oc_argument"; done
+    command rm "$@"
+}
+
+# gcc 12 vectorizes the portable row kernels only at -O3.
+: "${CFLAGS=-O3 -g}" "${CXXFLAGS=-O2 -g}"
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+LT_INIT
+AC_OPENMP
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CHECK_HEADER([dlpack/dlpack.h], [],
+    [AC_MSG_ERROR([DLPack's header is missing (Debian: libdlpack-dev)])])
+AC_DEFUN([OC_REQUIRE_PACKAGE],
+    [PKG_CHECK_MODULES([$1], [$2], [], [AC_MSG_ERROR([$2 is missing (Debian: $3)])])])
+PKG_PROG_PKG_CONFIG
+OC_REQUIRE_PACKAGE([HDF5], [hdf5], [libhdf5-dev])
+OC_REQUIRE_PACKAGE([JANSSON], [jansson >= 2.14], [libjansson-dev])
+OC_REQUIRE_PACKAGE([XML], [libxml-2.0], [libxml2-dev])
+OC_REQUIRE_PACKAGE([CHECK], [check], [check])
+PKG_INSTALLDIR
+
+# The first python3 on PATH may lack NumPy while a later one has it. A release needs none.
+AC_ARG_VAR([PYTHON], [a Python 3.10 or later with NumPy and h5py])
+AC_CACHE_CHECK([for a Python with NumPy and h5py], [ac_cv_path_PYTHON],
+    [AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3 python],
+        ["$ac_path_PYTHON" -c 'import sys, numpy, h5py; sys.exit(sys.version_info < (3, 10))' 2>/dev/null &&
+            ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:],
+        [ac_cv_path_PYTHON=no])])
+PYTHON=$ac_cv_path_PYTHON
+AS_IF([test "$PYTHON" = no && test ! -f "$srcdir/golden/stamp"],
+    [AC_MSG_ERROR([the golden set needs Python with NumPy and h5py (Debian: python3-h5py)])])
+AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != no])
+
+AC_CONFIG_FILES([Makefile opconform.pc])
+AC_OUTPUT

@@ -1,0 +1,14 @@
+/* What must not outlive the command, whether it exits or is interrupted. */
+#ifndef HARNESS_CLEANUP_H
+#define HARNESS_CLEANUP_H
+
+#include <sys/types.h>
+
+void cleanup_install(void);
+
+/* Each returns a ticket for cleanup_cancel(). The path must stay valid until then. */
+int cleanup_process_group(pid_t leader);
+int cleanup_file(const char *path);
+void cleanup_cancel(int ticket);
+
+#endif

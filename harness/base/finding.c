@@ -1,0 +1,64 @@
+#include "harness/base/finding.h"
+
+#include "harness/base/text.h"
+
+#include <stdlib.h>
+
+const char *const level_names[] = {"core", "rfc", "strict", NULL};
+
+const char *const verdict_names[] = {"pass",    "fail",        "crash",    "timeout",
+                                     "missing", "unsupported", "expected", "unexpected-pass",
+                                     NULL};
+
+bool has_verdict(const json_t *finding, const char *verdict)
+{
+    return equal(text_at(finding, "verdict"), verdict);
+}
+
+bool is_failure(const json_t *finding)
+{
+    return has_verdict(finding, "fail") || has_verdict(finding, "crash") ||
+           has_verdict(finding, "timeout");
+}
+
+bool fails_run(const json_t *finding)
+{
+    return is_failure(finding) || has_verdict(finding, "missing") ||
+           has_verdict(finding, "unexpected-pass") ||
+           (has_verdict(finding, "unsupported") && flag_at(finding, "required"));
+}
+
+bool was_unsupported(const json_t *finding)
+{
+    return has_verdict(finding, "unsupported") ||
+           equal(text_at(finding, "observed"), "unsupported");
+}
+
+static void print_element(FILE *stream, const char *indent, const json_t *element)
+{
+    fprintf(stream, "%sfirst at  %s", indent, text_at(element, "output"));
+    json_dumpf(json_object_get(element, "position"), stream, 0);
+    const char *name, *lead = ", where";
+    json_t *value;
+    json_object_foreach (json_object_get(element, "inputs"), name, value) {
+        fprintf(stream, "%s %s = %s", lead, name, text_of(value));
+        lead = ",";
+    }
+    fprintf(stream, "\n%sexpected  %s\n%sgot       %s%s\n", indent, text_at(element, "expected"),
+            indent, text_at(element, "got"),
+            flag_at(element, "unwritten") ? ", as before the call" : "");
+}
+
+void print_finding(FILE *stream, const char *indent, const json_t *finding)
+{
+    print_wrapped(stream, indent, text_at(finding, "message"));
+    if (*text_at(finding, "call"))
+        fprintf(stream, "%scall      %s\n", indent, text_at(finding, "call"));
+    if (json_object_get(finding, "element"))
+        print_element(stream, indent, json_object_get(finding, "element"));
+    char *quoted = format("%sstderr    ", indent);
+    print_wrapped(stream, quoted, text_at(finding, "stderr"));
+    free(quoted);
+    if (*text_at(finding, "rerun"))
+        fprintf(stream, "%srerun     %s\n", indent, text_at(finding, "rerun"));
+}

@@ -1,0 +1,26 @@
+/* A finding is the JSON for one case: its verdict, and the details in docs/formats.md. */
+#ifndef HARNESS_FINDING_H
+#define HARNESS_FINDING_H
+
+#include "harness/base/json.h"
+
+#include <stdio.h>
+
+/* Both end with NULL. */
+extern const char *const level_names[], *const verdict_names[];
+
+bool has_verdict(const json_t *finding, const char *verdict);
+
+/* The port did wrong: fail, crash or timeout. */
+bool is_failure(const json_t *finding);
+
+/* It makes the exit status 1. */
+bool fails_run(const json_t *finding);
+
+/* Whether or not that was expected. */
+bool was_unsupported(const json_t *finding);
+
+/* The details, a line each. */
+void print_finding(FILE *stream, const char *indent, const json_t *finding);
+
+#endif

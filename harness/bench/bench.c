@@ -1,0 +1,216 @@
+#include "harness/base/output.h"
+#include "harness/bench/measure.h"
+#include "harness/command/commands.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+static const timing_policy quick = {
+    .rounds = 3, .fewest_rounds = 1, .round_seconds = 0.003, .most_seconds = 0.06};
+static const timing_policy thorough = {
+    .rounds = 7, .fewest_rounds = 3, .round_seconds = 0.02, .most_seconds = 1};
+
+static const struct size {
+    const char *name;
+    int64_t bytes;
+    enum {
+        ALWAYS,
+        SWEEP,
+        THOROUGH_SWEEP,
+    } when;
+} sizes[] = {
+    {"4KiB", 4 << 10, SWEEP},
+    {"small", 16 << 10, ALWAYS},
+    {"64KiB", 64 << 10, SWEEP},
+    {"256KiB", 256 << 10, SWEEP},
+    {"medium", 1 << 20, ALWAYS},
+    {"4MiB", 4 << 20, SWEEP},
+    {"16MiB", 16 << 20, SWEEP},
+    {"large", 64 << 20, ALWAYS},
+    {"640MiB", 640 << 20, THOROUGH_SWEEP},
+};
+
+typedef struct {
+    const workload *workload;
+    int64_t operand_bytes;
+    char *name;
+} task;
+
+typedef struct {
+    const options *options;
+    task *tasks;
+    size_t task_count;
+    json_t *document;
+    bool failed;
+} bench_run;
+
+static void add_tasks(bench_run *run, const workload *w)
+{
+    const options *o = run->options;
+    for (const struct size *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
+        char *name = format("%s/%s/%s", w->operation, w->what, size->name);
+        if ((size->when != ALWAYS && !w->swept) || (size->when == THOROUGH_SWEEP && o->quick) ||
+            !selection_has_name(&o->select, name)) {
+            free(name);
+            continue;
+        }
+        run->tasks = reallocate(run->tasks, run->task_count + 1, sizeof *run->tasks);
+        run->tasks[run->task_count++] = (task){w, size->bytes, name};
+    }
+}
+
+static const char *name_of(const options *o, size_t position)
+{
+    return position < (size_t)o->operand_count ? o->operands[position] : "limit";
+}
+
+static void print_heading(const options *o, int threads)
+{
+    printf("\nMicroseconds for one call on %d thread%s, and speed as a share of the limit\n%-50s",
+           threads, threads == 1 ? "" : "s", "workload");
+    for (int i = 0; i < o->operand_count; i++)
+        printf(" %16s", o->operands[i]);
+    printf(" %10s %6s\n", "limit", "GB/s");
+}
+
+static void print_results(const task *t, const json_t *results, int64_t traffic)
+{
+    size_t ports = json_array_size(results) - 1;
+    double limit = number_at(json_array_get(results, ports), "seconds");
+    printf("%-50s", t->name);
+    for (size_t i = 0; i < ports; i++) {
+        const json_t *result = json_array_get(results, i);
+        double seconds = number_at(result, "seconds");
+        if (seconds > 0)
+            printf(" %10.2f %4.0f%%", 1e6 * seconds, 100 * limit / seconds);
+        else
+            printf(" %16s", text_at(result, "verdict"));
+    }
+    printf(" %10.2f %6.1f\n", 1e6 * limit, 1e-9 * (double)traffic / limit);
+    fflush(stdout);
+}
+
+static void run_task(bench_run *run, test_bench *bench, const task *t, int threads)
+{
+    builder b;
+    builder_start(&b, t->workload->operation);
+    int64_t traffic = t->workload->build(&b, t->workload, t->operand_bytes);
+    json_t *results = measure(bench, &b, traffic);
+    builder_release(&b);
+    print_results(t, results, traffic);
+
+    FOR_EACH (result, results) {
+        json_t *row = json_pack(
+            "{s:s, s:s, s:o, s:i, s:I, s:I}", "workload", t->name, "op", t->workload->operation,
+            "port", safe_string(name_of(run->options, result_index)), "threads", threads, "bytes",
+            (json_int_t)traffic, "operand_bytes", (json_int_t)t->operand_bytes);
+        json_object_update(row, result);
+        bool timed = json_object_get(result, "seconds");
+        json_array_append_new(json_object_get(run->document, timed ? "rows" : "untimed"), row);
+        if (!timed && !has_verdict(result, "unsupported")) {
+            run->failed = true;
+            fprintf(stderr, "opconform: %s is not timed on %s: %s\n", text_at(row, "port"), t->name,
+                    text_at(result, "message"));
+        }
+    }
+    json_decref(results);
+}
+
+/* Every worker gets the same cores and thread count, and an allocator that keeps its pages, so that
+ * a port that allocates its result is timed on its kernel and not on page faults. */
+static void prepare_environment(const cpu_set_t *allowed, int threads)
+{
+    cpu_set_t chosen;
+    CPU_ZERO(&chosen);
+    for (int cpu = 0; cpu < CPU_SETSIZE && CPU_COUNT(&chosen) < threads; cpu++)
+        if (CPU_ISSET(cpu, allowed))
+            CPU_SET(cpu, &chosen);
+    sched_setaffinity(0, sizeof chosen, &chosen);
+    setenv("MALLOC_MMAP_MAX_", "0", true);
+    setenv("MALLOC_TRIM_THRESHOLD_", "68719476736", true);
+    setenv("MALLOC_ARENA_MAX", "1", true);
+}
+
+static void open_ports(bench_run *run, test_bench *bench, const port_settings *settings,
+                       const port_settings *plain)
+{
+    const options *o = run->options;
+    for (; bench->port_count < o->operand_count; bench->port_count++) {
+        const char *name = o->operands[bench->port_count];
+        port *p = bench->ports[bench->port_count] = port_open(name, settings, &bench->memory, NULL);
+        const json_t *facts = port_facts(p);
+        if (flag_at(facts, "emulated"))
+            die("%s is emulated, so its timings would mean nothing", name);
+        json_object_set_new(json_object_get(run->document, "ports"), name,
+                            json_string(text_at(facts, "message")));
+        port_pause(p);
+    }
+    /* On a device, the limit is a copy within that device. */
+    const char *limit = "limit";
+    for (int i = 0; i < bench->port_count; i++)
+        if (*text_at(port_facts(bench->ports[i]), "limit"))
+            limit = text_at(port_facts(bench->ports[i]), "limit");
+    bench->reference = port_open("reference", plain, &bench->memory, NULL);
+    bench->limit = port_open(limit, plain, &bench->limit_memory, NULL);
+}
+
+static void run_with_threads(bench_run *run, const operation_table *table, int threads)
+{
+    const options *o = run->options;
+    port_settings settings = o->port, plain = o->port;
+    settings.threads = plain.threads = threads;
+    plain.options = json_object();
+    plain.timeout = 600;
+    test_bench bench = {.table = table, .policy = o->quick ? quick : thorough};
+    arena_open(&bench.memory);
+    arena_open(&bench.limit_memory);
+    open_ports(run, &bench, &settings, &plain);
+
+    print_heading(o, threads);
+    for (size_t i = 0; i < run->task_count; i++)
+        run_task(run, &bench, &run->tasks[i], threads);
+
+    port_close(bench.reference);
+    port_close(bench.limit);
+    for (int i = 0; i < bench.port_count; i++)
+        port_close(bench.ports[i]);
+    arena_close(&bench.memory);
+    arena_close(&bench.limit_memory);
+    json_decref(plain.options);
+}
+
+int command_bench(const options *o, const operation_table *table)
+{
+    if (o->operand_count > MOST_PORTS)
+        die("at most %d ports can be timed together", MOST_PORTS);
+    bench_run run = {.options = o, .document = run_header("bench", o)};
+    for (const operation_family *const *each = table->operations; *each; each++)
+        for (const workload *w = (*each)->workloads; w->operation; w++)
+            add_tasks(&run, w);
+    if (run.task_count == 0)
+        die("no workload is selected; their names are like %s/%s/large",
+            table->operations[0]->workloads->operation, table->operations[0]->workloads->what);
+    output_file *json = output_open(o->json);
+    json_object_update_new(run.document,
+                           json_pack("{s:{}, s:[], s:[]}", "ports", "rows", "untimed"));
+
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    int most = o->port.threads ? o->port.threads : CPU_COUNT(&allowed);
+    for (int threads = o->port.threads || o->quick ? most : 1;; threads = most) {
+        prepare_environment(&allowed, threads);
+        run_with_threads(&run, table, threads);
+        if (threads == most)
+            break;
+    }
+    output_json(json, run.document);
+
+    bool timed_any = false;
+    FOR_EACH (row, json_object_get(run.document, "rows"))
+        timed_any |= !equal(text_at(row, "port"), "limit");
+    for (size_t i = 0; i < run.task_count; i++)
+        free(run.tasks[i].name);
+    free(run.tasks);
+    json_decref(run.document);
+    return run.failed || !timed_any ? EXIT_FAILED : EXIT_SUCCESS;
+}

@@ -1,0 +1,137 @@
+/* One call of a case, parsed from the JSON that docs/formats.md describes. */
+#ifndef HARNESS_CALL_H
+#define HARNESS_CALL_H
+
+#include "harness/base/json.h"
+#include "harness/cases/element.h"
+
+enum {
+    MAX_RANK = 32,
+    MAX_BUFFERS = 12,
+    MAX_ARGUMENTS = 8,
+    MAX_OUTPUTS = 4,
+    MAX_PATCHES = 16,
+    POISON = 0xa5, /* Every byte of an output before the call. */
+};
+
+/* The bit patterns that calls point into. */
+typedef struct {
+    struct pool {
+        void *data;
+        int64_t count;
+    } by_width[9];
+} pools;
+
+void pools_release(pools *p);
+
+/* Elements, repeated as often as needed. */
+typedef struct {
+    const void *data;
+    int64_t count;
+} bit_pattern;
+
+/* Holds its pattern; or zeros with patches; or, with neither, poison. */
+typedef struct {
+    const element_type *type;
+    int64_t length;
+    bit_pattern contents;
+    int patch_count;
+    struct patch {
+        int64_t offset;
+        bit_pattern contents;
+    } patches[MAX_PATCHES];
+} buffer;
+
+typedef struct {
+    int buffer;
+    const element_type *type;
+    int rank;
+    int64_t count, offset, shape[MAX_RANK], strides[MAX_RANK]; /* In elements. */
+} view;
+
+typedef enum {
+    ARGUMENT_NONE,
+    ARGUMENT_BOOL,
+    ARGUMENT_INT,
+    ARGUMENT_FLOAT,
+    ARGUMENT_TENSOR,
+    ARGUMENT_FUNCTION,
+    ARGUMENT_LIST,
+    ARGUMENT_TUPLE,
+} argument_kind;
+
+typedef struct {
+    const json_t *json;
+    const char *name;
+    argument_kind kind;
+    uint64_t bits; /* Of a bool, an int or a float. */
+    view tensor;
+} argument;
+
+typedef enum {
+    RULE_BITS,
+    RULE_SIGNED,
+    RULE_VALUE,
+    RULE_SUM,
+    RULE_ANY,
+    RULE_UNCHANGED,
+} comparison_rule;
+
+typedef enum {
+    FROM_RESULT,
+    FROM_ARGUMENT,
+    FROM_MEMORY,
+} output_source;
+
+typedef struct {
+    const json_t *json;
+    const char *name;
+    output_source source;
+    comparison_rule rule;
+    view place;
+    bit_pattern expected; /* Row-major. Absent under RULE_ANY and RULE_UNCHANGED. */
+    bit_pattern
+        tolerances; /* Under RULE_SUM, three float64 for each element: high, low and bound. */
+} output;
+
+typedef enum {
+    EXPECT_RESULT,
+    EXPECT_REFUSAL,
+    EXPECT_FAILURE,
+    EXPECT_HARMLESS,
+} expectation;
+
+/* Points into the JSON and the pools that it was parsed from. */
+typedef struct {
+    const json_t *json;
+    const char *operation;
+    expectation expect;
+    int buffer_count, argument_count, output_count;
+    buffer buffers[MAX_BUFFERS];
+    argument arguments[MAX_ARGUMENTS];
+    output outputs[MAX_OUTPUTS];
+} test_call;
+
+extern const char *const rule_names[];
+
+/* Checks every size and reference. With `from` NULL, as in a worker, no pattern is looked up. */
+bool call_parse(test_call *c, const char *operation, const json_t *json, const pools *from,
+                problem *p);
+
+/* The memory that the call needs. Holes count only if the port copies whole buffers. */
+int64_t call_footprint(const test_call *c, bool with_holes);
+
+/* What an element holds before the call. */
+uint64_t buffer_initial(const buffer *b, int64_t offset);
+
+bool view_is_dense(const view *v);
+
+/* The offset in its buffer, and the coordinates, of the element at a row-major position. */
+int64_t view_offset(const view *v, int64_t position);
+void view_coordinates(const view *v, int64_t position, int64_t coordinates[]);
+
+/* The view is a series of rows of this length, each with this stride. */
+int64_t view_row_length(const view *v);
+int64_t view_row_stride(const view *v);
+
+#endif

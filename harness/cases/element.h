@@ -1,0 +1,39 @@
+/* Element types as the harness sees them. It shares no code with the library that it judges. */
+#ifndef HARNESS_ELEMENT_H
+#define HARNESS_ELEMENT_H
+
+#include "opconform_port.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    uint8_t code; /* DLPack's. */
+    int width;
+    int fraction_bits; /* 0 unless it is a real float. */
+} element_type;
+
+/* NULL if there is none. */
+const element_type *element_type_named(const char *name);
+const element_type *element_type_of(DLDataType dtype);
+DLDataType element_dlpack(const element_type *type);
+
+uint64_t element_load(const element_type *type, const void *array, int64_t position);
+void element_store(const element_type *type, void *array, int64_t position, uint64_t bits);
+
+uint64_t element_sign_bit(const element_type *type);
+bool element_is_nan(const element_type *type, uint64_t bits);
+
+/* For real floats. Exact. */
+double element_real(const element_type *type, uint64_t bits);
+
+/* The bits of a whole number that the type holds exactly. */
+uint64_t element_from_integer(const element_type *type, int64_t value);
+
+void element_print(FILE *stream, const element_type *type, uint64_t bits);
+
+/* "-1.5 (0xbe00)" */
+void element_print_with_bits(FILE *stream, const element_type *type, uint64_t bits);
+
+#endif

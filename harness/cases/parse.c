@@ -1,0 +1,235 @@
+/* Parses a call. Case files come from other people, so nothing in one is trusted. */
+#include "harness/cases/call.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* The most elements in a buffer or a view. Sums of such sizes cannot overflow. */
+static const int64_t longest = INT64_C(1) << 36;
+
+const char *const rule_names[] = {"bits", "signed", "value", "sum", "any", "unchanged", NULL};
+static const char *const source_names[] = {"result", "argument", "memory", NULL};
+static const char *const expectation_names[] = {"result", "refusal", "failure", "harmless", NULL};
+static const char *const kind_names[] = {"none",     "bool", "int",   "float", "tensor",
+                                         "function", "list", "tuple", NULL};
+
+typedef struct {
+    test_call *call;
+    const pools *pools;
+    problem *problem;
+} parser;
+
+/* The position of a member's value among `names`, or -1. */
+static int parse_choice(const parser *in, const json_t *json, const char *key,
+                        const char *const names[])
+{
+    int choice = find_name(names, text_at(json, key));
+    if (choice < 0)
+        describe_problem(in->problem, "\"%s\" is missing or has the unknown value \"%s\"", key,
+                         text_at(json, key));
+    return choice;
+}
+
+/* Names are printed into code, so they must be identifiers. */
+static bool parse_name(const parser *in, const json_t *json, const char *key, const char **name)
+{
+    *name = text_at(json, key);
+    return (**name && !(*name)[strspn(*name, "abcdefghijklmnopqrstuvwxyz_0123456789")]) ||
+           REJECT(in->problem, "\"%s\" must be a lower-case identifier", key);
+}
+
+static bool parse_pattern(const parser *in, const json_t *json, const char *key, int width,
+                          int64_t fewest, bit_pattern *result)
+{
+    json_int_t start, count;
+    if (!in->pools)
+        return true;
+    if (!unpack(json, in->problem, "{s:[II!]}", key, &start, &count))
+        return false;
+    const struct pool *pool = &in->pools->by_width[width];
+    if (start < 0 || count < fewest || count > pool->count - start)
+        return REJECT(in->problem,
+                      "\"%s\" = [%lld, %lld] is too short, or outside the %" PRId64
+                      " elements of bits%d",
+                      key, start, count, pool->count, 8 * width);
+    *result = (bit_pattern){count ? (const char *)pool->data + start * width : NULL, count};
+    return true;
+}
+
+static bool parse_patches(const parser *in, const json_t *patches, buffer *b)
+{
+    if (json_array_size(patches) == 0 || json_array_size(patches) > MAX_PATCHES)
+        return REJECT(in->problem, "\"patches\" must list 1 to %d patches", MAX_PATCHES);
+    int64_t free_from = 0;
+    FOR_EACH (json, patches) {
+        struct patch *patch = &b->patches[b->patch_count++];
+        *patch = (struct patch){.offset = integer_at(json, "offset")};
+        if (!parse_pattern(in, json, "pattern", b->type->width, 1, &patch->contents))
+            return false;
+        if (patch->offset < free_from || patch->offset > b->length - patch->contents.count)
+            return REJECT(in->problem, "a patch is out of order or outside its buffer");
+        free_from = patch->offset + patch->contents.count;
+    }
+    return true;
+}
+
+static bool parse_buffer(const parser *in, const json_t *json, buffer *b)
+{
+    b->type = element_type_named(text_at(json, "dtype"));
+    b->length = integer_at(json, "length");
+    b->contents = (bit_pattern){0};
+    b->patch_count = 0;
+    if (!b->type)
+        return REJECT(in->problem, "a buffer has the unknown dtype \"%s\"", text_at(json, "dtype"));
+    if (b->length < 1 || b->length > longest)
+        return REJECT(in->problem, "a buffer's length, %" PRId64 ", is outside [1, 2^36]",
+                      b->length);
+    if (json_object_get(json, "pattern"))
+        return parse_pattern(in, json, "pattern", b->type->width, 1, &b->contents);
+    const json_t *patches = json_object_get(json, "patches");
+    return !patches || parse_patches(in, patches, b);
+}
+
+static bool is_integer_list(const json_t *list)
+{
+    FOR_EACH (item, list)
+        if (!json_is_integer(item))
+            return false;
+    return json_is_array(list);
+}
+
+static bool lies_inside(view *v, int64_t length)
+{
+    int64_t low = v->offset, high = v->offset, nonempty = 1;
+    bool inside = v->offset >= 0 && v->offset < length;
+    v->count = 1;
+    for (int axis = 0; inside && axis < v->rank; axis++) {
+        int64_t steps = larger(v->shape[axis], 1) - 1, reach;
+        if (v->shape[axis] < 0 || steps >= longest / nonempty || v->strides[axis] < -longest ||
+            v->strides[axis] > longest || __builtin_mul_overflow(steps, v->strides[axis], &reach) ||
+            reach < -longest || reach > longest)
+            return false;
+        nonempty *= steps + 1;
+        v->count *= v->shape[axis];
+        *(reach < 0 ? &low : &high) += reach;
+    }
+    return inside && (v->count == 0 || (low >= 0 && high < length));
+}
+
+static bool parse_view(const parser *in, const json_t *json, const char *name, view *v)
+{
+    json_int_t number, offset;
+    json_t *shape, *strides;
+    if (!unpack(json, in->problem, "{s:I, s:I, s:o, s:o}", "buffer", &number, "offset", &offset,
+                "shape", &shape, "strides", &strides))
+        return false;
+    if (number < 0 || number >= in->call->buffer_count)
+        return REJECT(in->problem, "%s is in buffer %lld, which does not exist", name, number);
+    if (!is_integer_list(shape) || !is_integer_list(strides) || json_array_size(shape) > MAX_RANK ||
+        json_array_size(shape) != json_array_size(strides))
+        return REJECT(in->problem, "%s needs a shape and strides of one rank, at most %d", name,
+                      MAX_RANK);
+    v->buffer = (int)number;
+    v->type = in->call->buffers[number].type;
+    v->offset = offset;
+    v->rank = (int)json_array_size(shape);
+    for (int axis = 0; axis < v->rank; axis++) {
+        v->shape[axis] = json_integer_value(json_array_get(shape, (size_t)axis));
+        v->strides[axis] = json_integer_value(json_array_get(strides, (size_t)axis));
+    }
+    return lies_inside(v, in->call->buffers[number].length) ||
+           REJECT(in->problem, "the view %s reaches outside its buffer, or exceeds 2^36 elements",
+                  name);
+}
+
+static bool parse_argument(const parser *in, const json_t *json, argument *a)
+{
+    static const char *const forms[] = {"element", "block", NULL};
+    int kind = parse_choice(in, json, "kind", kind_names);
+    if (kind < 0 || !parse_name(in, json, "name", &a->name))
+        return false;
+    const json_t *value = json_object_get(json, "value");
+    const char *text = text_at(json, "bits");
+    a->json = json;
+    a->kind = (argument_kind)kind;
+    switch (a->kind) {
+    case ARGUMENT_NONE:
+        return true;
+    case ARGUMENT_BOOL:
+        a->bits = json_is_true(value);
+        return json_is_boolean(value) || REJECT(in->problem, "%s needs a bool value", a->name);
+    case ARGUMENT_INT:
+        a->bits = (uint64_t)json_integer_value(value);
+        return json_is_integer(value) || REJECT(in->problem, "%s needs an int value", a->name);
+    case ARGUMENT_FLOAT:
+        a->bits = strtoull(text, NULL, 16);
+        return (strlen(text) == 16 && strspn(text, "0123456789abcdef") == 16) ||
+               REJECT(in->problem, "%s needs \"bits\" of 16 hexadecimal digits", a->name);
+    case ARGUMENT_TENSOR:
+        return parse_view(in, json, a->name, &a->tensor);
+    case ARGUMENT_FUNCTION:
+        return parse_name(in, json, "function", &text) &&
+               parse_choice(in, json, "form", forms) >= 0;
+    default:
+        return is_integer_list(value) || REJECT(in->problem, "%s needs a list of ints", a->name);
+    }
+}
+
+static bool parse_output(const parser *in, const json_t *json, output *o)
+{
+    int rule = parse_choice(in, json, "rule", rule_names);
+    int source = parse_choice(in, json, "source", source_names);
+    if (rule < 0 || source < 0 || !parse_name(in, json, "name", &o->name) ||
+        !parse_view(in, json, o->name, &o->place))
+        return false;
+    o->json = json;
+    o->rule = (comparison_rule)rule;
+    o->source = (output_source)source;
+    o->expected = o->tolerances = (bit_pattern){0};
+    int64_t of = integer_at(json, "argument"), count = o->place.count;
+    if (o->source == FROM_ARGUMENT && (of < 0 || of >= in->call->argument_count ||
+                                       in->call->arguments[of].kind != ARGUMENT_TENSOR))
+        return REJECT(in->problem, "%s does not name a tensor argument", o->name);
+    if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED)
+        return true;
+    if (o->rule == RULE_SUM && !o->place.type->fraction_bits)
+        return REJECT(in->problem, "%s has the rule sum, but is not a float", o->name);
+    return parse_pattern(in, json, "expected", o->place.type->width, count > 0, &o->expected) &&
+           (o->rule != RULE_SUM ||
+            parse_pattern(in, json, "tolerances", sizeof(double), 3 * count, &o->tolerances));
+}
+
+static const json_t *parse_list(const parser *in, const char *key, size_t most)
+{
+    const json_t *list = json_object_get(in->call->json, key);
+    if (json_is_array(list) && json_array_size(list) <= most)
+        return list;
+    describe_problem(in->problem, "\"%s\" must be a list of at most %zu", key, most);
+    return NULL;
+}
+
+bool call_parse(test_call *c, const char *operation, const json_t *json, const pools *from,
+                problem *p)
+{
+    const parser in = {c, from, p};
+    c->json = json;
+    c->operation = operation;
+    c->buffer_count = c->argument_count = c->output_count = 0;
+    const json_t *buffers = parse_list(&in, "buffers", MAX_BUFFERS);
+    const json_t *arguments = parse_list(&in, "arguments", MAX_ARGUMENTS);
+    const json_t *outputs = parse_list(&in, "outputs", MAX_OUTPUTS);
+    int expect = from ? parse_choice(&in, json, "expect", expectation_names) : EXPECT_RESULT;
+    if (!buffers || !arguments || !outputs || expect < 0)
+        return false;
+    c->expect = (expectation)expect;
+    FOR_EACH (each, buffers)
+        if (!parse_buffer(&in, each, &c->buffers[c->buffer_count++]))
+            return false;
+    FOR_EACH (each, arguments)
+        if (!parse_argument(&in, each, &c->arguments[c->argument_count++]))
+            return false;
+    FOR_EACH (each, outputs)
+        if (!parse_output(&in, each, &c->outputs[c->output_count++]))
+            return false;
+    return true;
+}

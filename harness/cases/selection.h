@@ -1,0 +1,24 @@
+/* Which cases or workloads a command is about. */
+#ifndef HARNESS_SELECTION_H
+#define HARNESS_SELECTION_H
+
+#include "harness/cases/case_set.h"
+
+typedef struct {
+    json_t *filters, *excludes, *clauses; /* Arrays of strings. */
+    int level;                            /* The highest to take. */
+    int shard, shard_count;               /* The shard counts from 1. */
+} selection;
+
+bool matches_any(const json_t *globs, const char *name);
+
+bool glob_matches_a_case(const char *glob, const case_set *set);
+
+/* By the filters and excludes alone. */
+bool selection_has_name(const selection *s, const char *name);
+
+/* A NULL-terminated list to free. Selecting nothing is fatal, as is a filter or clause that
+ * matches nothing: it is likely to be a slip. */
+const test_case **selection_apply(const selection *s, const case_set *set);
+
+#endif

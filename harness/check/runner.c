@@ -1,0 +1,139 @@
+#include "harness/check/runner.h"
+
+#include "harness/base/progress.h"
+#include "harness/judge/judge.h"
+
+/* How often a case that failed after others is tried in a fresh process. */
+enum {
+    SOLITARY_ATTEMPTS = 5
+};
+
+typedef struct {
+    port *port;
+    arena *memory;
+    const test_case *const *cases;
+    json_t *findings;
+} runner;
+
+static int gravity(const json_t *finding)
+{
+    static const char *const rising[] = {"pass",    "unsupported", "missing", "fail",
+                                         "timeout", "crash",       NULL};
+    return find_name(rising, text_at(finding, "verdict"));
+}
+
+static const char *last_expectation(const test_case *t)
+{
+    return text_at(json_array_get(json_object_get(t->json, "calls"), case_call_count(t) - 1),
+                   "expect");
+}
+
+static void say_which_call(json_t *finding, const test_case *t, size_t position)
+{
+    size_t count = case_call_count(t);
+    const char *message = text_at(finding, "message"), *last = last_expectation(t);
+    if (position + 1 < count && (equal(last, "refusal") || equal(last, "harmless")))
+        json_object_set_new(finding, "message",
+                            formatted("in the valid twin of the bad call, %s", message));
+    else if (count > 1 && equal(last, "result"))
+        json_object_set_new(finding, "message",
+                            formatted("in call %zu of %zu, %s", position + 1, count, message));
+}
+
+json_t *run_case(port *p, arena *memory, const test_case *t)
+{
+    json_t *gravest = NULL;
+    /* Goes on after a wrong result, which might be waived, because a crash behind it is not. */
+    for (size_t i = 0; i < case_call_count(t); i++) {
+        test_call c;
+        case_get_call(t, i, &c);
+        arena_lay(memory, &c);
+        json_t *outcome = port_run(p, t->id, i, &c);
+        json_t *finding = judge_call(&c, outcome, memory);
+        json_decref(outcome);
+        if (is_failure(finding))
+            say_which_call(finding, t, i);
+        if (!gravest || has_verdict(gravest, "pass") || gravity(finding) > gravity(gravest)) {
+            json_decref(gravest);
+            gravest = finding;
+        } else {
+            json_decref(finding);
+        }
+        if (!has_verdict(gravest, "pass") && !has_verdict(gravest, "fail"))
+            break;
+    }
+    return gravest;
+}
+
+/* Whether case `last` fails in a fresh process that runs the cases from `first` on. */
+static bool fails_after(const runner *r, size_t first, size_t last)
+{
+    port_refresh(r->port);
+    bool failed = false;
+    for (size_t i = first; i <= last; i++) {
+        json_t *finding = run_case(r->port, r->memory, r->cases[i]);
+        failed = is_failure(finding);
+        json_decref(finding);
+    }
+    return failed;
+}
+
+/* Finds the latest case from which the run must start for `victim` to fail, and fails that one. */
+static bool blame_an_earlier_case(const runner *r, size_t first, size_t victim, json_t *symptom)
+{
+    if (!fails_after(r, first, victim))
+        return false;
+    for (size_t innocent = victim; innocent - first > 1;) {
+        size_t middle = first + (innocent - first) / 2;
+        *(fails_after(r, middle, victim) ? &first : &innocent) = middle;
+    }
+    json_array_set_new(r->findings, first,
+                       json_pack("{s:s, s:s, s:o, s:s}", "verdict", "fail", "cause", "state",
+                                 "message",
+                                 formatted("it spoils a later case, which passes alone: %s: %s",
+                                           r->cases[victim]->id, text_at(symptom, "message")),
+                                 "victim", r->cases[victim]->id));
+    return true;
+}
+
+/* The case at `position` failed in a process that had run those from `first` on. */
+static json_t *confirm(const runner *r, size_t first, size_t position, json_t *symptom)
+{
+    json_t *finding = NULL;
+    for (int attempt = 0; attempt < SOLITARY_ATTEMPTS && !is_failure(finding); attempt++) {
+        json_decref(finding);
+        port_refresh(r->port);
+        finding = run_case(r->port, r->memory, r->cases[position]);
+        if (is_failure(finding) && attempt > 0)
+            json_object_set_new(finding, "message",
+                                formatted("on some runs only, %s", text_at(finding, "message")));
+    }
+    if (!is_failure(finding) && !blame_an_earlier_case(r, first, position, symptom))
+        json_object_set(finding, "unconfirmed", symptom);
+    json_decref(symptom);
+    return finding;
+}
+
+json_t *run_cases(port *p, arena *memory, const test_case *const cases[], size_t count)
+{
+    const runner r = {p, memory, cases, json_array()};
+    size_t first = 0, failures = 0; /* The process has run the cases from `first` on. */
+    for (size_t i = 0; i < count; i++) {
+        progress_show(i, count, failures);
+        json_t *finding = run_case(p, memory, cases[i]);
+        bool failed = is_failure(finding);
+        if (failed && i > first && port_is_live(p))
+            finding = confirm(&r, first, i, finding);
+        json_array_append_new(r.findings, finding);
+        failures += is_failure(finding);
+
+        /* A bad call that was let through may have damaged memory that we cannot see. */
+        if (failed || (equal(last_expectation(cases[i]), "harmless") &&
+                       !json_object_get(finding, "exception"))) {
+            port_refresh(p);
+            first = i + 1;
+        }
+    }
+    progress_clear();
+    return r.findings;
+}

@@ -1,0 +1,257 @@
+#include "harness/command/options.h"
+
+#include "harness/base/text.h"
+
+#include <argp.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    KEY_OUTPUT = 'o',
+    KEY_VERBOSE = 'v',
+    KEY_GOLDEN = 256,
+    KEY_FILTER,
+    KEY_EXCLUDE,
+    KEY_CLAUSE,
+    KEY_LEVEL,
+    KEY_PYTHON,
+    KEY_PORT_OPTION,
+    KEY_THREADS,
+    KEY_TIMEOUT,
+    KEY_JSON,
+    KEY_JUNIT,
+    KEY_EXPECT,
+    KEY_DRAFT,
+    KEY_REQUIRE,
+    KEY_SHARD,
+    KEY_MEMORY,
+    KEY_SEED,
+    KEY_CASES,
+    KEY_SAVE,
+    KEY_QUICK,
+};
+
+static const struct {
+    unsigned group;
+    int key;
+    const char *name, *value, *help;
+} known[] = {
+    {TAKES_GOLDEN, KEY_GOLDEN, "golden", "PATH", "Read cases from this file or directory"},
+    {TAKES_FILTER, KEY_FILTER, "filter", "GLOB", "Take only names that match (repeatable)"},
+    {TAKES_FILTER, KEY_EXCLUDE, "exclude", "GLOB", "Leave out names that match (repeatable)"},
+    {TAKES_CLAUSE, KEY_CLAUSE, "clause", "NAME", "Take only this clause's cases (repeatable)"},
+    {TAKES_LEVEL, KEY_LEVEL, "level", "LEVEL", "Stop at core, rfc or strict (default strict)"},
+    {TAKES_PORT, KEY_PYTHON, "python", "[PORT=]EXE",
+     "The interpreter for Python ports, or for one"},
+    {TAKES_PORT, KEY_PORT_OPTION, "port-option", "KEY=VALUE", "Pass this to the port (repeatable)"},
+    {TAKES_PORT, KEY_THREADS, "threads", "N", "How many threads the port may use"},
+    {TAKES_PORT, KEY_TIMEOUT, "timeout", "SECONDS", "The limit for one call (default 60)"},
+    {TAKES_PORT, KEY_VERBOSE, "verbose", NULL, "Show what the port prints"},
+    {TAKES_JSON, KEY_JSON, "json", "FILE", "Write the results as JSON, for `report`"},
+    {TAKES_CHECK, KEY_JUNIT, "junit", "FILE", "Write the results as JUnit XML"},
+    {TAKES_CHECK, KEY_EXPECT, "expect", "FILE", "Read the port's known deviations"},
+    {TAKES_CHECK, KEY_DRAFT, "draft", "FILE", "Write a first draft of a file for --expect"},
+    {TAKES_CHECK, KEY_REQUIRE, "require", "GLOB", "Fail if a matching case is unsupported"},
+    {TAKES_CHECK, KEY_SHARD, "shard", "I/N", "Run the I-th of N parts, counting from 1"},
+    {TAKES_CHECK, KEY_MEMORY, "memory", "MIB", "Leave out cases that need more (default 1024)"},
+    {TAKES_FUZZ, KEY_SEED, "seed", "N", "Where the random sequence starts (default 1)"},
+    {TAKES_FUZZ, KEY_CASES, "cases", "N", "How many calls to try (default 10000)"},
+    {TAKES_FUZZ, KEY_SAVE, "save", "FILE", "Where a failure goes (default fuzz-failure.h5)"},
+    {TAKES_BENCH, KEY_QUICK, "quick", NULL, "Fewer rounds, and all threads only"},
+    {TAKES_OUTPUT, KEY_OUTPUT, "output", "DIR", "Where to write the report"},
+};
+
+static int64_t whole_number(const char *option, const char *text, int64_t least, int64_t most)
+{
+    char *end;
+    errno = 0;
+    long long value = strtoll(text, &end, 10);
+    if (end == text || *end || errno || value < least || value > most)
+        die("%s must be a whole number from %lld to %lld, not \"%s\"", option, (long long)least,
+            (long long)most, text);
+    return value;
+}
+
+static double seconds(const char *text)
+{
+    char *end;
+    double value = strtod(text, &end);
+    if (*end || !(value > 0 && value < 1e9))
+        die("--timeout must be a positive number of seconds, not \"%s\"", text);
+    return value;
+}
+
+static void set_shard(selection *s, const char *text)
+{
+    const char *slash = strchr(text, '/');
+    if (!slash)
+        die("--shard must be like 2/4, not \"%s\"", text);
+    char *part = format("%.*s", (int)(slash - text), text);
+    s->shard_count = (int)whole_number("the N of --shard I/N", slash + 1, 1, 1 << 20);
+    s->shard = (int)whole_number("the I of --shard I/N", part, 1, s->shard_count);
+    free(part);
+}
+
+/* The key is the first `length` bytes, and the value follows the separator if there is a key. */
+static void set_pair(json_t *object, const char *text, size_t length)
+{
+    if (json_object_setn_new(object, text, length, json_string(text + length + (length > 0))) != 0)
+        die("\"%s\" is not UTF-8", text);
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    options *o = state->input;
+    size_t before_equals = value && strchr(value, '=') ? strcspn(value, "=") : 0;
+    switch (key) {
+    case KEY_GOLDEN:
+        o->golden = value;
+        break;
+    case KEY_FILTER:
+        json_array_append_new(o->select.filters, safe_string(value));
+        break;
+    case KEY_EXCLUDE:
+        json_array_append_new(o->select.excludes, safe_string(value));
+        break;
+    case KEY_CLAUSE:
+        json_array_append_new(o->select.clauses, safe_string(value));
+        break;
+    case KEY_REQUIRE:
+        json_array_append_new(o->required, safe_string(value));
+        break;
+    case KEY_LEVEL:
+        if ((o->select.level = find_name(level_names, value)) < 0)
+            die("--level must be core, rfc or strict, not \"%s\"", value);
+        break;
+    case KEY_PYTHON:
+        set_pair(o->port.pythons, value, access(value, X_OK) == 0 ? 0 : before_equals);
+        break;
+    case KEY_PORT_OPTION:
+        if (before_equals == 0)
+            die("--port-option must be KEY=VALUE, not \"%s\"", value);
+        set_pair(o->port.options, value, before_equals);
+        break;
+    case KEY_THREADS:
+        o->port.threads = (int)whole_number("--threads", value, 1, 1024);
+        break;
+    case KEY_TIMEOUT:
+        o->port.timeout = seconds(value);
+        break;
+    case KEY_VERBOSE:
+        o->port.verbose = true;
+        break;
+    case KEY_JSON:
+        o->json = value;
+        break;
+    case KEY_JUNIT:
+        o->junit = value;
+        break;
+    case KEY_EXPECT:
+        o->expect = value;
+        break;
+    case KEY_DRAFT:
+        o->draft = value;
+        break;
+    case KEY_SHARD:
+        set_shard(&o->select, value);
+        break;
+    case KEY_MEMORY:
+        o->memory_bytes = whole_number("--memory", value, 1, 1 << 20) << 20;
+        break;
+    case KEY_SEED:
+        o->seed = whole_number("--seed", value, 0, INT64_MAX);
+        break;
+    case KEY_CASES:
+        o->cases = whole_number("--cases", value, 1, INT64_MAX);
+        break;
+    case KEY_SAVE:
+        o->save = value;
+        break;
+    case KEY_QUICK:
+        o->quick = true;
+        break;
+    case KEY_OUTPUT:
+        o->output = value;
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static json_t *command_line(int argc, char **argv)
+{
+    text_builder text;
+    FILE *stream = text_begin(&text);
+    fputs("opconform", stream);
+    for (int i = 1; i < argc; i++)
+        print_shell_word(stream, argv[i]);
+    return text_end(&text);
+}
+
+options options_parse(const command_syntax *syntax, int argc, char **argv)
+{
+    options o = {
+        .command_line = command_line(argc, argv),
+        .select = {json_array(), json_array(), json_array(), find_name(level_names, "strict"), 1,
+                   1},
+        .port = {.options = json_object(), .pythons = json_object(), .timeout = 60},
+        .save = "fuzz-failure.h5",
+        .required = json_array(),
+        .memory_bytes = 1 << 30,
+        .seed = 1,
+        .cases = 10000,
+    };
+    struct argp_option taken[COUNT_OF(known) + 1] = {{0}};
+    for (size_t i = 0, count = 0; i < COUNT_OF(known); i++)
+        if (syntax->groups & known[i].group)
+            taken[count++] = (struct argp_option){.name = known[i].name,
+                                                  .key = known[i].key,
+                                                  .arg = known[i].value,
+                                                  .doc = known[i].help};
+
+    /* argp names the program after the first word that it is given. */
+    char title[32];
+    snprintf(title, sizeof title, "opconform %s", syntax->name);
+    argv[1] = title;
+    argp_err_exit_status = EXIT_UNUSABLE;
+    int first_operand;
+    struct argp parser = {
+        .options = taken, .parser = parse_option, .args_doc = syntax->usage, .doc = syntax->help};
+    argp_parse(&parser, argc - 1, argv + 1, 0, &first_operand, &o);
+    argv[1] = NULL;
+
+    o.operands = argv + 1 + first_operand;
+    o.operand_count = argc - 1 - first_operand;
+    if (o.operand_count < syntax->fewest_operands || o.operand_count > syntax->most_operands)
+        die("usage: %s [OPTION...] %s (see --help)", title, syntax->usage ? syntax->usage : "");
+    return o;
+}
+
+void options_release(options *o)
+{
+    json_t *owned[] = {o->command_line, o->select.filters, o->select.excludes, o->select.clauses,
+                       o->port.options, o->port.pythons,   o->required};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        json_decref(owned[i]);
+}
+
+static void print_pairs(FILE *stream, const char *option, json_t *pairs)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (pairs, key, value) {
+        char *pair = format("%s%s%s", key, *key ? "=" : "", text_of(value));
+        fprintf(stream, " %s", option);
+        print_shell_word(stream, pair);
+        free(pair);
+    }
+}
+
+void options_print_port(FILE *stream, const options *o)
+{
+    print_pairs(stream, "--python", o->port.pythons);
+    print_pairs(stream, "--port-option", o->port.options);
+    if (o->port.threads)
+        fprintf(stream, " --threads %d", o->port.threads);
+}

@@ -1,0 +1,47 @@
+/* The command line. */
+#ifndef HARNESS_OPTIONS_H
+#define HARNESS_OPTIONS_H
+
+#include "harness/cases/selection.h"
+#include "harness/ports/port.h"
+
+/* The groups of options that a command may take. */
+enum {
+    TAKES_GOLDEN = 1 << 0,
+    TAKES_FILTER = 1 << 1,
+    TAKES_CLAUSE = 1 << 2,
+    TAKES_LEVEL = 1 << 3,
+    TAKES_PORT = 1 << 4,
+    TAKES_JSON = 1 << 5,
+    TAKES_CHECK = 1 << 6,
+    TAKES_FUZZ = 1 << 7,
+    TAKES_BENCH = 1 << 8,
+    TAKES_OUTPUT = 1 << 9,
+};
+
+typedef struct {
+    const char *name, *usage, *help;
+    unsigned groups;
+    int fewest_operands, most_operands;
+} command_syntax;
+
+typedef struct {
+    json_t *command_line; /* As it could be typed again. */
+    char **operands;
+    int operand_count;
+    selection select;
+    port_settings port;
+    const char *golden, *json, *junit, *expect, *draft, *save, *output;
+    json_t *required;
+    int64_t memory_bytes, seed, cases;
+    bool quick;
+} options;
+
+/* argv[1] is the command's name. Exits on --help or a mistake. */
+options options_parse(const command_syntax *syntax, int argc, char **argv);
+void options_release(options *o);
+
+/* Prints the options that make the port behave as it did in this run. */
+void options_print_port(FILE *stream, const options *o);
+
+#endif

@@ -1,0 +1,66 @@
+#include "harness/judge/compare.h"
+
+#include <math.h>
+
+static bool matches(const output *o, uint64_t expected, uint64_t got)
+{
+    const element_type *type = o->place.type;
+    if (got == expected)
+        return true;
+    if (o->rule == RULE_BITS || !type->fraction_bits)
+        return false;
+    uint64_t sign = element_sign_bit(type);
+    bool both_nan = element_is_nan(type, expected) && element_is_nan(type, got);
+    if (o->rule == RULE_SIGNED)
+        return both_nan && ((expected ^ got) & sign) == 0;
+    return both_nan || ((expected | got) & ~sign) == 0;
+}
+
+static bool is_within_bound(const output *o, int64_t position, uint64_t got, comparison *result)
+{
+    const element_type *type = o->place.type;
+    struct {
+        double high, low, bound;
+    } exact;
+    memcpy(&exact, (const char *)o->tolerances.data + position * (int64_t)sizeof exact,
+           sizeof exact);
+    long double error = fabsl((long double)element_real(type, got) - exact.high - exact.low);
+    double ulp = fmax(scalbn(1, (int)fmax(logb(exact.high), -2000) - type->fraction_bits),
+                      element_real(type, 1));
+    result->ulps = isfinite(error) ? fmax(result->ulps, (double)(error / ulp)) : INFINITY;
+    return error <= exact.bound;
+}
+
+/* Elements [start, start + count) of the output, which do not wrap around the expected pattern. */
+static void compare_run(const output *o, const char *memory, int64_t stride, int64_t start,
+                        int64_t count, comparison *result)
+{
+    const element_type *type = o->place.type;
+    const char *expected = (const char *)o->expected.data + start % o->expected.count * type->width;
+    if (o->rule != RULE_SUM && stride == 1 &&
+        memcmp(memory, expected, (size_t)(count * type->width)) == 0)
+        return;
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t got = element_load(type, memory, i * stride);
+        bool right = o->rule == RULE_SUM ? is_within_bound(o, start + i, got, result)
+                                         : matches(o, element_load(type, expected, i), got);
+        if (!right && result->wrong++ == 0) {
+            result->first = start + i;
+            result->got = got;
+        }
+    }
+}
+
+comparison compare_output(const output *o, const arena *memory)
+{
+    const view *v = &o->place;
+    const char *base = arena_buffer(memory, v->buffer);
+    int64_t length = view_row_length(v), stride = view_row_stride(v);
+    comparison result = {0};
+    for (int64_t start = 0, count; start < v->count; start += count) {
+        count = smaller(length - start % length, o->expected.count - start % o->expected.count);
+        compare_run(o, base + view_offset(v, start) * v->type->width, stride, start, count,
+                    &result);
+    }
+    return result;
+}

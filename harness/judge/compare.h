@@ -1,0 +1,16 @@
+/* Holds an output's elements to its comparison rule. */
+#ifndef HARNESS_COMPARE_H
+#define HARNESS_COMPARE_H
+
+#include "harness/ports/arena.h"
+
+typedef struct {
+    int64_t wrong; /* How many elements break the rule. */
+    int64_t first; /* The row-major position of the first, */
+    uint64_t got;  /* and its bits. */
+    double ulps;   /* Under RULE_SUM, the largest error, in units of the exact sum's last place. */
+} comparison;
+
+comparison compare_output(const output *o, const arena *memory);
+
+#endif

@@ -1,0 +1,97 @@
+#include "harness/judge/explain.h"
+
+#include "harness/base/text.h"
+#include "harness/cases/describe.h"
+
+#include <inttypes.h>
+
+static json_t *with_bits(const element_type *type, uint64_t bits)
+{
+    text_builder text;
+    element_print_with_bits(text_begin(&text), type, bits);
+    return text_end(&text);
+}
+
+/* What an argument gives to the output's element at these coordinates. NULL if that is unclear. */
+static json_t *input_at(const test_call *c, const argument *a, const view *out,
+                        const int64_t coordinates[])
+{
+    if (a->kind == ARGUMENT_INT || a->kind == ARGUMENT_FLOAT)
+        return with_bits(element_type_named(a->kind == ARGUMENT_INT ? "int64" : "float64"),
+                         a->bits);
+    if (a->kind != ARGUMENT_TENSOR)
+        return NULL;
+    const view *v = &a->tensor;
+    int64_t offset = v->offset;
+    for (int axis = 0; axis < v->rank; axis++) {
+        int in_out = axis + out->rank - v->rank;
+        if (v->shape[axis] == 1)
+            continue;
+        if (in_out < 0 || v->shape[axis] != out->shape[in_out])
+            return NULL;
+        offset += coordinates[in_out] * v->strides[axis];
+    }
+    return with_bits(v->type, buffer_initial(&c->buffers[v->buffer], offset));
+}
+
+json_t *explain_element(const test_call *c, const output *o, const comparison *result)
+{
+    const view *v = &o->place;
+    int64_t coordinates[MAX_RANK];
+    view_coordinates(v, result->first, coordinates);
+    json_t *inputs = json_object();
+    FOR_EACH (listed, json_object_get(o->json, "inputs")) {
+        json_int_t position = json_integer_value(listed);
+        if (position >= 0 && position < c->argument_count)
+            json_object_set_new(inputs, c->arguments[position].name,
+                                input_at(c, &c->arguments[position], v, coordinates));
+    }
+    uint64_t expected = element_load(v->type, o->expected.data, result->first % o->expected.count);
+    const buffer *b = &c->buffers[v->buffer];
+    bool unwritten = result->got == buffer_initial(b, view_offset(v, result->first));
+    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:b, s:s, s:I}", "output", o->name, "position",
+                     integer_array(coordinates, v->rank), "inputs", inputs, "expected",
+                     with_bits(v->type, expected), "got", with_bits(v->type, result->got),
+                     "unwritten", unwritten, "rule", rule_names[o->rule], "differing",
+                     (json_int_t)result->wrong);
+}
+
+static const char *name_of_buffer(const test_call *c, int number)
+{
+    for (const argument *a = c->arguments; a < c->arguments + c->argument_count; a++)
+        if (a->kind == ARGUMENT_TENSOR && a->tensor.buffer == number)
+            return a->name;
+    for (const output *o = c->outputs; o < c->outputs + c->output_count; o++)
+        if (o->place.buffer == number)
+            return o->name;
+    return "nothing";
+}
+
+json_t *explain_stray_write(const test_call *c, stray_write stray)
+{
+    const buffer *b = &c->buffers[stray.buffer];
+    const char *name = name_of_buffer(c, stray.buffer);
+    int64_t bytes = b->length * b->type->width;
+    if (stray.byte < 0)
+        return formatted("it wrote %" PRId64 " bytes before the buffer of %s", -stray.byte, name);
+    if (stray.byte >= bytes)
+        return formatted("it wrote past the end of the buffer of %s, at byte %" PRId64
+                         " of %" PRId64,
+                         name, stray.byte, bytes);
+    return formatted("it changed element %" PRId64
+                     " in the buffer of %s, which it must leave alone",
+                     stray.byte / b->type->width, name);
+}
+
+json_t *explain_call(const test_call *c)
+{
+    text_builder text;
+    FILE *stream = text_begin(&text);
+    fprintf(stream, "%s(", c->operation);
+    for (int i = 0; i < c->argument_count; i++) {
+        fprintf(stream, "%s%s = ", i ? ", " : "", c->arguments[i].name);
+        describe_argument(stream, c, &c->arguments[i], 6);
+    }
+    fputc(')', stream);
+    return text_end(&text);
+}

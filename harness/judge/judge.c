@@ -1,0 +1,161 @@
+#include "harness/judge/judge.h"
+
+#include "harness/base/text.h"
+#include "harness/cases/describe.h"
+#include "harness/judge/explain.h"
+#include "harness/worker/protocol.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Each check_ function returns true, or records a failure in the finding and returns false. */
+static bool fail(json_t *finding, const char *cause, json_t *message)
+{
+    json_object_update_new(finding, json_pack("{s:s, s:s, s:o}", "verdict", "fail", "cause", cause,
+                                              "message", message));
+    return false;
+}
+
+static bool check_status(const test_call *c, const json_t *outcome, json_t *finding)
+{
+    const char *status = text_at(outcome, "status"), *message = text_at(outcome, "message");
+    const char *type = text_at(json_object_get(outcome, "exception"), "type");
+    bool accepted = equal(status, "ok");
+    if (!accepted && !equal(status, "refused"))
+        return fail(finding, "port", formatted("the port could not make the call: %s", message));
+    if (c->expect == EXPECT_RESULT && !accepted)
+        return fail(finding, "refused",
+                    formatted("it refused a valid call: %s%s%s", type, *type ? ": " : "", message));
+    if (c->expect == EXPECT_REFUSAL && accepted)
+        return fail(finding, "accepted", json_string("it accepted a call that must be refused"));
+    if (c->expect == EXPECT_FAILURE && accepted)
+        return fail(finding, "accepted", json_string("it reported success although f failed"));
+    return true;
+}
+
+static bool check_description(const output *o, const json_t *result, json_t *finding)
+{
+    const json_t *shape = json_object_get(result, "shape");
+    bool same_dtype = equal(text_at(result, "dtype"), o->place.type->name);
+    if (!json_is_object(result))
+        return fail(finding, "shape", formatted("it gave no %s", o->name));
+    if (!json_is_array(shape))
+        return fail(finding, "shape",
+                    formatted("%s is a %s, not a tensor", o->name, text_at(result, "dtype")));
+    if (!same_dtype || !json_equal(shape, json_object_get(o->json, "shape"))) {
+        text_builder text;
+        FILE *stream = text_begin(&text);
+        fprintf(stream, "%s is %s", o->name, text_at(result, "dtype"));
+        json_dumpf(shape, stream, 0);
+        fprintf(stream, ", but must be %s", o->place.type->name);
+        describe_integers(stream, o->place.shape, o->place.rank);
+        return fail(finding, same_dtype ? "shape" : "dtype", text_end(&text));
+    }
+    if (flag_at(o->json, "fresh") && flag_at(result, "aliases"))
+        return fail(finding, "memory", formatted("%s shares memory with an argument", o->name));
+    return true;
+}
+
+static bool check_descriptions(const test_call *c, const json_t *outcome, json_t *finding)
+{
+    const json_t *results = json_object_get(outcome, "results");
+    const json_t *changed = json_object_get(outcome, "argument");
+    size_t position = 0;
+    for (const output *o = c->outputs; o < c->outputs + c->output_count; o++) {
+        /* Only a framework's tensor can come out of an in-place call in another shape or dtype. */
+        if (o->source != FROM_RESULT && changed && !check_description(o, changed, finding))
+            return false;
+        if (o->source == FROM_RESULT &&
+            !check_description(o, json_array_get(results, position++), finding))
+            return false;
+    }
+    for (; position < json_array_size(results); position++)
+        if (!json_is_null(json_array_get(results, position)))
+            return fail(finding, "shape",
+                        formatted("it gave a result too many, number %zu", position + 1));
+    return true;
+}
+
+static bool check_elements(const test_call *c, const output *o, const arena *memory,
+                           json_t *finding)
+{
+    if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED)
+        return true;
+    comparison result = compare_output(o, memory);
+    if (o->rule == RULE_SUM)
+        json_object_set_new(
+            finding, "accuracy",
+            json_pack("{s:s, s:I, s:o}", "dtype", o->place.type->name, "terms",
+                      (json_int_t)integer_at(o->json, "terms"), "ulps",
+                      isfinite(result.ulps) ? json_real(result.ulps) : json_null()));
+    if (result.wrong == 0)
+        return true;
+    json_object_set_new(finding, "element", explain_element(c, o, &result));
+    return fail(finding, "value",
+                formatted("%s differs in %" PRId64 " of %" PRId64 " elements (rule %s)", o->name,
+                          result.wrong, o->place.count, rule_names[o->rule]));
+}
+
+static bool check_function(const test_call *c, const json_t *outcome, json_t *finding)
+{
+    const json_t *seen = json_object_get(outcome, "function");
+    if (json_object_get(c->json, "function_calls")) {
+        int64_t calls = integer_at(seen, "calls"), wanted = integer_at(c->json, "function_calls");
+        if (calls != wanted)
+            return fail(finding, "function",
+                        formatted("it called f %" PRId64 " times, not %" PRId64, calls, wanted));
+        if (flag_at(seen, "left_caller"))
+            return fail(finding, "function", json_string("it called f on another thread"));
+    }
+    if (c->expect == EXPECT_FAILURE && json_object_get(seen, "status") &&
+        integer_at(seen, "status") != FUNCTION_FAILURE)
+        return fail(finding, "function",
+                    formatted("f failed with status %d, but the caller got %" PRId64,
+                              FUNCTION_FAILURE, integer_at(seen, "status")));
+    if (c->expect == EXPECT_FAILURE && json_is_false(json_object_get(seen, "failed")))
+        return fail(
+            finding, "refused",
+            formatted("it refused the call before f could fail: %s", text_at(outcome, "message")));
+    return true;
+}
+
+static bool check_memory(const test_call *c, const arena *memory, json_t *finding)
+{
+    for (const output *o = c->outputs; o < c->outputs + c->output_count; o++)
+        if (o->rule != RULE_UNCHANGED)
+            arena_restore(memory, c, &o->place);
+    stray_write stray;
+    return !arena_find_change(memory, c, &stray) ||
+           fail(finding, "memory", explain_stray_write(c, stray));
+}
+
+static bool check_all(const test_call *c, const json_t *outcome, const arena *memory,
+                      json_t *finding)
+{
+    if (!check_status(c, outcome, finding) || !check_function(c, outcome, finding) ||
+        (c->expect == EXPECT_RESULT && !check_descriptions(c, outcome, finding)))
+        return false;
+    for (int i = 0; i < c->output_count; i++)
+        if (!check_elements(c, &c->outputs[i], memory, finding))
+            return false;
+    return check_memory(c, memory, finding);
+}
+
+json_t *judge_call(const test_call *c, const json_t *outcome, const arena *memory)
+{
+    static const char *const own_verdicts[] = {"unsupported", "missing", "crash", "timeout", NULL};
+    const char *status = text_at(outcome, "status");
+    json_t *finding = json_pack("{s:s, s:O*, s:O*}", "verdict", "pass", "exception",
+                                json_object_get(outcome, "exception"), "stderr",
+                                json_object_get(outcome, "stderr"));
+    if (find_name(own_verdicts, status) >= 0) {
+        json_object_set_new(finding, "verdict", json_string(status));
+        json_object_set_new(finding, "message", safe_string(text_at(outcome, "message")));
+    } else {
+        check_all(c, outcome, memory, finding);
+    }
+    if (!has_verdict(finding, "pass") && !has_verdict(finding, "unsupported") &&
+        !has_verdict(finding, "missing"))
+        json_object_set_new(finding, "call", explain_call(c));
+    return finding;
+}

@@ -1,0 +1,12 @@
+/* The one judge, for every kind of port. */
+#ifndef HARNESS_JUDGE_H
+#define HARNESS_JUDGE_H
+
+#include "harness/base/finding.h"
+#include "harness/ports/arena.h"
+
+/* Judges a call by its outcome and by the memory that it left, which is spoiled in the process.
+ * Returns a finding: its "verdict", and the other members of a case in docs/formats.md. */
+json_t *judge_call(const test_call *c, const json_t *outcome, const arena *memory);
+
+#endif

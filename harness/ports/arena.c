@@ -1,0 +1,243 @@
+#include "harness/ports/arena.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    ALIGNMENT = 256,
+    INNER_CANARY = 4096,
+    OUTER_CANARY = 64 << 10,
+    SIZE_STEP = 256 << 10, /* Most calls get the same size, so a worker rarely has to remap. */
+};
+
+static int64_t round_up(int64_t value, int64_t step)
+{
+    return (value + step - 1) / step * step;
+}
+
+static int64_t bytes_of(const buffer *b)
+{
+    return b->length * b->type->width;
+}
+
+void arena_open(arena *a)
+{
+    *a = (arena){.descriptor = memfd_create("opconform", MFD_CLOEXEC)};
+    if (a->descriptor < 0)
+        die("cannot create shared memory: %s", strerror(errno));
+}
+
+static void release_holes(arena *a)
+{
+    if (a->base != a->kept)
+        munmap(a->base, (size_t)a->size);
+    a->base = a->kept;
+}
+
+void arena_close(arena *a)
+{
+    release_holes(a);
+    if (a->kept)
+        munmap(a->kept, (size_t)a->kept_size);
+    close(a->descriptor);
+}
+
+/* Buffers with holes go after the kept pages, where truncating the file makes them all holes. */
+static void reserve(arena *a, int64_t size, bool with_holes)
+{
+    bool had_holes = a->base != a->kept, mapped = true;
+    release_holes(a);
+    if (had_holes)
+        mapped = ftruncate(a->descriptor, a->kept_size) == 0;
+    a->start = with_holes ? a->kept_size : 0;
+    a->size = size;
+    if (!with_holes && size <= a->kept_size)
+        return;
+
+    mapped = mapped && ftruncate(a->descriptor, a->start + size) == 0;
+    a->base =
+        !with_holes && a->kept
+            ? mremap(a->kept, (size_t)a->kept_size, (size_t)size, MREMAP_MAYMOVE)
+            : mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED, a->descriptor, a->start);
+    if (!mapped || a->base == MAP_FAILED)
+        die("cannot map %lld MiB of shared memory: %s", (long long)(size >> 20), strerror(errno));
+    if (!with_holes) {
+        a->kept = a->base;
+        a->kept_size = size;
+    }
+}
+
+/* Sets elements [start, end) of a buffer without holes to their initial values. */
+static void fill_range(char *memory, const buffer *b, int64_t start, int64_t end)
+{
+    int width = b->type->width;
+    if (!b->contents.data) {
+        memset(memory + start * width, POISON, (size_t)((end - start) * width));
+        return;
+    }
+    for (int64_t count; start < end; start += count) {
+        int64_t phase = start % b->contents.count;
+        count = smaller(b->contents.count - phase, end - start);
+        memcpy(memory + start * width, (const char *)b->contents.data + phase * width,
+               (size_t)(count * width));
+    }
+}
+
+static void fill_buffer(char *memory, const buffer *b)
+{
+    int width = b->type->width;
+    if (b->patch_count == 0)
+        fill_range(memory, b, 0, b->length);
+    for (const struct patch *p = b->patches; p < b->patches + b->patch_count; p++)
+        memcpy(memory + p->offset * width, p->contents.data, (size_t)(p->contents.count * width));
+}
+
+/* Where the right answer happens to be the poison, an element that is never written would pass. */
+static void change_poison_that_is_right(const arena *a, const test_call *c, const output *o)
+{
+    const buffer *b = &c->buffers[o->place.buffer];
+    if (b->contents.data || b->patch_count > 0)
+        return;
+    uint64_t poison = buffer_initial(b, 0);
+    for (int64_t i = 0; i < o->expected.count; i++)
+        if (element_load(b->type, o->expected.data, i) == poison)
+            for (int64_t at = i; at < o->place.count; at += o->expected.count)
+                element_store(b->type, arena_buffer(a, o->place.buffer), view_offset(&o->place, at),
+                              ~poison);
+}
+
+static int64_t canary_start(const arena *a, const test_call *c, int before_buffer)
+{
+    return before_buffer ? a->at[before_buffer - 1] + bytes_of(&c->buffers[before_buffer - 1]) : 0;
+}
+
+static int64_t canary_end(const arena *a, const test_call *c, int before_buffer)
+{
+    return before_buffer < c->buffer_count ? a->at[before_buffer] : a->size;
+}
+
+void arena_lay(arena *a, const test_call *c)
+{
+    bool with_holes = false;
+    int64_t end = OUTER_CANARY;
+    for (int i = 0; i < c->buffer_count; i++) {
+        a->at[i] = end;
+        end = round_up(end + bytes_of(&c->buffers[i]) + INNER_CANARY, ALIGNMENT);
+        with_holes |= c->buffers[i].patch_count > 0;
+    }
+    reserve(a, round_up(end + OUTER_CANARY, SIZE_STEP), with_holes);
+
+    for (int i = 0; i <= c->buffer_count; i++) {
+        int64_t start = canary_start(a, c, i);
+        memset(a->base + start, CANARY, (size_t)(canary_end(a, c, i) - start));
+    }
+    for (int i = 0; i < c->buffer_count; i++)
+        fill_buffer(arena_buffer(a, i), &c->buffers[i]);
+    for (int i = 0; i < c->output_count; i++)
+        change_poison_that_is_right(a, c, &c->outputs[i]);
+}
+
+static void transfer(const arena *a, const view *v, char *elements, bool into_arena)
+{
+    int64_t length = view_row_length(v), stride = view_row_stride(v), width = v->type->width;
+    int64_t run = stride == 1 ? length : 1;
+    for (int64_t start = 0; start < v->count; start += length) {
+        char *row = (char *)arena_buffer(a, v->buffer) + view_offset(v, start) * width;
+        for (int64_t i = 0; i < length; i += run) {
+            char *inside = row + i * stride * width, *outside = elements + (start + i) * width;
+            memcpy(into_arena ? inside : outside, into_arena ? outside : inside,
+                   (size_t)(run * width));
+        }
+    }
+}
+
+void arena_gather(const arena *a, const view *v, void *elements)
+{
+    transfer(a, v, elements, false);
+}
+
+void arena_scatter(const arena *a, const view *v, const void *elements)
+{
+    transfer(a, v, (char *)elements, true);
+}
+
+void arena_restore(const arena *a, const test_call *c, const view *v)
+{
+    const buffer *b = &c->buffers[v->buffer];
+    char *memory = arena_buffer(a, v->buffer);
+    int64_t length = view_row_length(v), stride = view_row_stride(v);
+    for (int64_t start = 0; start < v->count; start += length) {
+        int64_t first = view_offset(v, start);
+        if (stride == 1 && b->patch_count == 0)
+            fill_range(memory, b, first, first + length);
+        else
+            for (int64_t i = 0, at = first; i < length; i++, at += stride)
+                element_store(b->type, memory, at, buffer_initial(b, at));
+    }
+}
+
+/* The first of `count` bytes that differs from the repeated `unit`, or -1. */
+static int64_t first_difference(const char *bytes, int64_t count, const void *unit, int64_t size)
+{
+    int64_t head = smaller(count, size);
+    if (memcmp(bytes, unit, (size_t)head) == 0 &&
+        memcmp(bytes, bytes + head, (size_t)(count - head)) == 0)
+        return -1;
+    int64_t at = 0;
+    while (at < count - 1 && bytes[at] == ((const char *)unit)[at % size])
+        at++;
+    return at;
+}
+
+/* Clears the patches, after which every page that exists must be zero. */
+static int64_t change_among_holes(const arena *a, const buffer *b, int64_t start)
+{
+    for (const struct patch *p = b->patches; p < b->patches + b->patch_count; p++) {
+        int64_t at = p->offset * b->type->width, size = p->contents.count * b->type->width;
+        int64_t change = first_difference(a->base + start + at, size, p->contents.data, size);
+        if (change >= 0)
+            return at + change;
+        memset(a->base + start + at, 0, (size_t)size);
+    }
+    int64_t first = a->start + start, end = first + bytes_of(b);
+    for (int64_t data = first, hole;
+         (data = lseek(a->descriptor, data, SEEK_DATA)) >= 0 && data < end; data = hole) {
+        hole = smaller(lseek(a->descriptor, data, SEEK_HOLE), end);
+        int64_t change = first_difference(a->base + (data - a->start), hole - data, "", 1);
+        if (change >= 0)
+            return data - first + change;
+    }
+    return -1;
+}
+
+static int64_t change_in_buffer(const arena *a, const buffer *b, int64_t start)
+{
+    if (b->patch_count > 0)
+        return change_among_holes(a, b, start);
+    if (!b->contents.data)
+        return first_difference(a->base + start, bytes_of(b), &(uint8_t){POISON}, 1);
+    return first_difference(a->base + start, bytes_of(b), b->contents.data,
+                            b->contents.count * b->type->width);
+}
+
+bool arena_find_change(const arena *a, const test_call *c, stray_write *found)
+{
+    for (int i = 0; i < c->buffer_count; i++) {
+        *found = (stray_write){i, change_in_buffer(a, &c->buffers[i], a->at[i])};
+        if (found->byte >= 0)
+            return true;
+    }
+    for (int i = 0; c->buffer_count > 0 && i <= c->buffer_count; i++) {
+        int64_t start = canary_start(a, c, i), size = canary_end(a, c, i) - start;
+        int64_t change = first_difference(a->base + start, size, &(uint8_t){CANARY}, 1);
+        if (change >= 0) {
+            int nearest = i == 0 || (i < c->buffer_count && change > size / 2) ? i : i - 1;
+            *found = (stray_write){nearest, start + change - a->at[nearest]};
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,84 @@
+#include "harness/ports/launch.h"
+
+#include "harness/base/paths.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Takes a path, and gives it back if it exists. */
+static char *existing(char *path)
+{
+    if (access(path, F_OK) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+static char *adapter_of(const char *family)
+{
+    char *name = format("ports/adapters/%s_port.py", family);
+    char *path = existing(path_of_source(name));
+    free(name);
+    return path;
+}
+
+/* A backend with heavy dependencies has a worker of its own, named after its port. */
+static char *c_worker_of(const char *family, const char *variant)
+{
+    char *names[] = {format("opconform-worker-%s-%s", family, variant),
+                     format("opconform-worker-%s", family)};
+    char *path = NULL;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        path = path ? path : existing(path_of_program(names[i]));
+        free(names[i]);
+    }
+    return path ? path : path_of_program("opconform-worker");
+}
+
+static const char *python_of(const char *name, const char *family, const port_settings *settings)
+{
+    const char *const keys[] = {name, family, ""};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (*text_at(settings->pythons, keys[i]))
+            return text_at(settings->pythons, keys[i]);
+    return NULL;
+}
+
+launch_plan launch_plan_for(const char *name, const port_settings *settings)
+{
+    bool is_file = has_suffix(name, ".so") || has_suffix(name, ".py");
+    if (!is_file && strchr(name, '/'))
+        die("%s: a port's file name must end in .py, .so or .h5", name);
+    size_t length = is_file ? strlen(name) : strcspn(name, ":");
+    const char *variant = name + length + (name[length] == ':');
+    char *family = format("%.*s", (int)length, name);
+    char *file = is_file ? realpath(name, NULL) : adapter_of(family);
+    if (is_file && !file)
+        die("cannot read %s: %s", name, strerror(errno));
+
+    launch_plan plan = {.open_request =
+                            json_pack("{s:s, s:s, s:s, s:i, s:O}", "request", "open", "port",
+                                      file ? file : family, "variant", variant, "threads",
+                                      settings->threads, "options", settings->options)};
+    if (!plan.open_request)
+        die("%s: a port's name must be UTF-8", name);
+    if (is_file ? has_suffix(name, ".py") : file != NULL) {
+        const char *python = python_of(name, family, settings);
+        plan.command[0] = python ? format("%s", python) : path_of_source("ports/find-python");
+        plan.command[1] = path_of_source("ports/worker.py");
+    } else {
+        plan.command[0] =
+            is_file ? path_of_program("opconform-worker") : c_worker_of(family, variant);
+    }
+    free(file);
+    free(family);
+    return plan;
+}
+
+void launch_plan_release(launch_plan *plan)
+{
+    free(plan->command[0]);
+    free(plan->command[1]);
+    json_decref(plan->open_request);
+}

@@ -1,0 +1,15 @@
+/* From a port's name to the worker that serves it. */
+#ifndef HARNESS_LAUNCH_H
+#define HARNESS_LAUNCH_H
+
+#include "harness/ports/port.h"
+
+typedef struct {
+    char *command[3];
+    json_t *open_request;
+} launch_plan;
+
+launch_plan launch_plan_for(const char *name, const port_settings *settings);
+void launch_plan_release(launch_plan *plan);
+
+#endif

@@ -1,0 +1,24 @@
+#include "harness/ports/oracle.h"
+
+#include <stdlib.h>
+
+bool oracle_fill_in(port *reference, arena *memory, builder *b)
+{
+    test_call c;
+    builder_get_call(b, &c);
+    arena_lay(memory, &c);
+    json_t *outcome = port_run(reference, "", 0, &c);
+    bool accepted = equal(text_at(outcome, "status"), "ok");
+    if (!accepted && !equal(text_at(outcome, "status"), "refused"))
+        die("the reference failed on a call of %s: %s", c.operation, text_at(outcome, "message"));
+    json_decref(outcome);
+
+    for (int i = 0; accepted && i < c.output_count; i++) {
+        const view *place = &c.outputs[i].place;
+        void *elements = allocate((size_t)place->count, (size_t)place->type->width);
+        arena_gather(memory, place, elements);
+        builder_expect(b, i, elements, place->count);
+        free(elements);
+    }
+    return accepted;
+}

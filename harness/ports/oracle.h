@@ -1,0 +1,12 @@
+/* Expected results for a generated call, taken from the reference backend. */
+#ifndef HARNESS_ORACLE_H
+#define HARNESS_ORACLE_H
+
+#include "harness/cases/builder.h"
+#include "harness/ports/port.h"
+
+/* Runs the call on `reference` and makes what it gives the call's expected outputs. Returns false,
+ * and changes nothing, if the call is refused. */
+bool oracle_fill_in(port *reference, arena *memory, builder *b);
+
+#endif

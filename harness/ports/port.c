@@ -1,0 +1,147 @@
+#include "harness/ports/port.h"
+
+#include "harness/ports/launch.h"
+#include "harness/ports/process.h"
+#include "harness/ports/results.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Importing a framework from a cold disk is slow, and says nothing about any case. */
+static const double least_open_timeout = 120;
+
+struct port {
+    const char *name;
+    const port_settings *settings;
+    arena *memory;
+    json_t *facts;
+    results_file *results; /* Either this, */
+    launch_plan plan;      /* or these. */
+    process worker;
+    bool is_open;
+};
+
+static const char *last_line(const char *text)
+{
+    size_t end = strlen(text);
+    while (end > 0 && text[end - 1] == '\n')
+        end--;
+    const char *newline = memrchr(text, '\n', end);
+    return newline ? newline + 1 : text;
+}
+
+static void open_worker(port *p)
+{
+    if (!p->worker.pid)
+        process_start(&p->worker, p->plan.command, p->memory->descriptor, p->settings->verbose);
+    json_decref(p->facts);
+    p->facts = process_ask(&p->worker, p->plan.open_request,
+                           fmax(p->settings->timeout, least_open_timeout));
+    const char *status = text_at(p->facts, "status"), *message = text_at(p->facts, "message");
+    const char *said = last_line(text_at(p->facts, "stderr"));
+    if (equal(status, "unsupported"))
+        quit(EXIT_CANNOT_RUN, "%s cannot run here: %s", p->name, message);
+    if (!equal(status, "ok"))
+        die("cannot load %s: %s%s%.*s", p->name, message, *said ? ": " : "",
+            (int)strcspn(said, "\n"), said);
+    p->is_open = true;
+}
+
+port *port_open(const char *name, const port_settings *settings, arena *memory,
+                const case_set *cases)
+{
+    port *p = allocate(1, sizeof *p);
+    *p = (port){.name = name, .settings = settings, .memory = memory};
+    if (has_suffix(name, ".h5")) {
+        if (!cases)
+            die("%s holds stored results, but this command needs a port that runs", name);
+        p->results = results_open(name, cases);
+        p->facts = results_facts(p->results);
+    } else {
+        p->plan = launch_plan_for(name, settings);
+        open_worker(p);
+    }
+    return p;
+}
+
+void port_close(port *p)
+{
+    if (p->results)
+        results_close(p->results);
+    process_stop(&p->worker);
+    launch_plan_release(&p->plan);
+    json_decref(p->facts);
+    free(p);
+}
+
+const json_t *port_facts(const port *p)
+{
+    return p->facts;
+}
+
+const char *port_name(const port *p)
+{
+    return p->name;
+}
+
+bool port_has_feature(const port *p, const char *feature)
+{
+    return lists_text(json_object_get(p->facts, "features"), feature);
+}
+
+bool port_is_live(const port *p)
+{
+    return !p->results;
+}
+
+static json_t *request_for(const port *p, const char *kind, const test_call *c)
+{
+    return json_pack(
+        "{s:s, s:s, s:I, s:I, s:o, s:O, s:O, s:O}", "request", kind, "operation", c->operation,
+        "start", (json_int_t)p->memory->start, "size", (json_int_t)p->memory->size, "at",
+        integer_array(p->memory->at, c->buffer_count), "buffers",
+        json_object_get(c->json, "buffers"), "arguments", json_object_get(c->json, "arguments"),
+        "outputs", json_object_get(c->json, "outputs"));
+}
+
+static json_t *ask(port *p, json_t *request)
+{
+    if (!p->is_open)
+        open_worker(p);
+    json_t *reply = process_ask(&p->worker, request, p->settings->timeout);
+    json_decref(request);
+    p->is_open = p->worker.pid && !equal(text_at(reply, "status"), "crash");
+    return reply;
+}
+
+json_t *port_run(port *p, const char *id, size_t position, const test_call *c)
+{
+    if (p->results)
+        return results_replay(p->results, id, position, c, p->memory);
+    return ask(p, request_for(p, "run", c));
+}
+
+json_t *port_time(port *p, const test_call *c, double seconds)
+{
+    json_t *request = request_for(p, "time", c);
+    json_object_set_new(request, "seconds", json_real(seconds));
+    json_t *reply = ask(p, request);
+    port_pause(p);
+    return reply;
+}
+
+void port_pause(port *p)
+{
+    process_pause(&p->worker);
+}
+
+void port_refresh(port *p)
+{
+    if (p->is_open && flag_at(p->facts, "forks")) {
+        json_t *request = json_pack("{s:s}", "request", "restart");
+        json_decref(ask(p, request));
+    } else if (p->is_open) {
+        process_stop(&p->worker);
+    }
+    p->is_open = false;
+}

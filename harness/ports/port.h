@@ -1,0 +1,41 @@
+/* An implementation under test, as the command sees it: a worker, or a file of results. */
+#ifndef HARNESS_PORT_H
+#define HARNESS_PORT_H
+
+#include "harness/cases/case_set.h"
+#include "harness/ports/arena.h"
+
+typedef struct {
+    json_t *options; /* key: value */
+    json_t *pythons; /* port, or "" for any: interpreter */
+    int threads;
+    double timeout;
+    bool verbose;
+} port_settings;
+
+typedef struct port port;
+
+/* A port that cannot be opened is fatal. `cases` is NULL if it has to run live. */
+port *port_open(const char *name, const port_settings *settings, arena *memory,
+                const case_set *cases);
+void port_close(port *p);
+
+/* Its reply to "open": "message" is its version, "features" what it can be asked. */
+const json_t *port_facts(const port *p);
+const char *port_name(const port *p);
+bool port_has_feature(const port *p, const char *feature);
+bool port_is_live(const port *p);
+
+/* Makes call number `position` of a case, on memory that has been laid for it. Returns the outcome,
+ * which is a worker's reply to "run". `id` and `position` matter only to a results file. */
+json_t *port_run(port *p, const char *id, size_t position, const test_call *c);
+
+/* Repeats the call, in the port's fastest spelling, for about that long; with 0 seconds, makes it
+ * once so that it can be judged. The port is paused afterwards. */
+json_t *port_time(port *p, const test_call *c, double seconds);
+void port_pause(port *p);
+
+/* The next call will run in a process that has made none. */
+void port_refresh(port *p);
+
+#endif

@@ -1,0 +1,114 @@
+#include "harness/ports/results.h"
+
+#include "harness/cases/store.h"
+
+#include <stdlib.h>
+
+struct results_file {
+    const char *path;
+    store *store;
+    const json_t *index;
+};
+
+static void check_digests(const results_file *file, const case_set *cases)
+{
+    const char *name;
+    json_t *digest, *made_from = json_object_get(file->index, "golden");
+    size_t shared = 0;
+    json_object_foreach (made_from, name, digest) {
+        const json_t *ours = json_object_get(cases->digests, name);
+        if (ours && !json_equal(ours, digest))
+            die("%s was made from another golden set: its %s has the digest %s, and ours %s",
+                file->path, name, text_of(digest), text_of(ours));
+        shared += ours != NULL;
+    }
+    if (shared == 0)
+        die("%s was made from another golden set: \"golden\" names none of our case files",
+            file->path);
+}
+
+results_file *results_open(const char *path, const case_set *cases)
+{
+    results_file *file = allocate(1, sizeof *file);
+    file->path = path;
+    file->store = store_open(path, "opconform results");
+    file->index = store_index(file->store);
+    check_digests(file, cases);
+    if (!json_is_object(json_object_get(file->index, "cases")))
+        die("%s: \"cases\" must map each id to a list of outcomes", path);
+    return file;
+}
+
+void results_close(results_file *file)
+{
+    store_close(file->store);
+    free(file);
+}
+
+json_t *results_facts(const results_file *file)
+{
+    return json_pack("{s:s, s:O*, s:b}", "message", text_at(file->index, "port"), "features",
+                     json_object_get(file->index, "features"), "copies_buffers", true);
+}
+
+static void read_elements(const results_file *file, const char *id, const json_t *entry,
+                          const element_type *type, int64_t wanted, void *into)
+{
+    json_int_t start, count;
+    problem p;
+    if (!unpack(entry, &p, "{s:[II!]}", "bits", &start, &count))
+        die("%s: %s: %s", file->path, id, p.text);
+    if (count != wanted || start < 0 || start > store_count(file->store, type->width) - count)
+        die("%s: %s: \"bits\" = [%lld, %lld] must be %lld elements inside bits%d", file->path, id,
+            start, count, (long long)wanted, 8 * type->width);
+    store_read(file->store, type->width, start, count, into);
+}
+
+static void replay_buffers(const results_file *file, const char *id, const json_t *outcome,
+                           const test_call *c, const arena *memory)
+{
+    FOR_EACH (changed, json_object_get(outcome, "changed")) {
+        int64_t number = integer_at(changed, "buffer");
+        if (number < 0 || number >= c->buffer_count)
+            die("%s: %s has no buffer %lld", file->path, id, (long long)number);
+        read_elements(file, id, changed, c->buffers[number].type, c->buffers[number].length,
+                      arena_buffer(memory, (int)number));
+    }
+}
+
+/* A result of the wrong dtype or shape has no place to go. The judge will say what is wrong. */
+static void replay_results(const results_file *file, const char *id, const json_t *outcome,
+                           const test_call *c, const arena *memory)
+{
+    size_t position = 0;
+    for (const output *o = c->outputs; o < c->outputs + c->output_count; o++) {
+        if (o->source != FROM_RESULT)
+            continue;
+        const json_t *result = json_array_get(json_object_get(outcome, "results"), position++);
+        if (!equal(text_at(result, "dtype"), o->place.type->name) ||
+            !json_equal(json_object_get(result, "shape"), json_object_get(o->json, "shape")))
+            continue;
+        void *elements = allocate((size_t)o->place.count, (size_t)o->place.type->width);
+        read_elements(file, id, result, o->place.type, o->place.count, elements);
+        arena_scatter(memory, &o->place, elements);
+        free(elements);
+    }
+}
+
+json_t *results_replay(const results_file *file, const char *id, size_t position,
+                       const test_call *c, const arena *memory)
+{
+    static const char *const statuses[] = {"ok",    "refused", "unsupported",
+                                           "crash", "timeout", NULL};
+    const json_t *outcomes = json_object_get(json_object_get(file->index, "cases"), id);
+    json_t *outcome = json_array_get(outcomes, position);
+    if (!outcome)
+        return json_pack("{s:s, s:s}", "status", "missing", "message",
+                         "the file has no outcome for this call");
+    if (find_name(statuses, text_at(outcome, "status")) < 0)
+        die("%s: %s: \"status\" must be ok, refused, unsupported, crash or timeout", file->path,
+            id);
+    replay_buffers(file, id, outcome, c, memory);
+    replay_results(file, id, outcome, c, memory);
+    return json_incref(outcome);
+}

@@ -1,0 +1,173 @@
+#include "harness/worker/invocation.h"
+
+#include "harness/cases/builder.h"
+
+#include <stdlib.h>
+
+/* The most that a port may ask for in a shape that the case does not expect. */
+static const int64_t most_spare_bytes = INT64_C(1) << 32;
+
+static DLTensor tensor_of(const invocation *in, view *v, void *base)
+{
+    return (DLTensor){.data = base,
+                      .device = in->device,
+                      .ndim = v->rank,
+                      .dtype = element_dlpack(v->type),
+                      .shape = v->shape,
+                      .strides = v->strides,
+                      .byte_offset = (uint64_t)(v->offset * v->type->width)};
+}
+
+static void release_spare(const invocation *in, struct result *r)
+{
+    if (r->spare_memory && in->port->memory)
+        in->port->memory->release(in->state, r->spare_memory);
+    else
+        free(r->spare_memory);
+    r->spare_memory = NULL;
+}
+
+static bool make_spare(const invocation *in, struct result *r, const element_type *type, int rank,
+                       const int64_t *shape)
+{
+    int64_t bytes = type->width;
+    for (int axis = 0; axis < rank; axis++)
+        if (shape[axis] < 0 || __builtin_mul_overflow(bytes, larger(shape[axis], 1), &bytes))
+            return false;
+    if (bytes > most_spare_bytes)
+        return false;
+    release_spare(in, r);
+    r->spare = reshaped((view){.type = type}, rank, shape);
+    r->spare_memory = in->port->memory ? in->port->memory->allocate(in->state, (size_t)bytes)
+                                       : malloc((size_t)bytes);
+    r->tensor = tensor_of(in, &r->spare, r->spare_memory);
+    return r->spare_memory != NULL;
+}
+
+static bool fits(const view *v, DLDataType dtype, int rank, const int64_t *shape)
+{
+    if (!v || v->rank != rank || v->type->code != dtype.code || 8 * v->type->width != dtype.bits)
+        return false;
+    for (int axis = 0; axis < rank; axis++)
+        if (v->shape[axis] != shape[axis])
+            return false;
+    return dtype.lanes == 1;
+}
+
+static const DLTensor *give_output(oc_port_call *public, int position, DLDataType dtype, int rank,
+                                   const int64_t *shape)
+{
+    invocation *in = (invocation *)public;
+    if (position < 0 || position >= MAX_OUTPUTS || rank < 0 || rank > MAX_RANK)
+        return NULL;
+    struct result *r = &in->results[position];
+    if (fits(r->place, dtype, rank, shape))
+        r->tensor = tensor_of(in, r->place, in->bases[r->place->buffer]);
+    else if (!element_type_of(dtype) || !make_spare(in, r, element_type_of(dtype), rank, shape))
+        return NULL;
+    r->asked = true;
+    return &r->tensor;
+}
+
+static bool prepare_function(invocation *in, const json_t *json, const worker_table *table)
+{
+    /* It works on the first argument's dtype. If that is no tensor, it is never called. */
+    const argument *first = &in->parsed.arguments[0];
+    in->function_state = (function_state){
+        .type = first->kind == ARGUMENT_TENSOR ? first->tensor.type : element_type_named("float32"),
+        .parameter = integer_at(json, "parameter"),
+        .caller = pthread_self()};
+    in->function =
+        (oc_port_function){.name = text_at(json, "function"), .user = &in->function_state};
+    table->find_function(&in->function, in->function_state.type);
+    if (equal(text_at(json, "form"), "block"))
+        in->function.element = NULL;
+    else
+        in->function.block = NULL;
+    return in->function.element || in->function.block;
+}
+
+static bool prepare_argument(invocation *in, int position, const worker_table *table)
+{
+    argument *given = &in->parsed.arguments[position];
+    oc_port_argument *a = &in->arguments[position];
+    in->argument_pointers[position] = a;
+    switch (given->kind) {
+    case ARGUMENT_NONE:
+        return true;
+    case ARGUMENT_BOOL:
+    case ARGUMENT_INT:
+        a->kind = given->kind == ARGUMENT_INT ? OC_PORT_INT : OC_PORT_BOOL;
+        a->integer = (int64_t)given->bits;
+        return true;
+    case ARGUMENT_FLOAT:
+        a->kind = OC_PORT_FLOAT;
+        memcpy(&a->real, &given->bits, sizeof a->real);
+        return true;
+    case ARGUMENT_TENSOR:
+        in->tensors[position] = tensor_of(in, &given->tensor, in->bases[given->tensor.buffer]);
+        a->kind = OC_PORT_TENSOR;
+        a->tensor = &in->tensors[position];
+        a->needs_grad = flag_at(given->json, "needs_grad");
+        return true;
+    case ARGUMENT_FUNCTION:
+        a->kind = OC_PORT_FUNCTION;
+        a->function = &in->function;
+        return prepare_function(in, given->json, table);
+    default:
+        return false;
+    }
+}
+
+bool invocation_prepare(invocation *in, const json_t *request, const worker_table *table,
+                        const oc_port *port, void *state, char *memory, problem *p)
+{
+    memset(in, 0, sizeof *in);
+    in->port = port;
+    in->state = state;
+    in->device = port->memory ? port->memory->device(state) : (DLDevice){kDLCPU, 0};
+    test_call *c = &in->parsed;
+    if (!call_parse(c, text_at(request, "operation"), request, NULL, p))
+        return false;
+    FOR_EACH (at, json_object_get(request, "at"))
+        in->bases[at_index] = memory + json_integer_value(at);
+    for (int i = 0; i < c->argument_count; i++)
+        if (!prepare_argument(in, i, table))
+            return REJECT(p, "the argument %s cannot be given to this port", c->arguments[i].name);
+    for (int i = 0, position = 0; i < c->output_count; i++)
+        if (c->outputs[i].source == FROM_RESULT)
+            in->results[position++].place = &c->outputs[i].place;
+    in->public.operation = c->operation;
+    in->public.argument_count = c->argument_count;
+    in->public.arguments = in->argument_pointers;
+    in->public.output = give_output;
+    return true;
+}
+
+oc_port_result invocation_run(invocation *in)
+{
+    return in->port->run(in->state, &in->public);
+}
+
+void invocation_report(const invocation *in, json_t *reply)
+{
+    json_t *results = member_or(reply, "results", json_array());
+    for (const struct result *r = in->results; r < in->results + MAX_OUTPUTS; r++)
+        json_array_append_new(results,
+                              r->asked ? json_pack("{s:s, s:o}", "dtype",
+                                                   element_type_of(r->tensor.dtype)->name, "shape",
+                                                   integer_array(r->tensor.shape, r->tensor.ndim))
+                                       : json_null());
+    if (in->function.name)
+        json_object_set_new(reply, "function",
+                            json_pack("{s:I, s:b, s:i}", "calls",
+                                      (json_int_t)in->function_state.calls, "left_caller",
+                                      in->function_state.left_caller, "status",
+                                      in->public.function_status));
+}
+
+void invocation_release(invocation *in)
+{
+    for (int i = 0; i < MAX_OUTPUTS; i++)
+        release_spare(in, &in->results[i]);
+}

@@ -1,0 +1,42 @@
+/* One request, turned into the call that a C port gets. */
+#ifndef HARNESS_INVOCATION_H
+#define HARNESS_INVOCATION_H
+
+#include "harness/cases/call.h"
+#include "harness/worker/worker.h"
+
+typedef struct {
+    oc_port_call public; /* First, so that output() can find the rest. */
+    test_call parsed;
+    const oc_port *port;
+    void *state;
+    DLDevice device;
+    char *bases[MAX_BUFFERS];
+
+    oc_port_argument arguments[MAX_ARGUMENTS];
+    const oc_port_argument *argument_pointers[MAX_ARGUMENTS];
+    DLTensor tensors[MAX_ARGUMENTS];
+    oc_port_function function;
+    function_state function_state;
+
+    struct result {
+        bool asked;
+        view *place; /* Where the case wants it, if anywhere. */
+        view spare;  /* Used instead if the port asks for another shape or dtype. */
+        void *spare_memory;
+        DLTensor tensor;
+    } results[MAX_OUTPUTS];
+} invocation;
+
+/* `memory` is where the port can reach the shared memory, or a copy of it. */
+bool invocation_prepare(invocation *in, const json_t *request, const worker_table *table,
+                        const oc_port *port, void *state, char *memory, problem *p);
+
+oc_port_result invocation_run(invocation *in);
+
+/* Adds the results' shapes and dtypes, and what the function argument saw. */
+void invocation_report(const invocation *in, json_t *reply);
+
+void invocation_release(invocation *in);
+
+#endif

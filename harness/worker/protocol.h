@@ -1,0 +1,25 @@
+/* The private protocol between the command and a worker: one line of JSON each way.
+ *
+ * request   members                                   reply, besides "status" and "message"
+ * open      port, variant, threads, options           features, copies_buffers, forks, emulated
+ * run       operation, start, size, at; the call's    results: [{dtype, shape, aliases}],
+ *           buffers, arguments and outputs            exception, function: {calls, ...}
+ * time      as run, and seconds                       seconds: the time of one call, per sample
+ * restart   (only to a worker that forks)
+ *
+ * "status" is ok, refused, unsupported or broken; crash and timeout come from whoever outlives the
+ * worker. The call's memory is `size` bytes of the shared file from `start`, with buffer i at
+ * at[i].
+ */
+#ifndef HARNESS_PROTOCOL_H
+#define HARNESS_PROTOCOL_H
+
+enum {
+    CHANNEL_DESCRIPTOR = 3,
+    ARENA_DESCRIPTOR = 4,
+
+    /* What a function argument returns when it is meant to fail. */
+    FUNCTION_FAILURE = 42,
+};
+
+#endif

@@ -1,0 +1,227 @@
+#include "harness/worker/worker.h"
+
+#include "harness/worker/invocation.h"
+#include "harness/worker/protocol.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+enum {
+    GUARD_BYTES = 64 << 20, /* Unmapped, on each side of the shared memory. */
+    MOST_OPTIONS = 64,
+    MOST_SAMPLES = 64,
+};
+
+typedef struct {
+    const worker_table *table;
+    const oc_port *port;
+    void *state;
+    json_t *open_request; /* The port may keep pointers to its strings. */
+    char *shared;
+    off_t start;
+    size_t size;
+} worker;
+
+static json_t *reply_with(oc_port_result result, char message[OC_PORT_MESSAGE_SIZE])
+{
+    static const char *const names[] = {"ok", "refused", "unsupported", "broken"};
+    if ((unsigned)result >= COUNT_OF(names))
+        return json_pack("{s:s, s:o}", "status", "broken", "message",
+                         formatted("it returned %d, which is no oc_port_result", (int)result));
+    return json_pack("{s:s, s:o}", "status", names[result], "message",
+                     formatted("%.*s", OC_PORT_MESSAGE_SIZE, message));
+}
+
+static json_t *broken(const char *why)
+{
+    return json_pack("{s:s, s:o}", "status", "broken", "message", safe_string(why));
+}
+
+static bool load_plugin(const char *path, const oc_port **port, problem *p)
+{
+    const oc_port *(*entry)(void);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return REJECT(p, "%s", dlerror());
+    *(void **)&entry = dlsym(library, "opconform_port");
+    if (!entry)
+        return REJECT(p, "it does not export the function opconform_port");
+    *port = entry();
+    return *port || REJECT(p, "opconform_port() returned NULL");
+}
+
+static bool find_port(const worker_table *table, const char *name, const oc_port **port, problem *p)
+{
+    if (*name != '/' && !(*port = table->find_port(name)))
+        return REJECT(p, "there is no such port; `opconform check --help` lists them");
+    if (*name == '/' && !load_plugin(name, port, p))
+        return false;
+    if ((*port)->version != OC_PORT_VERSION)
+        return REJECT(p, "it is for version %u of the port interface, and this is version %d",
+                      (unsigned)(*port)->version, OC_PORT_VERSION);
+    const oc_port_memory *m = (*port)->memory;
+    if (m &&
+        !(m->device && m->allocate && m->release && m->upload && m->download && m->synchronize))
+        return REJECT(p, "its table of memory functions has a NULL in it");
+    return (*port)->run || REJECT(p, "its run function is NULL");
+}
+
+static json_t *open_port(worker *w, json_t *request)
+{
+    static const char *const features[] = {"element-functions", "block-functions", "destinations"};
+    problem p;
+    if (!find_port(w->table, text_at(request, "port"), &w->port, &p)) {
+        w->port = NULL;
+        return broken(p.text);
+    }
+    const char *keys[MOST_OPTIONS], *values[MOST_OPTIONS], *key;
+    oc_port_setup setup = {.variant = text_at(request, "variant"),
+                           .threads = (int)integer_at(request, "threads"),
+                           .option_keys = keys,
+                           .option_values = values};
+    json_t *value;
+    json_object_foreach (json_object_get(request, "options"), key, value) {
+        if (setup.option_count == MOST_OPTIONS)
+            die("a port takes at most %d options", MOST_OPTIONS);
+        keys[setup.option_count] = key;
+        values[setup.option_count++] = text_of(value);
+    }
+    w->open_request = json_incref(request);
+    oc_port_result result = w->port->open ? w->port->open(&setup, &w->state) : OC_PORT_OK;
+
+    json_t *reply = reply_with(result, setup.message);
+    json_t *offered = member_or(reply, "features", json_array());
+    for (size_t bit = 0; bit < COUNT_OF(features); bit++)
+        if (w->port->features & 1U << bit)
+            json_array_append_new(offered, json_string(features[bit]));
+    json_object_set_new(reply, "copies_buffers", json_boolean(w->port->memory));
+    json_object_set_new(reply, "limit", json_string(w->table->limit));
+    json_object_set_new(reply, "emulated", json_boolean(w->table->emulated));
+    if (result != OC_PORT_OK)
+        w->port = NULL;
+    return reply;
+}
+
+static void map_shared_memory(worker *w, off_t start, size_t size)
+{
+    if (start == w->start && size == w->size)
+        return;
+    if (w->shared)
+        munmap(w->shared - GUARD_BYTES, w->size + 2 * (size_t)GUARD_BYTES);
+    char *guarded = mmap(NULL, size + 2 * (size_t)GUARD_BYTES, PROT_NONE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (guarded == MAP_FAILED ||
+        mmap(guarded + GUARD_BYTES, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+             ARENA_DESCRIPTOR, start) == MAP_FAILED)
+        die("cannot map the shared memory: %s", strerror(errno));
+    w->shared = guarded + GUARD_BYTES;
+    w->start = start;
+    w->size = size;
+}
+
+/* Runs the call `count` times, and waits for the device. */
+static oc_port_result repeat(const worker *w, invocation *in, int64_t count)
+{
+    oc_port_result result = OC_PORT_OK;
+    for (int64_t i = 0; i < count && result == OC_PORT_OK; i++)
+        result = invocation_run(in);
+    if (w->port->memory && w->port->memory->synchronize(w->state) != 0) {
+        strcpy(in->public.message, "its device reported an error");
+        return OC_PORT_BROKEN;
+    }
+    return result;
+}
+
+/* The policy of ports/worker_parts/timing.py too: a first batch warms up, and counts only if it
+ * alone takes several times the budget. Batches then grow until the clock's cost is negligible. */
+static oc_port_result take_samples(const worker *w, invocation *in, double budget, json_t *samples)
+{
+    oc_port_result result = OC_PORT_OK;
+    int64_t batch = 1;
+    double deadline = now() + budget;
+    for (bool warm = false; result == OC_PORT_OK; warm = true) {
+        double start = now();
+        result = repeat(w, in, batch);
+        double end = now(), spent = end - start;
+        if (spent < budget / MOST_SAMPLES)
+            batch *= 2;
+        else if (warm || spent > 4 * budget)
+            json_array_append_new(samples, json_real(spent / (double)batch));
+        if (end > deadline && json_array_size(samples) > 0)
+            break;
+    }
+    return result;
+}
+
+static json_t *invoke(const worker *w, const json_t *request, char *memory)
+{
+    invocation in;
+    problem p;
+    if (!invocation_prepare(&in, request, w->table, w->port, w->state, memory, &p))
+        return broken(p.text);
+    json_t *samples = json_array();
+    oc_port_result result = number_at(request, "seconds") > 0
+                                ? take_samples(w, &in, number_at(request, "seconds"), samples)
+                                : repeat(w, &in, 1);
+    json_t *reply = reply_with(result, in.public.message);
+    json_object_set_new(reply, "seconds", samples);
+    invocation_report(&in, reply);
+    invocation_release(&in);
+    return reply;
+}
+
+static json_t *serve_call(worker *w, const json_t *request)
+{
+    map_shared_memory(w, integer_at(request, "start"), (size_t)integer_at(request, "size"));
+    const oc_port_memory *m = w->port->memory;
+    if (!m)
+        return invoke(w, request, w->shared);
+
+    char *copy = m->allocate(w->state, w->size);
+    if (!copy)
+        return broken("it could not allocate device memory");
+    json_t *reply = NULL;
+    if (m->upload(w->state, copy, w->shared, w->size) == 0)
+        reply = invoke(w, request, copy);
+    if (!reply || (m->download(w->state, w->shared, copy, w->size) != 0 &&
+                   !equal(text_at(reply, "status"), "broken"))) {
+        json_decref(reply);
+        reply = broken("it could not copy to or from its device");
+    }
+    m->release(w->state, copy);
+    return reply;
+}
+
+int worker_main(const worker_table *table)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    FILE *requests = fdopen(CHANNEL_DESCRIPTOR, "r");
+    if (!requests)
+        die("this program is started by opconform, not by hand");
+    fcntl(CHANNEL_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
+
+    worker w = {.table = table};
+    char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, requests) > 0;) {
+        json_t *request = json_loads(line, 0, NULL);
+        json_t *reply = w.port ? serve_call(&w, request) : open_port(&w, request);
+        char *text = json_dumps(reply, JSON_COMPACT);
+        dprintf(CHANNEL_DESCRIPTOR, "%s\n", text);
+        free(text);
+        json_decref(reply);
+        json_decref(request);
+    }
+    if (w.port && w.port->close)
+        w.port->close(w.state);
+    json_decref(w.open_request);
+    free(line);
+    fclose(requests);
+    return EXIT_SUCCESS;
+}

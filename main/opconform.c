@@ -1,0 +1,90 @@
+/* The opconform command. */
+#include "harness/base/cleanup.h"
+#include "harness/command/commands.h"
+#include "operations/operations.h"
+#include "reports/report.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#define ABOUT_PORTS                                                                                \
+    "\vPORT is reference, cpu, cuda, paddle, torch, jax or numpy; a variant such as "              \
+    "cpu:portable, "                                                                               \
+    "cpu:avx2, torch:compile, paddle:static, paddle:to_static or jax:jit; or a path: my_port.py, " \
+    "my_port.so or results.h5.\n\nExit status: 0 if nothing failed, 1 if something did, 2 for "    \
+    "wrong usage or unusable input, 77 if the port cannot run here."
+
+enum {
+    TAKES_SELECTION = TAKES_GOLDEN | TAKES_FILTER | TAKES_CLAUSE | TAKES_LEVEL
+};
+
+static int command_report(const options *o, const operation_table *table)
+{
+    (void)table;
+    if (!o->output)
+        die("report needs -o DIR");
+    return write_report(o->operands, o->operand_count, o->output);
+}
+
+static const struct command {
+    command_syntax syntax;
+    int (*run)(const options *o, const operation_table *table);
+} commands[] = {
+    {{"list", NULL, "List the golden cases, with their clauses and levels.", TAKES_SELECTION, 0, 0},
+     command_list},
+    {{"show", "CASE", "Show a case, and a NumPy program that makes its calls.", TAKES_GOLDEN, 1, 1},
+     command_show},
+    {{"check", "PORT", "Judge a port on the golden cases." ABOUT_PORTS,
+      TAKES_SELECTION | TAKES_PORT | TAKES_JSON | TAKES_CHECK, 1, 1},
+     command_check},
+    {{"fuzz", "PORT", "Judge a port on random calls, against the reference." ABOUT_PORTS,
+      TAKES_FILTER | TAKES_LEVEL | TAKES_PORT | TAKES_FUZZ, 1, 1},
+     command_fuzz},
+    {{"bench", "PORT...", "Time ports side by side, and beside the memory limit." ABOUT_PORTS,
+      TAKES_FILTER | TAKES_PORT | TAKES_JSON | TAKES_BENCH, 1, INT_MAX},
+     command_bench},
+    {{"report", "FILE.json... -o DIR", "Turn the JSON of check and bench into a page with plots.",
+      TAKES_OUTPUT, 1, INT_MAX},
+     command_report},
+};
+
+static void print_help(FILE *stream)
+{
+    fputs("Usage: opconform COMMAND [OPTION...]\n"
+          "A bit-exact conformance suite for tensor operations.\n\n",
+          stream);
+    for (const struct command *c = commands; c < commands + COUNT_OF(commands); c++)
+        fprintf(stream, "  %-8s %.*s\n", c->syntax.name, (int)strcspn(c->syntax.help, "\v"),
+                c->syntax.help);
+    fputs("\n`opconform COMMAND --help` lists a command's options.\n", stream);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    const char *name = argc > 1 ? argv[1] : "";
+    for (const struct command *c = commands; c < commands + COUNT_OF(commands); c++) {
+        if (equal(name, c->syntax.name)) {
+            options o = options_parse(&c->syntax, argc, argv);
+            int status = c->run(&o, &operations);
+            options_release(&o);
+            return status;
+        }
+    }
+    if (equal(name, "--version"))
+        puts("opconform " PACKAGE_VERSION);
+    else if (equal(name, "--help") || equal(name, "-h") || !*name)
+        print_help(*name ? stdout : stderr);
+    else
+        die("there is no command \"%s\"; `opconform --help` lists them", name);
+    return *name ? EXIT_SUCCESS : EXIT_UNUSABLE;
+}
+
+int main(int argc, char **argv)
+{
+    cleanup_install();
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        die("cannot write to standard output: %s", strerror(errno));
+    return status;
+}

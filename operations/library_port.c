@@ -1,0 +1,90 @@
+#include "operations/library_port.h"
+
+#include "operations/operations.h"
+
+#include <stdlib.h>
+
+static oc_port_result give_up(oc_port_setup *setup, oc_port_result result, const char *why,
+                              const char *what)
+{
+    snprintf(setup->message, sizeof setup->message, "%s%s", why, what);
+    return result;
+}
+
+oc_port_result library_port_open(const oc_backend *backend, oc_port_setup *setup, void **state)
+{
+    int64_t cache_bytes = -1;
+    for (int i = 0; i < setup->option_count; i++) {
+        /* Other options are for the ports that run beside this one in a benchmark. */
+        char *end;
+        if (equal(setup->option_keys[i], "cache-bytes") &&
+            ((cache_bytes = strtoll(setup->option_values[i], &end, 10)) < 0 || *end ||
+             end == setup->option_values[i]))
+            return give_up(setup, OC_PORT_BROKEN, "cache-bytes must be a count, not ",
+                           setup->option_values[i]);
+    }
+    oc_context *context;
+    if (oc_context_create(backend, &context) != OC_OK)
+        return give_up(setup, OC_PORT_BROKEN, "cannot create a context", "");
+    oc_context_set_threads(context, setup->threads);
+    if (cache_bytes >= 0)
+        oc_context_set_cache_bytes(context, cache_bytes);
+    *state = context;
+    return OC_PORT_OK;
+}
+
+oc_port_result library_port_run(void *state, oc_port_call *call)
+{
+    const operation_family *const *each = operations.operations;
+    while (*each && find_name((*each)->names, call->operation) < 0)
+        each++;
+    if (!*each) {
+        snprintf(call->message, sizeof call->message, "there is no operation %s", call->operation);
+        return OC_PORT_UNSUPPORTED;
+    }
+    oc_status status = (*each)->run(state, call);
+    if (status == OC_OK)
+        return OC_PORT_OK;
+    snprintf(call->message, sizeof call->message, "%s", oc_context_error(state));
+    call->function_status = status;
+    if (status == OC_ERROR_UNSUPPORTED)
+        return OC_PORT_UNSUPPORTED;
+    return status == OC_ERROR_ARGUMENT || status > 0 ? OC_PORT_REFUSED : OC_PORT_BROKEN;
+}
+
+void library_port_close(void *state)
+{
+    oc_context_destroy(state);
+}
+
+static oc_port_result open_reference(oc_port_setup *setup, void **state)
+{
+    if (*setup->variant)
+        return give_up(setup, OC_PORT_BROKEN, "it has no variant ", setup->variant);
+    snprintf(setup->message, sizeof setup->message, "opconform %s", oc_version());
+    return library_port_open(oc_backend_reference(), setup, state);
+}
+
+static oc_port_result open_cpu(oc_port_setup *setup, void **state)
+{
+    const char *isa = NULL, *name;
+    for (int i = 0; (name = oc_cpu_isa_name(i)); i++)
+        if (*setup->variant ? equal(name, setup->variant)
+                            : oc_backend_cpu_isa(name) == oc_backend_cpu())
+            isa = name;
+    if (!isa)
+        return give_up(setup, OC_PORT_BROKEN, "this build has no instruction set ", setup->variant);
+    if (!oc_backend_cpu_isa(isa))
+        return give_up(setup, OC_PORT_UNSUPPORTED, "this processor lacks ", isa);
+    snprintf(setup->message, sizeof setup->message, "opconform %s, %s", oc_version(), isa);
+    return library_port_open(oc_backend_cpu_isa(isa), setup, state);
+}
+
+enum {
+    HOST_FEATURES = OC_PORT_ELEMENT_FUNCTIONS | OC_PORT_BLOCK_FUNCTIONS | OC_PORT_DESTINATIONS
+};
+
+const oc_port reference_port = {OC_PORT_VERSION, HOST_FEATURES,      library_port_run,
+                                open_reference,  library_port_close, NULL};
+const oc_port cpu_port = {OC_PORT_VERSION, HOST_FEATURES,      library_port_run,
+                          open_cpu,        library_port_close, NULL};

@@ -1,0 +1,43 @@
+#include "operations/workloads.h"
+
+#include "harness/base/random.h"
+
+#include <stdlib.h>
+
+view workload_tensor(builder *b, const element_type *type, int rank, const int64_t shape[],
+                     workload_values values)
+{
+    uint64_t state = json_array_size(json_object_get(b->json, "buffers"));
+    uint64_t *bits = allocate(WORKLOAD_PERIOD, sizeof *bits);
+    for (int i = 0; i < WORKLOAD_PERIOD; i++) {
+        uint64_t draw = random_next(&state);
+        int64_t size =
+            values == SMALL_VALUES ? 1 + (int64_t)(draw / 2 % 40) : (int64_t)(draw / 2 % 2);
+        bits[i] = element_from_integer(type, draw % 2 ? -size : size);
+    }
+    int64_t count = reshaped((view){0}, rank, shape).count;
+    view whole = builder_buffer(b, type, count, bits, WORKLOAD_PERIOD);
+    free(bits);
+    return reshaped(whole, rank, shape);
+}
+
+void workload_matrix(const element_type *type, int64_t bytes, int64_t shape[2])
+{
+    int64_t count = bytes / type->width;
+    for (shape[1] = 1; shape[1] * shape[1] < count;)
+        shape[1] *= 2;
+    shape[0] = count / shape[1];
+}
+
+view transposed(view matrix)
+{
+    matrix.strides[0] = 1;
+    matrix.strides[1] = matrix.shape[0];
+    return matrix;
+}
+
+int64_t lines_of(view v)
+{
+    int64_t first = v.offset * v.type->width / LINE_BYTES * LINE_BYTES;
+    return whole_lines((view_offset(&v, v.count - 1) + 1) * v.type->width) - first;
+}

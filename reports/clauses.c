@@ -1,0 +1,101 @@
+/* The matrix of clause by port. A deviation opens to its smallest case. */
+#include "harness/base/text.h"
+#include "reports/page.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A failure comes before a known deviation, and a small case before a large one. */
+static const json_t *smallest_deviation(const json_t *check, const char *clause)
+{
+    const json_t *best = NULL;
+    FOR_EACH (each, json_object_get(check, "cases")) {
+        standing s = standing_of(each);
+        if ((s != FAILED && s != KNOWN) || !equal(text_at(each, "clause"), clause))
+            continue;
+        if (!best ||
+            (s != standing_of(best) ? s == FAILED
+                                    : integer_at(each, "elements") < integer_at(best, "elements")))
+            best = each;
+    }
+    return best;
+}
+
+static const json_t *definition(const runs *r, const char *clause)
+{
+    FOR_EACH (check, r->checks)
+        if (json_object_get(json_object_get(check, "clauses"), clause))
+            return json_object_get(json_object_get(check, "clauses"), clause);
+    return NULL;
+}
+
+static void add_deviation(xmlNodePtr cell, const json_t *check, const json_t *found,
+                          const json_t *clause)
+{
+    /* The tally becomes the handle that opens the details. */
+    xmlNodePtr counts = cell->children, details = html_add(cell, "details", NULL);
+    xmlNodePtr summary = html_add(details, "summary", NULL),
+               panel = html_add(details, "div", "panel");
+    for (xmlNodePtr next; counts != details; counts = next) {
+        next = counts->next;
+        xmlUnlinkNode(counts);
+        xmlAddChild(summary, counts);
+    }
+    html_text(panel, "strong", NULL, "%s on %s: %s", text_at(found, "verdict"),
+              text_at(check, "label"), text_at(found, "id"));
+    html_text(panel, "p", NULL, "%s", text_at(clause, "text"));
+    const json_t *expectation = json_object_get(found, "expectation");
+    if (expectation)
+        html_text(panel, "p", NULL, "Known (%s): %s", text_at(expectation, "kind"),
+                  text_at(expectation, "reason"));
+    text_builder text;
+    FILE *stream = text_begin(&text);
+    print_finding(stream, "", found);
+    fputs("in Python opconform show", stream);
+    print_shell_word(stream, text_at(found, "id"));
+    json_t *lines = text_end(&text);
+    html_text(panel, "pre", NULL, "%s", text_of(lines));
+    json_decref(lines);
+}
+
+static void add_clause(const page *p, xmlNodePtr table, const char *name)
+{
+    const json_t *clause = definition(p->runs, name);
+    xmlNodePtr row = html_add(table, "tr", NULL);
+    html_set(html_text(row, "th", NULL, "%s", name), "title", safe_string(text_at(clause, "text")));
+    html_text(row, "td", "level", "%s", text_at(clause, "level"));
+    FOR_EACH (check, p->runs->checks) {
+        xmlNodePtr cell = add_tally_cell(row, tally_cases(check, "clause", name, NULL));
+        const json_t *found = smallest_deviation(check, name);
+        if (found)
+            add_deviation(cell, check, found, clause);
+    }
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void add_clause_matrix(page *p)
+{
+    html_text(p->body, "h2", NULL, "Clauses");
+    html_text(p->body, "p", "note",
+              "Open a cell with a deviation to see its smallest case, and how to reproduce it.");
+    xmlNodePtr table = html_table(p->body, "scores"), head = html_add(table, "tr", NULL);
+    html_text(head, "th", NULL, "clause");
+    html_text(head, "th", NULL, "level");
+    FOR_EACH (check, p->runs->checks)
+        add_port_heading(head, check);
+
+    json_t *clauses = distinct_values(p->runs->checks, "cases", "clause"), *unused;
+    const char **names = allocate(json_object_size(clauses), sizeof *names), *name;
+    size_t count = 0;
+    json_object_foreach (clauses, name, unused)
+        names[count++] = name;
+    qsort(names, count, sizeof *names, compare_names);
+    for (size_t i = 0; i < count; i++)
+        add_clause(p, table, names[i]);
+    free(names);
+    json_decref(clauses);
+}

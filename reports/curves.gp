@@ -1,0 +1,20 @@
+# One curve for each series, against a size.
+width = 620
+height = 400
+set logscale x
+if (x_label eq 'operand size') {
+    set logscale x 2
+    set xtics 4096, 16
+    set format x '%.0b %BB'
+} else {
+    set format x '%.0s%c'
+}
+if (logarithmic) {
+    set logscale y
+}
+set ylabel y_label
+set grid xtics ytics linecolor '#dddddd' dashtype solid
+set key below
+draw = "plot for [i = 1:|titles|] stem.'.tsv' using 1:(column(i + 1)) with linespoints \
+    title titles[i] linecolor rgb colours[i] linewidth 2 pointsize 0.7 \
+    pointtype (titles[i] eq 'limit' ? -1 : marks[i]) dashtype (titles[i] eq 'limit' ? 2 : 1)"

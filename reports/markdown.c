@@ -1,0 +1,83 @@
+/* The summary for a CI job's page. */
+#include "reports/page.h"
+#include "reports/timings.h"
+
+#include <ctype.h>
+
+enum {
+    MOST_FAILURES = 20
+};
+
+/* Markdown takes any punctuation after a backslash literally. */
+static void print_literal(FILE *stream, const char *text)
+{
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        fprintf(stream, "%s%c", ispunct(*c) ? "\\" : "", *c < ' ' ? ' ' : *c);
+}
+
+static void print_score(FILE *stream, const json_t *check)
+{
+    fputs("| ", stream);
+    print_literal(stream, text_at(check, "label"));
+    fprintf(stream, "%s%s | ", flag_at(check, "emulated") ? " (emulated)" : "",
+            json_array_size(json_object_get(check, "missing_shards")) ? " **(incomplete)**" : "");
+    print_literal(stream, text_at(check, "port_version"));
+    tally t = tally_cases(check, NULL, NULL, NULL);
+    for (int s = 0; s < STANDING_COUNT; s++)
+        fprintf(stream, " | %lld", (long long)t.counts[s]);
+    fputs(" |\n", stream);
+}
+
+/* One case for each clause that failures are grouped under. */
+static void print_failures(FILE *stream, const json_t *check)
+{
+    json_t *groups = json_object();
+    FOR_EACH (each, json_object_get(check, "cases")) {
+        const char *group = text_at(each, json_object_get(each, "group") ? "group" : "clause");
+        if (standing_of(each) != FAILED || json_object_get(groups, group) ||
+            json_object_size(groups) == MOST_FAILURES)
+            continue;
+        fputs(json_object_size(groups) ? "- " : "\n- ", stream);
+        json_object_set_new(groups, group, json_true());
+        json_t *line = formatted("%s breaks %s, as in %s: %s", text_at(check, "label"), group,
+                                 text_at(each, "id"), text_at(each, "message"));
+        print_literal(stream, text_of(line));
+        fputc('\n', stream);
+        json_decref(line);
+    }
+    json_decref(groups);
+}
+
+static void print_leads(FILE *stream, const json_t *bench)
+{
+    timings t = timings_arrange(bench);
+    FOR_EACH (port, t.ports) {
+        lead l = lead_over_peers(&t, text_of(port));
+        if (!is_optimized(text_of(port)) || l.count == 0)
+            continue;
+        fputc('\n', stream);
+        print_literal(stream, text_of(port));
+        fprintf(stream,
+                " is %.2f× as fast as the fastest peer (geometric mean of %d workloads; lowest "
+                "%.2f×).\n",
+                l.geometric_mean, l.count, l.least);
+    }
+    timings_release(&t);
+}
+
+void print_markdown(FILE *stream, const runs *r)
+{
+    fputs("## opconform\n", stream);
+    if (json_array_size(r->checks) > 0) {
+        fputs("\n| port | version |", stream);
+        for (int s = 0; s < STANDING_COUNT; s++)
+            fprintf(stream, " %s %s |", standings[s].mark, standings[s].meaning);
+        fputs("\n|---|---|--:|--:|--:|--:|\n", stream);
+    }
+    FOR_EACH (check, r->checks)
+        print_score(stream, check);
+    FOR_EACH (check, r->checks)
+        print_failures(stream, check);
+    FOR_EACH (bench, r->benches)
+        print_leads(stream, bench);
+}

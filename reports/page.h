@@ -1,0 +1,28 @@
+/* The sections of the page. */
+#ifndef REPORTS_PAGE_H
+#define REPORTS_PAGE_H
+
+#include "reports/html.h"
+#include "reports/runs.h"
+
+typedef struct {
+    const runs *runs;
+    const char *directory;
+    xmlNodePtr body;
+    bool lacks_gnuplot;
+} page;
+
+void add_scoreboard(page *p);
+void add_clause_matrix(page *p);
+void add_accuracy(page *p);
+void add_performance(page *p, const json_t *bench, int number);
+
+/* A cell that shows the tally, by marks as well as by colour. */
+xmlNodePtr add_tally_cell(xmlNodePtr row, tally t);
+
+/* The heading of a check's row or column. */
+void add_port_heading(xmlNodePtr row, const json_t *check);
+
+void print_markdown(FILE *stream, const runs *r);
+
+#endif

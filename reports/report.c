@@ -1,0 +1,126 @@
+#include "reports/report.h"
+
+#include "harness/base/output.h"
+#include "harness/base/paths.h"
+#include "harness/base/text.h"
+#include "reports/page.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static void make_directory(const char *directory)
+{
+    char *path = format("%s/", directory);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+            die("cannot create %s: %s", path, strerror(errno));
+    }
+    free(path);
+}
+
+static xmlNodePtr start_page(htmlDocPtr document)
+{
+    xmlNodePtr root = xmlNewDocNode(document, NULL, BAD_CAST "html", NULL);
+    xmlDocSetRootElement(document, root);
+    xmlCreateIntSubset(document, BAD_CAST "html", NULL, NULL);
+    html_set(root, "lang", json_string("en"));
+    xmlNodePtr head = html_add(root, "head", NULL), viewport = html_add(head, "meta", NULL);
+    html_set(viewport, "name", json_string("viewport"));
+    html_set(viewport, "content", json_string("width=device-width, initial-scale=1"));
+    htmlSetMetaEncoding(document, BAD_CAST "UTF-8");
+    html_text(head, "title", NULL, "opconform report");
+    char *path = path_of_source("reports/style.css"), *style = read_text_file(path, 1);
+    html_text(head, "style", NULL, "%s", style);
+    free(style);
+    free(path);
+
+    xmlNodePtr body = html_add(root, "body", NULL);
+    html_text(body, "h1", NULL, "opconform report");
+    return body;
+}
+
+static bool warn_of_missing_shards(const page *p)
+{
+    bool any = false;
+    FOR_EACH (check, p->runs->checks) {
+        FOR_EACH (index, json_object_get(check, "missing_shards")) {
+            json_t *warning = formatted("%s is incomplete: shard %d/%d is missing",
+                                        text_at(check, "label"), (int)json_integer_value(index),
+                                        (int)integer_at(json_object_get(check, "shard"), "count"));
+            html_text(p->body, "p", "warning", "%s", text_of(warning));
+            fprintf(stderr, "opconform: %s\n", text_of(warning));
+            json_decref(warning);
+            any = true;
+        }
+    }
+    return any;
+}
+
+static void add_origin(xmlNodePtr list, const json_t *run)
+{
+    const json_t *machine = json_object_get(run, "machine");
+    const char *name;
+    json_t *value;
+    html_text(html_add(list, "dt", NULL), "code", NULL, "%s", text_at(run, "command"));
+    html_text(list, "dd", NULL, "%s, opconform %s, %s (%s), %lld cores", text_at(run, "date"),
+              text_at(run, "opconform"), text_at(machine, "processor"),
+              text_at(machine, "architecture"), (long long)integer_at(machine, "cores"));
+    if (*text_at(run, "port_version"))
+        html_text(list, "dd", NULL, "%s: %s%s", text_at(run, "label"), text_at(run, "port_version"),
+                  flag_at(run, "emulated") ? ". Emulated on the processor: no GPU ran this." : "");
+    json_object_foreach (json_object_get(run, "ports"), name, value)
+        html_text(list, "dd", NULL, "%s: %s", name, text_of(value));
+    json_object_foreach (json_object_get(run, "left_out"), name, value)
+        html_text(list, "dd", NULL, "Left out: %lld cases that need %s.", json_integer_value(value),
+                  name);
+}
+
+static void add_origins(const page *p)
+{
+    html_text(p->body, "h2", NULL, "The runs");
+    xmlNodePtr list = html_add(p->body, "dl", NULL);
+    FOR_EACH (check, p->runs->checks)
+        add_origin(list, check);
+    FOR_EACH (bench, p->runs->benches)
+        add_origin(list, bench);
+}
+
+int write_report(char *const paths[], int count, const char *directory)
+{
+    runs r = runs_load(paths, count);
+    make_directory(directory);
+    char *page_path = format("%s/index.html", directory),
+         *summary_path = format("%s/summary.md", directory);
+    output_file *page_file = output_open(page_path), *summary_file = output_open(summary_path);
+
+    htmlDocPtr document = htmlNewDocNoDtD(NULL, NULL);
+    page p = {.runs = &r, .directory = directory, .body = start_page(document)};
+    bool incomplete = warn_of_missing_shards(&p);
+    if (json_array_size(r.checks) > 0) {
+        add_scoreboard(&p);
+        add_clause_matrix(&p);
+        add_accuracy(&p);
+    }
+    FOR_EACH (bench, r.benches)
+        add_performance(&p, bench, (int)bench_index + 1);
+    add_origins(&p);
+
+    print_markdown(summary_file->stream, &r);
+    output_commit(summary_file);
+    htmlDocDump(page_file->stream, document);
+    output_commit(page_file);
+    if (p.lacks_gnuplot)
+        fputs("opconform: the report has no plots, because gnuplot is not installed (package "
+              "gnuplot-nox)\n",
+              stderr);
+    puts(page_path);
+
+    xmlFreeDoc(document);
+    free(page_path);
+    free(summary_path);
+    runs_release(&r);
+    return incomplete ? EXIT_FAILED : EXIT_SUCCESS;
+}

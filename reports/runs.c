@@ -1,0 +1,189 @@
+#include "reports/runs.h"
+
+#include "harness/base/text.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_MEBIBYTES = 64,
+    MOST_PORTS = 32,
+    MOST_NAMES = 1000, /* Of operations, clauses, workloads or shards. */
+};
+
+const struct standing_look standings[STANDING_COUNT] = {
+    [PASSED] = {"pass", "✓", "pass"},
+    [KNOWN] = {"known", "≈", "known deviation"},
+    [FAILED] = {"fail", "✗", "failure"},
+    [UNSUPPORTED] = {"unsupported", "∅", "unsupported"},
+};
+
+standing standing_of(const json_t *test_case)
+{
+    if (fails_run(test_case))
+        return FAILED;
+    return was_unsupported(test_case)       ? UNSUPPORTED
+           : has_verdict(test_case, "pass") ? PASSED
+                                            : KNOWN;
+}
+
+tally tally_cases(const json_t *check, const char *key, const char *value, const char *level)
+{
+    tally t = {{0}, 0};
+    FOR_EACH (each, json_object_get(check, "cases")) {
+        if ((!key || equal(text_at(each, key), value)) &&
+            (!level || equal(text_at(each, "level"), level))) {
+            t.counts[standing_of(each)]++;
+            t.total++;
+        }
+    }
+    return t;
+}
+
+json_t *distinct_values(const json_t *some_runs, const char *list, const char *key)
+{
+    json_t *values = json_object();
+    FOR_EACH (run, some_runs)
+        FOR_EACH (item, json_object_get(run, list))
+            json_object_set_new(values, text_at(item, key), json_true());
+    if (json_object_size(values) > MOST_NAMES)
+        die("the files have more than %d different values of \"%s\"", MOST_NAMES, key);
+    return values;
+}
+
+static void validate_check(const char *path, const json_t *check)
+{
+    problem p;
+    const char *text, *level, *verdict;
+    if (!unpack(check, &p, "{s:s, s:[]}", "port", &text, "cases"))
+        die("%s: %s", path, p.text);
+    FOR_EACH (each, json_object_get(check, "cases")) {
+        if (!unpack(each, &p, "{s:s, s:s, s:s, s:s, s:s}", "id", &text, "op", &text, "clause",
+                    &text, "level", &level, "verdict", &verdict))
+            die("%s: case %zu: %s", path, each_index + 1, p.text);
+        if (find_name(level_names, level) < 0 || find_name(verdict_names, verdict) < 0)
+            die("%s: case %zu has an unknown level or verdict", path, each_index + 1);
+    }
+    const json_t *shard = json_object_get(check, "shard");
+    int64_t index = integer_at(shard, "index"), count = integer_at(shard, "count");
+    if (shard && (index < 1 || index > count || count > MOST_NAMES))
+        die("%s: its shard must be I of N, with N at most %d", path, MOST_NAMES);
+}
+
+static void validate_bench(const char *path, const json_t *bench)
+{
+    FOR_EACH (row, json_object_get(bench, "rows")) {
+        problem p;
+        const char *text;
+        json_int_t threads, bytes;
+        double seconds;
+        if (!unpack(row, &p, "{s:s, s:s, s:I, s:I, s:F}", "workload", &text, "port", &text,
+                    "threads", &threads, "bytes", &bytes, "seconds", &seconds))
+            die("%s: row %zu: %s", path, row_index + 1, p.text);
+        if (threads < 1 || bytes < 0 || !(seconds > 1e-12 && seconds < 1e12))
+            die("%s: row %zu has an impossible thread count, size or time", path, row_index + 1);
+    }
+}
+
+static bool are_shards_of_one_run(const json_t *a, const json_t *b)
+{
+    static const char *const keys[] = {"port", "port_version", "options", "golden", "selection"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const json_t *in_a = json_object_get(a, keys[i]), *in_b = json_object_get(b, keys[i]);
+        if (in_a != in_b && !json_equal(in_a, in_b))
+            return false;
+    }
+    int64_t count = integer_at(json_object_get(a, "shard"), "count");
+    return count > 1 && count == integer_at(json_object_get(b, "shard"), "count");
+}
+
+static void add_check(json_t *checks, const char *path, json_t *check)
+{
+    const json_t *shard = json_object_get(check, "shard");
+    json_t *whole = NULL;
+    FOR_EACH (earlier, checks)
+        whole = are_shards_of_one_run(earlier, check) ? earlier : whole;
+    if (whole) {
+        json_array_extend(json_object_get(whole, "cases"), json_object_get(check, "cases"));
+        const char *need;
+        json_t *count;
+        json_object_foreach (json_object_get(check, "left_out"), need, count)
+            add_to_count(member_or(whole, "left_out", json_object()), need,
+                         json_integer_value(count) & INT32_MAX);
+    } else {
+        json_array_append(checks, whole = check);
+        json_object_set_new(whole, "missing_shards", json_array());
+        for (int64_t index = 1; index <= integer_at(shard, "count"); index++)
+            json_array_append_new(json_object_get(whole, "missing_shards"), json_integer(index));
+    }
+    json_t *missing = json_object_get(whole, "missing_shards");
+    FOR_EACH (index, missing)
+        if (json_integer_value(index) == integer_at(shard, "index") &&
+            json_array_remove(missing, index_index) == 0)
+            return;
+    if (shard)
+        die("%s: shard %d of this run was given before", path, (int)integer_at(shard, "index"));
+}
+
+static void note_port(runs *r, const char *name)
+{
+    if (!equal(name, "limit"))
+        member_or(r->ports, name, json_integer((json_int_t)json_object_size(r->ports)));
+    if (json_object_size(r->ports) > MOST_PORTS || json_array_size(r->checks) > MOST_PORTS ||
+        json_array_size(r->benches) > MOST_PORTS)
+        die("a report holds at most %d ports, checks and benchmarks", MOST_PORTS);
+}
+
+static void add_file(runs *r, const char *path)
+{
+    json_error_t error;
+    char *text = read_text_file(path, MOST_MEBIBYTES);
+    json_t *run = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    free(text);
+    if (!run)
+        die("%s, line %d: it is not JSON, or is cut short: %s", path, error.line, error.text);
+    if (json_object_get(run, "version") && integer_at(run, "version") != 1)
+        die("%s: its version is not 1, the only one that this opconform reads", path);
+    if (integer_at(run, "version") == 1 && json_is_array(json_object_get(run, "rows"))) {
+        validate_bench(path, run);
+        json_array_append(r->benches, run);
+        FOR_EACH (row, json_object_get(run, "rows"))
+            note_port(r, text_at(row, "port"));
+    } else if (integer_at(run, "version") == 1 && json_object_get(run, "cases")) {
+        validate_check(path, run);
+        add_check(r->checks, path, run);
+        note_port(r, text_at(run, "port"));
+    } else {
+        die("%s was not written by `check --json` or `bench --json`", path);
+    }
+    json_decref(run);
+}
+
+/* Two runs of one port are told apart by a number. */
+static void label_checks(json_t *checks)
+{
+    json_t *seen = json_object();
+    FOR_EACH (check, checks) {
+        const char *port = text_at(check, "port");
+        add_to_count(seen, port, 1);
+        int number = (int)integer_at(seen, port);
+        json_object_set_new(check, "label",
+                            number > 1 ? formatted("%s (%d)", port, number) : safe_string(port));
+    }
+    json_decref(seen);
+}
+
+runs runs_load(char *const paths[], int count)
+{
+    runs r = {json_array(), json_array(), json_object()};
+    for (int i = 0; i < count; i++)
+        add_file(&r, paths[i]);
+    label_checks(r.checks);
+    return r;
+}
+
+void runs_release(runs *r)
+{
+    json_decref(r->checks);
+    json_decref(r->benches);
+    json_decref(r->ports);
+}

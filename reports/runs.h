@@ -1,0 +1,43 @@
+/* The runs that a report is about. */
+#ifndef REPORTS_RUNS_H
+#define REPORTS_RUNS_H
+
+#include "harness/base/finding.h"
+
+typedef struct {
+    json_t *checks;  /* With shards merged. Each gains "label", and "missing_shards" if any are. */
+    json_t *benches; /* Kept apart, because times compare only within one run. */
+    json_t *ports;   /* name: a number that fixes its colour */
+} runs;
+
+/* A file that is not the JSON of check or bench is fatal. */
+runs runs_load(char *const paths[], int count);
+void runs_release(runs *r);
+
+typedef enum {
+    PASSED,
+    KNOWN,
+    FAILED,
+    UNSUPPORTED,
+    STANDING_COUNT,
+} standing;
+
+/* Its name in the style sheet, the mark that tells it apart without colour, and its legend. */
+extern const struct standing_look {
+    const char *name, *mark, *meaning;
+} standings[STANDING_COUNT];
+
+standing standing_of(const json_t *test_case);
+
+/* How many of a check's cases have each standing, among those whose `key` is `value` and whose
+ * level is `level`. NULL stands for any. */
+typedef struct {
+    int64_t counts[STANDING_COUNT], total;
+} tally;
+
+tally tally_cases(const json_t *check, const char *key, const char *value, const char *level);
+
+/* The distinct values of `key` in the items of each run's `list`, as the keys of an object. */
+json_t *distinct_values(const json_t *some_runs, const char *list, const char *key);
+
+#endif

@@ -1,0 +1,106 @@
+#include "reports/timings.h"
+
+#include "reports/runs.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *key_of(setting at, const char *port)
+{
+    return format("%lld\n%s\n%s\n%s", (long long)at.threads, at.family, at.size, port);
+}
+
+timings timings_arrange(const json_t *bench)
+{
+    timings t = {json_array(), json_object(), json_object(), INT64_MAX, 0};
+    json_t *alone = json_pack("[O]", bench);
+    json_decref(distinct_values(alone, "rows", "workload")); /* Refuses too many. */
+    json_decref(alone);
+    FOR_EACH (row, json_object_get(bench, "rows")) {
+        const char *name = text_at(row, "workload"), *slash = strrchr(name, '/'),
+                   *port = text_at(row, "port");
+        char *family = format("%.*s", (int)(slash ? (size_t)(slash - name) : strlen(name)), name);
+        setting at = {family, slash ? slash + 1 : "", integer_at(row, "threads")};
+        char *key = key_of(at, port);
+        json_object_set(t.rows, key, row);
+        int64_t size = larger(
+            1, integer_at(row, json_object_get(row, "operand_bytes") ? "operand_bytes" : "bytes"));
+        json_object_set_new(member_or(t.families, family, json_object()), at.size,
+                            json_integer(size));
+        if (!equal(port, "limit") && !lists_text(t.ports, port))
+            json_array_append_new(t.ports, json_string(port));
+        t.fewest_threads = smaller(t.fewest_threads, at.threads);
+        t.most_threads = larger(t.most_threads, at.threads);
+        free(key);
+        free(family);
+    }
+    json_array_append_new(t.ports, json_string("limit"));
+    return t;
+}
+
+void timings_release(timings *t)
+{
+    json_decref(t->ports);
+    json_decref(t->families);
+    json_decref(t->rows);
+}
+
+const json_t *timings_row(const timings *t, setting at, const char *port)
+{
+    char *key = key_of(at, port);
+    const json_t *row = json_object_get(t->rows, key);
+    free(key);
+    return row;
+}
+
+double timings_seconds(const timings *t, setting at, const char *port)
+{
+    return number_at(timings_row(t, at, port), "seconds");
+}
+
+bool is_optimized(const char *port)
+{
+    return equal(port, "cpu") || equal(port, "cuda") || strncmp(port, "cpu:", 4) == 0;
+}
+
+double fastest_peer_seconds(const timings *t, setting at)
+{
+    double fastest = 0;
+    FOR_EACH (each, t->ports) {
+        const char *port = text_of(each);
+        double seconds = timings_seconds(t, at, port);
+        bool is_peer = !is_optimized(port) && !equal(port, "reference") && !equal(port, "limit");
+        if (is_peer && seconds > 0 && (fastest == 0 || seconds < fastest))
+            fastest = seconds;
+    }
+    return fastest;
+}
+
+bool is_reported_apart(const char *family)
+{
+    return strstr(family, "element") != NULL;
+}
+
+lead lead_over_peers(const timings *t, const char *port)
+{
+    lead result = {.least = INFINITY};
+    double log_sum = 0;
+    const char *family, *size;
+    json_t *sizes, *bytes;
+    json_object_foreach (t->families, family, sizes) {
+        json_object_foreach (sizes, size, bytes) {
+            setting at = {family, size, t->most_threads};
+            double ours = timings_seconds(t, at, port), theirs = fastest_peer_seconds(t, at);
+            if (ours == 0 || theirs == 0 || is_reported_apart(family) ||
+                !(equal(size, "medium") || equal(size, "large")))
+                continue;
+            result.count++;
+            result.behind += theirs < ours;
+            result.least = fmin(result.least, theirs / ours);
+            log_sum += log(theirs / ours);
+        }
+    }
+    result.geometric_mean = result.count ? exp(log_sum / result.count) : 0;
+    return result;
+}
