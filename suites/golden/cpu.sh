@@ -1,0 +1,10 @@
+#!/bin/sh
+# Every instruction set that this machine has; then the widest again, with every store streamed
+# and a thread count that divides nothing evenly.
+set -e
+for isa in portable avx2; do
+    if [ "$isa" = portable ] || [ "$(uname -m)" = x86_64 ]; then
+        ./opconform check "cpu:$isa" --require '*' || [ $? -eq 77 ]
+    fi
+done
+./opconform check cpu --require '*' --port-option cache-bytes=0 --threads 3

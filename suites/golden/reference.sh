@@ -1,0 +1,2 @@
+#!/bin/sh
+exec ./opconform check reference --require '*'

@@ -1,0 +1,176 @@
+/* The worked examples of docs/semantics.md, through the public interface. They were written without
+ * the generator, so they hold it to account as well. */
+#include "suites/support/support.h"
+
+#include <math.h>
+
+START_TEST(copysign_changes_only_the_sign_bit)
+{
+    oc_context *c = context_for(_i);
+    uint16_t x[] = {0x7c01}, out[1];
+    ASSERT_OK(c, oc_copysign(c, TENSOR(x, FLOAT16, 1), oc_float(-1e-300), TENSOR(out, FLOAT16, 1)));
+    ck_assert_uint_eq(out[0], 0xfc01);
+    oc_context_destroy(c);
+}
+END_TEST
+
+START_TEST(copysign_is_exact_on_integers)
+{
+    oc_context *c = context_for(_i);
+    int8_t x[] = {-128, 5, -5}, y[] = {1, 0, -1}, five[] = {5};
+    ASSERT_OK(c, oc_copysign_inplace(c, TENSOR(x, INT8, 3), oc_tensor(TENSOR(y, INT8, 3))));
+    ck_assert_mem_eq(x, ((int8_t[]){-128, 5, -5}), sizeof x);
+
+    int64_t wide[] = {(INT64_C(1) << 53) + 1};
+    ASSERT_OK(c, oc_copysign_inplace(c, TENSOR(wide, INT64, 1), oc_int(-1)));
+    ck_assert_int_eq(wide[0], -9007199254740993);
+
+    ASSERT_OK(c, oc_copysign_inplace(c, TENSOR(five, INT8, 1), oc_int(200)));
+    ASSERT_OK(c, oc_copysign_inplace(c, TENSOR(five, UINT8, 1), oc_int(-1)));
+    ck_assert_int_eq(five[0], 5);
+    ASSERT_OK(c, oc_copysign_inplace(c, TENSOR(five, INT8, 1), oc_float(-0.0)));
+    ck_assert_int_eq(five[0], -5);
+    oc_context_destroy(c);
+}
+END_TEST
+
+START_TEST(inputs_are_read_first)
+{
+    oc_context *c = context_for(_i);
+    float x[] = {1, -2, 3, 4};
+    DLTensor *tail = TENSOR(x, FLOAT32, 3);
+    tail->byte_offset = sizeof(float);
+    ASSERT_OK(c, oc_copysign_inplace(c, tail, oc_tensor(TENSOR(x, FLOAT32, 3))));
+    ck_assert_mem_eq(x, ((float[]){1, 2, -3, 4}), sizeof x);
+    oc_context_destroy(c);
+}
+END_TEST
+
+START_TEST(copysign_gradient)
+{
+    oc_context *c = context_for(_i);
+    float x[] = {2, -2, 0, INFINITY}, threes[] = {3, 3, 3, 3}, dx[4];
+    ASSERT_OK(c, oc_copysign_grad(c, TENSOR(x, FLOAT32, 4), oc_int(-1), TENSOR(threes, FLOAT32, 4),
+                                  TENSOR(dx, FLOAT32, 4), NULL));
+    ck_assert_mem_eq(dx, ((float[]){-3, 3, 0, NAN}), sizeof dx);
+
+    float y[] = {1, -1, -1}, dout[] = {1, 2, 4, 8, 16, 32}, dy[] = {9, 9, 9};
+    ASSERT_OK(c, oc_copysign_grad(c, TENSOR(x, FLOAT32, 2, 1), oc_tensor(TENSOR(y, FLOAT32, 3)),
+                                  TENSOR(dout, FLOAT32, 2, 3), TENSOR(dx, FLOAT32, 2, 1),
+                                  TENSOR(dy, FLOAT32, 3)));
+    ck_assert_mem_eq(dx, ((float[]){-5, 40}), 2 * sizeof(float));
+    ck_assert_mem_eq(dy, ((float[]){0, 0, 0}), sizeof dy);
+    oc_context_destroy(c);
+}
+END_TEST
+
+START_TEST(fill_values_are_rounded_once)
+{
+    const struct {
+        oc_operand value;
+        DLDataType dtype;
+        uint32_t bits;
+    } table[] = {
+        {oc_float(1 + 0x1p-11 + 0x1p-30), FLOAT16, 0x3c01},
+        {oc_float(1 + 0x1p-8 + 0x1p-30), BFLOAT16, 0x3f81},
+        {oc_float(3.14), BFLOAT16, 0x4049},
+        {oc_int((INT64_C(1) << 60) + (INT64_C(1) << 36) + 1), FLOAT32, 0x5d800001},
+        {oc_float(65519), FLOAT16, 0x7bff},
+        {oc_float(65520), FLOAT16, 0x7c00},
+        {oc_float(127.9), INT8, 127},
+    };
+    oc_context *c = context_for(_i);
+    for (int i = 0; i < COUNT_OF(table); i++) {
+        union {
+            uint8_t u8;
+            uint16_t u16;
+            uint32_t u32;
+        } x = {.u32 = 0};
+        int bits = table[i].dtype.bits;
+        ASSERT_OK(c, oc_index_fill_inplace(c, TENSOR(&x, table[i].dtype, 1), oc_int(0),
+                                           TENSOR((int64_t[]){0}, INT64, 1), table[i].value));
+        ck_assert_uint_eq(bits == 8 ? x.u8 : bits == 16 ? x.u16 : x.u32, table[i].bits);
+    }
+    oc_context_destroy(c);
+}
+END_TEST
+
+START_TEST(a_refusal_names_its_cause_and_writes_nothing)
+{
+    oc_context *c = context_for(_i);
+    int8_t x[] = {1, 2, 3}, out[] = {4, 5, 6};
+    int64_t index[] = {0, 7, 2};
+    ck_assert_int_eq(oc_index_fill(c, TENSOR(x, INT8, 3), oc_int(0), TENSOR(index, INT64, 3),
+                                   oc_int(9), TENSOR(out, INT8, 3)),
+                     OC_ERROR_ARGUMENT);
+    ck_assert_str_eq(oc_context_error(c), "index_fill: index[1] = 7 is outside [-3, 3) for axis 0");
+    ck_assert_mem_eq(out, ((int8_t[]){4, 5, 6}), sizeof out);
+
+    ck_assert_int_eq(oc_index_fill_inplace(c, TENSOR(x, INT8, 3), oc_int(0),
+                                           TENSOR(index, INT64, 1), oc_int(128)),
+                     OC_ERROR_ARGUMENT);
+    ck_assert_str_eq(oc_context_error(c),
+                     "index_fill_: value = 128 is outside [-128, 127], the range of int8");
+    ck_assert_int_eq(oc_index_fill_inplace(c, TENSOR(x, UINT8, 3), oc_int(0),
+                                           TENSOR(index, INT64, 1), oc_int(-1)),
+                     OC_ERROR_ARGUMENT);
+    ck_assert_str_eq(oc_context_error(c),
+                     "index_fill_: value = -1 is outside [0, 255], the range of uint8");
+    ck_assert_int_eq(oc_copysign_inplace(c, TENSOR(x, INT8, 3), oc_tensor(TENSOR(out, INT8, 2))),
+                     OC_ERROR_ARGUMENT);
+    ck_assert_str_eq(oc_context_error(c),
+                     "copysign_: x has shape [3] and y has [2], which do not broadcast");
+    ck_assert_mem_eq(x, ((int8_t[]){1, 2, 3}), sizeof x);
+    oc_context_destroy(c);
+}
+END_TEST
+
+START_TEST(index_fill_gradient_counts_a_repeat_once)
+{
+    oc_context *c = context_for(_i);
+    double dout[] = {1, 2, 4, 8, 16, 32}, dx[6], value = 7, dvalue;
+    int32_t index[] = {2, 2};
+    ASSERT_OK(c,
+              oc_index_fill_grad(c, TENSOR(dout, FLOAT64, 2, 3), oc_int(1), TENSOR(index, INT32, 2),
+                                 oc_tensor(SCALAR(&value, FLOAT64)), TENSOR(dout, FLOAT64, 2, 3),
+                                 TENSOR(dx, FLOAT64, 2, 3), SCALAR(&dvalue, FLOAT64)));
+    ck_assert_mem_eq(dx, ((double[]){1, 2, 0, 8, 16, 0}), sizeof dx);
+    ck_assert_double_eq(dvalue, 36);
+    oc_context_destroy(c);
+}
+END_TEST
+
+static int double_until_negative(const void *in, void *out, void *user)
+{
+    (void)user;
+    *(int32_t *)out = 2 * *(const int32_t *)in;
+    return *(const int32_t *)in < 0 ? 17 : 0;
+}
+
+START_TEST(apply_stops_at_the_first_failure)
+{
+    oc_context *c = context_for(_i);
+    int32_t x[] = {1, 2, -3, 4};
+    ck_assert_int_eq(oc_apply_inplace(c, TENSOR(x, INT32, 4), 0, double_until_negative, NULL), 17);
+    ck_assert_str_eq(oc_context_error(c), "apply_: f failed with status 17");
+    ck_assert_mem_eq(x, ((int32_t[]){2, 4, -3, 4}), sizeof x);
+    oc_context_destroy(c);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    const TTest *const all[] = {copysign_changes_only_the_sign_bit,
+                                copysign_is_exact_on_integers,
+                                inputs_are_read_first,
+                                copysign_gradient,
+                                fill_values_are_rounded_once,
+                                a_refusal_names_its_cause_and_writes_nothing,
+                                index_fill_gradient_counts_a_repeat_once,
+                                apply_stops_at_the_first_failure};
+    TCase *tests;
+    Suite *suite = start_suite("examples", &tests);
+    for (int i = 0; i < COUNT_OF(all); i++)
+        tcase_add_loop_test(tests, all[i], 0, backend_count());
+    return suite;
+}

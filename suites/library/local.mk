@@ -1,0 +1,2 @@
+test_programs += suites/library/examples suites/library/finite_differences \
+	suites/library/overlap suites/library/sums
