@@ -3,9 +3,9 @@
 #include "harness/base/progress.h"
 #include "harness/judge/judge.h"
 
-/* How often a case that failed after others is tried in a fresh process. */
 enum {
-    SOLITARY_ATTEMPTS = 5
+    SOLITARY_ATTEMPTS = 5, /* How often a case that failed after others is tried alone. */
+    REVERSE_BATCH = 64,
 };
 
 typedef struct {
@@ -114,26 +114,79 @@ static json_t *confirm(const runner *r, size_t first, size_t position, json_t *s
     return finding;
 }
 
-json_t *run_cases(port *p, arena *memory, const test_case *const cases[], size_t count)
+/* A bad call that was let through may have damaged memory that we cannot see. */
+static bool may_have_done_damage(const test_case *t, const json_t *finding)
 {
-    const runner r = {p, memory, cases, json_array()};
+    const char *cause = text_at(finding, "cause");
+    if (equal(last_expectation(t), "harmless") && !json_object_get(finding, "exception"))
+        return !has_verdict(finding, "unsupported");
+    return is_failure(finding) && (!*cause || equal(cause, "memory") || equal(cause, "accepted"));
+}
+
+/* Confirms each failure in a process of its own. */
+static void run_one_by_one(const runner *r, size_t count)
+{
     size_t first = 0, failures = 0; /* The process has run the cases from `first` on. */
     for (size_t i = 0; i < count; i++) {
         progress_show(i, count, failures);
-        json_t *finding = run_case(p, memory, cases[i]);
+        json_t *finding = run_case(r->port, r->memory, r->cases[i]);
         bool failed = is_failure(finding);
-        if (failed && i > first && port_is_live(p))
-            finding = confirm(&r, first, i, finding);
-        json_array_append_new(r.findings, finding);
+        if (failed && i > first && port_is_live(r->port))
+            finding = confirm(r, first, i, finding);
+        json_array_append_new(r->findings, finding);
         failures += is_failure(finding);
-
-        /* A bad call that was let through may have damaged memory that we cannot see. */
-        if (failed || (equal(last_expectation(cases[i]), "harmless") &&
-                       !json_object_get(finding, "exception"))) {
-            port_refresh(p);
+        if (failed || may_have_done_damage(r->cases[i], finding)) {
+            port_refresh(r->port);
             first = i + 1;
         }
     }
+}
+
+/* Repeats the failures in reverse order, where none follows any case that it followed before.
+ * False if one then ends differently. */
+static bool confirm_in_reverse(const runner *r, size_t count)
+{
+    bool agrees = true;
+    for (size_t i = count, batch = 0; agrees && i-- > 0;) {
+        const json_t *earlier = json_array_get(r->findings, i);
+        if (!is_failure(earlier))
+            continue;
+        if (batch++ % REVERSE_BATCH == 0)
+            port_refresh(r->port);
+        json_t *again = run_case(r->port, r->memory, r->cases[i]);
+        agrees = has_verdict(again, text_at(earlier, "verdict")) &&
+                 equal(text_at(again, "cause"), text_at(earlier, "cause"));
+        batch = may_have_done_damage(r->cases[i], again) ? 0 : batch;
+        json_decref(again);
+    }
+    return agrees;
+}
+
+/* Spares a framework most of the fresh processes, each of which empties its caches. */
+static bool run_in_bulk(const runner *r, size_t count)
+{
+    for (size_t i = 0, failures = 0; i < count; i++) {
+        progress_show(i, count, failures);
+        json_t *finding = run_case(r->port, r->memory, r->cases[i]);
+        json_array_append_new(r->findings, finding);
+        failures += is_failure(finding);
+        if (may_have_done_damage(r->cases[i], finding))
+            port_refresh(r->port);
+    }
+    return confirm_in_reverse(r, count);
+}
+
+json_t *run_cases(port *p, arena *memory, const test_case *const cases[], size_t count)
+{
+    const runner r = {p, memory, cases, json_array()};
+    bool in_bulk = flag_at(port_facts(p), "framework");
+    if (in_bulk && !run_in_bulk(&r, count)) {
+        in_bulk = false;
+        json_array_clear(r.findings);
+        port_refresh(p);
+    }
+    if (!in_bulk)
+        run_one_by_one(&r, count);
     progress_clear();
     return r.findings;
 }

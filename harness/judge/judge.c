@@ -59,12 +59,8 @@ static bool check_description(const output *o, const json_t *result, json_t *fin
 static bool check_descriptions(const test_call *c, const json_t *outcome, json_t *finding)
 {
     const json_t *results = json_object_get(outcome, "results");
-    const json_t *changed = json_object_get(outcome, "argument");
     size_t position = 0;
     for (const output *o = c->outputs; o < c->outputs + c->output_count; o++) {
-        /* Only a framework's tensor can come out of an in-place call in another shape or dtype. */
-        if (o->source != FROM_RESULT && changed && !check_description(o, changed, finding))
-            return false;
         if (o->source == FROM_RESULT &&
             !check_description(o, json_array_get(results, position++), finding))
             return false;
@@ -74,6 +70,14 @@ static bool check_descriptions(const test_call *c, const json_t *outcome, json_t
             return fail(finding, "shape",
                         formatted("it gave a result too many, number %zu", position + 1));
     return true;
+}
+
+/* A framework's tensor can come out of an in-place call with another shape or dtype. */
+static bool check_argument(const output *o, const json_t *outcome, json_t *finding)
+{
+    const json_t *after = json_object_get(outcome, "argument");
+    return o->source != FROM_ARGUMENT || o->rule == RULE_ANY || !after ||
+           check_description(o, after, finding);
 }
 
 static bool check_elements(const test_call *c, const output *o, const arena *memory,
@@ -136,7 +140,8 @@ static bool check_all(const test_call *c, const json_t *outcome, const arena *me
         (c->expect == EXPECT_RESULT && !check_descriptions(c, outcome, finding)))
         return false;
     for (int i = 0; i < c->output_count; i++)
-        if (!check_elements(c, &c->outputs[i], memory, finding))
+        if (!check_argument(&c->outputs[i], outcome, finding) ||
+            !check_elements(c, &c->outputs[i], memory, finding))
             return false;
     return check_memory(c, memory, finding);
 }

@@ -67,6 +67,7 @@ launch_plan launch_plan_for(const char *name, const port_settings *settings)
         const char *python = python_of(name, family, settings);
         plan.command[0] = python ? format("%s", python) : path_of_source("ports/find-python");
         plan.command[1] = path_of_source("ports/worker.py");
+        plan.command[2] = format("%s", file);
     } else {
         plan.command[0] =
             is_file ? path_of_program("opconform-worker") : c_worker_of(family, variant);
@@ -78,7 +79,7 @@ launch_plan launch_plan_for(const char *name, const port_settings *settings)
 
 void launch_plan_release(launch_plan *plan)
 {
-    free(plan->command[0]);
-    free(plan->command[1]);
+    for (char **word = plan->command; *word; word++)
+        free(*word);
     json_decref(plan->open_request);
 }

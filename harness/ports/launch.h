@@ -5,7 +5,7 @@
 #include "harness/ports/port.h"
 
 typedef struct {
-    char *command[3];
+    char *command[4];
     json_t *open_request;
 } launch_plan;
 

@@ -94,12 +94,12 @@ bool port_is_live(const port *p)
     return !p->results;
 }
 
-static json_t *request_for(const port *p, const char *kind, const test_call *c)
+static json_t *request_for(const port *p, const char *kind, const test_call *c, bool starts_case)
 {
     return json_pack(
-        "{s:s, s:s, s:I, s:I, s:o, s:O, s:O, s:O}", "request", kind, "operation", c->operation,
-        "start", (json_int_t)p->memory->start, "size", (json_int_t)p->memory->size, "at",
-        integer_array(p->memory->at, c->buffer_count), "buffers",
+        "{s:s, s:b, s:s, s:I, s:I, s:o, s:O, s:O, s:O}", "request", kind, "starts_case",
+        starts_case, "operation", c->operation, "start", (json_int_t)p->memory->start, "size",
+        (json_int_t)p->memory->size, "at", integer_array(p->memory->at, c->buffer_count), "buffers",
         json_object_get(c->json, "buffers"), "arguments", json_object_get(c->json, "arguments"),
         "outputs", json_object_get(c->json, "outputs"));
 }
@@ -118,12 +118,12 @@ json_t *port_run(port *p, const char *id, size_t position, const test_call *c)
 {
     if (p->results)
         return results_replay(p->results, id, position, c, p->memory);
-    return ask(p, request_for(p, "run", c));
+    return ask(p, request_for(p, "run", c, position == 0));
 }
 
 json_t *port_time(port *p, const test_call *c, double seconds)
 {
-    json_t *request = request_for(p, "time", c);
+    json_t *request = request_for(p, "time", c, seconds == 0);
     json_object_set_new(request, "seconds", json_real(seconds));
     json_t *reply = ask(p, request);
     port_pause(p);

@@ -27,7 +27,7 @@ bool port_has_feature(const port *p, const char *feature);
 bool port_is_live(const port *p);
 
 /* Makes call number `position` of a case, on memory that has been laid for it. Returns the outcome,
- * which is a worker's reply to "run". `id` and `position` matter only to a results file. */
+ * which is a worker's reply to "run". */
 json_t *port_run(port *p, const char *id, size_t position, const test_call *c);
 
 /* Repeats the call, in the port's fastest spelling, for about that long; with 0 seconds, makes it

@@ -1,0 +1,50 @@
+"""What the adapters share."""
+
+import zlib
+from typing import Any
+
+
+class Unsupported(Exception):  # noqa: N818 - the name is the interface.
+    """The framework has no way to be asked this."""
+
+
+class AdapterError(Exception):
+    """The adapter's own failure, which must not be taken for a refusal."""
+
+
+class Settings:
+    """What setup() was told."""
+
+    def __init__(self) -> None:
+        self.variant, self.device, self.spelling = "", "cpu", "both"
+
+    def choose(self, variant: str, variants: tuple[str, ...], options: dict[str, str]) -> None:
+        self.variant = variant
+        self.device = options.get("device", "cpu")
+        self.spelling = options.get("spelling", "both")
+        if variant not in ("", *variants):
+            raise ValueError(f"the variants are {', '.join(variants)}, not {variant}")
+        if self.spelling not in ("function", "method", "both"):
+            raise ValueError(f"spelling must be function, method or both, not {self.spelling}")
+
+    def wants_method(self, x: Any) -> bool:
+        """With `both`, the choice follows from x alone, so that a rerun makes the same one."""
+        if self.spelling == "both":
+            return zlib.crc32(f"{x.dtype}{list(x.shape)}".encode()) % 2 == 1
+        return self.spelling == "method"
+
+
+def is_row_major(shape: list[int], strides: list[int]) -> bool:
+    expected = 1
+    for length, stride in zip(reversed(shape), reversed(strides)):
+        if length > 1 and stride != expected:
+            return 0 in shape
+        expected *= length
+    return True
+
+
+def formula_of(f: Any) -> Any:
+    """The part of f that a compiler can trace."""
+    if f.formula is None:
+        raise Unsupported(f"the function {f.name} has a memory, which a compiled graph cannot keep")
+    return f.formula

@@ -1,0 +1,102 @@
+"""JAX, eager or as jax:jit.
+
+Its arrays are immutable and row-major, so in-place forms and other layouts are unsupported. It has
+no index_fill and no apply, so these are the idioms of its users: x.at[index].set(value), and f on
+the whole array.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from common import AdapterError, Settings, Unsupported, formula_of, is_row_major
+
+settings = Settings()
+COPIES_BUFFERS = True
+
+
+def setup(variant: str, options: dict[str, str], threads: int) -> str:
+    settings.choose(variant, ("jit",), options)
+    jax.config.update("jax_enable_x64", True)
+    jax.config.update("jax_platforms", settings.device)
+    try:
+        jax.devices()
+    except (AssertionError, RuntimeError) as error:
+        raise Unsupported(f"no device {settings.device}: {error}") from None
+    return f"JAX {jax.__version__} on {settings.device}"
+
+
+def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) -> Any:
+    if offset or not is_row_major(shape, strides):
+        raise Unsupported("JAX has no views")
+    return jax.device_put(buffer[: np.prod(shape, dtype=int)].reshape(shape))
+
+
+def shares_memory(a: Any, b: Any) -> bool:
+    return bool(a.unsafe_buffer_pointer() == b.unsafe_buffer_pointer())
+
+
+def _index_fill(x: Any, axis: Any, index: Any, value: Any) -> Any:
+    where: list[Any] = [slice(None)] * x.ndim
+    where[axis] = index
+    return x.at[tuple(where)].set(value)
+
+
+def _apply(x: Any, f: Any) -> Any:
+    return f(x)
+
+
+def _gradients(forward: Callable[..., Any], *arguments: Any) -> tuple[Any, Any]:
+    x, *middle, last, dout = arguments
+    if isinstance(last, jax.Array) and not getattr(last, "weak_type", False):
+        dx, dlast = jax.vjp(lambda a, b: forward(a, *middle, b), x, last)[1](dout)
+        return dx, dlast
+    return jax.vjp(lambda a: forward(a, *middle, last), x)[1](dout)[0], None
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "copysign": jnp.copysign,
+    "index_fill": _index_fill,
+    "apply": _apply,
+    "copysign_grad": functools.partial(_gradients, jnp.copysign),
+    "index_fill_grad": functools.partial(_gradients, _index_fill),
+}
+
+
+@functools.cache
+def _jitted(operation: str) -> Callable[..., Any]:
+    def traced(*arguments: Any) -> Any:
+        if isinstance(arguments[0], jax.Array) and not isinstance(arguments[0], jax.core.Tracer):
+            raise AdapterError("jax.jit ran the call without tracing it")
+        return _FUNCTIONS[operation](*arguments)
+
+    return jax.jit(traced, static_argnums=() if operation.startswith("copysign") else 1)
+
+
+def _prepared(operation: str, arguments: list[Any]) -> Callable[[], Any]:
+    function = _FUNCTIONS[operation]
+    if settings.variant:
+        function = _jitted(operation)
+        if operation == "apply":
+            arguments = [arguments[0], formula_of(arguments[1])]
+        elif operation.startswith("index_fill") and isinstance(arguments[1], jax.Array):
+            raise Unsupported("under jit, the axis must be a Python number")
+    return lambda: jax.block_until_ready(function(*arguments))
+
+
+def _operation(name: str) -> Callable[..., Any]:
+    return lambda *arguments: _prepared(name, list(arguments))()
+
+
+copysign = _operation("copysign")
+copysign_grad = _operation("copysign_grad")
+index_fill = _operation("index_fill")
+index_fill_grad = _operation("index_fill_grad")
+apply = _operation("apply")
+
+
+def benchmark(operation: str, arguments: list[Any], outputs: list[Any]) -> Callable[[], Any]:
+    return _prepared(operation, arguments)
