@@ -47,6 +47,20 @@ REPEATING: dict[str, Layout] = {
 
 READABLE = WRITABLE | REPEATING
 
+# These look dense to a careless test of contiguity, or sparse although they are dense.
+_DECEPTIVE: dict[str, Layout] = {
+    "expanded-all": lambda shape: (0,) * len(shape),
+    "unit-axes": lambda shape: tuple(
+        7 if length == 1 else stride
+        for length, stride in zip(shape, dense_strides(shape), strict=True)
+    ),
+    "middle-padded": lambda shape: dense_strides((shape[0], shape[1] + 1, *shape[2:])),
+    "outer-swapped": lambda shape: (
+        *dense_strides((shape[1], shape[0], *shape[2:]))[1::-1],
+        *dense_strides(shape[2:]),
+    ),
+}
+
 
 def _placement(shape: Shape, strides: Shape, margin: int) -> tuple[int, int]:
     """The offset of the view, and the length of a buffer that has `margin` to spare each side."""
@@ -59,7 +73,7 @@ def arrange(tensor: Tensor, layout: str, margin: int | None = None) -> Tensor:
     """The same elements in another layout, among ordinary ones. A repeating layout keeps some."""
     if margin is None:
         margin = {"offset": 1, "padded": 3}.get(layout, 0)
-    strides = READABLE[layout](tensor.shape)
+    strides = (READABLE | _DECEPTIVE)[layout](tensor.shape)
     offset, length = _placement(tensor.shape, strides, margin)
     view = replace(tensor.view(tensor.shape, strides, offset), buffer=Buffer(tensor.dtype, length))
     if tensor.buffer.pattern is not None:
@@ -68,6 +82,21 @@ def arrange(tensor: Tensor, layout: str, margin: int | None = None) -> Tensor:
         contents[places] = tensor.bits().ravel()[first]
         view.buffer.pattern = contents
     return view
+
+
+def deceptive(written: bool) -> Iterator[tuple[str, Shape]]:
+    """Layouts that the sweeps leave out, each with a shape that shows it."""
+    yield from (("unit-axes", (5, 1, 9, 1)), ("middle-padded", (3, 5, 8)))
+    yield "outer-swapped", (3, 5, 8)
+    if not written:
+        yield "expanded-all", (5, 9)
+
+
+def misaligned(dtype: Dtype, count: int, seed: str) -> Iterator[tuple[str, Tensor]]:
+    """Lines that start one element, 16 bytes and 32 bytes past a cache line."""
+    for skip in (1, 16 // dtype.width, 32 // dtype.width):
+        line = ordinary(dtype, (count + skip,), seed)
+        yield f"plus-{skip * dtype.width}-bytes", line.view((count,), (1,), skip)
 
 
 def large(dtype: Dtype, shape: Shape, layout: str, seed: str) -> Tensor:

@@ -10,6 +10,9 @@ _POWERS = [2**exponent for exponent in (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 
 _BOUNDARIES = [2, *(power + step for power in _POWERS for step in (-1, 0, 1)), 48, 96, 100003]
 _IN_EVERY_DTYPE = (1, 7, 33, 80, 255, 1025, 65537, 2**20 + 3)
 
+# These leave no tail, for vectors of 4 elements, of up to 128, and for blocks of up to 2048.
+_WHOLE_BLOCKS = (20, 384, 6144)
+
 # Past float32's whole numbers, and past any last-level cache.
 HUGE = 2**24 + 43
 
@@ -36,6 +39,9 @@ def lengths(dtypes: Sequence[Dtype], turn: int = 0) -> Iterator[tuple[Dtype, int
     for i, length in enumerate(rest, turn):
         yield rotating(floats, i) if i % 3 else rotating(others, i // 3), length
     yield FLOAT32, HUGE
+    for dtype in dtypes:
+        yield from ((dtype, length) for length in _WHOLE_BLOCKS)
+    yield from ((dtype, 2**18) for dtype in one_of_each_width(dtypes, turn + 1))
 
 
 def shape_of_rank(rank: int) -> Shape:

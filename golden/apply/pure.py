@@ -31,6 +31,15 @@ def _values(operation: str, form: str) -> Iterator[Case]:
         )
         fragile = repeating(dtype, (3, 67), data.fragile(dtype))
         yield case("apply.exact", dtype, "dense", apply_fresh(operation, fragile, identity))
+        for start in range(0, len(data.fragile(dtype)) * dtype.is_float, 7):
+            tail = repeating(dtype, (7,), data.fragile(dtype)[start:])
+            yield case(
+                "apply.exact", dtype, f"tail-{start}", apply_fresh(operation, tail, identity)
+            )
+        if dtype != BOOL:
+            for name, numbers in (("zeros", [0]), ("sparse", [0, 0, 1, 0, 0, 0, 2])):
+                call = apply(operation, literal(dtype, numbers, (67,)), affine)
+                yield case("apply.map", dtype, name, call)
         if dtype.width > 1:
             call = apply_fresh(operation, arrange(fragile, "gapped"), identity)
             yield case("apply.exact", dtype, "gapped", call)
@@ -118,6 +127,25 @@ def _layouts(operation: str, form: str) -> Iterator[Case]:
         )
 
 
+def _deceptive_layouts(operation: str, form: str) -> Iterator[Case]:
+    for turn, (layout, shape) in enumerate(layouts.deceptive(operation == "apply_")):
+        for dtype in (FLOAT32, rotating(ALL[1:8], 2 * turn)):
+            call = apply(
+                operation, arrange(small_values(dtype, shape), layout), _changing(dtype, form)
+            )
+            yield case("tensor.layout", dtype, f"x-{layout}", call)
+    for rank in (5, 9):
+        x = arrange(small_values(FLOAT32, sweeps.shape_of_rank(rank)), "padded")
+        call = apply(operation, x, Function("affine", form))
+        yield case("tensor.layout", FLOAT32, f"rank-{rank}-padded", call)
+    for dtype in one_of_each_width(ALL[1:], 2):
+        count = 2**17 + 5 if form == "block" else 1031
+        x = small_values(dtype, (count + 1,)).view((count,), (1,), 1)
+        yield case(
+            "tensor.layout", dtype, "misaligned", apply(operation, x, _changing(dtype, form))
+        )
+
+
 def _memory(operation: str, form: str) -> Iterator[Case]:
     in_place = operation == "apply_"
     for turn, dtype in enumerate(ALL[1:]):
@@ -140,5 +168,5 @@ def _memory(operation: str, form: str) -> Iterator[Case]:
 
 
 def cases(operation: str, form: str) -> Iterator[Case]:
-    for family in (_values, _refusals, _sizes, _layouts, _memory):
+    for family in (_values, _refusals, _sizes, _layouts, _deceptive_layouts, _memory):
         yield from (replace(each, what=f"{form}-{each.what}") for each in family(operation, form))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from golden.case import Case
-from golden.copysign import gradient, tensors, values
+from golden.copysign import gradient, shortcuts, tensors, values
 
 
 def cases() -> Iterator[Case]:
@@ -11,3 +11,4 @@ def cases() -> Iterator[Case]:
         yield from values.cases(operation)
         yield from tensors.cases(operation)
     yield from gradient.cases()
+    yield from shortcuts.cases()

@@ -22,7 +22,7 @@ from golden.sweeps import label, rotating
 from golden.tensor import Shape, Tensor, blank, dense, literal, ordinary, repeating
 
 
-def _operands(
+def operands_for(
     dtype: Dtype, x_shape: Shape, y_shape: Shape, seed: str = ""
 ) -> tuple[Tensor, Tensor, Tensor]:
     x, y = pair(dtype, x_shape, y_shape, seed)
@@ -54,6 +54,10 @@ def _specials() -> Iterator[Case]:
             for name, count in (("once", period), ("body", 32 * period), ("threads", 2**17 + 5)):
                 x, y, dout = (repeating(dtype, (count,), each) for each in columns)
                 yield case(clause, dtype, name, copysign_grad(x, y, dout, rule))
+            for count in (3, 7, 31, 63):
+                sample = data.below(period, count, f"tail {count}")
+                x, y, dout = (dense(dtype, each[sample]) for each in columns)
+                yield case(clause, dtype, f"tail-{count}", copysign_grad(x, y, dout, rule))
             x, y, dout = (dense(dtype, each) for each in columns)
             call = copysign_grad(arrange(x, "gapped"), y, arrange(dout, "gapped"), rule)
             yield case(clause, dtype, "gapped", call)
@@ -61,7 +65,7 @@ def _specials() -> Iterator[Case]:
             yield case(
                 clause, dtype, "0d-y", copysign_grad(x, literal(dtype, [-2], ()), dout, rule)
             )
-        x, _, dout = _operands(dtype, (67,), (67,))
+        x, _, dout = operands_for(dtype, (67,), (67,))
         for name in ("positive", "zero", "minus-zero", "minus-tiny", "minus-nan", "false"):
             yield case("copysign.scalar", dtype, name, copysign_grad(x, NUMBERS[name], dout))
 
@@ -71,7 +75,7 @@ def _special_sums() -> Iterator[Case]:
     for dtype in FLOATS:
         for name, shape in (("last", (6, 1)), ("first", (1, 6))):
             dout_shape = (6, 37) if name == "last" else (37, 6)
-            _, y, dout = _operands(dtype, shape, dout_shape)
+            _, y, dout = operands_for(dtype, shape, dout_shape)
             x = literal(dtype, [0.0, -0.0, inf, -inf, nan, 2], shape)
             yield case("copysign.grad-edge", dtype, f"summed-{name}", copysign_grad(x, y, dout))
             tiny = repeating(dtype, dout_shape, data.both_signs(dtype, [1, 2, 3])[:5])
@@ -88,7 +92,7 @@ def _special_sums() -> Iterator[Case]:
 def _broadcasts() -> Iterator[Case]:
     for turn, (x_shape, y_shape) in enumerate([*broadcast_shapes(), *large_broadcast_shapes()]):
         dtype = rotating(FLOATS, turn)
-        call = copysign_grad(*_operands(dtype, x_shape, y_shape))
+        call = copysign_grad(*operands_for(dtype, x_shape, y_shape))
         yield case("copysign.grad", dtype, f"{label(x_shape)}-{label(y_shape)}", call)
     long_sums: list[tuple[Shape, Shape]] = [((), (n,)) for n in (33, 255, 4099, 2**17 + 5)]
     long_sums += [((3, 1), (3, 1025)), ((3,), (1025, 3)), ((517,), (67, 517))]
@@ -96,7 +100,7 @@ def _broadcasts() -> Iterator[Case]:
     long_sums += [((4099,), (37, 4099)), ((4099, 1), (4099, 3)), ((1, 64), (2049, 64))]
     for dtype in FLOATS:
         for x_shape, y_shape in long_sums:
-            call = copysign_grad(*_operands(dtype, x_shape, y_shape))
+            call = copysign_grad(*operands_for(dtype, x_shape, y_shape))
             yield case("tensor.size", dtype, f"{label(x_shape)}-{label(y_shape)}", call)
 
 
@@ -118,17 +122,17 @@ def _accuracy() -> Iterator[Case]:
 
 def _sizes() -> Iterator[Case]:
     for dtype, length in sweeps.lengths(FLOATS):
-        call = copysign_grad(*_operands(dtype, (length,), (length,)))
+        call = copysign_grad(*operands_for(dtype, (length,), (length,)))
         yield case("tensor.size", dtype, str(length), call)
     empty: list[tuple[Shape, Shape]] = [((0,), (0,)), ((2, 5), (0, 2, 5)), ((3, 0), (3, 1))]
     for dtype in FLOATS:
-        yield case("tensor.zero-d", dtype, "both", copysign_grad(*_operands(dtype, (), ())))
+        yield case("tensor.zero-d", dtype, "both", copysign_grad(*operands_for(dtype, (), ())))
         for x_shape, y_shape in [*empty, ((3, 1), (3, 0)), ((), (0,))]:
-            call = copysign_grad(*_operands(dtype, x_shape, y_shape))
+            call = copysign_grad(*operands_for(dtype, x_shape, y_shape))
             yield case("tensor.empty", dtype, f"{label(x_shape)}-{label(y_shape)}", call)
-        calls = [copysign_grad(*_operands(dtype, (5, 1), (5, 7), seed)) for seed in "ab"]
+        calls = [copysign_grad(*operands_for(dtype, (5, 1), (5, 7), seed)) for seed in "ab"]
         yield case("tensor.stateless", dtype, "new-contents", *calls)
-        x, _, dout = _operands(dtype, (7,), (7,))
+        x, _, dout = operands_for(dtype, (7,), (7,))
         calls = [copysign_grad(x, y, dout) for y in (0.0, -0.0, 0.0)]
         yield case("tensor.stateless", dtype, "zero-then-minus-zero", *calls)
 
@@ -142,14 +146,14 @@ def _layouts() -> Iterator[Case]:
         for suffix, (x_shape, y_shape) in shapes.items():
             for place, role in enumerate(("x", "y", "dout")):
                 for dtype in FLOATS[(turn + place) % 2 :: 2]:
-                    operands = list(_operands(dtype, x_shape, y_shape))
+                    operands = list(operands_for(dtype, x_shape, y_shape))
                     operands[place] = arrange(operands[place], layout)
                     call = copysign_grad(operands[0], operands[1], operands[2])
                     yield case("tensor.layout", dtype, f"{role}-{layout}{suffix}", call)
             if layout in layouts.WRITABLE:
                 dtype = rotating(FLOATS, turn)
                 into = [arrange(blank(dtype, shape), layout) for shape in (x_shape, y_shape)]
-                x, y, dout = _operands(dtype, x_shape, y_shape)
+                x, y, dout = operands_for(dtype, x_shape, y_shape)
                 call = copysign_grad(x, y, dout, into=into)
                 yield case("tensor.layout", dtype, f"out-{layout}{suffix}", call)
     for name, far in layouts.far_apart(FLOATS):
@@ -160,7 +164,7 @@ def _layouts() -> Iterator[Case]:
 def _overlaps() -> Iterator[Case]:
     for turn, dtype in enumerate(FLOATS):
         for i, (name, written, read) in enumerate(layouts.overlapping(dtype)):
-            operands = list(_operands(dtype, written.shape, written.shape))
+            operands = list(operands_for(dtype, written.shape, written.shape))
             place = (turn + i) % 3
             operands[place] = read
             x, y, dout = operands
@@ -168,10 +172,10 @@ def _overlaps() -> Iterator[Case]:
             call = copysign_grad(x, y, dout, into=into)
             yield case("tensor.overlap", dtype, f"{('x', 'y', 'dout')[place]}-{name}", call)
 
-        x, y, dout = _operands(dtype, (7,), (5, 7))
+        x, y, dout = operands_for(dtype, (7,), (5, 7))
         call = copysign_grad(x, y, dout, into=[dout.view((7,), (1,), 14), y])
         yield case("tensor.overlap", dtype, "sum-into-its-terms", call)
-        x, y, dout = _operands(dtype, (6,), (6,))
+        x, y, dout = operands_for(dtype, (6,), (6,))
         dx = blank(dtype, (13,)).view((6,), (2,))
         twin, bad = (copysign_grad(x, y, dout, into=[dx, dx.view((6,), (2,), at)]) for at in (1, 2))
         yield bad_case("tensor.overlap", dtype, "refuses-dy-in-dx", twin, atomic(bad))
@@ -179,7 +183,7 @@ def _overlaps() -> Iterator[Case]:
 
 def _refusals() -> Iterator[Case]:
     for turn, dtype in enumerate(FLOATS):
-        x, y, dout = _operands(dtype, (3,), (2, 3))
+        x, y, dout = operands_for(dtype, (3,), (2, 3))
         twin, other = copysign_grad(x, y, dout), rotating(FLOATS, turn + 1)
         bad_calls = {
             f"dout-{label(shape)}": copysign_grad(x, y, ordinary(dtype, shape, "dout"))
@@ -192,7 +196,7 @@ def _refusals() -> Iterator[Case]:
             yield bad_case("grad.argument", dtype, name, twin, bad)
         yield bad_case("tensor.atomic", dtype, "dout-dtype", twin, atomic(bad_calls["dout-dtype"]))
     for x_shape, fits, misfits in NO_BROADCAST:
-        x, y, dout = _operands(FLOAT32, x_shape, fits)
+        x, y, dout = operands_for(FLOAT32, x_shape, fits)
         bad = copysign_grad(x, ordinary(FLOAT32, misfits, "y"), dout)
         what = f"refuses-{label(x_shape)}-{label(misfits)}"
         yield bad_case("grad.argument", FLOAT32, what, copysign_grad(x, y, dout), bad)

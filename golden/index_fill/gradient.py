@@ -29,7 +29,7 @@ def _with_tensor_value(fill: Fill) -> Fill:
     return fill.but(value=literal(dtype, [data.fill_value(dtype)], ()))
 
 
-def _summed(
+def summed_fill(
     dtype: Dtype, shape: Shape, axis: int, index: Sequence[int] | None = None, seed: str = "dout"
 ) -> tuple[Fill, Tensor]:
     """A call with a value tensor, and a dout whose sum over the filled slices is exact."""
@@ -49,14 +49,14 @@ def _selections() -> Iterator[Case]:
         for shift, (place, (shape, axis)) in enumerate(places.items()):
             dtype, what = rotating(FLOATS, turn + shift), f"{name}-{place}-axis"
             yield case("index_fill.grad", dtype, what, _only_dx(plain(dtype, shape, axis, index)))
-            call = index_fill_grad(*_summed(dtype, shape, axis, index))
+            call = index_fill_grad(*summed_fill(dtype, shape, axis, index))
             yield case("index_fill.grad-value", dtype, what, call)
     for dtype in FLOATS:
         for name, index in (("twice", [2, 2]), ("minus-one", [-1]), ("two-names", [2, -1])):
-            call = index_fill_grad(*_summed(dtype, (2, 3), 1, index))
+            call = index_fill_grad(*summed_fill(dtype, (2, 3), 1, index))
             yield case("index_fill.grad-value", dtype, name, call)
         many = some_of(1021, 600)
-        call = index_fill_grad(*_summed(dtype, (67, 1021), 1, [*many, *many[::-7]]))
+        call = index_fill_grad(*summed_fill(dtype, (67, 1021), 1, [*many, *many[::-7]]))
         yield case("index_fill.grad-value", dtype, "many-repeats", call)
 
 
@@ -103,20 +103,20 @@ def _accuracy() -> Iterator[Case]:
 def _sizes() -> Iterator[Case]:
     for turn, (dtype, length) in enumerate(sweeps.lengths(FLOATS)):
         if length > 2**17:
-            fill, dout = _summed(FLOAT32, (length // data.PERIOD + 1, data.PERIOD), 1)
+            fill, dout = summed_fill(FLOAT32, (length // data.PERIOD + 1, data.PERIOD), 1)
             summed = dtype == FLOAT32
             call = index_fill_grad(fill, dout) if summed else _only_dx(plain(dtype, dout.shape, 1))
         else:
             places: list[tuple[Shape, int]] = [((length,), 0), ((2, length), 0), ((length, 2), 1)]
             shape, axis = places[turn % 3 if length < 9000 else 0]
-            call = index_fill_grad(*_summed(dtype, shape, axis))
+            call = index_fill_grad(*summed_fill(dtype, shape, axis))
         yield case("tensor.size", dtype, str(length), call)
     empty: list[tuple[Shape, int, list[int]]] = [((0,), 0, []), ((0, 5), 1, [4]), ((3, 0), 0, [2])]
     for dtype in FLOATS:
         for shape, axis, index in empty:
-            call = index_fill_grad(*_summed(dtype, shape, axis, index))
+            call = index_fill_grad(*summed_fill(dtype, shape, axis, index))
             yield case("tensor.empty", dtype, label(shape), call)
-        calls = [index_fill_grad(*_summed(dtype, (3, 7), 1, [i, 5], str(i))) for i in (0, 1)]
+        calls = [index_fill_grad(*summed_fill(dtype, (3, 7), 1, [i, 5], str(i))) for i in (0, 1)]
         yield case("tensor.stateless", dtype, "new-contents", *calls)
 
 
@@ -124,7 +124,7 @@ def _layouts() -> Iterator[Case]:
     for turn, layout in enumerate(layouts.READABLE):
         for axis in range(3):
             dtype = rotating(FLOATS, turn + axis)
-            fill, dout = _summed(dtype, (9, 2, 10), axis)
+            fill, dout = summed_fill(dtype, (9, 2, 10), axis)
             call = index_fill_grad(fill, arrange(dout, layout))
             yield case("tensor.layout", dtype, f"dout-{layout}-axis-{axis}", call)
         call = index_fill_grad(fill.but(x=arrange(fill.tensor, layout)), dout)
@@ -144,7 +144,7 @@ def _overlaps() -> Iterator[Case]:
         for name, written, read in list(layouts.overlapping(dtype))[turn::4]:
             call = index_fill_grad(plain(dtype, read.shape, -1), read, into=[written])
             yield case("tensor.overlap", dtype, name, call)
-        fill, dout = _summed(dtype, (5, 7), 1)
+        fill, dout = summed_fill(dtype, (5, 7), 1)
         call = index_fill_grad(fill, dout, into=[dout, blank(dtype, ())])
         yield case("tensor.overlap", dtype, "dx-is-dout", call)
         call = index_fill_grad(fill, dout, into=[blank(dtype, (5, 7)), dout.view((), (), 34)])
@@ -156,7 +156,7 @@ def _overlaps() -> Iterator[Case]:
 
 def _arguments() -> Iterator[Case]:
     for turn, dtype in enumerate(FLOATS):
-        fill, dout = _summed(dtype, (3, 4), 1, [2, 0])
+        fill, dout = summed_fill(dtype, (3, 4), 1, [2, 0])
         other = rotating(FLOATS, turn + 1)
         forms = {"int32-index": fill.but(index=indices([2, 0], INT32))}
         forms["list-index"] = fill.but(index=[2, 0])

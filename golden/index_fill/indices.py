@@ -22,7 +22,7 @@ from golden.index_fill.operands import (
 )
 from golden.layouts import arrange
 from golden.sweeps import one_of_each_width, rotating
-from golden.tensor import Shape, dense, literal, ordinary
+from golden.tensor import Shape, literal, ordinary, repeating
 
 _PLACES: dict[str, tuple[Shape, int]] = {
     "first": ((37, 19), 0),
@@ -53,11 +53,10 @@ def _old_contents(operation: str) -> Iterator[Case]:
     for dtype in FLOATS:
         old = data.patterns(dtype, [math.inf, -math.inf, math.nan])
         for path, fill in paths(dtype):
-            if path == "threads":
-                continue
             marked = index_fill("index_fill", fill).outputs[0].expected.bits
             bits = fill.tensor.bits()
-            x = dense(dtype, np.where(marked != bits, np.resize(old, bits.shape), bits))
+            bits = np.where(marked != bits, np.resize(old, bits.shape), bits)
+            x = repeating(dtype, bits.shape, bits[0] if path == "threads" else bits)
             for name, value in (("zero", 0.0), ("value", 2.5)):
                 laid = arrange(x, "gapped") if path == "gapped" else x
                 call = index_fill(operation, fill.but(x=laid, value=value))
