@@ -10,7 +10,7 @@ pkgconfig_DATA = opconform.pc
 noinst_LTLIBRARIES =
 pkglibexec_PROGRAMS =
 nobase_dist_pkgdata_DATA =
-EXTRA_DIST = README.md quickstart.sh
+EXTRA_DIST = README.md quickstart.sh tools/install-packages
 CLEANFILES =
 
 # The library is first an archive, which our own programs link, and through which tests reach
@@ -30,6 +30,7 @@ include optimized/cpu/local.mk
 include golden/local.mk
 include harness/local.mk
 include operations/local.mk
+include ports/local.mk
 include reports/local.mk
 include main/local.mk
 include suites/local.mk

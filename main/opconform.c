@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 #define ABOUT_PORTS                                                                                \
@@ -82,6 +83,8 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    /* With fast bins, freeing the cases' JSON takes a quarter of a short run. */
+    mallopt(M_MXFAST, 0);
     cleanup_install();
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))

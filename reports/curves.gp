@@ -15,6 +15,7 @@ if (logarithmic) {
 set ylabel y_label
 set grid xtics ytics linecolor '#dddddd' dashtype solid
 set key below
+is_limit(i) = titles[i] eq 'limit'
 draw = "plot for [i = 1:|titles|] stem.'.tsv' using 1:(column(i + 1)) with linespoints \
-    title titles[i] linecolor rgb colours[i] linewidth 2 pointsize 0.7 \
-    pointtype (titles[i] eq 'limit' ? -1 : marks[i]) dashtype (titles[i] eq 'limit' ? 2 : 1)"
+    title titles[i] linecolor rgb colours[i] linewidth 2 dashtype 1 + is_limit(i) \
+    pointtype marks[i] pointsize 0.7 * !is_limit(i)"

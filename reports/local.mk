@@ -7,3 +7,17 @@ libreports_la_SOURCES = \
 
 nobase_dist_pkgdata_DATA += \
 	reports/curves.gp reports/ratios.gp reports/render.gp reports/style.css
+
+# `make report BENCH_PORTS='cpu torch' REPORT_FLAGS=--python=EXE` brings in a framework.
+CHECK_PORTS = reference cpu
+BENCH_PORTS = reference cpu
+BENCH_FLAGS = --quick
+
+.PHONY: report
+report: all
+	rm -rf report && $(MKDIR_P) report
+	for port in $(CHECK_PORTS); do \
+		./opconform check $$port $(REPORT_FLAGS) --json "report/check-$${port##*/}.json" || failed=1; \
+	done; \
+	./opconform bench $(BENCH_PORTS) $(BENCH_FLAGS) $(REPORT_FLAGS) --json report/bench.json || failed=1; \
+	./opconform report report/*.json -o report && test -z "$$failed"

@@ -143,7 +143,7 @@ static void run_one_by_one(const runner *r, size_t count)
 }
 
 /* Repeats the failures in reverse order, where none follows any case that it followed before.
- * False if one then ends differently. */
+ * False if one then passes. */
 static bool confirm_in_reverse(const runner *r, size_t count)
 {
     bool agrees = true;
@@ -154,8 +154,10 @@ static bool confirm_in_reverse(const runner *r, size_t count)
         if (batch++ % REVERSE_BATCH == 0)
             port_refresh(r->port);
         json_t *again = run_case(r->port, r->memory, r->cases[i]);
-        agrees = has_verdict(again, text_at(earlier, "verdict")) &&
-                 equal(text_at(again, "cause"), text_at(earlier, "cause"));
+        agrees = is_failure(again);
+        /* A write out of bounds may crash one time and not the next. */
+        if (gravity(again) > gravity(earlier))
+            json_array_set(r->findings, i, again);
         batch = may_have_done_damage(r->cases[i], again) ? 0 : batch;
         json_decref(again);
     }

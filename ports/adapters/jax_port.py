@@ -2,7 +2,8 @@
 
 Its arrays are immutable and row-major, so in-place forms and other layouts are unsupported. It has
 no index_fill and no apply, so these are the idioms of its users: x.at[index].set(value), and f on
-the whole array.
+the whole array. Even eager JAX compiles each primitive for each shape, which is most of a run;
+the option cache=DIR keeps what it compiled.
 """
 
 import functools
@@ -22,6 +23,9 @@ def setup(variant: str, options: dict[str, str], threads: int) -> str:
     settings.choose(variant, ("jit",), options)
     jax.config.update("jax_enable_x64", True)
     jax.config.update("jax_platforms", settings.device)
+    if "cache" in options:
+        jax.config.update("jax_compilation_cache_dir", options["cache"])
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     try:
         jax.devices()
     except (AssertionError, RuntimeError) as error:

@@ -29,6 +29,7 @@ def setup(variant: str, options: dict[str, str], threads: int) -> str:
     if threads:
         paddle.base.core.set_num_threads(threads)
     warnings.filterwarnings("ignore", "The shape of broadcast output")
+    paddle.disable_signal_handler()  # Its C++ traceback takes most of a second.
     return f"Paddle {paddle.__version__} on {settings.device}"
 
 
@@ -44,6 +45,8 @@ def from_numpy(buffer: Array) -> Any:
 def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) -> Any:
     if any(stride < 0 for stride in strides):
         raise Unsupported("Paddle has no negative strides")
+    if len(shape) > 9:
+        raise Unsupported("Paddle has no rank above 9")
     if settings.variant == "static" and (offset or not is_row_major(shape, strides)):
         raise Unsupported("a static graph is fed row-major arrays")
     return paddle.as_strided(buffer, shape, strides, offset * buffer.element_size())
@@ -102,12 +105,11 @@ def _tensor_places(arguments: list[Any]) -> list[int]:
 def _run_to_static(function: Operation, *arguments: Any) -> Any:
     traced = []
 
-    def graph(*values: Any) -> Any:
+    def graph(values: list[Any]) -> Any:
         traced.append(not paddle.in_dynamic_mode())
         return function(*values)
 
-    paddle.jit.not_to_static(function)
-    result = paddle.jit.to_static(graph, full_graph=True, backend=None)(*arguments)
+    result = paddle.jit.to_static(graph, full_graph=True, backend=None)(list(arguments))
     if not traced or not all(traced):
         raise AdapterError("to_static ran the call without building a graph")
     return result

@@ -61,7 +61,9 @@ class CommandTest(unittest.TestCase):
         if isinstance(source, str):
             source = self.write("port.c", source)
         compiler = os.environ.get("CC", "cc").split()
-        self.run_program(*compiler, "-shared", "-fPIC", f"-I{SOURCE}/include", source, "-oport.so")
+        self.run_program(
+            *compiler, "-shared", "-fPIC", f"-I{SOURCE}/include", source, "-oport.so", "-lm"
+        )
         return "./port.so"
 
 

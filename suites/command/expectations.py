@@ -1,0 +1,122 @@
+"""--expect, --draft, --require, --shard and --junit."""
+
+import json
+import unittest
+import xml.etree.ElementTree as ET
+
+from suites.support import CommandTest, verdicts
+
+# Reads the sign by comparison, so it is wrong for y = -0 and y = -NaN. It crashes on 33 elements.
+PORT = """
+    import os
+    import numpy as np
+    def copysign(x, y):
+        if x.shape == (33,):
+            os.abort()
+        return np.where(y < 0, -abs(x), abs(x))
+"""
+WRONG, RIGHT = (f"copysign/zero/float32/{sign}-zero-y" for sign in ("minus", "plus"))
+CRASH, ABSENT = "copysign/size/float32/33", "copysign_/size/float32/7"
+
+
+class Expectations(CommandTest):
+    def expect(self, text, *ids, status=0, more=()):
+        self.write("port.py", PORT)
+        (self.directory / "known").write_bytes(text.encode())
+        filters = [f"--filter={each}" for each in ids]
+        return self.check("port.py", "--expect", "known", *filters, *more, status=status)
+
+    def test_a_listed_failure_is_expected(self):
+        for text in (
+            f"bug {WRONG}: y < 0",
+            f"\ufeff# comment\r\n\r\n\tdiffers\t{WRONG} :  y < 0 \r\n",
+            "bug copysign.zero !*/plus-*: y < 0\n",
+            "bug copysign/zero/{float32,float64}/minus-*: y < 0\n",
+        ):
+            with self.subTest(text):
+                _, cases = self.expect(text, WRONG, RIGHT)
+                self.assertEqual(cases[RIGHT]["verdict"], "pass")
+                self.assertEqual(
+                    (cases[WRONG]["verdict"], cases[WRONG]["observed"]), ("expected", "fail")
+                )
+                self.assertEqual(cases[WRONG]["expectation"]["reason"], "y < 0")
+
+    def test_a_listed_pass_fails_the_run(self):
+        _, cases = self.expect("bug copysign.zero: y < 0", WRONG, RIGHT, status=1)
+        self.assertEqual(cases[RIGHT]["verdict"], "unexpected-pass")
+
+    def test_a_line_that_matches_nothing_fails_the_run(self):
+        printed, _ = self.expect(f"bug {WRONG}: a\nbug copysign.typo: b", WRONG, status=1)
+        self.assertIn("line 2: copysign.typo matches no case", printed)
+        self.expect(f"bug {WRONG}: a case that is not selected is no mistake", RIGHT)
+
+    def test_only_crash_covers_a_crash(self):
+        self.assertEqual(verdicts(self.expect(f"bug {CRASH}: a", CRASH, status=1)[1]), {"crash"})
+        self.assertEqual(verdicts(self.expect(f"crash {CRASH}: a", CRASH)[1]), {"expected"})
+        self.assertEqual(
+            verdicts(self.expect(f"unsupported {WRONG}: a", WRONG, status=1)[1]), {"fail"}
+        )
+
+    def test_unsupported_fails_only_when_required(self):
+        self.assertEqual(verdicts(self.expect("", RIGHT, ABSENT)[1]), {"pass", "unsupported"})
+        self.expect("", RIGHT, ABSENT, more=["--require=copysign_/*"], status=1)
+        self.expect(f"unsupported {ABSENT}: later", RIGHT, ABSENT, more=["--require=*"])
+
+    def test_a_bad_line_is_named(self):
+        for line, cause in {
+            "bug copysign.zero": "needs a reason",
+            "wrong copysign.zero: a": 'starts with "wrong"',
+            "bug: a": "names no clause",
+            "bug a{b: c": "braces",
+        }.items():
+            known = self.write("known", f"# first\n\n{line}\n")
+            self.refuses("check", "reference", "--expect", known, saying="line 3: ")
+            self.refuses("check", "reference", "--expect", known, saying=cause)
+
+    def test_the_draft_makes_the_run_pass(self):
+        ids = ["copysign/zero/float*", "copysign/nan/float*", "copysign/size/float*/[0-9][0-9]"]
+        _, cases = self.expect("", *ids, more=["--draft", "draft"], status=1)
+        draft = (self.directory / "draft").read_text()
+        lines = [line for line in draft.splitlines() if line and not line.startswith("#")]
+        self.assertEqual(len(lines), 3, draft)
+        self.assertGreater(sum(case["verdict"] != "pass" for case in cases.values()), 50)
+        self.assertEqual(verdicts(self.expect(draft, *ids)[1]), {"pass", "expected"})
+
+    def test_junit_tells_the_verdicts_apart(self):
+        self.expect("", WRONG, RIGHT, CRASH, ABSENT, more=["--junit", "run.xml"], status=1)
+        suite = ET.parse(self.directory / "run.xml").find("testsuite")
+        inside = {case.get("name"): [child.tag for child in case] for case in suite}
+        self.assertEqual(
+            inside, {WRONG: ["failure"], RIGHT: [], CRASH: ["error"], ABSENT: ["skipped"]}
+        )
+        self.assertEqual(
+            [suite.get(key) for key in ("tests", "failures", "errors")], ["4", "1", "1"]
+        )
+
+
+class Shards(CommandTest):
+    def test_shards_part_a_run_and_the_report_joins_them(self):
+        selection = ["--clause", "copysign.zero"]
+        whole = self.check("cpu", *selection)[1]
+        ids = []
+        for part in (1, 2, 3):
+            self.opconform("check", "cpu", *selection, f"--shard={part}/3", f"--json={part}.json")
+            ids += [
+                case["id"]
+                for case in json.loads((self.directory / f"{part}.json").read_text())["cases"]
+            ]
+        self.assertCountEqual(ids, whole)
+
+        self.opconform("report", "3.json", "1.json", "2.json", "-o", "all")
+        self.assertIn(
+            f"| {len(whole)} | 0 | 0 | 0 |", (self.directory / "all/summary.md").read_text()
+        )
+        self.refuses(
+            "report", "1.json", "3.json", "-o", "some", saying="shard 2/3 is missing", status=1
+        )
+        self.assertIn("incomplete", (self.directory / "some/index.html").read_text())
+        self.refuses("report", "1.json", "1.json", "-o", "twice", saying="given before")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,103 @@
+"""The report: its figures, and what it does with other people's text."""
+
+import json
+import shutil
+import unittest
+import xml.etree.ElementTree as ET
+from html.parser import HTMLParser
+
+from suites.support import CommandTest
+
+HOSTILE = "`touch pwned` '.system('touch pwned').' \"\\\n@m <script>alert(1)</script> &amp; | [a](b) ]]> é"
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text, self.links = set(), "", []
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def bench_run(peer, family):
+    times = {"cpu": 1e-3, peer: 4e-3, "numpy": 9e-3, "limit": 0.8e-3}
+    rows = [
+        {"workload": f"{family}/{size}", "port": port, "threads": threads, "bytes": 3 * operand}
+        | {
+            "operand_bytes": operand,
+            "seconds": seconds * (4 if (port, size) == ("cpu", "medium") else 1),
+        }
+        for threads in (1, 2)
+        for size, operand in (("medium", 2**20), ("large", 2**26))
+        for port, seconds in times.items()
+    ]
+    return {"version": 1, "rows": rows, "command": family, "ports": {peer: family}}
+
+
+def check_run(port, text):
+    case = {"id": text, "op": text, "clause": text, "level": "core", "message": text}
+    accuracy = {"dtype": "float32", "terms": 17, "ulps": 2.25}
+    cases = [
+        case | {"verdict": verdict}
+        for verdict in ("pass", "pass", "crash", "expected", "unsupported")
+    ]
+    cases[0]["accuracy"] = accuracy
+    return {"version": 1, "port": port, "port_version": text, "emulated": True, "cases": cases}
+
+
+class Report(CommandTest):
+    def report(self, *runs, **options):
+        names = [self.write(f"{i}.json", json.dumps(run)) for i, run in enumerate(runs)]
+        done = self.opconform("report", *names, "-o", "deep/out", **options)
+        self.out = self.directory / "deep/out"
+        return done, Page(self.out / "index.html")
+
+    def test_the_figures_are_right(self):
+        _, page = self.report(check_run("mine", "a"), bench_run("torch", "copysign/dense"))
+        self.assertIn("✓ 2 ≈ 1 ✗ 1 ∅ 1", page.text)
+        self.assertIn("mineemulated", page.text)
+        self.assertIn("2.25", page.text)
+        self.assertIn("cpu is 2.00× as fast as the fastest peer", page.text)
+        self.assertIn("lowest ratio is 1.00×", page.text)
+        self.assertIn(
+            "| mine (emulated) | a | 2 | 1 | 1 | 1 |", (self.out / "summary.md").read_text()
+        )
+        throughput = next(self.out.glob("*throughput.tsv")).read_text().splitlines()
+        self.assertAlmostEqual(float(throughput[-1].split("\t")[1]), 3 * 2**26 / 1e-3 / 1e9)
+
+    @unittest.skipUnless(shutil.which("gnuplot"), "gnuplot is not installed")
+    def test_hostile_text_stays_text(self):
+        _, page = self.report(check_run(HOSTILE, HOSTILE), bench_run(HOSTILE, HOSTILE))
+        self.assertEqual(list(self.directory.rglob("pwned")), [])
+        self.assertNotIn("script", page.tags)
+        self.assertIn(HOSTILE, page.text)
+        self.assertGreaterEqual(len(page.links), 4 * 5)
+        for link in page.links:
+            self.assertGreater((self.out / link).stat().st_size, 0)
+        for drawing in self.out.glob("*.svg"):
+            self.assertIn("`touch pwned`", "".join(ET.parse(drawing).getroot().itertext()))
+        summary = (self.out / "summary.md").read_text()
+        self.assertNotRegex(summary, r"(?<!\\)[<`\[]")
+        self.assertEqual(summary.splitlines()[4].replace("\\|", "").count("|"), 7)
+
+    def test_hostile_text_stays_text_in_junit(self):
+        self.write("port.py", f"def copysign(x, y): raise ValueError({HOSTILE!r} + '\\x01\\udc80')")
+        self.check("port.py", "--filter=copysign/zero/float32/body", "--junit=run.xml", status=1)
+        message = ET.parse(self.directory / "run.xml").find(".//failure").get("message")
+        self.assertIn("<script>alert(1)</script> &amp;", message)
+
+    def test_without_gnuplot_the_tables_remain(self):
+        done, page = self.report(bench_run("torch", "copysign/dense"), env={"PATH": "/absent"})
+        self.assertIn("gnuplot-nox", done.stderr)
+        self.assertIn("table", page.tags)
+        self.assertNotIn("img", page.tags)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,118 @@
+"""list, show, bench, the options, and what is printed where."""
+
+import json
+import os
+import pty
+import re
+import subprocess
+import sys
+import unittest
+
+from suites.support import OPCONFORM, CommandTest
+
+
+class Usage(CommandTest):
+    def test_every_command_has_help(self):
+        overview = self.opconform("--help").stdout
+        for command in ("list", "show", "check", "fuzz", "bench", "report"):
+            self.assertIn(command, overview)
+            self.assertIn(f"Usage: opconform {command}", self.opconform(command, "--help").stdout)
+
+    def test_mistakes_are_named(self):
+        for words, cause in {
+            ("chek",): 'no command "chek"',
+            ("check",): "usage: opconform check",
+            ("check", "cpu", "--level=all"): "--level must be core, rfc or strict",
+            ("check", "cpu", "--shard=0/2"): "from 1 to 2",
+            ("check", "cpu", "--timeout=soon"): "--timeout must be",
+            ("check", "cpu", "--port-option=fast"): "KEY=VALUE",
+            ("check", "cpu", "--filter=copysign"): "no case matches --filter",
+            ("check", "cpu", "--require=nothing"): "no case matches --require",
+            ("check", "cpu", "--clause=zero"): 'no clause "zero"',
+            ("check", "cpu", "--exclude=*"): "no case is selected",
+            ("check", "cpu", "--json=absent/run.json"): "cannot write absent/run.json",
+            ("check", "cpu:mmx"): "no instruction set mmx",
+            ("show", "copysign"): 'no case "copysign"',
+            ("bench", "cpu", "--filter=nothing"): "no workload",
+            ("report", "run.json"): "-o DIR",
+        }.items():
+            with self.subTest(words):
+                self.refuses(*words, saying=cause)
+
+    def test_a_level_takes_those_before_it(self):
+        for level, wanted in (("core", {"core"}), ("rfc", {"core", "rfc"})):
+            lines = self.opconform("list", "--level", level).stdout.splitlines()
+            self.assertEqual({line.split()[2] for line in lines}, wanted)
+
+    def test_snippets_run_and_print_what_is_expected(self):
+        for case in (
+            "copysign/zero/float16/minus-zero-y",
+            "copysign/scalar/float32/minus-nan",
+            "copysign/nan/float16/every-y",
+            "copysign_grad/grad/float64/summed-non-finite",
+            "index_fill/layout/int8/rows-past-2^31-axis-0",
+            "index_fill_/layout/int64/x-reversed-axis-1",
+            "index_fill/forms/int8/tuple-index",
+            "index_fill/bounds/float32/n",
+            "index_fill_grad/grad-value/float32/twice",
+            "apply/order/int8/previous-dense",
+            "apply_/order/int8/fails-midway-dense",
+        ):
+            with self.subTest(case):
+                shown = self.opconform("show", case).stdout
+                snippet = self.write("snippet.py", re.search("```python\n(.*)```", shown, re.S)[1])
+                printed = self.run_program(sys.executable, snippet).stdout
+                pairs = re.findall(
+                    r"^\w+: (.*?)\nexpected, by the rule \w+: (.*?\))$", printed, re.S | re.M
+                )
+                self.assertTrue(pairs, printed)
+                for got, expected in pairs:
+                    numbers = [
+                        re.findall(r"-?\b(?:\d[\d.]*|inf|nan)", text) for text in (got, expected)
+                    ]
+                    self.assertEqual(*([float(n).hex() for n in each] for each in numbers))
+
+    def test_only_a_terminal_gets_a_progress_bar(self):
+        words = ["check", "cpu", "--filter=copysign/zero/float32/*-y"]
+        self.assertEqual(self.opconform(*words).stderr, "")
+        screen, terminal = pty.openpty()
+        subprocess.run([OPCONFORM, *words], stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+        self.assertIn(b"\r[", os.read(screen, 4096))
+        os.close(screen)
+        os.close(terminal)
+
+
+class Bench(CommandTest):
+    def bench(self, *words, status=0):
+        self.opconform(
+            "bench", *words, "--quick", "--json=b.json", "--python", sys.executable, status=status
+        )
+        return json.loads((self.directory / "b.json").read_text())
+
+    def test_every_workload_is_verified_and_has_a_limit(self):
+        run = self.bench("cpu", "--filter=*/small")
+        rows = {(row["workload"], row["port"]): row for row in run["rows"]}
+        names = {name for name, _ in rows}
+        self.assertEqual(set(rows), {(name, port) for name in names for port in ("cpu", "limit")})
+        self.assertEqual(run["untimed"], [])
+        size = 16384
+        for name, traffic in {
+            "copysign/dense-float32": 3 * size,
+            "copysign/row-broadcast": 2 * size + 256,
+            "copysign/stride-2": 5 * size,
+            "copysign_grad/dense-float32": 5 * size,
+            "index_fill/first-axis-25pc-float32": 2 * size - size // 4 + 128,
+            "index_fill_/first-axis-25pc-float32": size // 4 + 128,
+            "index_fill_/last-axis-1pc-float32": 64 * 2 * 64 + 64,
+        }.items():
+            self.assertEqual(rows[f"{name}/small", "cpu"]["bytes"], traffic, name)
+
+    def test_a_wrong_port_is_not_timed(self):
+        port = self.write("wrong.py", "def copysign(x, y): return x")
+        run = self.bench("numpy", port, "--filter=copysign/dense-float32/small", status=1)
+        self.assertEqual([row["port"] for row in run["rows"]], ["numpy", "limit"])
+        self.assertEqual([row["verdict"] for row in run["untimed"]], ["fail"])
+
+
+if __name__ == "__main__":
+    unittest.main()
