@@ -33,4 +33,5 @@ include operations/local.mk
 include ports/local.mk
 include reports/local.mk
 include main/local.mk
+include optimized/cuda/local.mk
 include suites/local.mk

@@ -45,5 +45,8 @@ AS_IF([test "$PYTHON" = no && test ! -f "$srcdir/golden/stamp"],
     [AC_MSG_ERROR([the golden set needs Python with NumPy and h5py (Debian: python3-h5py)])])
 AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != no])
 
-AC_CONFIG_FILES([Makefile opconform.pc])
+OC_CUDA
+OC_CUDA_EMULATION
+
+AC_CONFIG_FILES([Makefile opconform.pc optimized/cuda/opconform-cuda.pc])
 AC_OUTPUT

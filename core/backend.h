@@ -27,8 +27,9 @@ struct oc_backend {
     DLDeviceType device;
     const void *kernels; /* The backend's own. */
 
-    /* Optional: sets the backend's defaults in a new context. */
+    /* Optional: sets the backend's defaults and state in a new context, and frees that state. */
     oc_status (*prepare)(oc_context *context);
+    void (*finish)(oc_context *context);
 
     /* Optional: device memory. Without them, memory is the host's. */
     oc_status (*allocate)(oc_context *context, size_t bytes, void **memory);

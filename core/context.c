@@ -36,6 +36,8 @@ oc_status oc_context_create(const oc_backend *backend, oc_context **context)
 
 void oc_context_destroy(oc_context *context)
 {
+    if (context && context->backend->finish)
+        context->backend->finish(context);
     free(context);
 }
 

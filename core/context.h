@@ -18,6 +18,7 @@ struct oc_context {
     int64_t cache_bytes;
     int64_t bytes_per_thread; /* The least traffic for which another thread is worth waking. */
     void *stream;
+    void *backend_state;
     const char *operation; /* Prefixes the error message. */
     char error[512];
 };

@@ -92,6 +92,11 @@ typedef struct {
     int (*upload)(void *state, void *memory, const void *host, size_t bytes);
     int (*download)(void *state, void *host, const void *memory, size_t bytes);
     int (*synchronize)(void *state);
+
+    /* Both or neither: the device's own clock, for benchmarks. stop_timer() waits for the device,
+     * and gives the time since start_timer(). */
+    int (*start_timer)(void *state);
+    int (*stop_timer)(void *state, double *seconds);
 } oc_port_memory;
 
 /* What a port can be asked. Cases that need a feature which it lacks are left out of its run. */

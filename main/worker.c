@@ -4,8 +4,23 @@
 #include "operations/library_port.h"
 #include "operations/limit.h"
 
+/* The port cuda gets here only when its own worker is absent. */
+static oc_port_result open_absent_cuda(oc_port_setup *setup, void **state)
+{
+    (void)state;
+    return port_give_up(setup, OC_PORT_UNSUPPORTED,
+                        equal(setup->variant, "emulated")
+                            ? "only `make check` builds it, in the build tree"
+                            : "this build has no CUDA backend; configure it --with-cuda",
+                        "");
+}
+
 static const oc_port *find_port(const char *name)
 {
+    static const oc_port absent_cuda = {
+        .version = OC_PORT_VERSION, .run = library_port_run, .open = open_absent_cuda};
+    if (equal(name, "cuda"))
+        return &absent_cuda;
     if (equal(name, "reference"))
         return &reference_port;
     if (equal(name, "cpu"))

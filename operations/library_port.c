@@ -4,11 +4,25 @@
 
 #include <stdlib.h>
 
-static oc_port_result give_up(oc_port_setup *setup, oc_port_result result, const char *why,
-                              const char *what)
+oc_port_result port_give_up(oc_port_setup *setup, oc_port_result result, const char *why,
+                            const char *what)
 {
     snprintf(setup->message, sizeof setup->message, "%s%s", why, what);
     return result;
+}
+
+int port_choice(oc_port_setup *setup, const char *key, const char *const choices[])
+{
+    for (int i = 0; i < setup->option_count; i++) {
+        if (!equal(setup->option_keys[i], key))
+            continue;
+        int choice = find_name(choices, setup->option_values[i]);
+        if (choice < 0)
+            snprintf(setup->message, sizeof setup->message, "%s cannot be %s; try %s or %s", key,
+                     setup->option_values[i], choices[0], choices[1]);
+        return choice;
+    }
+    return 0;
 }
 
 oc_port_result library_port_open(const oc_backend *backend, oc_port_setup *setup, void **state)
@@ -20,12 +34,12 @@ oc_port_result library_port_open(const oc_backend *backend, oc_port_setup *setup
         if (equal(setup->option_keys[i], "cache-bytes") &&
             ((cache_bytes = strtoll(setup->option_values[i], &end, 10)) < 0 || *end ||
              end == setup->option_values[i]))
-            return give_up(setup, OC_PORT_BROKEN, "cache-bytes must be a count, not ",
-                           setup->option_values[i]);
+            return port_give_up(setup, OC_PORT_BROKEN, "cache-bytes must be a count, not ",
+                                setup->option_values[i]);
     }
     oc_context *context;
     if (oc_context_create(backend, &context) != OC_OK)
-        return give_up(setup, OC_PORT_BROKEN, "cannot create a context", "");
+        return port_give_up(setup, OC_PORT_BROKEN, "cannot create a context", "");
     oc_context_set_threads(context, setup->threads);
     if (cache_bytes >= 0)
         oc_context_set_cache_bytes(context, cache_bytes);
@@ -60,7 +74,7 @@ void library_port_close(void *state)
 static oc_port_result open_reference(oc_port_setup *setup, void **state)
 {
     if (*setup->variant)
-        return give_up(setup, OC_PORT_BROKEN, "it has no variant ", setup->variant);
+        return port_give_up(setup, OC_PORT_BROKEN, "it has no variant ", setup->variant);
     snprintf(setup->message, sizeof setup->message, "opconform %s", oc_version());
     return library_port_open(oc_backend_reference(), setup, state);
 }
@@ -73,9 +87,10 @@ static oc_port_result open_cpu(oc_port_setup *setup, void **state)
                             : oc_backend_cpu_isa(name) == oc_backend_cpu())
             isa = name;
     if (!isa)
-        return give_up(setup, OC_PORT_BROKEN, "this build has no instruction set ", setup->variant);
+        return port_give_up(setup, OC_PORT_BROKEN, "this build has no instruction set ",
+                            setup->variant);
     if (!oc_backend_cpu_isa(isa))
-        return give_up(setup, OC_PORT_UNSUPPORTED, "this processor lacks ", isa);
+        return port_give_up(setup, OC_PORT_UNSUPPORTED, "this processor lacks ", isa);
     snprintf(setup->message, sizeof setup->message, "opconform %s, %s", oc_version(), isa);
     return library_port_open(oc_backend_cpu_isa(isa), setup, state);
 }

@@ -12,4 +12,12 @@ oc_port_result library_port_open(const oc_backend *backend, oc_port_setup *setup
 oc_port_result library_port_run(void *state, oc_port_call *call);
 void library_port_close(void *state);
 
+/* For open(): sets the message to `why` and `what`, and returns `result`. */
+oc_port_result port_give_up(oc_port_setup *setup, oc_port_result result, const char *why,
+                            const char *what);
+
+/* The position of an option's value among two or more `choices`, which end with NULL; 0 if it is
+ * not given. Negative, with the message set, if it is none of them. */
+int port_choice(oc_port_setup *setup, const char *key, const char *const choices[]);
+
 #endif

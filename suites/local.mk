@@ -19,3 +19,4 @@ LDADD = libsupport.la libinternal.la
 
 include suites/library/local.mk
 include suites/command/local.mk
+include suites/cuda/local.mk

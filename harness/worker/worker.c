@@ -66,8 +66,8 @@ static bool find_port(const worker_table *table, const char *name, const oc_port
         return REJECT(p, "it is for version %u of the port interface, and this is version %d",
                       (unsigned)(*port)->version, OC_PORT_VERSION);
     const oc_port_memory *m = (*port)->memory;
-    if (m &&
-        !(m->device && m->allocate && m->release && m->upload && m->download && m->synchronize))
+    if (m && !(m->device && m->allocate && m->release && m->upload && m->download &&
+               m->synchronize && !m->start_timer == !m->stop_timer))
         return REJECT(p, "its table of memory functions has a NULL in it");
     return (*port)->run || REJECT(p, "its run function is NULL");
 }
@@ -125,13 +125,18 @@ static void map_shared_memory(worker *w, off_t start, size_t size)
     w->size = size;
 }
 
-/* Runs the call `count` times, and waits for the device. */
-static oc_port_result repeat(const worker *w, invocation *in, int64_t count)
+/* Runs the call `count` times and waits for the device, whose clock it prefers to the host's. */
+static oc_port_result repeat(const worker *w, invocation *in, int64_t count, double *seconds)
 {
+    const oc_port_memory *m = w->port->memory;
+    bool has_timer = m && m->start_timer, failed = has_timer && m->start_timer(w->state) != 0;
     oc_port_result result = OC_PORT_OK;
+    double start = now();
     for (int64_t i = 0; i < count && result == OC_PORT_OK; i++)
         result = invocation_run(in);
-    if (w->port->memory && w->port->memory->synchronize(w->state) != 0) {
+    failed |= m && !has_timer && m->synchronize(w->state) != 0;
+    *seconds = now() - start;
+    if (failed || (has_timer && m->stop_timer(w->state, seconds) != 0)) {
         strcpy(in->public.message, "its device reported an error");
         return OC_PORT_BROKEN;
     }
@@ -146,9 +151,9 @@ static oc_port_result take_samples(const worker *w, invocation *in, double budge
     int64_t batch = 1;
     double deadline = now() + budget;
     for (bool warm = false; result == OC_PORT_OK; warm = true) {
-        double start = now();
-        result = repeat(w, in, batch);
-        double end = now(), spent = end - start;
+        double spent;
+        result = repeat(w, in, batch, &spent);
+        double end = now();
         if (spent < budget / MOST_SAMPLES)
             batch *= 2;
         else if (warm || spent > 4 * budget)
@@ -168,7 +173,7 @@ static json_t *invoke(const worker *w, const json_t *request, char *memory)
     json_t *samples = json_array();
     oc_port_result result = number_at(request, "seconds") > 0
                                 ? take_samples(w, &in, number_at(request, "seconds"), samples)
-                                : repeat(w, &in, 1);
+                                : repeat(w, &in, 1, &(double){0});
     json_t *reply = reply_with(result, in.public.message);
     json_object_set_new(reply, "seconds", samples);
     invocation_report(&in, reply);

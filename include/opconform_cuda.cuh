@@ -1,0 +1,72 @@
+/* apply on the GPU, with a __device__ functor or lambda. For nvcc and C++17.
+ *
+ *     oc_cuda::apply<float>(context, x, 0, [] __device__(float v) { return 3 * v + 2; }, out);
+ *
+ * T stands for x's dtype, and the call is refused unless it has that width. f must be pure: it is
+ * called in any order, and may be called more than once for an element.
+ */
+#ifndef OPCONFORM_CUDA_CUH
+#define OPCONFORM_CUDA_CUH
+
+#include "opconform_cuda_map.cuh"
+
+#include <string.h>
+
+namespace oc_cuda
+{
+namespace detail
+{
+
+template <class T, class F> struct elementwise {
+    using bits = bits_of_width<sizeof(T)>;
+    static_assert(sizeof(bits) == sizeof(T), "an element has 1, 2, 4 or 8 bytes");
+    static constexpr int operands = 2;
+    F f;
+
+    __device__ void operator()(const site<bits, operands> &at) const
+    {
+        pack in = at.load(1), out = {};
+        OC_CUDA_UNROLL
+        for (int lane = 0; lane < lanes<bits>; lane++) {
+            bits element = get<bits>(in, lane);
+            T value;
+            memcpy(static_cast<void *>(&value), &element, sizeof value);
+            value = f(value);
+            memcpy(&element, &value, sizeof value);
+            put(out, lane, element);
+        }
+        at.store(out);
+    }
+
+    static int launch(const oc_cuda_loop *loop, void *stream, const void *functor)
+    {
+        return launch_map(*loop, stream, elementwise{*static_cast<const F *>(functor)});
+    }
+};
+
+} // namespace detail
+
+/* For oc_cuda_run_kernel(). It points to f, which must outlive it. */
+template <class T, class F> constexpr oc_cuda_kernel kernel_of(const F &f)
+{
+    return {sizeof(T), detail::elementwise<T, F>::launch, &f};
+}
+
+template <class T, class F>
+oc_status apply(oc_context *context, const DLTensor *x, unsigned flags, F f, const DLTensor *out)
+{
+    oc_cuda_kernel kernel = kernel_of<T>(f);
+    oc_status status = oc_cuda_check_context(context);
+    return status != OC_OK ? status
+                           : oc_apply_blocks(context, x, flags, oc_cuda_run_kernel, &kernel, out);
+}
+
+template <class T, class F>
+oc_status apply_inplace(oc_context *context, const DLTensor *x, unsigned flags, F f)
+{
+    return oc_cuda::apply<T>(context, x, flags, f, x);
+}
+
+} // namespace oc_cuda
+
+#endif

@@ -1,0 +1,14 @@
+/* opconform-worker-cuda: serves the port cuda. */
+#include "operations/cuda_port.h"
+
+static const oc_port *find_port(const char *name)
+{
+    (void)name;
+    return &cuda_port;
+}
+
+int main(void)
+{
+    return worker_main(&(worker_table){
+        .find_port = find_port, .find_function = find_cuda_function, .limit = "cuda:limit"});
+}

@@ -1,0 +1,189 @@
+#include "operations/cuda_port.h"
+
+#include "harness/base/base.h"
+#include "operations/binding.h"
+#include "operations/cuda_functions.h"
+#include "operations/cuda_limit.h"
+#include "operations/functions.h"
+#include "operations/library_port.h"
+#include "optimized/cuda/backend.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    void *context;
+    int device;
+    cudaStream_t stream;
+    cudaEvent_t start, stop;
+    bool plain_blocks; /* Hides apply's kernels from the backend. */
+} gpu;
+
+/* The memory functions return only a status, so the reason goes to the worker's log. */
+static int failed(cudaError_t error)
+{
+    if (error != cudaSuccess)
+        fprintf(stderr, "%s (CUDA error %d)\n", cudaGetErrorString(error), (int)error);
+    return error != cudaSuccess;
+}
+
+static DLDevice device(void *state)
+{
+    return (DLDevice){kDLCUDA, ((gpu *)state)->device};
+}
+
+static void *allocate_on_device(void *state, size_t bytes)
+{
+    (void)state;
+    void *memory;
+    return failed(cudaMalloc(&memory, bytes)) ? NULL : memory;
+}
+
+static void release(void *state, void *memory)
+{
+    (void)state;
+    failed(cudaFree(memory));
+}
+
+static int synchronize(void *state)
+{
+    return failed(cudaStreamSynchronize(((gpu *)state)->stream));
+}
+
+static int transfer(gpu *g, void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
+{
+    return failed(cudaMemcpyAsync(to, from, bytes, kind, g->stream)) || synchronize(g);
+}
+
+static int upload(void *state, void *memory, const void *host, size_t bytes)
+{
+    return transfer(state, memory, host, bytes, cudaMemcpyHostToDevice);
+}
+
+static int download(void *state, void *host, const void *memory, size_t bytes)
+{
+    return transfer(state, host, memory, bytes, cudaMemcpyDeviceToHost);
+}
+
+static int start_timer(void *state)
+{
+    gpu *g = state;
+    return failed(cudaEventRecord(g->start, g->stream));
+}
+
+static int stop_timer(void *state, double *seconds)
+{
+    gpu *g = state;
+    float milliseconds;
+    if (failed(cudaEventRecord(g->stop, g->stream)) || synchronize(g) ||
+        failed(cudaEventElapsedTime(&milliseconds, g->start, g->stop)))
+        return 1;
+    *seconds = 1e-3 * milliseconds;
+    return 0;
+}
+
+void find_cuda_function(oc_port_function *f, const element_type *type)
+{
+    const oc_cuda_kernel *kernel = find_cuda_kernel(f->name, element_dlpack(type));
+    if (kernel) {
+        f->block = oc_cuda_run_kernel;
+        f->user = (void *)kernel;
+    } else if (equal(f->name, "fail")) {
+        find_host_function(f, type); /* Its block form touches no memory. */
+    }
+}
+
+static int run_kernel_unseen(const void *in, void *out, int64_t count, void *stream, void *user)
+{
+    return oc_cuda_run_kernel(in, out, count, stream, user);
+}
+
+static oc_port_result run_copy(const gpu *g, oc_port_call *call)
+{
+    const DLTensor *from = tensor_argument(call, 0), *to = output_like(call, 0, from);
+    cudaError_t error = copy_on_device(to->data, from->data, from->shape[0],
+                                       call->arguments[1]->integer, g->stream);
+    if (error == cudaSuccess)
+        return OC_PORT_OK;
+    snprintf(call->message, sizeof call->message, "%s", cudaGetErrorString(error));
+    return OC_PORT_BROKEN;
+}
+
+static oc_port_result run(void *state, oc_port_call *call)
+{
+    const gpu *g = state;
+    if (equal(call->operation, "copy"))
+        return run_copy(g, call);
+    for (int i = 0; g->plain_blocks && i < call->argument_count; i++) {
+        oc_port_function *f = (oc_port_function *)call->arguments[i]->function;
+        if (f && f->block == oc_cuda_run_kernel)
+            f->block = run_kernel_unseen;
+    }
+    return library_port_run(g->context, call);
+}
+
+static void close_gpu(void *state)
+{
+    gpu *g = state;
+    library_port_close(g->context);
+    if (g->start)
+        failed(cudaEventDestroy(g->start));
+    if (g->stop)
+        failed(cudaEventDestroy(g->stop));
+    if (g->stream)
+        failed(cudaStreamDestroy(g->stream));
+    free(g);
+}
+
+/* The stream does not wait for the default one, so work that strays onto that one shows. */
+static cudaError_t create_stream(gpu *g)
+{
+    cudaError_t error = cudaGetDevice(&g->device);
+    if (error == cudaSuccess)
+        error = cudaStreamCreateWithFlags(&g->stream, cudaStreamNonBlocking);
+    if (error == cudaSuccess)
+        error = cudaEventCreate(&g->start);
+    return error == cudaSuccess ? cudaEventCreate(&g->stop) : error;
+}
+
+static oc_port_result open_gpu(oc_port_setup *setup, void **state)
+{
+    static const char *const index_bits[] = {"auto", "64", NULL};
+    static const char *const apply_forms[] = {"kernel", "blocks", NULL};
+    if (equal(setup->variant, "emulated"))
+        return port_give_up(setup, OC_PORT_UNSUPPORTED, "only `make check` builds it",
+                            ", in the build tree");
+    if (*setup->variant && !equal(setup->variant, "limit"))
+        return port_give_up(setup, OC_PORT_BROKEN, "it has no variant ", setup->variant);
+    int wide = port_choice(setup, "index-bits", index_bits);
+    int plain_blocks = port_choice(setup, "apply", apply_forms);
+    if (wide < 0 || plain_blocks < 0)
+        return OC_PORT_BROKEN;
+
+    char about[320];
+    if (oc_cuda_describe_device(about, sizeof about) != OC_OK)
+        return port_give_up(setup, OC_PORT_UNSUPPORTED, about, "");
+    snprintf(setup->message, sizeof setup->message, "opconform %s, %s", oc_version(), about);
+
+    gpu *g = allocate(1, sizeof *g);
+    *g = (gpu){.plain_blocks = plain_blocks};
+    cudaError_t error = create_stream(g);
+    oc_port_result result =
+        error != cudaSuccess ? port_give_up(setup, OC_PORT_BROKEN,
+                                            "cannot create a stream: ", cudaGetErrorString(error))
+                             : library_port_open(wide ? oc_backend_cuda_wide() : oc_backend_cuda(),
+                                                 setup, &g->context);
+    if (result != OC_PORT_OK) {
+        close_gpu(g);
+        return result;
+    }
+    oc_context_set_stream(g->context, g->stream);
+    *state = g;
+    return OC_PORT_OK;
+}
+
+static const oc_port_memory memory = {device,   allocate_on_device, release,     upload,
+                                      download, synchronize,        start_timer, stop_timer};
+
+const oc_port cuda_port = {
+    OC_PORT_VERSION, OC_PORT_BLOCK_FUNCTIONS | OC_PORT_DESTINATIONS, run, open_gpu, close_gpu,
+    &memory};

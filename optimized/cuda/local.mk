@@ -1,0 +1,62 @@
+# The sources are named here whether or not there is an nvcc, because suites/cuda/ emulates them.
+cuda_headers = include/opconform_cuda.h include/opconform_cuda.cuh \
+	include/opconform_cuda_map.cuh include/opconform_cuda_site.cuh
+cuda_private_headers = optimized/cuda/backend.h optimized/cuda/floats.cuh optimized/cuda/map.cuh \
+	optimized/cuda/plan.h optimized/cuda/selection.h optimized/cuda/sum.cuh
+cuda_host_sources = optimized/cuda/apply.c optimized/cuda/backend.c optimized/cuda/memory.c \
+	optimized/cuda/plan.c optimized/cuda/selection.c
+cuda_kernels = optimized/cuda/copy.cu optimized/cuda/copysign.cu optimized/cuda/copysign_grad.cu \
+	optimized/cuda/index_fill.cu
+cuda_port_sources = operations/cuda_functions.h operations/cuda_limit.h operations/cuda_port.c \
+	operations/cuda_port.h
+cuda_port_kernels = operations/cuda_functions.cu operations/cuda_limit.cu
+cuda_includes = $(cuda_headers) $(cuda_private_headers) include/opconform.h \
+	include/opconform_port.h core/backend.h core/context.h core/dtype.h core/view.h \
+	operations/catalogue.h operations/cuda_functions.h operations/cuda_limit.h
+EXTRA_DIST += docs/cuda.md optimized/cuda/bundle/make-bundle optimized/cuda/bundle/run-on-gpu
+
+# Without exceptions and guarded statics, nothing needs libstdc++.
+nvcc_flags = -std=c++17 -O2 --fmad=false --forward-unknown-to-host-compiler \
+	-I$(srcdir) -I$(srcdir)/include -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics \
+	-ffp-contract=off -Wall -Wextra $(if $(WERROR),--Werror=all-warnings) $(NVCCFLAGS)
+
+if HAVE_CUDA
+include_HEADERS += $(cuda_headers)
+pkgconfig_DATA += optimized/cuda/opconform-cuda.pc
+
+noinst_LTLIBRARIES += libcudabackend.la
+libcudabackend_la_SOURCES = $(cuda_host_sources) $(cuda_private_headers) $(cuda_kernels)
+libcudabackend_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
+libcudabackend_la_LIBADD = $(CUDA_LIBS)
+
+# It has its own, unexported copy of the two files of core/ that a backend calls.
+lib_LTLIBRARIES += libopconform-cuda.la
+libopconform_cuda_la_SOURCES = core/context.c core/view.c
+libopconform_cuda_la_LIBADD = libcudabackend.la
+libopconform_cuda_la_LDFLAGS = -version-info 1:0:0 -no-undefined \
+	-export-symbols-regex '^oc_(backend_cuda|cuda_(check_context|describe_device|run_kernel))$$'
+
+pkglibexec_PROGRAMS += opconform-worker-cuda
+opconform_worker_cuda_SOURCES = main/worker_cuda.c $(cuda_port_sources)
+opconform_worker_cuda_CPPFLAGS = $(libcudabackend_la_CPPFLAGS)
+opconform_worker_cuda_LDADD = libcudaport.la libcudabackend.la $(worker_libraries)
+noinst_LTLIBRARIES += libcudaport.la
+libcudaport_la_SOURCES = $(cuda_port_kernels)
+
+$(cuda_kernels:.cu=.lo) $(cuda_port_kernels:.cu=.lo): $(cuda_includes)
+
+cuda-bundle: all
+	MAKE='$(MAKE)' LDFLAGS='$(LDFLAGS)' $(srcdir)/optimized/cuda/bundle/make-bundle \
+		$(PACKAGE)-$(VERSION)-cuda '$(prefix)' '$(bindir)' '$(pkglibexecdir)'
+CLEANFILES += $(PACKAGE)-$(VERSION)-cuda.tar.gz
+endif
+
+.PHONY: cuda-bundle
+
+# One position-independent object serves both kinds of library, which halves nvcc's work.
+.cu.lo:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(NVCC) \
+		$(CUDA_OBJECT_KIND) $(nvcc_flags) $(CUDA_GENCODE) -c -o $@ $<
+
+mostlyclean-local:
+	rm -f $(foreach end,.lo .o .emulated.o,$(subst .cu,$(end),$(cuda_kernels) $(cuda_port_kernels)))

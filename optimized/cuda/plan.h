@@ -1,0 +1,42 @@
+/* From views to the loop that a kernel walks. It knows nothing of CUDA's runtime. */
+#ifndef OC_CUDA_PLAN_H
+#define OC_CUDA_PLAN_H
+
+#include "opconform_cuda.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "core/view.h"
+
+/* Views of one shape, not empty: the output, then inputs. A NULL input reads as zeros. One without
+ * data is a counter, of which a kernel uses only the offsets. */
+typedef struct {
+    const oc_view *views[OC_CUDA_OPERANDS];
+} oc_cuda_operands;
+
+void oc_cuda_plan_map(oc_cuda_loop *loop, oc_cuda_operands operands, bool always_wide);
+
+/* How a sum is shared out. Each total's terms are dealt to `threads_per_total` threads in turn. */
+typedef struct {
+    bool along_rows; /* A pack holds terms of one total; if not, one term each of several. */
+    int split;       /* Axes below it are like axis 0, summed or kept. The rest are the other. */
+    int64_t kept_steps, summed_steps;
+    int64_t threads_per_total; /* A power of two. */
+    int threads_per_part;      /* Those of them that add up within a block. */
+    int64_t parts;             /* Of each total. Several need a second kernel. */
+    int64_t totals;            /* With the lanes of packs that lie past a row's end. */
+    int finishers;             /* Threads for each total in the second kernel. */
+} oc_cuda_sum;
+
+/* Sums over the axes where operand `totals` has stride 0, in the memory order of operand `terms`.
+ * The plan depends on shapes and strides alone, not on addresses or on the device. */
+void oc_cuda_plan_sum(oc_cuda_loop *loop, oc_cuda_sum *sum, oc_cuda_operands operands, int totals,
+                      int terms, bool always_wide);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

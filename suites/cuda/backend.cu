@@ -1,0 +1,222 @@
+/* What the golden set cannot ask of the CUDA backend, on the emulated device. */
+#include "opconform_cuda.cuh"
+#include "optimized/cuda/backend.h"
+#include "optimized/cuda/plan.h"
+#include "shim.h"
+
+#include <vector>
+
+#include <check.h>
+
+extern "C" {
+#include "suites/support/support.h"
+}
+
+namespace
+{
+
+constexpr int64_t rows = 300, columns = 70;
+oc_context *context;
+cudaStream_t stream;
+
+struct tensor {
+    std::vector<int64_t> shape;
+    DLTensor dl = {};
+    size_t bytes;
+
+    template <class T>
+    tensor(const std::vector<T> &values, std::vector<int64_t> lengths)
+        : shape(lengths), bytes(values.size() * sizeof(T))
+    {
+        ck_assert_int_eq(cudaMalloc(&dl.data, bytes), cudaSuccess);
+        cudaMemcpyAsync(dl.data, values.data(), bytes, cudaMemcpyHostToDevice, stream);
+        dl.device = {kDLCUDA, 0};
+        dl.ndim = int(shape.size());
+        dl.dtype = {std::is_integral_v<T> ? kDLInt : kDLFloat, 8 * sizeof(T), 1};
+        dl.shape = shape.data();
+    }
+    tensor(const tensor &) = delete;
+    ~tensor()
+    {
+        cudaFree(dl.data);
+    }
+
+    std::vector<float> values() const
+    {
+        std::vector<float> result(bytes / sizeof(float));
+        cudaMemcpyAsync(result.data(), dl.data, bytes, cudaMemcpyDeviceToHost, stream);
+        return result;
+    }
+};
+
+/* Their sum is rounded differently in almost every order. */
+std::vector<float> reciprocals(int64_t count)
+{
+    std::vector<float> values;
+    for (int64_t i = 0; i < count; i++)
+        values.push_back(1 / float(i % 1009 + 3));
+    return values;
+}
+
+tensor matrix(int64_t height = rows, int64_t width = columns)
+{
+    return {reciprocals(height * width), {height, width}};
+}
+
+void set_up()
+{
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    ck_assert_int_eq(oc_context_create(oc_backend_cuda(), &context), OC_OK);
+    oc_context_set_stream(context, stream);
+}
+
+void tear_down()
+{
+    ck_assert_int_eq(shim_count_allocations(), 0);
+    oc_context_destroy(context);
+    cudaStreamDestroy(stream);
+}
+
+void assert_fails(oc_context *of, oc_status status, oc_status expected, const char *words)
+{
+    ck_assert_int_eq(status, expected);
+    ck_assert_msg(strstr(oc_context_error(of), words), "%s", oc_context_error(of));
+}
+
+std::vector<float> all_sums()
+{
+    tensor dout = matrix(), dx = matrix(), value(reciprocals(1), {});
+    tensor index(std::vector<int64_t>{1, 5, 69, 30}, {4});
+    ASSERT_OK(context, oc_index_fill_grad(context, &dout.dl, oc_int(1), &index.dl,
+                                          oc_tensor(&value.dl), &dout.dl, &dx.dl, &value.dl));
+    std::vector<float> sums = value.values();
+    for (auto [height, width] : {std::pair<int64_t, int64_t>{1, 1}, {rows, 1}, {1, columns}}) {
+        tensor x = matrix(height, width);
+        ASSERT_OK(context,
+                  oc_copysign_grad(context, &x.dl, oc_tensor(&dout.dl), &dout.dl, &x.dl, NULL));
+        for (float sum : x.values())
+            sums.push_back(sum);
+    }
+    return sums;
+}
+
+START_TEST(sums_do_not_depend_on_the_order_of_threads)
+{
+    std::vector<float> forward = all_sums();
+    ck_assert_float_gt(forward[1], 1);
+    shim_set_order(shim_order(_i));
+    ck_assert(all_sums() == forward);
+}
+END_TEST
+
+START_TEST(a_lambda_maps_a_transposed_view)
+{
+    tensor x = matrix(), out = matrix();
+    int64_t strides[] = {1, rows};
+    x.dl.strides = strides;
+    float factor = 4;
+    ASSERT_OK(context, oc_cuda::apply<float>(
+                           context, &x.dl, 0, [=](float v) { return factor * v; }, &out.dl));
+    ASSERT_OK(context,
+              oc_cuda::apply_inplace<float>(context, &out.dl, 0, [](float v) { return -v; }));
+    std::vector<float> given = x.values(), got = out.values();
+    int wrong = 0;
+    for (int64_t i = 0; i < rows * columns; i++)
+        wrong += got[i] != -4 * given[i % columns * rows + i / columns];
+    ck_assert_int_eq(wrong, 0);
+}
+END_TEST
+
+START_TEST(the_wrong_device_or_function_is_refused)
+{
+    tensor x = matrix();
+    float number = 1;
+    DLTensor host = {&number, {kDLCPU, 0}, 0, x.dl.dtype, NULL, NULL, 0};
+    auto same = [](auto v) { return v; };
+    assert_fails(context, oc_copysign_inplace(context, &x.dl, oc_tensor(&host)), OC_ERROR_ARGUMENT,
+                 "device type");
+    assert_fails(context, oc_cuda::apply_inplace<double>(context, &x.dl, 0, same),
+                 OC_ERROR_ARGUMENT, "8 bytes");
+    oc_element_function element = [](const void *, void *, void *) { return 0; };
+    assert_fails(context, oc_apply_inplace(context, &x.dl, 0, element, NULL), OC_ERROR_UNSUPPORTED,
+                 "runs on the host");
+
+    oc_context *cpu = context_for(1);
+    assert_fails(cpu, oc_copysign_inplace(cpu, &x.dl, oc_int(1)), OC_ERROR_ARGUMENT, "device type");
+    assert_fails(cpu, oc_cuda::apply_inplace<double>(cpu, &host, 0, same), OC_ERROR_ARGUMENT,
+                 "CUDA kernel");
+    oc_context_destroy(cpu);
+}
+END_TEST
+
+/* Fails each of a call's CUDA calls in turn, and counts how often the whole call waits. */
+START_TEST(failures_become_messages_and_only_index_fill_waits)
+{
+    tensor x = matrix(), out = matrix(), value(reciprocals(1), {});
+    tensor index(std::vector<int64_t>{1, 5}, {2});
+    oc_block_function block = [](const void *, void *, int64_t, void *, void *) { return 0; };
+    const int expected_waits[] = {0, 0, 1, 1, 2, 0};
+    auto call = [&] {
+        switch (_i) {
+        case 0:
+            return oc_copysign(context, &x.dl, oc_int(-1), &out.dl);
+        case 1:
+            return oc_copysign_grad(context, &value.dl, oc_tensor(&x.dl), &x.dl, &value.dl,
+                                    &out.dl);
+        case 2:
+            return oc_index_fill(context, &x.dl, oc_int(0), &index.dl, oc_int(1), &out.dl);
+        case 3:
+            return oc_index_fill_inplace(context, &x.dl, oc_int(0), &index.dl, oc_int(1));
+        case 4:
+            return oc_index_fill_grad(context, &x.dl, oc_int(0), &index.dl, oc_tensor(&value.dl),
+                                      &x.dl, &out.dl, &value.dl);
+        default:
+            return oc_apply_blocks_inplace(context, &x.dl, 0, block, NULL);
+        }
+    };
+    int before = shim_count_stream_calls();
+    ASSERT_OK(context, call());
+    ck_assert_int_eq(shim_count_waits(), expected_waits[_i]);
+    int calls = shim_count_stream_calls() - before;
+    ck_assert_int_gt(calls, 0);
+
+    for (int successes = 0; successes < calls; successes++) {
+        shim_fail_after(successes);
+        oc_status status = call();
+        assert_fails(context, status, status == OC_ERROR_MEMORY ? status : OC_ERROR_DEVICE,
+                     "CUDA error");
+        ck_assert_int_eq(shim_count_allocations(), 4);
+    }
+}
+END_TEST
+
+/* Too large to run here, so the last pack is only located: just below 2^31 steps, and above. */
+START_TEST(huge_loops_reach_their_last_element)
+{
+    const int64_t height = _i == 0 ? 46340 : 3000017, width = 46341 * 16, pitch = width + 16;
+    const oc_view view = {
+        NULL, &oc_dtypes[OC_INT8], height * width, 2, {{height, pitch}, {width, 1}}};
+    oc_cuda_loop loop;
+    oc_cuda_plan_map(&loop, {{&view}}, false);
+    ck_assert_int_eq(loop.wide, _i);
+    oc_cuda::detail::site<uint8_t, 1> at(loop);
+    at.go_to(loop.rank, loop.steps - 1);
+    ck_assert_int_eq(at.offset(0, at.end - 1), (height - 1) * pitch + width - 1);
+}
+END_TEST
+
+} // namespace
+
+Suite *make_suite(void)
+{
+    TCase *tests;
+    Suite *suite = start_suite("cuda", &tests);
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_loop_test(tests, sums_do_not_depend_on_the_order_of_threads, SHIM_REVERSED,
+                        SHIM_SHUFFLED + 1);
+    tcase_add_test(tests, a_lambda_maps_a_transposed_view);
+    tcase_add_test(tests, the_wrong_device_or_function_is_refused);
+    tcase_add_loop_test(tests, failures_become_messages_and_only_index_fill_waits, 0, 6);
+    tcase_add_loop_test(tests, huge_loops_reach_their_last_element, 0, 2);
+    return suite;
+}

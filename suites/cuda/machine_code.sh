@@ -1,0 +1,57 @@
+#!/bin/sh
+# What nvcc makes of the kernels for sm_90. None may use local memory or an atomic, and each that
+# walks a tensor needs 128-bit loads and stores.
+set -e
+[ "${NVCC:-no}" != no ] || exit 77
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# Prints what is wrong with each kernel of a source file, and fails if anything is.
+inspect() {
+    # shellcheck disable=SC2086 # The flags are several words.
+    "$NVCC" $NVCC_FLAGS -arch=compute_75 -ptx -o "$work/code.ptx" "$1" || exit 99
+    "$NVCC" -arch=sm_90 -cubin -Xptxas -v -o "$work/code.cubin" "$work/code.ptx" \
+        2>"$work/resources" || exit 99
+    awk '
+        function complain(what) { print name ": " what; bad = 1 }
+        function finish() {
+            if (name ~ /map_|sum_parts/ && name !~ /scatter/ && !loads) complain("no 128-bit load")
+            if (name ~ /map_|sum_parts.*filled/ && !stores) complain("no 128-bit store")
+            loads = stores = 0
+        }
+        /\.entry/ { finish(); name = $NF; kernels++ }
+        /ld\.global.*\.(v4\.[a-z]32|v2\.[a-z]64)/ { loads++ }
+        /st\.global.*\.(v4\.[a-z]32|v2\.[a-z]64)/ { stores++ }
+        /^[ \t]*(atom|red)\./ { complain("an atomic") }
+        /Compiling entry function/ { finish(); name = ""; compiled = $7; next }
+        /bytes stack frame/ {
+            assembled++
+            if ($1 + $5 + $9 > 0) { print compiled ": local memory:" $0; bad = 1 }
+        }
+        END {
+            print kernels + 0 " kernels, " assembled + 0 " assembled"
+            exit bad || !kernels || assembled < kernels
+        }' "$work/code.ptx" "$work/resources"
+}
+
+for file in $CUDA_KERNELS; do
+    echo "$file"
+    inspect "${srcdir:?}/$file"
+done
+
+# The inspection must see each fault in a kernel that has them all.
+cat >"$work/faulty.cu" <<'END'
+__global__ void map_faulty(float *data, int count)
+{
+    float local[64];
+    for (int i = 0; i < count; i++)
+        local[i % 64] = data[i];
+    atomicAdd(data, local[threadIdx.x]);
+}
+END
+if inspect "$work/faulty.cu" >"$work/faults"; then
+    exit 1
+fi
+for fault in 'no 128-bit load' 'no 128-bit store' 'an atomic' 'local memory'; do
+    grep "$fault" "$work/faults"
+done

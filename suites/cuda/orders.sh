@@ -1,0 +1,14 @@
+#!/bin/sh
+# The other thread orders, 64-bit indexing and apply's plain block form, on parts of the golden set
+# and on random calls.
+set -e
+emulated() {
+    command=$1
+    shift
+    ./opconform "$command" cuda:emulated "$@"
+}
+emulated check --require '*' --shard 1/7 --port-option order=reversed --port-option index-bits=64
+emulated check --require '*' --shard 2/7 --port-option order=shuffled
+emulated check --require '*' --filter 'apply*' --port-option apply=blocks
+emulated fuzz --seed 1 --cases 1500 --port-option order=shuffled
+emulated fuzz --seed 2 --cases 1500 --port-option order=reversed --port-option index-bits=64
