@@ -1,5 +1,6 @@
 /* What the golden set cannot ask of the CUDA backend, on the emulated device. */
 #include "opconform_cuda.cuh"
+#include "operations/cuda_limit.h"
 #include "optimized/cuda/backend.h"
 #include "optimized/cuda/plan.h"
 #include "shim.h"
@@ -190,6 +191,15 @@ START_TEST(failures_become_messages_and_only_index_fill_waits)
 }
 END_TEST
 
+START_TEST(each_method_of_the_limit_copies)
+{
+    tensor from = matrix(rows, 16), to(std::vector<float>(rows * 16), {rows, 16});
+    ck_assert_int_eq(copy_on_device(to.dl.data, from.dl.data, int64_t(to.bytes), _i, stream),
+                     cudaSuccess);
+    ck_assert(to.values() == from.values());
+}
+END_TEST
+
 /* Too large to run here, so the last pack is only located: just below 2^31 steps, and above. */
 START_TEST(huge_loops_reach_their_last_element)
 {
@@ -217,6 +227,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_lambda_maps_a_transposed_view);
     tcase_add_test(tests, the_wrong_device_or_function_is_refused);
     tcase_add_loop_test(tests, failures_become_messages_and_only_index_fill_waits, 0, 6);
+    tcase_add_loop_test(tests, each_method_of_the_limit_copies, 0, 2);
     tcase_add_loop_test(tests, huge_loops_reach_their_last_element, 0, 2);
     return suite;
 }

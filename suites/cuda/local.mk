@@ -44,8 +44,8 @@ suites_cuda_planted_LINK = $(emulation_link)
 
 test_programs += suites/cuda/backend
 suites_cuda_backend_SOURCES =
-suites_cuda_backend_LDADD = suites/cuda/backend.emulated.o $(emulated_kernels) libemulation.a \
-	$(LDADD)
+suites_cuda_backend_LDADD = suites/cuda/backend.emulated.o operations/cuda_limit.emulated.o \
+	$(emulated_kernels) libemulation.a $(LDADD)
 suites_cuda_backend_DEPENDENCIES = $(suites_cuda_backend_LDADD)
 suites_cuda_backend_LINK = $(emulation_link)
 endif
