@@ -48,7 +48,7 @@ $(cuda_kernels:.cu=.lo) $(cuda_port_kernels:.cu=.lo): $(cuda_includes)
 cuda-bundle: all
 	MAKE='$(MAKE)' LDFLAGS='$(LDFLAGS)' $(srcdir)/optimized/cuda/bundle/make-bundle \
 		$(PACKAGE)-$(VERSION)-cuda '$(prefix)' '$(bindir)' '$(pkglibexecdir)'
-CLEANFILES += $(PACKAGE)-$(VERSION)-cuda.tar.gz
+CLEANFILES += $(PACKAGE)-$(VERSION)-cuda.tar.xz
 endif
 
 .PHONY: cuda-bundle

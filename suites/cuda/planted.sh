@@ -17,8 +17,8 @@ caught() {
 }
 
 for order in $forward $reversed $shuffled; do
-    passes none $order
-    caught missing-barrier $order 'wrong result'
+    passes none "$order"
+    caught missing-barrier "$order" 'wrong result'
 done
 passes order $forward
 caught order $reversed 'wrong result'
