@@ -41,6 +41,38 @@ void oc_plan_start(oc_plan *plan, const oc_context *context, const oc_job *job)
     }
 }
 
+oc_grid oc_matrix_at(const oc_view *view, int64_t matrix)
+{
+    int last = view->rank - 1;
+    oc_grid grid = {view->data, view->axes[last - 1].stride, view->axes[last].stride};
+    for (int axis = last - 2; axis >= 0; axis--) {
+        grid.data += matrix % view->axes[axis].length * view->axes[axis].stride;
+        matrix /= view->axes[axis].length;
+    }
+    return grid;
+}
+
+static char *row_of(oc_grid grid, int64_t row)
+{
+    return grid.data ? oc_grid_at(grid, row, 0).data : NULL;
+}
+
+void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_t rows,
+                      int64_t columns, bool stream)
+{
+    oc_row row = {.repeated = grids[OC_CONTROL].data && grids[OC_CONTROL].column_stride == 0,
+                  .stream = stream,
+                  .constant = plan->job.constant,
+                  .user = plan->job.user};
+    for (int64_t i = 0; i < rows; i++) {
+        row.out = row_of(grids[OC_OUT], i);
+        row.first = row_of(grids[OC_FIRST], i);
+        row.second = row_of(grids[OC_SECOND], i);
+        row.control = row_of(grids[OC_CONTROL], i);
+        plan->job.kernel(&row, 0, columns);
+    }
+}
+
 void oc_walk_open(oc_walk *walk, const oc_plan *plan)
 {
     walk->plan = plan;

@@ -38,6 +38,13 @@ typedef struct {
 
 void oc_plan_start(oc_plan *plan, const oc_context *context, const oc_job *job);
 
+/* One of the matrices that the last two axes of a view form, counted in row-major order. */
+oc_grid oc_matrix_at(const oc_view *view, int64_t matrix);
+
+/* Runs the kernel on each row of the grids. Their rows are flat, or for the control repeated. */
+void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_t rows,
+                      int64_t columns, bool stream);
+
 /* One thread's walk over a plan. */
 typedef struct {
     const oc_plan *plan;

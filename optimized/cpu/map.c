@@ -4,9 +4,11 @@
 #include "optimized/cpu/plan.h"
 #include "optimized/cpu/tiles.h"
 
-/* Below this, a kernel call for each row costs more than gathering the rows into blocks. */
+/* Below these, a kernel call for each row costs more than gathering the rows into blocks. The first
+ * holds if the rows need no gathering at all, and each starts on a cache line. */
 enum {
-    LONG_ROW_BYTES = 512
+    LONG_ALIGNED_ROW_BYTES = 128,
+    LONG_ROW_BYTES = 512,
 };
 
 typedef struct {
@@ -42,6 +44,24 @@ static int64_t next_count(const sweep *s, oc_cursor *out, int64_t start)
     return s->piece - (int64_t)(address % OC_LINE_BYTES) / out->view.dtype->width;
 }
 
+/* Runs whole rows from `start` on, as far as one matrix goes. Returns the count of elements. */
+static int64_t run_whole_rows(const sweep *s, int64_t start, int64_t end)
+{
+    const oc_plan *plan = s->plan;
+    const oc_view *out = plan->views[OC_OUT];
+    if (!s->direct || out->rank < 2 || start % s->row != 0)
+        return 0;
+    int64_t height = out->axes[out->rank - 2].length, first = start / s->row;
+    int64_t rows = oc_min((end - start) / s->row, height - first % height);
+    oc_grid grids[OC_ROLES] = {{NULL}};
+    for (int role = 0; role < OC_ROLES; role++)
+        if (plan->views[role])
+            grids[role] =
+                oc_grid_at(oc_matrix_at(plan->views[role], first / height), first % height, 0);
+    oc_plan_run_rows(plan, grids, rows, s->row, plan->stream);
+    return rows * s->row;
+}
+
 static void sweep_pieces(const void *work, int64_t first_piece, int64_t end_piece)
 {
     const sweep *s = work;
@@ -49,6 +69,8 @@ static void sweep_pieces(const void *work, int64_t first_piece, int64_t end_piec
     oc_walk walk;
     oc_walk_open(&walk, s->plan);
     for (int64_t start = first_piece * s->piece, count; start < end; start += count) {
+        if ((count = run_whole_rows(s, start, end)) > 0)
+            continue;
         count = oc_min(next_count(s, &walk.cursors[OC_OUT], start), end - start);
         oc_walk_read(&walk, start, count);
         oc_walk_write(&walk, start, count);
@@ -62,7 +84,10 @@ static void map_rows(const oc_plan *plan)
                .row = out->axes[out->rank - 1].length,
                .piece = OC_BLOCK_BYTES / out->dtype->width,
                .direct = rows_are_direct(plan)};
-    s.folded = s.row * out->dtype->width < LONG_ROW_BYTES;
+    int64_t row_bytes = s.row * out->dtype->width;
+    bool aligned = ((uintptr_t)out->data | (uintptr_t)row_bytes) % OC_LINE_BYTES == 0;
+    s.folded = row_bytes < (s.direct && aligned ? LONG_ALIGNED_ROW_BYTES : LONG_ROW_BYTES);
+    s.direct &= !s.folded;
     if (s.folded)
         s.piece -= s.piece % s.row;
     oc_parallel(plan->context, plan->traffic, oc_divide_up(out->count, s.piece), sweep_pieces, &s);

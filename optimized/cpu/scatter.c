@@ -36,22 +36,21 @@ static void split_axes(scatter *s, const oc_view *out, int selected_axis)
     }
     oc_follow_memory((oc_view *[]){&s->outer}, 1);
     oc_follow_memory((oc_view *[]){&s->inner}, 1);
+    oc_merge_axes((oc_view *[]){&s->inner}, 1);
 }
 
-/* A task is one element. */
-static void fill_elements(const void *work, int64_t begin, int64_t end)
+/* For slices that are flat and short. A task is a slice. */
+static void fill_short_slices(const void *work, int64_t begin, int64_t end)
 {
     const scatter *s = work;
-    const int width = s->outer.dtype->width;
-    const int64_t *positions = s->positions, stride = s->stride;
-    const uint64_t bits = s->bits;
     oc_cursor outer;
     oc_cursor_open(&outer, s->context, &s->outer);
-    for (int64_t row = begin / s->count; row * s->count < end; row++) {
-        char *base = oc_cursor_address(&outer, row);
-        int64_t last = oc_min(s->count, end - row * s->count);
-        for (int64_t i = oc_max(0, begin - row * s->count); i < last; i++)
-            oc_store_bits(base + positions[i] * stride, width, bits);
+    oc_row row = {.stream = s->stream, .constant = s->bits};
+    for (int64_t at = begin / s->count; at * s->count < end; at++) {
+        int64_t first = oc_max(0, begin - at * s->count),
+                last = oc_min(s->count, end - at * s->count);
+        row.out = oc_cursor_address(&outer, at) + (s->inner.data - s->origin);
+        outer.rows->fill_at(&row, s->positions + first, last - first, s->stride, s->inner.count);
     }
 }
 
@@ -74,7 +73,7 @@ static void fill_inner(const scatter *s, oc_cursor *inner, ptrdiff_t shift, int6
     }
 }
 
-/* A task is one element here too, so that even a single slice is shared among the threads. */
+/* A task is one element, so that even a single slice is shared among the threads. */
 static void fill_slices(const void *work, int64_t begin, int64_t end)
 {
     const scatter *s = work;
@@ -141,8 +140,11 @@ oc_status oc_scatter(oc_context *context, const oc_selection *selection, uint64_
     int64_t slices = s.outer.count * s.count, slice_bytes = s.inner.count * out->dtype->width;
     int64_t traffic = slices * oc_max(slice_bytes, oc_min(llabs(s.stride), OC_LINE_BYTES));
     s.stream = traffic > context->cache_bytes;
-    oc_parallel(context, traffic, slices * s.inner.count,
-                s.inner.count == 1 ? fill_elements : fill_slices, &s);
+    if (s.inner.rank == 1 && s.inner.axes[0].stride == out->dtype->width &&
+        slice_bytes <= context->bytes_per_thread)
+        oc_parallel(context, traffic, slices, fill_short_slices, &s);
+    else
+        oc_parallel(context, traffic, slices * s.inner.count, fill_slices, &s);
 
     if (positions != inline_positions)
         free(positions);

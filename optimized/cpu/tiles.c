@@ -39,36 +39,6 @@ static int crossing_axis(const oc_plan *plan)
     return -1;
 }
 
-static oc_grid matrix_at(const oc_view *view, int64_t matrix)
-{
-    int last = view->rank - 1;
-    oc_grid grid = {view->data, view->axes[last - 1].stride, view->axes[last].stride};
-    for (int axis = last - 2; axis >= 0; axis--) {
-        grid.data += matrix % view->axes[axis].length * view->axes[axis].stride;
-        matrix /= view->axes[axis].length;
-    }
-    return grid;
-}
-
-static void run_rows(const tiling *t, const oc_grid grids[OC_ROLES], int64_t rows, int64_t columns)
-{
-    const oc_plan *plan = t->plan;
-    oc_row row = {.repeated = plan->views[OC_CONTROL] && grids[OC_CONTROL].column_stride == 0,
-                  .stream = plan->stream && !t->staged[OC_OUT],
-                  .constant = plan->job.constant,
-                  .user = plan->job.user};
-    for (int64_t i = 0; i < rows; i++) {
-        char *data[OC_ROLES];
-        for (int role = 0; role < OC_ROLES; role++)
-            data[role] = plan->views[role] ? oc_grid_at(grids[role], i, 0).data : NULL;
-        row.out = data[OC_OUT];
-        row.first = data[OC_FIRST];
-        row.second = data[OC_SECOND];
-        row.control = data[OC_CONTROL];
-        plan->job.kernel(&row, 0, columns);
-    }
-}
-
 static void run_tile(const tiling *t, int64_t tile, char *scratch)
 {
     const oc_plan *plan = t->plan;
@@ -82,14 +52,14 @@ static void run_tile(const tiling *t, int64_t tile, char *scratch)
         const oc_view *view = plan->views[role];
         if (!view)
             continue;
-        memory[role] = oc_grid_at(matrix_at(view, tile / t->across / t->down), top, left);
+        memory[role] = oc_grid_at(oc_matrix_at(view, tile / t->across / t->down), top, left);
         grids[role] =
             t->staged[role] ? (oc_grid){scratch, PITCH, view->dtype->width} : memory[role];
         scratch += t->staged[role] ? t->height * PITCH : 0;
         if (t->staged[role] && role != OC_OUT)
             oc_rows_for(plan->context, view)->copy_grid(grids[role], memory[role], rows, columns);
     }
-    run_rows(t, grids, rows, columns);
+    oc_plan_run_rows(plan, grids, rows, columns, plan->stream && !t->staged[OC_OUT]);
     if (t->staged[OC_OUT])
         oc_rows_for(plan->context, out)->copy_grid(memory[OC_OUT], grids[OC_OUT], rows, columns);
 }

@@ -47,6 +47,10 @@ typedef struct {
     oc_row_kernel *copysign_int;
     oc_row_kernel *copysign_grad; /* x is first, dout second, y control; constant is infinity */
     oc_grid_kernel *copy_grid;
+
+    /* Fills `length` elements at each of the positions, which are `stride` bytes apart from out. */
+    void (*fill_at)(const oc_row *row, const int64_t *positions, int64_t count, int64_t stride,
+                    int64_t length);
 } oc_width_rows;
 
 /* sums[i % lanes] += terms[i], in rising order of i. */

@@ -128,6 +128,20 @@ static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t col
     }
 }
 
+static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t count,
+                           int64_t stride, int64_t length)
+{
+    char *base = row->out;
+    element value = (element)row->constant;
+    if (length == 1) {
+        for (int64_t i = 0; i < count; i++)
+            *(element *)(base + positions[i] * stride) = value;
+        return;
+    }
+    for (int64_t i = 0; i < count; i++)
+        SIZED(fill)(&(oc_row){.out = base + positions[i] * stride, .constant = value}, 0, length);
+}
+
 static const oc_width_rows SIZED(rows) = {
     .copy = SIZED(copy),
     .fill = SIZED(fill),
@@ -137,6 +151,7 @@ static const oc_width_rows SIZED(rows) = {
     .copysign_int = SIZED(copysign_int),
     .copysign_grad = SIZED(copysign_grad),
     .copy_grid = SIZED(copy_grid),
+    .fill_at = SIZED(fill_at),
 };
 
 #undef element

@@ -175,8 +175,21 @@ static inline void SIZED(transpose)(char *to, int64_t to_stride, const char *fro
         *(vector *)(to + i * to_stride) = (vector)now[i];
 }
 
+/* With the stride a constant, the compiler picks the elements out of whole vectors. */
+static void SIZED(copy_every_other)(UINT *restrict to, const UINT *restrict from, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        to[i] = from[2 * i];
+}
+
 static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t columns)
 {
+    if (to.column_stride == sizeof(UINT) && from.column_stride == 2 * sizeof(UINT)) {
+        for (int64_t row = 0; row < rows; row++)
+            SIZED(copy_every_other)
+        ((UINT *)oc_grid_at(to, row, 0).data, (const UINT *)oc_grid_at(from, row, 0).data, columns);
+        return;
+    }
     if (to.column_stride != sizeof(UINT) || from.row_stride != sizeof(UINT)) {
         PORTABLE->copy_grid(to, from, rows, columns);
         return;
@@ -195,6 +208,30 @@ static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t col
                             rows - whole_rows, columns);
 }
 
+static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t count,
+                           int64_t stride, int64_t length)
+{
+    if (length < LANES) {
+        PORTABLE->fill_at(row, positions, count, stride, length);
+        return;
+    }
+    char *base = row->out;
+    vector value = SIZED(splat)(row->constant);
+    bool is_long = row->stream || length >= 16 * LANES;
+    for (int64_t i = 0; i < count; i++) {
+        UINT *out = (UINT *)(base + positions[i] * stride);
+        if (is_long) {
+            SIZED(fill)
+            (&(oc_row){.out = out, .stream = row->stream, .constant = row->constant}, 0, length);
+            continue;
+        }
+        /* The last store may cover some elements again. */
+        for (int64_t k = 0; k < length - LANES; k += LANES)
+            *(vector *)(out + k) = value;
+        *(vector *)(out + length - LANES) = value;
+    }
+}
+
 static const oc_width_rows SIZED(rows) = {
     .copy = SIZED(copy),
     .fill = SIZED(fill),
@@ -204,6 +241,7 @@ static const oc_width_rows SIZED(rows) = {
     .copysign_int = SIZED(copysign_int),
     .copysign_grad = SIZED(copysign_grad),
     .copy_grid = SIZED(copy_grid),
+    .fill_at = SIZED(fill_at),
 };
 
 #undef SIDE
