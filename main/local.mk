@@ -7,3 +7,5 @@ opconform_LDADD = libreports.la libharness.la $(worker_libraries)
 pkglibexec_PROGRAMS += opconform-worker
 opconform_worker_SOURCES = main/worker.c
 opconform_worker_LDADD = $(worker_libraries)
+
+dist_man1_MANS = main/opconform.1

@@ -7,3 +7,9 @@ nobase_dist_pkgdata_DATA += ports/worker.py \
 	ports/opconform_worker/hooks.py ports/opconform_worker/invocation.py \
 	ports/opconform_worker/session.py ports/opconform_worker/supervisor.py \
 	ports/opconform_worker/timing.py
+
+nobase_dist_pkgdata_DATA += \
+	ports/adapters/jax.expect ports/adapters/jax-jit.expect ports/adapters/numpy.expect \
+	ports/adapters/paddle.expect ports/adapters/paddle-static.expect \
+	ports/adapters/paddle-to_static.expect ports/adapters/torch.expect \
+	ports/adapters/torch-compile.expect

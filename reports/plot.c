@@ -11,8 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* gnuplot leaves out a key that is too wide. */
 enum {
-    LONGEST_LABEL = 70
+    LONGEST_LABEL = 70,
+    LONGEST_KEY = 30,
 };
 
 /* The first seven are Okabe and Ito's, which stay distinct for colour-blind readers. */
@@ -21,10 +23,10 @@ static const char *const palette[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7"
                                       "#332288", "#777777", "#117733", "#aa4499"};
 
 /* gnuplot runs no backtick and expands no macro between single quotes. */
-static void print_label(FILE *stream, const char *text, char quote)
+static void print_label(FILE *stream, const char *text, char quote, size_t longest)
 {
     fputc(quote, stream);
-    for (size_t i = 0; text[i] && (i < LONGEST_LABEL || (text[i] & 0xc0) == 0x80); i++) {
+    for (size_t i = 0; text[i] && (i < longest || (text[i] & 0xc0) == 0x80); i++) {
         if (text[i] == '\'' && quote == '\'')
             fputs("''", stream);
         else
@@ -46,13 +48,13 @@ static void write_data(output_file *file, const plot *figure)
     fputs("# x", file->stream);
     FOR_EACH (title, figure->series) {
         fputc('\t', file->stream);
-        print_label(file->stream, text_of(title), '"');
+        print_label(file->stream, text_of(title), '"', LONGEST_LABEL);
     }
     FOR_EACH (row, figure->rows) {
         FOR_EACH (cell, row) {
             fputc(cell_index ? '\t' : '\n', file->stream);
             if (json_is_string(cell))
-                print_label(file->stream, text_of(cell), '"');
+                print_label(file->stream, text_of(cell), '"', LONGEST_LABEL);
             else if (json_is_number(cell))
                 fprintf(file->stream, "%.9g", json_number_value(cell));
             else
@@ -76,7 +78,7 @@ static void print_series(FILE *stream, const page *p, const plot *figure)
         if (figure->own_colours)
             colour = (const char *[]){"#111111", "#777777", "#bbbbbb"}[look % 3];
         fprintf(stream, "titles[%zu] = ", title_index + 1);
-        print_label(stream, text_of(title), '\'');
+        print_label(stream, text_of(title), '\'', LONGEST_KEY);
         fprintf(stream, "\ncolours[%zu] = '%s'\nmarks[%zu] = %zu\n", title_index + 1, colour,
                 title_index + 1, 5 + 2 * (look % 6));
     }
@@ -90,7 +92,7 @@ static void write_script(output_file *file, const page *p, const char *stem, con
                                        {"y_label", figure->y_label}};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         fprintf(file->stream, "%s = ", settings[i][0]);
-        print_label(file->stream, settings[i][1] ? settings[i][1] : "", '\'');
+        print_label(file->stream, settings[i][1] ? settings[i][1] : "", '\'', LONGEST_LABEL);
         fputc('\n', file->stream);
     }
     fprintf(file->stream, "logarithmic = %d\nrows = %zu\n", figure->logarithmic,

@@ -71,7 +71,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 
 @functools.cache
-def _jitted(operation: str) -> Callable[..., Any]:
+def _jitted(operation: str) -> Any:
     def traced(*arguments: Any) -> Any:
         if isinstance(arguments[0], jax.Array) and not isinstance(arguments[0], jax.core.Tracer):
             raise AdapterError("jax.jit ran the call without tracing it")

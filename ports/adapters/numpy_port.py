@@ -1,5 +1,5 @@
 """NumPy. It has no index_fill and no apply, so these are the idioms of its users: assignment
-through an index array, and a loop over the elements. It has no autograd, so there are no gradients."""
+through an index array, and a loop. It has no autograd, so there are no gradients."""
 
 import functools
 from collections.abc import Callable

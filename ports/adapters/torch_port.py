@@ -188,8 +188,8 @@ def _backward(forward: Callable[..., Any], arguments: list[Any]) -> Callable[[],
     out = forward(*operands)
 
     def gradients() -> tuple[Any, Any]:
-        first, second, *_ = (*torch.autograd.grad(out, leaves, dout, retain_graph=True), None)
-        return first, second
+        found = torch.autograd.grad(out, leaves, dout, retain_graph=True)
+        return found[0], found[1] if len(found) > 1 else None
 
     return gradients
 

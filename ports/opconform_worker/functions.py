@@ -52,7 +52,8 @@ class Function:
         self._left_caller |= threading.get_ident() != self._caller
         if self.name == "affine" and isinstance(x, (np.ndarray, np.generic)):
             # Beside a Python number, NumPy may widen a scalar or a bfloat16.
-            return x.dtype.type(3) * x + x.dtype.type(2)
+            same: Any = x.dtype.type
+            return same(3) * x + same(2)
         if self.formula:
             return self.formula(x)
         if self.name == "previous":

@@ -1,4 +1,4 @@
-"""One request, turned into a port's arguments; and the port's results, put where the judge looks."""
+"""One request, turned into a port's arguments; and its results, put where the judge looks."""
 
 from __future__ import annotations
 

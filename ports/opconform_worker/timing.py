@@ -11,7 +11,7 @@ MOST_SAMPLES = 64
 def take_samples(
     call: Callable[[], object], wait: Callable[[], None], budget: float
 ) -> list[float]:
-    """The seconds for one call, in each batch. The first batch warms up, and counts only if it alone
+    """The seconds for one call, in each batch. The first batch warms up, and counts only if it
     takes several times the budget. Batches grow until the clock's cost is negligible."""
     samples: list[float] = []
     batch, warm = 1, False

@@ -8,7 +8,8 @@ from html.parser import HTMLParser
 
 from suites.support import CommandTest
 
-HOSTILE = "`touch pwned` '.system('touch pwned').' \"\\\n@m <script>alert(1)</script> &amp; | [a](b) ]]> é"
+HOSTILE = "`touch pwned` '.system('touch pwned').' \"\\\n@m "
+HOSTILE += "<script>alert(1)</script> &amp; | [a](b) ]]> é"
 
 
 class Page(HTMLParser):

@@ -1,0 +1,14 @@
+EXTRA_DIST += suites/ports/check-port suites/ports/reproductions.py
+
+ENVS = $(abs_top_srcdir)/envs
+checked_ports = jax paddle torch torch-compile numpy jax-jit paddle-static paddle-to_static
+port_checks = $(checked_ports:%=check-port-%)
+
+.PHONY: check-ports port-environments $(port_checks)
+check-ports: $(port_checks)
+
+port-environments:
+	$(srcdir)/ports/create-envs $(ENVS)
+
+$(port_checks): all port-environments
+	$(srcdir)/suites/ports/check-port $(ENVS) $(subst -,:,$(@:check-port-%=%))

@@ -1,0 +1,79 @@
+"""An installed copy, used from another directory as the manual says."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from suites.support import BUILD, SOURCE, CommandTest
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (SOURCE / page).read_text(), re.S | re.M)
+
+
+@unittest.skipIf("-fsanitize" in os.environ.get("CFLAGS", ""), "users' programs have no sanitizer")
+class Installed(CommandTest):
+    @classmethod
+    def setUpClass(cls):
+        stage = Path(tempfile.mkdtemp())
+        cls.addClassCleanup(shutil.rmtree, stage)
+        install = ["make", "--silent", "-C", BUILD, "install", f"DESTDIR={stage}"]
+        subprocess.run(install, check=True, capture_output=True, env=os.environ | {"MAKEFLAGS": ""})
+        package = next(stage.rglob("opconform.pc"))
+        package.write_text(package.read_text().replace("prefix=/", f"prefix={stage}/"))
+        cls.bin = next(stage.rglob("bin/opconform")).parent
+        cls.lib = package.parents[1]
+        cls.environment = os.environ | {
+            "PATH": f"{cls.bin}:{os.environ['PATH']}:{Path(sys.executable).parent}",
+            "PKG_CONFIG_PATH": str(package.parent),
+            "LD_LIBRARY_PATH": str(cls.lib),
+            "PYTHON": sys.executable,
+            "PYTHONPATH": "",
+            "GITHUB_STEP_SUMMARY": "",
+        }
+
+    def shell(self, script):
+        return self.run_program("sh", "-ec", script, env=self.environment).stdout
+
+    def test_the_porting_guide_works_as_pasted(self):
+        printed = self.shell("".join(blocks("docs/porting.md", "sh")))
+        self.assertEqual(len(re.findall(r"^total +[1-9]", printed, re.M)), 6)
+        self.assertIn("my\\_port\\.py", (self.directory / "summary.md").read_text())
+
+    def test_it_uses_its_own_files(self):
+        shown = self.shell("opconform show copysign/nan/float16/every-y")
+        self.assertIn(str(self.bin), shown)
+        port = self.write("where.py", "import sys\nraise ValueError(sys.argv[0])")
+        self.assertIn(str(self.bin), self.shell(f"opconform check {port} 2>&1 || true"))
+        self.assertTrue(list(self.bin.parent.rglob("man1/opconform.1")))
+
+    def test_the_c_example_builds_and_runs(self):
+        (source,) = blocks("README.md", "c")
+        self.write("example.c", source)
+        flags = "$(pkg-config --cflags --libs opconform)"
+        static = "-static $(pkg-config --static --cflags --libs opconform)"
+        (command,) = blocks("docs/c-api.md", "sh")
+        for build in (
+            command,
+            f"c++ -x c++ example.c {flags}; ./a.out",
+            f"cc example.c {static}; ./a.out",
+        ):
+            self.assertEqual(self.shell(build), "-0.5 2 -0.5\n")
+
+    def test_the_library_exports_the_listed_symbols_and_stands_alone(self):
+        library = self.lib / "libopconform.so.1"
+        exported = self.shell(
+            f"nm --dynamic --defined-only --format=just-symbols {library}"
+        ).split()
+        self.assertCountEqual(exported, (SOURCE / "suites/release/symbols.txt").read_text().split())
+        needed = re.findall(r"NEEDED +lib([a-z]+)", self.shell(f"objdump -p {library}"))
+        self.assertLessEqual(set(needed), {"c", "m", "gomp", "omp"})
+
+
+if __name__ == "__main__":
+    unittest.main()

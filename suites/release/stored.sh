@@ -1,0 +1,18 @@
+#!/bin/sh
+# Files that users stored must keep their meaning. Never change those in version-1/.
+set -eu
+stored=${srcdir:?}/suites/release/version-1
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+./opconform check reference --golden "$stored/cases.h5" --require '*' >"$scratch/reference.txt"
+grep '^total  *@N@  *0$' "$scratch/reference.txt"
+
+./opconform check "$stored/results.h5" --golden "$stored/cases.h5" --expect "$stored/known.expect" \
+    --json "$scratch/again.json"
+./opconform report "$scratch/again.json" -o "$scratch/again"
+./opconform report "$stored/check.json" "$stored/bench.json" -o "$scratch/then"
+for summary in "$scratch/again/summary.md" "$scratch/then/summary.md"; do
+    grep -F '@ROW@' "$summary"
+done
+grep -F 'cpu is @X@× as fast as the fastest peer' "$scratch/then/summary.md"
