@@ -26,7 +26,7 @@ libemulation_a_SOURCES = $(cuda_host_sources) $(shim_headers) suites/cuda/shim/d
 	suites/cuda/shim/grid.cc suites/cuda/shim/memory.cc
 libemulation_a_CFLAGS = $(AM_CFLAGS) $(emulation_flags)
 libemulation_a_CXXFLAGS = $(emulation_cxxflags)
-emulation_link = $(AM_V_CXXLD)$(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=link $(CXX) \
+emulation_link = $(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=link $(CXX) \
 	$(emulation_flags) $(OPENMP_CFLAGS) $(CXXFLAGS) $(LDFLAGS) -o $@
 
 check_PROGRAMS += opconform-worker-cuda-emulated
