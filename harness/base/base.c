@@ -8,13 +8,17 @@
 
 void quit(int status, const char *format, ...)
 {
+    char line[8192];
     va_list arguments;
     va_start(arguments, format);
-    fflush(stdout);
-    fputs("opconform: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
+    /* It may quote someone else's file, which must not reach the terminal's controls. */
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+    fflush(stdout);
+    fprintf(stderr, "opconform: %s\n", line);
     exit(status);
 }
 

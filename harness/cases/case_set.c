@@ -68,6 +68,8 @@ bool case_parse(test_case *t, const json_t *json, const pools *patterns, problem
         test_call c;
         if (!parse_call(t, i, &c, p))
             return false;
+        if (c.expect == EXPECT_RESULT && c.output_count == 0)
+            return REJECT(p, "a call expects a result but has no output, so it cannot fail");
         for (int k = 0; k < c.argument_count; k++)
             t->elements += c.arguments[k].kind == ARGUMENT_TENSOR ? c.arguments[k].tensor.count : 0;
         t->footprint = larger(t->footprint, call_footprint(&c, false));

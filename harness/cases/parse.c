@@ -190,6 +190,11 @@ static bool parse_output(const parser *in, const json_t *json, output *o)
     if (o->source == FROM_ARGUMENT && (of < 0 || of >= in->call->argument_count ||
                                        in->call->arguments[of].kind != ARGUMENT_TENSOR))
         return REJECT(in->problem, "%s does not name a tensor argument", o->name);
+    FOR_EACH (input, json_object_get(json, "inputs"))
+        if (!json_is_integer(input) || json_integer_value(input) < 0 ||
+            json_integer_value(input) >= in->call->argument_count)
+            return REJECT(in->problem, "the \"inputs\" of %s must be positions of arguments",
+                          o->name);
     if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED)
         return true;
     if (o->rule == RULE_SUM && !o->place.type->fraction_bits)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 static const int64_t most_index_bytes = 32 << 20, most_chunk_bytes = 256 << 20;
+static const int64_t most_index_values = 2000000; /* Parsed, one can take over 200 bytes. */
 static const int64_t most_array_bytes = INT64_C(16) << 30;
 static const char *const array_names[] = {
     [1] = "bits8", [2] = "bits16", [4] = "bits32", [8] = "bits64"};
@@ -96,11 +97,22 @@ static void read_range(const store *s, const array *a, int64_t start, int64_t co
     H5Sclose(in_file);
 }
 
+/* An upper bound: every value but the outermost follows one of these. */
+static int64_t count_values(const char *text, int64_t size)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < size; i++)
+        count += text[i] == ',' || text[i] == '[' || text[i] == '{';
+    return count;
+}
+
 static json_t *read_index(const store *s, const char *format)
 {
     array a = open_array(s, "index", 1, most_index_bytes);
     char *text = allocate((size_t)a.count, 1);
     read_range(s, &a, 0, a.count, text);
+    if (count_values(text, a.count) > most_index_values)
+        die("%s: the index has more than %lld values", s->path, (long long)most_index_values);
     json_error_t error;
     json_t *index = json_loadb(text, (size_t)a.count, JSON_REJECT_DUPLICATES, &error);
     free(text);

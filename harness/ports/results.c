@@ -27,6 +27,11 @@ static void check_digests(const results_file *file, const case_set *cases)
             file->path);
 }
 
+static bool is_absent_or_list(const json_t *object, const char *key)
+{
+    return !json_object_get(object, key) || json_is_array(json_object_get(object, key));
+}
+
 results_file *results_open(const char *path, const case_set *cases)
 {
     results_file *file = allocate(1, sizeof *file);
@@ -36,6 +41,8 @@ results_file *results_open(const char *path, const case_set *cases)
     check_digests(file, cases);
     if (!json_is_object(json_object_get(file->index, "cases")))
         die("%s: \"cases\" must map each id to a list of outcomes", path);
+    if (!is_absent_or_list(file->index, "features"))
+        die("%s: \"features\" must be a list", path);
     return file;
 }
 
@@ -68,9 +75,12 @@ static void replay_buffers(const results_file *file, const char *id, const json_
                            const test_call *c, const arena *memory)
 {
     FOR_EACH (changed, json_object_get(outcome, "changed")) {
-        int64_t number = integer_at(changed, "buffer");
+        json_int_t number;
+        problem p;
+        if (!unpack(changed, &p, "{s:I}", "buffer", &number))
+            die("%s: %s: %s", file->path, id, p.text);
         if (number < 0 || number >= c->buffer_count)
-            die("%s: %s has no buffer %lld", file->path, id, (long long)number);
+            die("%s: %s has no buffer %lld", file->path, id, number);
         read_elements(file, id, changed, c->buffers[number].type, c->buffers[number].length,
                       arena_buffer(memory, (int)number));
     }
@@ -102,12 +112,16 @@ json_t *results_replay(const results_file *file, const char *id, size_t position
                                            "crash", "timeout", NULL};
     const json_t *outcomes = json_object_get(json_object_get(file->index, "cases"), id);
     json_t *outcome = json_array_get(outcomes, position);
+    if (outcomes && !json_is_array(outcomes))
+        die("%s: %s needs a list of outcomes, one for each call", file->path, id);
     if (!outcome)
         return json_pack("{s:s, s:s}", "status", "missing", "message",
                          "the file has no outcome for this call");
     if (find_name(statuses, text_at(outcome, "status")) < 0)
         die("%s: %s: \"status\" must be ok, refused, unsupported, crash or timeout", file->path,
             id);
+    if (!is_absent_or_list(outcome, "changed") || !is_absent_or_list(outcome, "results"))
+        die("%s: %s: \"changed\" and \"results\" must be lists", file->path, id);
     replay_buffers(file, id, outcome, c, memory);
     replay_results(file, id, outcome, c, memory);
     return json_incref(outcome);
