@@ -20,3 +20,5 @@ LDADD = libsupport.la libinternal.la
 include suites/library/local.mk
 include suites/command/local.mk
 include suites/cuda/local.mk
+include suites/mutants/local.mk
+include suites/robustness/local.mk

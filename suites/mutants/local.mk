@@ -1,0 +1,25 @@
+# The mutants take minutes, and test the golden set and not the build: MUTANTS=no skips them.
+MUTANTS = yes
+AM_TESTS_ENVIRONMENT += MUTANTS='$(MUTANTS)'; export MUTANTS;
+test_scripts += suites/mutants/first-half.sh suites/mutants/second-half.sh suites/mutants/command.sh
+
+check_LTLIBRARIES += libmutants.la suites/mutants/mutants.la
+libmutants_la_SOURCES = \
+	suites/mutants/apply.c suites/mutants/copysign.c suites/mutants/gradients.c \
+	suites/mutants/index_fill.c suites/mutants/layouts.c suites/mutants/memory.c \
+	suites/mutants/mutant.c suites/mutants/mutant.h suites/mutants/mutation.c \
+	suites/mutants/mutation.h suites/mutants/rewrite.c suites/mutants/sizes.c
+
+# -rpath makes libtool build a shared library, although this one is never installed.
+suites_mutants_mutants_la_SOURCES = suites/mutants/plugin.c
+suites_mutants_mutants_la_LIBADD = libmutants.la $(worker_libraries)
+suites_mutants_mutants_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere $(OPENMP_CFLAGS)
+
+# Beside the worker, because that is where the harness looks for it.
+check_PROGRAMS += opconform-mutants
+opconform_mutants_SOURCES = suites/mutants/measure.c
+opconform_mutants_LDADD = libmutants.la libharness.la $(worker_libraries)
+
+.PHONY: mutant-table
+mutant-table: all opconform-mutants suites/mutants/mutants.la
+	@./opconform-mutants 1/1

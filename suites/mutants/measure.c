@@ -1,0 +1,189 @@
+/* Runs the golden set on a share of the mutants, and prints the table of docs/testing.md. */
+#include "harness/base/cleanup.h"
+#include "harness/check/runner.h"
+#include "suites/mutants/mutant.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    case_set *set;
+    arena memory;
+    port_settings settings;
+    json_t *clauses; /* name: {"cases", "mutants", "caught", "variants"} */
+    int problems;
+} survey;
+
+/* One place where a mutant must be caught. NULL leaves the dtype or the path open. */
+typedef struct {
+    const char *operation, *dtype, *path;
+} variant;
+
+static port *open_mutant(survey *s, const char *name, const char *path)
+{
+    json_object_set_new(s->settings.options, "mutant", json_string(name));
+    json_object_set_new(s->settings.options, "path", json_string(path ? path : ""));
+    return port_open("suites/mutants/.libs/mutants.so", &s->settings, &s->memory, NULL);
+}
+
+static bool can_be_asked(const port *p, const test_case *t)
+{
+    FOR_EACH (need, json_object_get(t->json, "needs"))
+        if (!port_has_feature(p, text_of(need)))
+            return false;
+    return true;
+}
+
+static bool fails(survey *s, port *p, const test_case *t)
+{
+    if (!can_be_asked(p, t))
+        return false;
+    json_t *finding = run_case(p, &s->memory, t);
+    bool failed = is_failure(finding);
+    json_decref(finding);
+    return failed;
+}
+
+/* An id is operation/clause/dtype/what. */
+static bool has_dtype(const test_case *t, const char *dtype)
+{
+    const char *third = strchr(strchr(t->id, '/') + 1, '/') + 1;
+    return strncmp(third, dtype, strlen(dtype)) == 0 && third[strlen(dtype)] == '/';
+}
+
+static bool is_caught(survey *s, port *p, const mutant *m, variant v)
+{
+    for (const test_case *t = s->set->cases; t < s->set->cases + s->set->count; t++) {
+        if (!equal(t->clause, m->clause) || !equal(t->operation, v.operation) ||
+            (v.dtype && !has_dtype(t, v.dtype)))
+            continue;
+        /* A mutant with a memory must be caught by one case alone. */
+        if (equal(m->clause, "tensor.stateless"))
+            port_refresh(p);
+        if (fails(s, p, t))
+            return true;
+    }
+    printf("%s survives %s in %s, %s, %s path\n", m->name, m->clause, v.operation,
+           v.dtype ? v.dtype : "any dtype", v.path ? v.path : "any");
+    return false;
+}
+
+static bool is_caught_on_path(survey *s, const mutant *m, const char *path, json_t *counts)
+{
+    port *p = open_mutant(s, m->name, path);
+    bool caught = true;
+    for (int operation = 0; operation_names[operation]; operation++) {
+        for (int dtype = 0; m->operations >> operation & 1 && dtype < OC_DTYPE_COUNT; dtype++) {
+            if (m->dtypes ? !(m->dtypes >> dtype & 1) : dtype > 0)
+                continue;
+            variant v = {operation_names[operation], m->dtypes ? oc_dtypes[dtype].name : NULL,
+                         path};
+            caught &= is_caught(s, p, m, v);
+            add_to_count(counts, "variants", 1);
+        }
+    }
+    port_close(p);
+    return caught;
+}
+
+/* The cases of its operations below `level`. */
+static bool passes_below(survey *s, const char *name, unsigned operations, int level)
+{
+    port *p = open_mutant(s, name, NULL);
+    const test_case *t = s->set->cases, *end = t + s->set->count;
+    while (t < end &&
+           (t->level >= level || !(operations >> find_name(operation_names, t->operation) & 1) ||
+            !fails(s, p, t)))
+        t++;
+    if (t < end)
+        printf("%s must pass --level %s, but fails %s\n", name, level_names[level - 1], t->id);
+    port_close(p);
+    return t == end;
+}
+
+static void measure(survey *s, const mutant *m)
+{
+    json_t *counts = json_object_get(s->clauses, m->clause);
+    if (!counts)
+        die("%s names the unknown clause %s", m->name, m->clause);
+    bool caught = m->paths || is_caught_on_path(s, m, NULL, counts);
+    for (int path = 0; path_names[path]; path++)
+        if (m->paths >> path & 1)
+            caught &= is_caught_on_path(s, m, path_names[path], counts);
+    add_to_count(counts, "mutants", 1);
+    add_to_count(counts, "caught", caught);
+    s->problems += !caught;
+
+    /* A C port's x is its memory, so a fault in write-through is one in the in-place form too. */
+    int level = find_name(
+        level_names, equal(m->clause, "tensor.write-through") ? "rfc" : text_at(counts, "level"));
+    if (level > 0)
+        s->problems += !passes_below(s, m->name, m->operations, level);
+}
+
+static void count_cases(survey *s)
+{
+    s->clauses = json_deep_copy(s->set->clauses);
+    for (size_t i = 0; i < s->set->count; i++)
+        add_to_count(json_object_get(s->clauses, s->set->cases[i].clause), "cases", 1);
+}
+
+static void require_a_mutant_for_each_clause(survey *s)
+{
+    const char *name;
+    json_t *clause;
+    json_object_foreach (s->clauses, name, clause) {
+        int i = 0;
+        while (mutant_at(i) && !equal(mutant_at(i)->clause, name))
+            i++;
+        if (!mutant_at(i)) {
+            printf("no mutant breaks %s\n", name);
+            s->problems++;
+        }
+    }
+}
+
+static void print_row(const char *name, const json_t *counts)
+{
+    printf("| %s | %s | %d | %d of %d | %d |\n", name, text_at(counts, "level"),
+           (int)integer_at(counts, "cases"), (int)integer_at(counts, "caught"),
+           (int)integer_at(counts, "mutants"), (int)integer_at(counts, "variants"));
+}
+
+static void print_table(const survey *s)
+{
+    const char *name, *const keys[] = {"cases", "mutants", "caught", "variants"};
+    json_t *counts, *total = json_object();
+    puts("| clause | level | cases | mutants caught | variants |\n|---|---|--:|--:|--:|");
+    json_object_foreach (s->clauses, name, counts) {
+        print_row(name, counts);
+        for (size_t i = 0; i < COUNT_OF(keys); i++)
+            add_to_count(total, keys[i], integer_at(counts, keys[i]));
+    }
+    print_row("all", total);
+    json_decref(total);
+}
+
+int main(int argc, char **argv)
+{
+    int share = 1, shares = 1;
+    if (argc != 2 || sscanf(argv[1], "%d/%d", &share, &shares) != 2 || share < 1 || share > shares)
+        die("usage: %s I/N", argv[0]);
+    cleanup_install();
+    survey s = {.set = case_set_load(NULL),
+                .settings = {.options = json_object(), .threads = 1, .timeout = 60}};
+    arena_open(&s.memory);
+    count_cases(&s);
+    require_a_mutant_for_each_clause(&s);
+    if (share == 1)
+        s.problems +=
+            !passes_below(&s, "none", EVERY_OPERATION, find_name(level_names, "strict") + 1);
+    for (int i = 0; mutant_at(i); i++)
+        if (i % shares == share - 1)
+            measure(&s, mutant_at(i));
+    print_table(&s);
+    arena_close(&s.memory);
+    json_decref(s.clauses);
+    json_decref(s.settings.options);
+    case_set_free(s.set);
+    return s.problems ? EXIT_FAILED : EXIT_SUCCESS;
+}

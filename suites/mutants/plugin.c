@@ -1,0 +1,78 @@
+/* The plug-in. Its options: mutant=NAME, and path=NAME to confine the fault to one loop. */
+#include "operations/library_port.h"
+#include "suites/mutants/mutation.h"
+
+#include <malloc.h>
+#include <stdio.h>
+
+static uint64_t unchanged(const site *s)
+{
+    return s->right;
+}
+
+/* It goes through all the machinery, and must pass every case. */
+static const mutant control = {"none", "", EVERY_OPERATION, ANY_DTYPE, .element = unchanged};
+
+static const mutant *chosen;
+static unsigned chosen_path;
+
+static const char *option(const oc_port_setup *setup, const char *key)
+{
+    for (int i = 0; i < setup->option_count; i++)
+        if (equal(setup->option_keys[i], key))
+            return setup->option_values[i];
+    return "";
+}
+
+static oc_port_result open_mutant(oc_port_setup *setup, void **state)
+{
+    const char *name = option(setup, "mutant"), *path = option(setup, "path");
+    chosen = &control;
+    for (int i = 0; chosen && !equal(chosen->name, name); i++)
+        chosen = mutant_at(i);
+    if (!chosen || (*path && find_name(path_names, path) < 0)) {
+        snprintf(setup->message, sizeof setup->message,
+                 "--port-option mutant=\"%s\" or path=\"%s\" is unknown", name, path);
+        return OC_PORT_BROKEN;
+    }
+    chosen_path = *path ? 1U << find_name(path_names, path) : 0;
+
+    /* Fresh pages for each snapshot would cost more than the faults do. */
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    snprintf(setup->message, sizeof setup->message, "mutant %s", name);
+    return library_port_open(oc_backend_cpu(), setup, state);
+}
+
+static bool is_active(const mutation *m)
+{
+    if (!(chosen->operations & m->operation))
+        return false;
+    if (!m->dtype)
+        return equal(chosen->clause, "tensor.argument") && chosen->when(m);
+    return (!chosen->dtypes || chosen->dtypes & 1U << m->dtype->id) &&
+           (!chosen->when || chosen->when(m));
+}
+
+static oc_port_result run(void *state, oc_port_call *call)
+{
+    mutation m;
+    mutation_start(&m, call, state, chosen);
+    m.path = chosen_path;
+    oc_port_result result = (!is_active(&m) ? correct : chosen->run ? chosen->run : rewrite)(&m);
+    memcpy(call->message, m.call.message, sizeof call->message);
+    call->function_status = m.call.function_status;
+    mutation_release(&m);
+    return result;
+}
+
+const oc_port *opconform_port(void)
+{
+    static const oc_port port = {.version = OC_PORT_VERSION,
+                                 .features = OC_PORT_ELEMENT_FUNCTIONS | OC_PORT_BLOCK_FUNCTIONS |
+                                             OC_PORT_DESTINATIONS,
+                                 .run = run,
+                                 .open = open_mutant,
+                                 .close = library_port_close};
+    return &port;
+}

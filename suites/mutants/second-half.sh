@@ -1,0 +1,3 @@
+#!/bin/sh
+[ "$MUTANTS" = no ] && exit 77
+exec ./opconform-mutants 2/2

@@ -1,0 +1,53 @@
+robustness_scripts = suites/robustness/fuzz.sh suites/robustness/hostile_files.py \
+	suites/robustness/interruptions.py
+test_scripts += $(robustness_scripts)
+test_programs += suites/robustness/allocation suites/robustness/descriptors suites/robustness/hosts
+EXTRA_DIST += suites/robustness/containers.py suites/robustness/instrumented-build \
+	suites/robustness/line-coverage suites/robustness/parsers.c suites/robustness/seeds/case \
+	suites/robustness/seeds/expectations
+
+scenario_sources = suites/robustness/scenario.c suites/robustness/scenario.h
+suites_robustness_hosts_SOURCES = suites/robustness/hosts.c $(scenario_sources)
+suites_robustness_allocation_SOURCES = suites/robustness/allocation.c $(scenario_sources)
+suites_robustness_allocation_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=free
+
+.PHONY: check-full check-sanitizers check-coverage fuzz-parsers clean-robustness
+
+check_PROGRAMS += suites/robustness/exhaustive
+check-full: suites/robustness/exhaustive
+	suites/robustness/exhaustive
+
+# Each of these two builds its own copy of the release, so it leaves this build as it is.
+instrumented_build = MAKE='$(MAKE)' $(srcdir)/suites/robustness/instrumented-build $(distdir)
+instrumented_tests = TESTS='$(test_programs) suites/golden/reference.sh suites/golden/cpu.sh \
+	$(robustness_scripts)'
+
+# Nobody reads a worker's exit status, so the sanitizers write their reports to files.
+sanitizer_log = log_path=$(abs_builddir)/sanitized/finding
+check-sanitizers: distdir
+	+SANITIZED=yes ASAN_OPTIONS='$(sanitizer_log):allocator_may_return_null=1' \
+		UBSAN_OPTIONS='$(sanitizer_log):print_stacktrace=1' $(instrumented_build) sanitized \
+		'-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' $(instrumented_tests); \
+		status=$$?; ! cat sanitized/finding.* 2>/dev/null | grep '' && exit $$status
+
+# Counters that threads update without a lock may be too low, but are never 0 for a line that ran.
+check-coverage: distdir
+	+$(instrumented_build) covered '-Og --coverage -fprofile-update=single' \
+		TESTS='$(test_programs) suites/golden/reference.sh suites/golden/cpu.sh'
+	$(srcdir)/suites/robustness/line-coverage covered 95
+
+CLANG = clang
+FUZZ_SECONDS = 180
+parser_sources = suites/robustness/parsers.c harness/check/expectations.c \
+	$(filter harness/base/%.c harness/cases/%.c,$(libworker_la_SOURCES)) \
+	harness/cases/case_set.c harness/cases/store.c
+fuzz-parsers:
+	$(MKDIR_P) parser-corpus
+	$(CLANG) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(AM_CPPFLAGS) \
+		$(addprefix $(srcdir)/,$(parser_sources)) $(JANSSON_LIBS) $(HDF5_LIBS) -lm -o parser-fuzzer
+	./parser-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_final_stats=1 \
+		parser-corpus $(srcdir)/suites/robustness/seeds
+
+clean-local: clean-robustness
+clean-robustness:
+	rm -rf sanitized covered parser-corpus parser-fuzzer
