@@ -29,6 +29,7 @@ typedef struct {
     fuzzer choices;
     builder built;
     json_t *description, *finding;
+    int64_t elements; /* In its tensor arguments. */
 } trial;
 
 static void release_trial(trial *t)
@@ -67,6 +68,7 @@ static void run_trial(campaign *c, const target *what, trial *t)
     problem p;
     if (!case_parse(&parsed, t->description, &t->built.patterns, &p))
         die("a generated case of %s is malformed: %s", what->name, p.text);
+    t->elements = parsed.elements;
     t->finding = run_case(c->port, &c->memory, &parsed);
     if (is_failure(t->finding))
         port_refresh(c->port);
@@ -112,7 +114,7 @@ static void shrink(campaign *c, const target *what, trial *best)
     }
 }
 
-static void save_and_report(const options *o, const trial *t)
+static void save_and_report(const options *o, const trial *t, int64_t first_elements)
 {
     const char *clause = text_at(t->description, "clause");
     case_set *golden = case_set_load(NULL);
@@ -125,6 +127,7 @@ static void save_and_report(const options *o, const trial *t)
 
     printf("%s: %s\n", text_at(t->finding, "verdict"), text_at(t->description, "id"));
     print_finding(stdout, "  ", t->finding);
+    printf("  shrunk    from %" PRId64 " elements to %" PRId64 "\n", first_elements, t->elements);
     printf("  replay    opconform check");
     print_shell_word(stdout, o->operands[0]);
     options_print_port(stdout, o);
@@ -188,8 +191,9 @@ int command_fuzz(const options *o, const operation_table *table)
             has_verdict(t.finding, "pass") && equal(text_at(t.built.json, "expect"), "refusal");
         unsupported += has_verdict(t.finding, "unsupported");
         if (failed && confirm(&c, what, &t, i + 1)) {
+            int64_t first_elements = t.elements;
             shrink(&c, what, &t);
-            save_and_report(o, &t);
+            save_and_report(o, &t, first_elements);
         }
         release_trial(&t);
     }
