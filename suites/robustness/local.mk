@@ -6,6 +6,9 @@ EXTRA_DIST += suites/robustness/containers.py suites/robustness/instrumented-bui
 	suites/robustness/line-coverage suites/robustness/parsers.c suites/robustness/seeds/case \
 	suites/robustness/seeds/expectations
 
+# Tests ask for more threads than there are cores, and a thread that spins then starves the rest.
+AM_TESTS_ENVIRONMENT += OMP_WAIT_POLICY=passive; export OMP_WAIT_POLICY;
+
 scenario_sources = suites/robustness/scenario.c suites/robustness/scenario.h
 suites_robustness_hosts_SOURCES = suites/robustness/hosts.c $(scenario_sources)
 suites_robustness_allocation_SOURCES = suites/robustness/allocation.c $(scenario_sources)
