@@ -2,7 +2,8 @@ robustness_scripts = suites/robustness/fuzz.sh suites/robustness/hostile_files.p
 	suites/robustness/interruptions.py
 test_scripts += $(robustness_scripts)
 test_programs += suites/robustness/allocation suites/robustness/descriptors suites/robustness/hosts
-EXTRA_DIST += suites/robustness/containers.py suites/robustness/instrumented-build \
+EXTRA_DIST += docs/testing.md suites/robustness/containers.py \
+	suites/robustness/instrumented-build \
 	suites/robustness/line-coverage suites/robustness/parsers.c suites/robustness/seeds/case \
 	suites/robustness/seeds/expectations
 
@@ -22,21 +23,22 @@ check-full: suites/robustness/exhaustive
 
 # Each of these two builds its own copy of the release, so it leaves this build as it is.
 instrumented_build = MAKE='$(MAKE)' $(srcdir)/suites/robustness/instrumented-build $(distdir)
-instrumented_tests = TESTS='$(test_programs) suites/golden/reference.sh suites/golden/cpu.sh \
-	$(robustness_scripts)'
+library_tests = $(filter-out suites/cuda/%,$(test_programs)) suites/golden/reference.sh \
+	suites/golden/cpu.sh
 
 # Nobody reads a worker's exit status, so the sanitizers write their reports to files.
 sanitizer_log = log_path=$(abs_builddir)/sanitized/finding
 check-sanitizers: distdir
 	+SANITIZED=yes ASAN_OPTIONS='$(sanitizer_log):allocator_may_return_null=1' \
 		UBSAN_OPTIONS='$(sanitizer_log):print_stacktrace=1' $(instrumented_build) sanitized \
-		'-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' $(instrumented_tests); \
+		'-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
+		TESTS='$(library_tests) $(robustness_scripts)'; \
 		status=$$?; ! cat sanitized/finding.* 2>/dev/null | grep '' && exit $$status
 
 # Counters that threads update without a lock may be too low, but are never 0 for a line that ran.
 check-coverage: distdir
 	+$(instrumented_build) covered '-Og --coverage -fprofile-update=single' \
-		TESTS='$(test_programs) suites/golden/reference.sh suites/golden/cpu.sh'
+		TESTS='$(library_tests)'
 	$(srcdir)/suites/robustness/line-coverage covered 95
 
 CLANG = clang
