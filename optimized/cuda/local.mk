@@ -13,7 +13,7 @@ cuda_port_kernels = operations/cuda_functions.cu operations/cuda_limit.cu
 cuda_includes = $(cuda_headers) $(cuda_private_headers) include/opconform.h \
 	include/opconform_port.h core/backend.h core/context.h core/dtype.h core/view.h \
 	operations/catalogue.h operations/cuda_functions.h operations/cuda_limit.h
-EXTRA_DIST += docs/cuda.md optimized/cuda/bundle/make-bundle optimized/cuda/bundle/run-on-gpu
+EXTRA_DIST += optimized/cuda/bundle/make-bundle optimized/cuda/bundle/run-on-gpu
 
 # Without exceptions and guarded statics, nothing needs libstdc++.
 nvcc_flags = -std=c++17 -O2 --fmad=false --forward-unknown-to-host-compiler \
