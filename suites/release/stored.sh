@@ -6,13 +6,13 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 ./opconform check reference --golden "$stored/cases.h5" --require '*' >"$scratch/reference.txt"
-grep '^total  *@N@  *0$' "$scratch/reference.txt"
+grep '^total  *66  *0$' "$scratch/reference.txt"
 
 ./opconform check "$stored/results.h5" --golden "$stored/cases.h5" --expect "$stored/known.expect" \
     --json "$scratch/again.json"
 ./opconform report "$scratch/again.json" -o "$scratch/again"
 ./opconform report "$stored/check.json" "$stored/bench.json" -o "$scratch/then"
 for summary in "$scratch/again/summary.md" "$scratch/then/summary.md"; do
-    grep -F '@ROW@' "$summary"
+    grep -F '| results\.h5 | NumPy 1\.24\.2 | 12 | 1 | 0 | 32 |' "$summary"
 done
-grep -F 'cpu is @X@× as fast as the fastest peer' "$scratch/then/summary.md"
+grep -F 'cpu is 0.01× as fast as the fastest peer' "$scratch/then/summary.md"
