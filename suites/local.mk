@@ -22,3 +22,5 @@ include suites/command/local.mk
 include suites/cuda/local.mk
 include suites/mutants/local.mk
 include suites/robustness/local.mk
+include suites/ports/local.mk
+include suites/release/local.mk

@@ -151,7 +151,9 @@ static json_t *crash(const process *p, int status)
 
 static json_t *parse_reply(process *p, const char *text, size_t size)
 {
-    json_t *reply = json_loadb(text, size, 0, NULL);
+    /* News of a death may follow hard on a reply, and then it is the answer. */
+    const char *newline = memrchr(text, '\n', size - 1), *line = newline ? newline + 1 : text;
+    json_t *reply = json_loadb(line, size - (size_t)(line - text), 0, NULL);
     if (json_object_get(reply, "wait_status")) {
         /* A worker that forks reports its child's death, and carries on. */
         int status = (int)integer_at(reply, "wait_status");

@@ -53,41 +53,44 @@ def _apply(x: Any, f: Any) -> Any:
     return f(x)
 
 
-def _gradients(forward: Callable[..., Any], *arguments: Any) -> tuple[Any, Any]:
+def _gradients(forward: Callable[..., Any], of_both: bool, *arguments: Any) -> tuple[Any, Any]:
+    """Of the first operand, and of the last one too if it is a tensor."""
     x, *middle, last, dout = arguments
-    if isinstance(last, jax.Array) and not getattr(last, "weak_type", False):
+    if of_both:
         dx, dlast = jax.vjp(lambda a, b: forward(a, *middle, b), x, last)[1](dout)
         return dx, dlast
     return jax.vjp(lambda a: forward(a, *middle, last), x)[1](dout)[0], None
 
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
+_FORWARD: dict[str, Callable[..., Any]] = {
     "copysign": jnp.copysign,
     "index_fill": _index_fill,
     "apply": _apply,
-    "copysign_grad": functools.partial(_gradients, jnp.copysign),
-    "index_fill_grad": functools.partial(_gradients, _index_fill),
 }
 
 
 @functools.cache
-def _jitted(operation: str) -> Any:
+def _function(operation: str, of_both: bool) -> Any:
+    function = _FORWARD[operation.removesuffix("_grad")]
+    if operation.endswith("_grad"):
+        function = functools.partial(_gradients, function, of_both)
+    if not settings.variant:
+        return function
+
     def traced(*arguments: Any) -> Any:
         if isinstance(arguments[0], jax.Array) and not isinstance(arguments[0], jax.core.Tracer):
             raise AdapterError("jax.jit ran the call without tracing it")
-        return _FUNCTIONS[operation](*arguments)
+        return function(*arguments)
 
     return jax.jit(traced, static_argnums=() if operation.startswith("copysign") else 1)
 
 
 def _prepared(operation: str, arguments: list[Any]) -> Callable[[], Any]:
-    function = _FUNCTIONS[operation]
-    if settings.variant:
-        function = _jitted(operation)
-        if operation == "apply":
-            arguments = [arguments[0], formula_of(arguments[1])]
-        elif operation.startswith("index_fill") and isinstance(arguments[1], jax.Array):
-            raise Unsupported("under jit, the axis must be a Python number")
+    function = _function(operation, isinstance(arguments[-2], jax.Array))
+    if settings.variant and operation == "apply":
+        arguments = [arguments[0], formula_of(arguments[1])]
+    if settings.variant and "index_fill" in operation and isinstance(arguments[1], jax.Array):
+        raise Unsupported("under jit, the axis must be a Python number")
     return lambda: jax.block_until_ready(function(*arguments))
 
 

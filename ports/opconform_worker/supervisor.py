@@ -54,9 +54,12 @@ def _serve() -> int:
     except ModuleNotFoundError as error:
         _send({"status": "unsupported", "message": f"{sys.executable} lacks {error.name}"})
         return FINISHED
-    session = Session()
+    session, is_open = Session(), False
     for line in os.fdopen(CHANNEL, "rb", closefd=False):
         request = json.loads(line)
+        is_open |= request["request"] == "open"
+        if not is_open:
+            continue  # It was meant for a process that died first, and has had that for its answer.
         if request["request"] == "restart":
             _send({"status": "ok"})
             return RESTARTING

@@ -136,6 +136,23 @@ def copysign(x, y):
         for size in sizes[1:5]:
             self.assertIn("last words", cases[size]["stderr"])
 
+    def test_a_death_after_the_answer_costs_no_other_case(self):
+        source = """
+import os
+class Result(np.ndarray):
+    def __del__(self):
+        if self.size == 33 and self.base is not None: os.abort()
+def copysign(x, y):
+    out = np.copysign(x, y).view(Result)
+    if x.size == 80:
+        write = os.write
+        os.write = lambda *arguments: (write(*arguments), os.abort())
+    return out
+"""
+        sizes = [f"copysign/size/float32/{n}" for n in (7, 33, 80, 255, 1025)]
+        cases = self.judge(source, *(f"--filter={size}" for size in sizes))
+        self.assertEqual([cases[sizes[i]]["verdict"] for i in (0, 3, 4)], ["pass"] * 3)
+
     def test_damage_is_blamed_on_its_cause(self):
         source = """
 import sys

@@ -6,8 +6,10 @@ python reproductions.py SECTION
 import os
 import re
 import resource
+import runpy
 import signal
 import sys
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -19,10 +21,11 @@ def outcome(preamble, code):
     reader, writer = os.pipe()
     child = os.fork()
     if child == 0:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         warnings.simplefilter("ignore")
-        names = {}
-        exec(preamble, names)
+        # Compilers read a function's source, so the preamble must be a file.
+        names = runpy.run_path(str(preamble))
         statements, _, last = code.rpartition("; ")
         try:
             exec(statements, names)
@@ -46,11 +49,15 @@ def main(title):
     exec("\n".join(line for line in preamble.splitlines() if line.startswith("import ")), {})
     rows = re.findall(r"^\|[^|]*\|[^|]*\|[^|]*\| `(.*)` \| `(.*?)` \| `?(.*?)`? \|$", section, re.M)
     wrong = 0
+    scratch = tempfile.TemporaryDirectory()
+    file = Path(scratch.name) / "preamble.py"
+    file.write_text(preamble)
     for code, gives, right in rows:
-        got = outcome(preamble, code)
+        got = outcome(file, code)
         if got != gives or got == right:
             print(f"{code}\n  gives {got}, but the page says {gives}")
             wrong += 1
+    scratch.cleanup()
     print(f"{title}: {len(rows) - wrong} passed, {wrong} failed")
     sys.exit(wrong > 0 or not rows)
 
