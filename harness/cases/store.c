@@ -140,15 +140,14 @@ store *store_open(const char *path, const char *format)
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
         die("cannot read %s: %s", path, strerror(errno));
     start_hdf5();
-    store *s = allocate(1, sizeof *s);
-    s->path = path;
-    s->file = S_ISREG(status.st_mode) ? H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) : -1;
-    if (s->file < 0)
+    store s = {.path = path};
+    s.file = S_ISREG(status.st_mode) ? H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) : -1;
+    if (s.file < 0)
         die("%s: it is not an HDF5 file, is cut short, or is still being written", path);
-    s->index = read_index(s, format);
+    s.index = read_index(&s, format);
     for (int width = 1; width <= 8; width *= 2)
-        s->by_width[width] = open_array(s, array_names[width], width, most_array_bytes);
-    return s;
+        s.by_width[width] = open_array(&s, array_names[width], width, most_array_bytes);
+    return memcpy(allocate(1, sizeof s), &s, sizeof s);
 }
 
 void store_close(store *s)
