@@ -110,7 +110,11 @@ int write_report(char *const paths[], int count, const char *directory)
 
     print_markdown(summary_file->stream, &r);
     output_commit(summary_file);
-    htmlDocDump(page_file->stream, document);
+    xmlChar *html;
+    int size;
+    htmlDocDumpMemory(document, &html, &size);
+    fwrite(html, 1, (size_t)size, page_file->stream);
+    xmlFree(html);
     output_commit(page_file);
     if (p.lacks_gnuplot)
         fputs("opconform: the report has no plots, because gnuplot is not installed (package "

@@ -62,7 +62,9 @@ void print_junit(FILE *stream, const check_run *run)
                               json_pack("{s:O, s:s, s:s, s:O}", "id", message, "clause",
                                         "expectations", "verdict", "fail", "message", message));
 
-    xmlTextWriterPtr xml = xmlNewTextWriter(xmlOutputBufferCreateFile(stream, NULL));
+    /* Through memory, so that a failed write is ours to report and not libxml2's. */
+    xmlBufferPtr text = xmlBufferCreate();
+    xmlTextWriterPtr xml = xmlNewTextWriterMemory(text, false);
     xmlTextWriterSetIndent(xml, 1);
     xmlTextWriterStartDocument(xml, NULL, "UTF-8", NULL);
     xmlTextWriterStartElement(xml, BAD_CAST "testsuites");
@@ -75,5 +77,7 @@ void print_junit(FILE *stream, const check_run *run)
         write_case(xml, text_at(finding, "id"), text_at(finding, "clause"), finding);
     xmlTextWriterEndDocument(xml);
     xmlFreeTextWriter(xml);
+    fputs((const char *)xmlBufferContent(text), stream);
+    xmlBufferFree(text);
     json_decref(findings);
 }

@@ -61,6 +61,12 @@ static bool runs_avx2(void)
 {
     return __builtin_cpu_supports("avx2");
 }
+
+static bool runs_avx512(void)
+{
+    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+}
 #endif
 
 static const struct {
@@ -71,6 +77,7 @@ static const struct {
     {"portable", runs_anywhere, CPU_BACKEND(oc_rows_portable)},
 #ifdef __x86_64__
     {"avx2", runs_avx2, CPU_BACKEND(oc_rows_avx2)},
+    {"avx512", runs_avx512, CPU_BACKEND(oc_rows_avx512)},
 #endif
 };
 

@@ -5,9 +5,9 @@ libinternal_la_SOURCES += \
 	optimized/cpu/parallel.c optimized/cpu/parallel.h optimized/cpu/plan.c \
 	optimized/cpu/plan.h optimized/cpu/rows/add.h optimized/cpu/rows/portable.c \
 	optimized/cpu/rows/rows.h optimized/cpu/rows/scalar_template.h \
-	optimized/cpu/rows/template.h optimized/cpu/rows/vector_template.h optimized/cpu/scatter.c \
-	optimized/cpu/scatter.h optimized/cpu/sum.c optimized/cpu/sum.h optimized/cpu/tiles.c \
-	optimized/cpu/tiles.h
+	optimized/cpu/rows/template.h optimized/cpu/rows/vector.h \
+	optimized/cpu/rows/vector_template.h optimized/cpu/scatter.c optimized/cpu/scatter.h \
+	optimized/cpu/sum.c optimized/cpu/sum.h optimized/cpu/tiles.c optimized/cpu/tiles.h
 
 # Only the row kernels are compiled for an instruction set, and backend.c picks them at run time.
 if X86_64
@@ -15,4 +15,9 @@ noinst_LTLIBRARIES += libavx2.la
 libavx2_la_SOURCES = optimized/cpu/rows/avx2.c
 libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2
 libinternal_la_LIBADD += libavx2.la
+
+noinst_LTLIBRARIES += libavx512.la
+libavx512_la_SOURCES = optimized/cpu/rows/avx512.c
+libavx512_la_CFLAGS = $(AM_CFLAGS) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
+libinternal_la_LIBADD += libavx512.la
 endif

@@ -1,13 +1,10 @@
 #include "core/bits.h"
-#include "optimized/cpu/rows/add.h"
-#include "optimized/cpu/rows/template.h"
 
 #include <immintrin.h>
 
+#define TABLE oc_rows_avx2
 #define VECTOR_BYTES 32
-#define WIDEN_MASK(bits) PASTE(widen_mask, _, bits)
-#define INTERLEAVE_LOW(bits) PASTE(_mm256_unpacklo, _epi, bits)
-#define INTERLEAVE_HIGH(bits) PASTE(_mm256_unpackhi, _epi, bits)
+#define INTERLEAVE(half, bits) PASTE(_mm256_unpack, half##_epi, bits)
 
 typedef __m256i native;
 
@@ -42,22 +39,4 @@ static inline native widen_mask_64(const void *mask)
     return _mm256_cvtepi8_epi64(_mm_cvtsi32_si128((int)oc_load_bits(mask, 4)));
 }
 
-#define BITS 8
-#include "optimized/cpu/rows/vector_template.h"
-#define BITS 16
-#include "optimized/cpu/rows/vector_template.h"
-#define BITS 32
-#include "optimized/cpu/rows/vector_template.h"
-#define BITS 64
-#include "optimized/cpu/rows/vector_template.h"
-
-static void fence(void)
-{
-    _mm_sfence();
-}
-
-const oc_rows oc_rows_avx2 = {
-    .by_width = {[1] = &rows_8, [2] = &rows_16, [4] = &rows_32, [8] = &rows_64},
-    .add = ADD_KERNELS,
-    .fence = fence,
-};
+#include "optimized/cpu/rows/vector.h"

@@ -62,6 +62,6 @@ typedef struct {
     void (*fence)(void);
 } oc_rows;
 
-extern const oc_rows oc_rows_portable, oc_rows_avx2;
+extern const oc_rows oc_rows_portable, oc_rows_avx2, oc_rows_avx512;
 
 #endif

@@ -1,6 +1,5 @@
-/* Vector kernels for elements of BITS bits. The including file supplies the instruction set:
- * VECTOR_BYTES, `native`, store_streaming(), load_slices(), WIDEN_MASK and INTERLEAVE_LOW / HIGH.
- * The ends of a row go to the portable kernels, so nothing outside it is ever read. */
+/* Vector kernels for elements of BITS bits. The ends of a row go to the portable kernels, so
+ * nothing outside it is ever read. */
 #define vector SIZED(vector)
 #define LANES (VECTOR_BYTES * 8 / BITS)
 #define PORTABLE (oc_rows_portable.by_width[BITS / 8])
@@ -74,7 +73,7 @@ static void SIZED(fill)(const oc_row *row, int64_t begin, int64_t end)
 
 static inline vector SIZED(mask)(const oc_row *row, int64_t i)
 {
-    return (vector)WIDEN_MASK(BITS)((const int8_t *)row->control + i);
+    return (vector)SIZED(widen_mask)((const int8_t *)row->control + i);
 }
 
 static inline vector SIZED(select_step)(const oc_row *row, int64_t i, vector only)
@@ -164,8 +163,8 @@ static inline void SIZED(transpose)(char *to, int64_t to_stride, const char *fro
     for (int round = 1; round < SIDE; round *= 2) {
 #pragma GCC unroll 16
         for (int i = 0; i < SIDE; i++)
-            next[i] = i % 2 ? INTERLEAVE_HIGH(BITS)(now[i / 2], now[(i + SIDE) / 2])
-                            : INTERLEAVE_LOW(BITS)(now[i / 2], now[(i + SIDE) / 2]);
+            next[i] = i % 2 ? INTERLEAVE(hi, BITS)(now[i / 2], now[(i + SIDE) / 2])
+                            : INTERLEAVE(lo, BITS)(now[i / 2], now[(i + SIDE) / 2]);
 #pragma GCC unroll 16
         for (int i = 0; i < SIDE; i++)
             now[i] = next[i];

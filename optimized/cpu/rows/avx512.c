@@ -1,0 +1,44 @@
+#include <immintrin.h>
+#include <stdint.h>
+
+#define TABLE oc_rows_avx512
+#define VECTOR_BYTES 64
+#define INTERLEAVE(half, bits) PASTE(_mm512_unpack, half##_epi, bits)
+
+typedef __m512i native;
+
+static inline void store_streaming(void *aligned, native value)
+{
+    _mm512_stream_si512(aligned, value);
+}
+
+/* 16 bytes from each of several addresses, `stride` apart. */
+static inline native load_slices(const char *first, int64_t stride)
+{
+    native slices = _mm512_castsi128_si512(_mm_loadu_si128((const void *)first));
+    slices = _mm512_inserti32x4(slices, _mm_loadu_si128((const void *)(first + stride)), 1);
+    slices = _mm512_inserti32x4(slices, _mm_loadu_si128((const void *)(first + 2 * stride)), 2);
+    return _mm512_inserti32x4(slices, _mm_loadu_si128((const void *)(first + 3 * stride)), 3);
+}
+
+static inline native widen_mask_8(const void *mask)
+{
+    return _mm512_loadu_si512(mask);
+}
+
+static inline native widen_mask_16(const void *mask)
+{
+    return _mm512_cvtepi8_epi16(_mm256_loadu_si256(mask));
+}
+
+static inline native widen_mask_32(const void *mask)
+{
+    return _mm512_cvtepi8_epi32(_mm_loadu_si128(mask));
+}
+
+static inline native widen_mask_64(const void *mask)
+{
+    return _mm512_cvtepi8_epi64(_mm_loadl_epi64(mask));
+}
+
+#include "optimized/cpu/rows/vector.h"
