@@ -13,14 +13,16 @@ static inline const DLTensor *tensor_argument(const oc_port_call *call, int posi
 
 static inline oc_operand operand_argument(const oc_port_call *call, int position)
 {
-    const oc_port_argument *a = position < call->argument_count ? call->arguments[position] : NULL;
-    if (a && a->kind == OC_PORT_BOOL)
+    if (position >= call->argument_count)
+        return oc_tensor(NULL);
+    const oc_port_argument *a = call->arguments[position];
+    if (a->kind == OC_PORT_BOOL)
         return oc_bool(a->integer);
-    if (a && a->kind == OC_PORT_INT)
+    if (a->kind == OC_PORT_INT)
         return oc_int(a->integer);
-    if (a && a->kind == OC_PORT_FLOAT)
+    if (a->kind == OC_PORT_FLOAT)
         return oc_float(a->real);
-    return oc_tensor(tensor_argument(call, position));
+    return oc_tensor(a->tensor);
 }
 
 /* Asks for a result with the shape and dtype of `like`. NULL if that is NULL. */

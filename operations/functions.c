@@ -39,7 +39,7 @@ static int affine_block(const void *in, void *out, int64_t count, void *stream, 
 
 /* The benchmark's function, compiled as a user who wants speed would compile it. */
 #if defined(__x86_64__) && !defined(__clang__)
-__attribute__((target_clones("avx2", "default")))
+__attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
 static int
 affine_block_float32(const void *in, void *out, int64_t count, void *stream, void *user)

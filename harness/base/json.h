@@ -30,8 +30,11 @@ void add_to_count(json_t *object, const char *key, int64_t amount);
 /* json_unpack(), with the cause of a failure in `p`. */
 bool unpack(const json_t *value, problem *p, const char *format, ...);
 
+/* Declares `item`, and `item_index` after its name. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name to declare.
 #define FOR_EACH(item, array)                                                                      \
     for (json_t * item, **item##_once = &item; item##_once; item##_once = NULL)                    \
         for (size_t item##_index = 0; (item = json_array_get(array, item##_index)); item##_index++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -9,6 +9,5 @@ char *path_of_golden_set(void);
 
 /* A file that is installed as it stands in the source tree, such as "ports/worker.py". */
 char *path_of_source(const char *name);
-char *path_of_golden_set(void);
 
 #endif

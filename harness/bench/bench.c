@@ -126,6 +126,8 @@ static void prepare_environment(const cpu_set_t *allowed, int threads)
         if (CPU_ISSET(cpu, allowed))
             CPU_SET(cpu, &chosen);
     sched_setaffinity(0, sizeof chosen, &chosen);
+    /* Threads that wake on one core spin against each other for milliseconds. */
+    setenv("OMP_PROC_BIND", "true", true);
     setenv("MALLOC_MMAP_MAX_", "0", true);
     setenv("MALLOC_TRIM_THRESHOLD_", "68719476736", true);
     setenv("MALLOC_ARENA_MAX", "1", true);
@@ -188,8 +190,7 @@ int command_bench(const options *o, const operation_table *table)
         for (const workload *w = (*each)->workloads; w->operation; w++)
             add_tasks(&run, w);
     if (run.task_count == 0)
-        die("no workload is selected; their names are like %s/%s/large",
-            table->operations[0]->workloads->operation, table->operations[0]->workloads->what);
+        die("no workload is selected; a glob must match a whole name, operation/what/size");
     output_file *json = output_open(o->json);
     json_object_update_new(run.document,
                            json_pack("{s:{}, s:[], s:[]}", "ports", "rows", "untimed"));

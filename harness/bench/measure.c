@@ -130,7 +130,7 @@ json_t *measure(test_bench *bench, builder *b, int64_t traffic)
         die("the reference refuses a workload of %s", b->operation);
     test_call c;
     builder_get_call(b, &c);
-    contestant field[MOST_PORTS];
+    contestant field[MOST_PORTS] = {{0}};
     for (int i = 0; i < bench->port_count; i++) {
         field[i] = (contestant){.port = bench->ports[i], .call = &c};
         if (!equal(port_name(bench->ports[i]), "reference"))

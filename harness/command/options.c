@@ -99,10 +99,14 @@ static void set_pair(json_t *object, const char *text, size_t length)
         die("\"%s\" is not UTF-8", text);
 }
 
+static size_t before_equals(const char *text)
+{
+    return strchr(text, '=') ? strcspn(text, "=") : 0;
+}
+
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     options *o = state->input;
-    size_t before_equals = value && strchr(value, '=') ? strcspn(value, "=") : 0;
     switch (key) {
     case KEY_GOLDEN:
         o->golden = value;
@@ -124,12 +128,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
             die("--level must be core, rfc or strict, not \"%s\"", value);
         break;
     case KEY_PYTHON:
-        set_pair(o->port.pythons, value, access(value, X_OK) == 0 ? 0 : before_equals);
+        set_pair(o->port.pythons, value, access(value, X_OK) == 0 ? 0 : before_equals(value));
         break;
     case KEY_PORT_OPTION:
-        if (before_equals == 0)
+        if (before_equals(value) == 0)
             die("--port-option must be KEY=VALUE, not \"%s\"", value);
-        set_pair(o->port.options, value, before_equals);
+        set_pair(o->port.options, value, before_equals(value));
         break;
     case KEY_THREADS:
         o->port.threads = (int)whole_number("--threads", value, 1, 1024);
@@ -230,10 +234,13 @@ options options_parse(const command_syntax *syntax, int argc, char **argv)
 
 void options_release(options *o)
 {
-    json_t *owned[] = {o->command_line, o->select.filters, o->select.excludes, o->select.clauses,
-                       o->port.options, o->port.pythons,   o->required};
-    for (size_t i = 0; i < COUNT_OF(owned); i++)
-        json_decref(owned[i]);
+    json_decref(o->command_line);
+    json_decref(o->select.filters);
+    json_decref(o->select.excludes);
+    json_decref(o->select.clauses);
+    json_decref(o->port.options);
+    json_decref(o->port.pythons);
+    json_decref(o->required);
 }
 
 static void print_pairs(FILE *stream, const char *option, json_t *pairs)

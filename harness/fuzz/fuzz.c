@@ -149,8 +149,7 @@ static void choose_targets(campaign *c, const operation_table *table)
         }
     }
     if (c->target_count == 0)
-        die("no operation is selected; here --filter matches names such as %s",
-            table->operations[0]->names[0]);
+        die("no operation is selected; here a glob matches an operation's name, not a case id");
 }
 
 /* A failure counts only if it also happens in a process that has made no other call. */

@@ -38,6 +38,7 @@ static void apply_row(const oc_row *row, int64_t begin, int64_t end)
     alignas(OC_LINE_BYTES) char results[RESULT_BYTES];
     for (int64_t left = (end - begin) * call->width, bytes; left > 0; left -= bytes) {
         bytes = oc_min(left, RESULT_BYTES - (int64_t)((uintptr_t)out % OC_LINE_BYTES));
+        oc_prefetch(in, 2 * RESULT_BYTES, row->stream ? oc_min(bytes, left - 2 * RESULT_BYTES) : 0);
         if (!call_block(call, in, results, bytes / call->width))
             return;
         call->rows->copy(&(oc_row){.out = out, .first = results, .stream = row->stream}, 0,

@@ -16,24 +16,42 @@ typedef struct {
     int8_t bytes[INLINE_MASK_BYTES]; /* Spares a small call the allocation. */
 } mask;
 
+/* How many mask bytes each position of the axis gets. Slices too short to be rows of their own are
+ * spelled out, if the mask is then used several times over. */
+static int64_t bytes_per_position(const oc_view *shape, int axis)
+{
+    int64_t inner = 1;
+    for (int later = axis + 1; later < shape->rank; later++)
+        inner *= shape->axes[later].length;
+    bool is_short = inner * shape->dtype->width < 2 * OC_LINE_BYTES;
+    return is_short && shape->count / inner / shape->axes[axis].length >= 4 ? inner : 1;
+}
+
 static oc_status make_mask(oc_context *context, const oc_selection *selection, const oc_view *shape,
                            mask *m)
 {
-    int64_t length = shape->axes[selection->axis].length;
+    int64_t length = shape->axes[selection->axis].length,
+            each = bytes_per_position(shape, selection->axis);
     int8_t *bytes = m->bytes;
     m->allocated = NULL;
-    if (length > INLINE_MASK_BYTES) {
-        bytes = m->allocated = oc_host_allocate(context, length, 1);
+    if (length * each > INLINE_MASK_BYTES) {
+        bytes = m->allocated = oc_host_allocate(context, length, (size_t)each);
         if (!bytes)
             return OC_ERROR_MEMORY;
     }
-    memset(bytes, 0, (size_t)length);
-    for (int64_t i = 0; i < selection->count; i++)
+    memset(bytes, 0, (size_t)(length * each));
+    for (int64_t i = 0; each == 1 && i < selection->count; i++)
         bytes[selection->positions[i]] = -1;
+    for (int64_t i = 0; each > 1 && i < selection->count; i++)
+        memset(bytes + selection->positions[i] * each, -1, (size_t)each);
 
     oc_view_scalar(&m->view, &oc_dtypes[OC_INT8], bytes);
     oc_view_broadcast(&m->view, shape);
-    m->view.axes[selection->axis].stride = length > 1;
+    int64_t stride = 1;
+    for (int axis = each > 1 ? shape->rank - 1 : selection->axis; axis >= selection->axis; axis--) {
+        m->view.axes[axis].stride = shape->axes[axis].length > 1 ? stride : 0;
+        stride *= shape->axes[axis].length;
+    }
     return OC_OK;
 }
 
@@ -58,7 +76,8 @@ oc_status oc_cpu_index_fill(oc_context *context, const oc_view *x, const oc_sele
     OC_TRY(make_mask(context, selection, out, &m));
     oc_map(context, &(oc_job){.views = {[OC_OUT] = out, [OC_FIRST] = x, [OC_CONTROL] = &m.view},
                               .kernel = oc_rows_for(context, out)->select,
-                              .constant = value_bits});
+                              .constant = value_bits,
+                              .sliced = oc_rows_for(context, out)->select_slices});
     free(m.allocated);
     return OC_OK;
 }

@@ -57,6 +57,14 @@ static char *row_of(oc_grid grid, int64_t row)
     return grid.data ? oc_grid_at(grid, row, 0).data : NULL;
 }
 
+static void point_at_row(oc_row *row, const oc_grid grids[OC_ROLES], int64_t i)
+{
+    row->out = row_of(grids[OC_OUT], i);
+    row->first = row_of(grids[OC_FIRST], i);
+    row->second = row_of(grids[OC_SECOND], i);
+    row->control = row_of(grids[OC_CONTROL], i);
+}
+
 void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_t rows,
                       int64_t columns, bool stream)
 {
@@ -64,11 +72,19 @@ void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_
                   .stream = stream,
                   .constant = plan->job.constant,
                   .user = plan->job.user};
+    int64_t bytes = columns * plan->views[OC_OUT]->dtype->width;
+    if (plan->job.sliced && row.repeated && grids[OC_CONTROL].row_stride == 1 &&
+        grids[OC_OUT].row_stride == bytes && grids[OC_FIRST].row_stride == bytes) {
+        point_at_row(&row, grids, 0);
+        plan->job.sliced(&row, rows, columns);
+        return;
+    }
+    /* The hardware's prefetcher loses track of short rows that lie apart. */
+    int64_t ahead = plan->stream ? OC_PREFETCH_BYTES / bytes : 0;
     for (int64_t i = 0; i < rows; i++) {
-        row.out = row_of(grids[OC_OUT], i);
-        row.first = row_of(grids[OC_FIRST], i);
-        row.second = row_of(grids[OC_SECOND], i);
-        row.control = row_of(grids[OC_CONTROL], i);
+        if (ahead > 1 && i + ahead < rows && grids[OC_FIRST].data)
+            oc_prefetch(row_of(grids[OC_FIRST], i + ahead), 0, bytes);
+        point_at_row(&row, grids, i);
         plan->job.kernel(&row, 0, columns);
     }
 }
@@ -92,6 +108,19 @@ void oc_walk_read(oc_walk *walk, int64_t start, int64_t count)
     if (walk->plan->views[OC_CONTROL])
         row->control =
             oc_cursor_read_or_repeat(&walk->cursors[OC_CONTROL], start, count, &row->repeated);
+}
+
+void oc_walk_prefetch(const oc_walk *walk, int64_t count)
+{
+    if (walk->plan->traffic <= walk->plan->context->cache_bytes)
+        return;
+    for (int role = OC_FIRST; role < OC_ROLES; role++) {
+        const oc_cursor *cursor = &walk->cursors[role];
+        int64_t stride = walk->plan->views[role] ? oc_cursor_stride(cursor) : 0;
+        if (stride > 0 && stride <= 2 * cursor->view.dtype->width &&
+            cursor->period == cursor->view.count)
+            oc_prefetch(cursor->view.data, cursor->offset, count * stride);
+    }
 }
 
 void oc_walk_write(oc_walk *walk, int64_t start, int64_t count)

@@ -18,6 +18,7 @@ typedef struct {
     oc_row_kernel *kernel;
     uint64_t constant;
     void *user;
+    oc_slice_kernel *sliced; /* Optional: the kernel, for adjacent rows under a repeated mask. */
 } oc_job;
 
 /* The bytes that the job reads and writes, roughly. */
@@ -56,6 +57,9 @@ void oc_walk_open(oc_walk *walk, const oc_plan *plan);
 
 /* Points the walk's row at a range of the inputs. */
 void oc_walk_read(oc_walk *walk, int64_t start, int64_t count);
+
+/* Asks the memory for the `count` elements after those that were read. */
+void oc_walk_prefetch(const oc_walk *walk, int64_t count);
 
 /* Runs the kernel on the range that was just read, into the output. */
 void oc_walk_write(oc_walk *walk, int64_t start, int64_t count);

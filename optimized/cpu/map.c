@@ -5,7 +5,7 @@
 #include "optimized/cpu/tiles.h"
 
 /* Below these, a kernel call for each row costs more than gathering the rows into blocks. The first
- * holds if the rows need no gathering at all, and each starts on a cache line. */
+ * is for rows that need no gathering and start on cache lines, unless each call would stream. */
 enum {
     LONG_ALIGNED_ROW_BYTES = 128,
     LONG_ROW_BYTES = 512,
@@ -73,6 +73,8 @@ static void sweep_pieces(const void *work, int64_t first_piece, int64_t end_piec
             continue;
         count = oc_min(next_count(s, &walk.cursors[OC_OUT], start), end - start);
         oc_walk_read(&walk, start, count);
+        if (!s->direct)
+            oc_walk_prefetch(&walk, count);
         oc_walk_write(&walk, start, count);
     }
 }
@@ -86,7 +88,9 @@ static void map_rows(const oc_plan *plan)
                .direct = rows_are_direct(plan)};
     int64_t row_bytes = s.row * out->dtype->width;
     bool aligned = ((uintptr_t)out->data | (uintptr_t)row_bytes) % OC_LINE_BYTES == 0;
-    s.folded = row_bytes < (s.direct && aligned ? LONG_ALIGNED_ROW_BYTES : LONG_ROW_BYTES);
+    s.folded = row_bytes < (s.direct && aligned && (plan->job.sliced || !plan->stream)
+                                ? LONG_ALIGNED_ROW_BYTES
+                                : LONG_ROW_BYTES);
     s.direct &= !s.folded;
     if (s.folded)
         s.piece -= s.piece % s.row;

@@ -62,6 +62,7 @@ static void add_range(const summation *s, oc_walk *walk, int64_t start, int64_t 
     walk->row.out = terms;
     walk->row.stream = false;
     s->term(&walk->row, 0, count);
+    oc_walk_prefetch(walk, count);
     if (s->plan->views[OC_OUT])
         oc_walk_write(walk, start, count);
     oc_rows_of(s->plan->context)->add[s->sums->dtype->id](lanes, lane_count, terms, count);

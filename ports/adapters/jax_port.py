@@ -13,7 +13,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from common import AdapterError, Settings, Unsupported, formula_of, is_row_major
+from common import AdapterError, Settings, Unsupported, formula_of, integer_copysign, is_row_major
 
 settings = Settings()
 COPIES_BUFFERS = True
@@ -66,6 +66,7 @@ _FORWARD: dict[str, Callable[..., Any]] = {
     "copysign": jnp.copysign,
     "index_fill": _index_fill,
     "apply": _apply,
+    "copysign_of_integers": functools.partial(integer_copysign, jnp),
 }
 
 
@@ -106,4 +107,6 @@ apply = _operation("apply")
 
 
 def benchmark(operation: str, arguments: list[Any], outputs: list[Any]) -> Callable[[], Any]:
+    if operation == "copysign" and jnp.issubdtype(arguments[0].dtype, jnp.integer):
+        operation = "copysign_of_integers"
     return _prepared(operation, arguments)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
+from common import integer_copysign
 
 Array = npt.NDArray[Any]
 
@@ -51,7 +52,9 @@ def _affine(out: Array, x: Array) -> Any:
 def benchmark(
     operation: str, arguments: list[Any], outputs: list[Array]
 ) -> Callable[[], Any] | None:
-    if operation == "copysign" and arguments[0].dtype.kind != "i":
+    if operation == "copysign" and arguments[0].dtype.kind == "i":
+        return functools.partial(integer_copysign, np, *arguments)
+    if operation == "copysign":
         return functools.partial(np.copysign, *arguments, out=outputs[0])
     if operation == "index_fill":
         return functools.partial(_copy_and_fill, outputs[0], *arguments)

@@ -13,7 +13,7 @@ import numpy as np
 import numpy.typing as npt
 import torch
 import torch.fx.experimental.symbolic_shapes  # Autograd would import it in every fresh process.
-from common import AdapterError, Settings, Unsupported, formula_of
+from common import AdapterError, Settings, Unsupported, formula_of, integer_copysign
 
 Array = npt.NDArray[Any]
 settings = Settings()
@@ -219,6 +219,8 @@ def benchmark(operation: str, arguments: list[Any], outputs: list[Any]) -> Calla
             raise Unsupported("Tensor.apply_ runs only eagerly, on the CPU")
         return functools.partial(arguments[0].apply_, arguments[1].formula)
     function = _PLAIN[operation.removesuffix("_grad")]
+    if operation == "copysign" and not arguments[0].is_floating_point():
+        function = functools.partial(integer_copysign, torch)
     if operation == "apply":
         arguments = [arguments[0], arguments[1].formula]
     if settings.variant:

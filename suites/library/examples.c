@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define ASSERT_BITS(got, wanted, bytes) ck_assert_int_eq(memcmp(got, wanted, bytes), 0)
+
 START_TEST(copysign_changes_only_the_sign_bit)
 {
     oc_context *c = context_for(_i);
@@ -19,7 +21,7 @@ START_TEST(copysign_is_exact_on_integers)
     oc_context *c = context_for(_i);
     int8_t x[] = {-128, 5, -5}, y[] = {1, 0, -1}, five[] = {5};
     ASSERT_OK(c, oc_copysign_inplace(c, TENSOR(x, INT8, 3), oc_tensor(TENSOR(y, INT8, 3))));
-    ck_assert_mem_eq(x, ((int8_t[]){-128, 5, -5}), sizeof x);
+    ASSERT_BITS(x, ((int8_t[]){-128, 5, -5}), sizeof x);
 
     int64_t wide[] = {(INT64_C(1) << 53) + 1};
     ASSERT_OK(c, oc_copysign_inplace(c, TENSOR(wide, INT64, 1), oc_int(-1)));
@@ -41,7 +43,7 @@ START_TEST(inputs_are_read_first)
     DLTensor *tail = TENSOR(x, FLOAT32, 3);
     tail->byte_offset = sizeof(float);
     ASSERT_OK(c, oc_copysign_inplace(c, tail, oc_tensor(TENSOR(x, FLOAT32, 3))));
-    ck_assert_mem_eq(x, ((float[]){1, 2, -3, 4}), sizeof x);
+    ASSERT_BITS(x, ((float[]){1, 2, -3, 4}), sizeof x);
     oc_context_destroy(c);
 }
 END_TEST
@@ -52,14 +54,14 @@ START_TEST(copysign_gradient)
     float x[] = {2, -2, 0, INFINITY}, threes[] = {3, 3, 3, 3}, dx[4];
     ASSERT_OK(c, oc_copysign_grad(c, TENSOR(x, FLOAT32, 4), oc_int(-1), TENSOR(threes, FLOAT32, 4),
                                   TENSOR(dx, FLOAT32, 4), NULL));
-    ck_assert_mem_eq(dx, ((float[]){-3, 3, 0, NAN}), sizeof dx);
+    ASSERT_BITS(dx, ((float[]){-3, 3, 0, NAN}), sizeof dx);
 
     float y[] = {1, -1, -1}, dout[] = {1, 2, 4, 8, 16, 32}, dy[] = {9, 9, 9};
     ASSERT_OK(c, oc_copysign_grad(c, TENSOR(x, FLOAT32, 2, 1), oc_tensor(TENSOR(y, FLOAT32, 3)),
                                   TENSOR(dout, FLOAT32, 2, 3), TENSOR(dx, FLOAT32, 2, 1),
                                   TENSOR(dy, FLOAT32, 3)));
-    ck_assert_mem_eq(dx, ((float[]){-5, 40}), 2 * sizeof(float));
-    ck_assert_mem_eq(dy, ((float[]){0, 0, 0}), sizeof dy);
+    ASSERT_BITS(dx, ((float[]){-5, 40}), 2 * sizeof(float));
+    ASSERT_BITS(dy, ((float[]){0, 0, 0}), sizeof dy);
     oc_context_destroy(c);
 }
 END_TEST
@@ -104,7 +106,7 @@ START_TEST(a_refusal_names_its_cause_and_writes_nothing)
                                    oc_int(9), TENSOR(out, INT8, 3)),
                      OC_ERROR_ARGUMENT);
     ck_assert_str_eq(oc_context_error(c), "index_fill: index[1] = 7 is outside [-3, 3) for axis 0");
-    ck_assert_mem_eq(out, ((int8_t[]){4, 5, 6}), sizeof out);
+    ASSERT_BITS(out, ((int8_t[]){4, 5, 6}), sizeof out);
 
     ck_assert_int_eq(oc_index_fill_inplace(c, TENSOR(x, INT8, 3), oc_int(0),
                                            TENSOR(index, INT64, 1), oc_int(128)),
@@ -120,7 +122,7 @@ START_TEST(a_refusal_names_its_cause_and_writes_nothing)
                      OC_ERROR_ARGUMENT);
     ck_assert_str_eq(oc_context_error(c),
                      "copysign_: x has shape [3] and y has [2], which do not broadcast");
-    ck_assert_mem_eq(x, ((int8_t[]){1, 2, 3}), sizeof x);
+    ASSERT_BITS(x, ((int8_t[]){1, 2, 3}), sizeof x);
     oc_context_destroy(c);
 }
 END_TEST
@@ -134,7 +136,7 @@ START_TEST(index_fill_gradient_counts_a_repeat_once)
               oc_index_fill_grad(c, TENSOR(dout, FLOAT64, 2, 3), oc_int(1), TENSOR(index, INT32, 2),
                                  oc_tensor(SCALAR(&value, FLOAT64)), TENSOR(dout, FLOAT64, 2, 3),
                                  TENSOR(dx, FLOAT64, 2, 3), SCALAR(&dvalue, FLOAT64)));
-    ck_assert_mem_eq(dx, ((double[]){1, 2, 0, 8, 16, 0}), sizeof dx);
+    ASSERT_BITS(dx, ((double[]){1, 2, 0, 8, 16, 0}), sizeof dx);
     ck_assert_double_eq(dvalue, 36);
     oc_context_destroy(c);
 }
@@ -153,7 +155,7 @@ START_TEST(apply_stops_at_the_first_failure)
     int32_t x[] = {1, 2, -3, 4};
     ck_assert_int_eq(oc_apply_inplace(c, TENSOR(x, INT32, 4), 0, double_until_negative, NULL), 17);
     ck_assert_str_eq(oc_context_error(c), "apply_: f failed with status 17");
-    ck_assert_mem_eq(x, ((int32_t[]){2, 4, -3, 4}), sizeof x);
+    ASSERT_BITS(x, ((int32_t[]){2, 4, -3, 4}), sizeof x);
     oc_context_destroy(c);
 }
 END_TEST
@@ -167,10 +169,11 @@ Suite *make_suite(void)
                                 fill_values_are_rounded_once,
                                 a_refusal_names_its_cause_and_writes_nothing,
                                 index_fill_gradient_counts_a_repeat_once,
-                                apply_stops_at_the_first_failure};
+                                apply_stops_at_the_first_failure,
+                                NULL};
     TCase *tests;
     Suite *suite = start_suite("examples", &tests);
-    for (int i = 0; i < COUNT_OF(all); i++)
+    for (int i = 0; all[i]; i++)
         tcase_add_loop_test(tests, all[i], 0, backend_count());
     return suite;
 }

@@ -6,8 +6,18 @@
 #include "core/dtype.h"
 
 enum {
-    OC_LINE_BYTES = 64
+    OC_LINE_BYTES = 64,
+    OC_PREFETCH_BYTES = 4096, /* How far ahead to ask for memory. */
 };
+
+/* Asks for the lines of `bytes` from `offset` past `base`. They need not exist. */
+static inline void oc_prefetch(const void *base, int64_t offset, int64_t bytes)
+{
+    for (int64_t done = 0; done < bytes; done += OC_LINE_BYTES)
+        __builtin_prefetch(
+            (const void *)((uintptr_t)base +
+                           (uintptr_t)(offset + done))); // NOLINT(performance-no-int-to-ptr)
+}
 
 /* `out` is either the same array as an input or apart from it. */
 typedef struct {
@@ -22,6 +32,9 @@ typedef struct {
 
 /* Computes elements [begin, end). */
 typedef void oc_row_kernel(const oc_row *row, int64_t begin, int64_t end);
+
+/* As select, for `count` adjacent slices of `length` elements, with one byte of mask for each. */
+typedef void oc_slice_kernel(const oc_row *row, int64_t count, int64_t length);
 
 /* A matrix in memory, with strides in bytes. */
 typedef struct {
@@ -46,6 +59,7 @@ typedef struct {
     oc_row_kernel *copysign_float; /* first with control's sign */
     oc_row_kernel *copysign_int;
     oc_row_kernel *copysign_grad; /* x is first, dout second, y control; constant is infinity */
+    oc_slice_kernel *select_slices;
     oc_grid_kernel *copy_grid;
 
     /* Fills `length` elements at each of the positions, which are `stride` bytes apart from out. */

@@ -31,6 +31,13 @@ static void SIZED(select)(const oc_row *row, int64_t begin, int64_t end)
         out[i] = x[i] ^ ((x[i] ^ value) & (element)mask[i]);
 }
 
+static void SIZED(select_slices)(const oc_row *row, int64_t count, int64_t length)
+{
+    const int8_t *mask = row->control;
+    for (int64_t i = 0; i < count; i++)
+        (mask[i] ? SIZED(fill) : SIZED(copy))(row, i * length, (i + 1) * length);
+}
+
 static void SIZED(keep)(const oc_row *row, int64_t begin, int64_t end)
 {
     element *out = row->out;
@@ -150,6 +157,7 @@ static const oc_width_rows SIZED(rows) = {
     .copysign_float = SIZED(copysign_float),
     .copysign_int = SIZED(copysign_int),
     .copysign_grad = SIZED(copysign_grad),
+    .select_slices = SIZED(select_slices),
     .copy_grid = SIZED(copy_grid),
     .fill_at = SIZED(fill_at),
 };

@@ -91,6 +91,34 @@ static void SIZED(select)(const oc_row *row, int64_t begin, int64_t end)
         SIZED(run)(row, begin, end, SIZED(select_step), (vector){0}, PORTABLE->select);
 }
 
+/* A call for each slice of a few lines would hold streaming stores to a third of their speed. */
+static void SIZED(select_slices)(const oc_row *row, int64_t count, int64_t length)
+{
+    const int8_t *mask = row->control;
+    const int64_t bytes = length * (int64_t)sizeof(UINT), ahead = OC_PREFETCH_BYTES / bytes;
+    if (ahead == 0 || ((uintptr_t)row->out | (uintptr_t)bytes) % OC_LINE_BYTES != 0) {
+        for (int64_t i = 0; i < count; i++)
+            (mask[i] ? SIZED(fill) : SIZED(copy))(row, i * length, (i + 1) * length);
+        return;
+    }
+    const UINT *x = row->first;
+    UINT *out = row->out;
+    const vector value = SIZED(splat)(row->constant);
+    const bool stream = row->stream;
+    for (int64_t i = 0; i < count; i++, x += length, out += length) {
+        const bool filled = mask[i];
+        if (stream && i + ahead < count && !mask[i + ahead])
+            oc_prefetch(x, ahead * bytes, bytes);
+        for (int64_t k = 0; k < length; k += LANES) {
+            vector result = filled ? value : SIZED(load)(x, k);
+            if (stream)
+                store_streaming(out + k, (native)result);
+            else
+                *(vector *)(out + k) = result;
+        }
+    }
+}
+
 static inline vector SIZED(keep_step)(const oc_row *row, int64_t i, vector only)
 {
     return SIZED(load)(row->first, i) & (row->repeated ? only : SIZED(mask)(row, i));
@@ -194,11 +222,17 @@ static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t col
         return;
     }
     int64_t whole_rows = rows - rows % SIDE, whole_columns = columns - columns % LANES;
-    for (int64_t column = 0; column < whole_columns; column += LANES)
-        for (int64_t row = 0; row < whole_rows; row += SIDE)
+    for (int64_t column = 0; column < whole_columns; column += LANES) {
+        for (int64_t row = 0; row < whole_rows; row += SIDE) {
+            /* The hardware does not foresee the next columns. Each step asks for a share of them.
+             */
+            const char *source = oc_grid_at(from, row, column).data;
+            for (int64_t next = LANES + row / SIDE % 4; next < 2 * LANES; next += 4)
+                oc_prefetch(source, next * from.column_stride, 1);
             SIZED(transpose)
-    (oc_grid_at(to, row, column).data, to.row_stride, oc_grid_at(from, row, column).data,
-     from.column_stride);
+            (oc_grid_at(to, row, column).data, to.row_stride, source, from.column_stride);
+        }
+    }
     if (whole_columns < columns)
         PORTABLE->copy_grid(oc_grid_at(to, 0, whole_columns), oc_grid_at(from, 0, whole_columns),
                             whole_rows, columns - whole_columns);
@@ -224,6 +258,8 @@ static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t 
             (&(oc_row){.out = out, .stream = row->stream, .constant = row->constant}, 0, length);
             continue;
         }
+        if (i + 8 < count)
+            oc_prefetch(base, positions[i + 8] * stride, length * (int64_t)sizeof(UINT));
         /* The last store may cover some elements again. */
         for (int64_t k = 0; k < length - LANES; k += LANES)
             *(vector *)(out + k) = value;
@@ -239,6 +275,7 @@ static const oc_width_rows SIZED(rows) = {
     .copysign_float = SIZED(copysign_float),
     .copysign_int = SIZED(copysign_int),
     .copysign_grad = SIZED(copysign_grad),
+    .select_slices = SIZED(select_slices),
     .copy_grid = SIZED(copy_grid),
     .fill_at = SIZED(fill_at),
 };
