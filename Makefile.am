@@ -15,6 +15,7 @@ dist_doc_DATA = docs/architecture.md docs/c-api.md docs/cuda.md docs/deviations.
 	docs/testing.md
 EXTRA_DIST = README.md quickstart.sh tools/install-packages
 CLEANFILES =
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror --without-cuda PYTHON=no
 
 # The library is first an archive, which our own programs link, and through which tests reach
 # what the shared library hides.

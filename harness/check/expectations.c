@@ -11,7 +11,7 @@ enum {
     MOST_BRACES = 8,
 };
 
-static const char *const kinds[] = {"bug", "crash", "differs", "unsupported", NULL};
+static const char *const kinds[] = {"bug", "crash", "differs", "flaky", "unsupported", NULL};
 static const char blanks[] = " \t\r";
 
 typedef struct {
@@ -54,7 +54,7 @@ static bool parse_line(char *line, json_t *entry, size_t *total, problem *p)
         *--end = '\0';
     const char *kind = strtok_r(line, blanks, &rest);
     if (!kind || find_name(kinds, kind) < 0)
-        return REJECT(p, "it starts with \"%.40s\", not with bug, crash, differs or unsupported",
+        return REJECT(p, "it starts with \"%.40s\", not with bug, crash, differs, flaky or unsupported",
                       kind ? kind : "");
     json_object_set_new(entry, "kind", json_string(kind));
     json_object_set_new(entry, "reason", safe_string(reason + strspn(reason, blanks)));
@@ -134,7 +134,7 @@ static bool covers(const char *kind, const json_t *finding)
         return has_verdict(finding, "unsupported") || equal(text_at(finding, "cause"), "refused");
     if (has_verdict(finding, "fail"))
         return !equal(text_at(finding, "cause"), "port");
-    return equal(kind, "crash") &&
+    return (equal(kind, "crash") || equal(kind, "flaky")) &&
            (has_verdict(finding, "crash") || has_verdict(finding, "timeout"));
 }
 
@@ -142,7 +142,8 @@ void expectations_apply(const json_t *expectations, const test_case *t, json_t *
 {
     bool passed = has_verdict(finding, "pass");
     FOR_EACH (entry, expectations) {
-        if ((!passed && !covers(text_at(entry, "kind"), finding)) || !lists_case(entry, t))
+        const char *kind = text_at(entry, "kind");
+        if ((passed ? equal(kind, "flaky") : !covers(kind, finding)) || !lists_case(entry, t))
             continue;
         json_object_set_new(finding, "expectation",
                             json_pack("{s:O, s:O, s:O}", "line", json_object_get(entry, "line"),

@@ -16,6 +16,8 @@ enum {
     GUARD_BYTES = 64 << 20, /* Unmapped, on each side of the shared memory. */
     MOST_OPTIONS = 64,
     MOST_SAMPLES = 64,
+    MOST_RETRIES = 16,
+    FEW_FAULTS = 32,
 };
 
 typedef struct {
@@ -143,19 +145,28 @@ static oc_port_result repeat(const worker *w, invocation *in, int64_t count, dou
     return result;
 }
 
-/* The policy of ports/worker_parts/timing.py too: a first batch warms up, and counts only if it
- * alone takes several times the budget. Batches then grow until the clock's cost is negligible. */
+static long page_faults(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt;
+}
+
+/* By the policy that ports/opconform_worker/timing.py describes. */
 static oc_port_result take_samples(const worker *w, invocation *in, double budget, json_t *samples)
 {
     oc_port_result result = OC_PORT_OK;
-    int64_t batch = 1;
+    int64_t batch = 1, retries = 0;
     double deadline = now() + budget;
     for (bool warm = false; result == OC_PORT_OK; warm = true) {
         double spent;
+        long faults = page_faults();
         result = repeat(w, in, batch, &spent);
         double end = now();
         if (spent < budget / MOST_SAMPLES)
             batch *= 2;
+        else if (page_faults() - faults > FEW_FAULTS && retries < MOST_RETRIES)
+            retries++;
         else if (warm || spent > 4 * budget)
             json_array_append_new(samples, json_real(spent / (double)batch));
         if (end > deadline && json_array_size(samples) > 0)

@@ -4,8 +4,12 @@ It has only the in-place Tensor.apply_, so apply is that on a clone. A compiled 
 Tensor.apply_, so there f is applied to the whole tensor.
 """
 
+import ctypes
 import functools
+import importlib
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import ml_dtypes
@@ -28,6 +32,8 @@ def setup(variant: str, options: dict[str, str], threads: int) -> str:
         torch.empty(1, device=settings.device)
     except (AssertionError, RuntimeError) as error:
         raise Unsupported(f"no device {settings.device}: {error}") from None
+    if variant:
+        _let_inductor_vectorize()
     if threads:
         torch.set_num_threads(threads)
     return f"PyTorch {torch.__version__} on {settings.device}"
@@ -67,6 +73,15 @@ def synchronize() -> None:
 
 
 # Compiling
+
+
+def _let_inductor_vectorize() -> None:
+    """conda-forge's build keeps SLEEF in a library that Inductor does not link. Its probe for
+    vector instructions then fails, and it quietly writes scalar code."""
+    sleef = Path(sys.prefix) / "lib/libsleef.so"
+    if sleef.exists():
+        ctypes.CDLL(str(sleef), ctypes.RTLD_GLOBAL)
+        importlib.import_module("torch._inductor.config").cpp.vec_isa_ok = True
 
 
 class _Graphs:

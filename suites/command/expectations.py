@@ -57,6 +57,10 @@ class Expectations(CommandTest):
             verdicts(self.expect(f"unsupported {WRONG}: a", WRONG, status=1)[1]), {"fail"}
         )
 
+    def test_only_flaky_lets_a_listed_case_pass(self):
+        _, cases = self.expect(f"flaky {CRASH} {RIGHT}: a", CRASH, RIGHT)
+        self.assertEqual([cases[each]["verdict"] for each in (CRASH, RIGHT)], ["expected", "pass"])
+
     def test_unsupported_fails_only_when_required(self):
         self.assertEqual(verdicts(self.expect("", RIGHT, ABSENT)[1]), {"pass", "unsupported"})
         self.expect("", RIGHT, ABSENT, more=["--require=copysign_/*"], status=1)

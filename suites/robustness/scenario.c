@@ -165,7 +165,7 @@ static int invert_block(const void *in, void *out, int64_t count, void *stream, 
 {
     (void)stream;
     for (int64_t i = 0; i < count * ((const scenario *)user)->dtype->width; i++)
-        ((char *)out)[i] = ((const char *)in)[i] ^ 1;
+        ((char *)out)[i] = (char)(((const char *)in)[i] ^ 1);
     return 0;
 }
 
