@@ -13,7 +13,7 @@ if (logarithmic) {
     set logscale y
 }
 set ylabel y_label
-set grid xtics ytics linecolor '#dddddd' dashtype solid
+set grid xtics ytics linetype 1 linecolor rgb '#dddddd'
 set key below
 is_limit(i) = titles[i] eq 'limit'
 draw = "plot for [i = 1:|titles|] stem.'.tsv' using 1:(column(i + 1)) with linespoints \

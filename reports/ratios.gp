@@ -10,7 +10,7 @@ if (logarithmic) {
 set format x '%g×'
 set yrange [rows - 0.4:-0.6]
 set ytics scale 0 font ',10'
-set grid xtics ytics linecolor '#dddddd' dashtype solid
+set grid xtics ytics linetype 1 linecolor rgb '#dddddd'
 set arrow from first 1, graph 0 to first 1, graph 1 nohead linecolor 'black' dashtype 2
 set key above
 draw = "plot for [i = 1:|titles|] stem.'.tsv' using (column(i + 1)):0:yticlabels(1) with points \

@@ -15,4 +15,4 @@ grep '^total  *66  *0$' "$scratch/reference.txt"
 for summary in "$scratch/again/summary.md" "$scratch/then/summary.md"; do
     grep -F '| results\.h5 | NumPy 1\.24\.2 | 12 | 1 | 0 | 32 |' "$summary"
 done
-grep -F 'cpu is 0.01× as fast as the fastest peer' "$scratch/then/summary.md"
+grep -F 'cpu is 1.61× as fast as the fastest peer' "$scratch/then/summary.md"
