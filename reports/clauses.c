@@ -11,7 +11,7 @@ static const json_t *smallest_deviation(const json_t *check, const char *clause)
     const json_t *best = NULL;
     FOR_EACH (each, json_object_get(check, "cases")) {
         standing s = standing_of(each);
-        if ((s != FAILED && s != KNOWN) || !equal(text_at(each, "clause"), clause))
+        if ((s != FAILED && s != KNOWN) || !equal(text_at(each, "group"), clause))
             continue;
         if (!best ||
             (s != standing_of(best) ? s == FAILED
@@ -36,6 +36,7 @@ static void add_deviation(xmlNodePtr cell, const json_t *check, const json_t *fo
     xmlNodePtr counts = cell->children, details = html_add(cell, "details", NULL);
     xmlNodePtr summary = html_add(details, "summary", NULL),
                panel = html_add(details, "div", "panel");
+    html_set(details, "name", json_string("deviation")); /* One is open at a time. */
     for (xmlNodePtr next; counts != details; counts = next) {
         next = counts->next;
         xmlUnlinkNode(counts);
@@ -65,7 +66,7 @@ static void add_clause(const page *p, xmlNodePtr table, const char *name)
     html_set(html_text(row, "th", NULL, "%s", name), "title", safe_string(text_at(clause, "text")));
     html_text(row, "td", "level", "%s", text_at(clause, "level"));
     FOR_EACH (check, p->runs->checks) {
-        xmlNodePtr cell = add_tally_cell(row, tally_cases(check, "clause", name, NULL));
+        xmlNodePtr cell = add_tally_cell(row, tally_cases(check, "group", name, NULL));
         const json_t *found = smallest_deviation(check, name);
         if (found)
             add_deviation(cell, check, found, clause);
@@ -81,14 +82,16 @@ void add_clause_matrix(page *p)
 {
     html_text(p->body, "h2", NULL, "Clauses");
     html_text(p->body, "p", "note",
-              "Open a cell with a deviation to see its smallest case, and how to reproduce it.");
+              "Open a cell with a deviation to see its smallest case, and how to reproduce it. A "
+              "case that deviates only because of a higher clause that it relies on is counted "
+              "under that one.");
     xmlNodePtr table = html_table(p->body, "scores"), head = html_add(table, "tr", NULL);
     html_text(head, "th", NULL, "clause");
     html_text(head, "th", NULL, "level");
     FOR_EACH (check, p->runs->checks)
         add_port_heading(head, check);
 
-    json_t *clauses = distinct_values(p->runs->checks, "cases", "clause"), *unused;
+    json_t *clauses = distinct_values(p->runs->checks, "cases", "group"), *unused;
     const char **names = allocate(json_object_size(clauses), sizeof *names), *name;
     size_t count = 0;
     json_object_foreach (clauses, name, unused)

@@ -15,6 +15,7 @@ if (logarithmic) {
 set ylabel y_label
 set grid xtics ytics linetype 1 linecolor rgb '#dddddd'
 set key below
+set xlabel offset 0, 0.4
 is_limit(i) = titles[i] eq 'limit'
 draw = "plot for [i = 1:|titles|] stem.'.tsv' using 1:(column(i + 1)) with linespoints \
     title titles[i] linecolor rgb colours[i] linewidth 2 dashtype 1 + is_limit(i) \

@@ -33,7 +33,7 @@ static void print_failures(FILE *stream, const json_t *check)
 {
     json_t *groups = json_object();
     FOR_EACH (each, json_object_get(check, "cases")) {
-        const char *group = text_at(each, json_object_get(each, "group") ? "group" : "clause");
+        const char *group = text_at(each, "group");
         if (standing_of(each) != FAILED || json_object_get(groups, group) ||
             json_object_size(groups) == MOST_FAILURES)
             continue;

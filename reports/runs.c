@@ -99,6 +99,8 @@ static bool are_shards_of_one_run(const json_t *a, const json_t *b)
 static void add_check(json_t *checks, const char *path, json_t *check)
 {
     const json_t *shard = json_object_get(check, "shard");
+    FOR_EACH (each, json_object_get(check, "cases"))
+        member_or(each, "group", json_incref(json_object_get(each, "clause")));
     json_t *whole = NULL;
     FOR_EACH (earlier, checks)
         whole = are_shards_of_one_run(earlier, check) ? earlier : whole;

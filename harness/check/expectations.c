@@ -54,8 +54,9 @@ static bool parse_line(char *line, json_t *entry, size_t *total, problem *p)
         *--end = '\0';
     const char *kind = strtok_r(line, blanks, &rest);
     if (!kind || find_name(kinds, kind) < 0)
-        return REJECT(p, "it starts with \"%.40s\", not with bug, crash, differs, flaky or unsupported",
-                      kind ? kind : "");
+        return REJECT(
+            p, "it starts with \"%.40s\", not with bug, crash, differs, flaky or unsupported",
+            kind ? kind : "");
     json_object_set_new(entry, "kind", json_string(kind));
     json_object_set_new(entry, "reason", safe_string(reason + strspn(reason, blanks)));
 

@@ -1,5 +1,5 @@
 /* One bug breaks cases of many clauses: if integers come out as floats, so they do in the layout
- * and size cases. Those are put under the clause that they rely on, so that it reads as one
+ * and size cases. Those are put under the higher clause that they rely on, so that it reads as one
  * finding. */
 #include "harness/check/run.h"
 
@@ -32,6 +32,12 @@ static bool is_wholly_broken(const json_t *clauses, const char *clause)
     return integer_at(counts, "failed") > 0 && integer_at(counts, "passed") == 0;
 }
 
+static int level_of(const check_run *run, const char *clause)
+{
+    const json_t *clauses = json_object_get(run->document, "clauses");
+    return find_name(level_names, text_at(json_object_get(clauses, clause), "level"));
+}
+
 void group_findings(const check_run *run)
 {
     json_t *operations = tally(run);
@@ -42,6 +48,7 @@ void group_findings(const check_run *run)
         const char *group = t->clause;
         FOR_EACH (clause, json_object_get(t->json, "relies"))
             if (group == t->clause && json_object_get(finding, "rerun") &&
+                level_of(run, text_of(clause)) > level_of(run, t->clause) &&
                 is_wholly_broken(json_object_get(operations, t->operation), text_of(clause)))
                 group = text_of(clause);
         json_object_set_new(finding, "group", json_string(group));
