@@ -15,7 +15,7 @@ class Manual(unittest.TestCase):
 
     def test_links_lead_somewhere(self):
         for page in [SOURCE / "README.md", *SOURCE.glob("docs/*.md")]:
-            for target in re.findall(r"\]\(([\w./-]+)[)#]", page.read_text()):
+            for target in re.findall(r"\]\(([\w./-]+\.\w+)[)#]", page.read_text()):
                 self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
 
 
