@@ -48,7 +48,7 @@ static const workload workloads[] = {
     {"apply", "block-dense", build, "float32", {false}, true},
     {"apply", "block-transposed", build, "float32", {true}, false},
     {"apply_", "element", build, "float32", {false}, false},
-    {NULL},
+    {0},
 };
 
 /* Fuzzing */

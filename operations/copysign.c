@@ -132,7 +132,7 @@ static const workload workloads[] = {
     {"copysign_grad", "sum-first-axis", build_gradient, "float32", {ROW}, false},
     {"copysign_grad", "sum-last-axis", build_gradient, "float32", {COLUMN}, false},
     {"copysign_grad", "sum-all", build_gradient, "float32", {SCALAR}, false},
-    {NULL},
+    {0},
 };
 
 /* Fuzzing */

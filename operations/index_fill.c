@@ -148,7 +148,7 @@ static const workload workloads[] = {
     {"index_fill_grad", "first-axis-25pc-float32", build, "float32", {FIRST, 25}, false},
     {"index_fill_grad", "middle-axis-25pc-float32", build, "float32", {MIDDLE, 25}, false},
     {"index_fill_grad", "last-axis-25pc-float32", build, "float32", {LAST, 25}, false},
-    {NULL},
+    {0},
 };
 
 /* Fuzzing */

@@ -53,7 +53,7 @@ static int64_t run_whole_rows(const sweep *s, int64_t start, int64_t end)
         return 0;
     int64_t height = out->axes[out->rank - 2].length, first = start / s->row;
     int64_t rows = oc_min((end - start) / s->row, height - first % height);
-    oc_grid grids[OC_ROLES] = {{NULL}};
+    oc_grid grids[OC_ROLES] = {{0}};
     for (int role = 0; role < OC_ROLES; role++)
         if (plan->views[role])
             grids[role] =

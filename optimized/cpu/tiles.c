@@ -47,7 +47,7 @@ static void run_tile(const tiling *t, int64_t tile, char *scratch)
     int64_t rows = oc_min(t->height, out->axes[out->rank - 2].length - top);
     int64_t columns = oc_min(t->width, out->axes[out->rank - 1].length - left);
 
-    oc_grid memory[OC_ROLES] = {{NULL}}, grids[OC_ROLES] = {{NULL}};
+    oc_grid memory[OC_ROLES] = {{0}}, grids[OC_ROLES] = {{0}};
     for (int role = 0; role < OC_ROLES; role++) {
         const oc_view *view = plan->views[role];
         if (!view)
