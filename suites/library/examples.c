@@ -4,7 +4,12 @@
 
 #include <math.h>
 
-#define ASSERT_BITS(got, wanted, bytes) ck_assert_int_eq(memcmp(got, wanted, bytes), 0)
+static bool same_bits(const void *got, const void *wanted, size_t bytes)
+{
+    return memcmp(got, wanted, bytes) == 0;
+}
+
+#define ASSERT_BITS(got, wanted, bytes) ck_assert(same_bits(got, wanted, bytes))
 
 START_TEST(copysign_changes_only_the_sign_bit)
 {

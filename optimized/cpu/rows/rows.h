@@ -13,10 +13,10 @@ enum {
 /* Asks for the lines of `bytes` from `offset` past `base`. They need not exist. */
 static inline void oc_prefetch(const void *base, int64_t offset, int64_t bytes)
 {
+    uintptr_t start = (uintptr_t)base + (uintptr_t)offset;
     for (int64_t done = 0; done < bytes; done += OC_LINE_BYTES)
-        __builtin_prefetch(
-            (const void *)((uintptr_t)base +
-                           (uintptr_t)(offset + done))); // NOLINT(performance-no-int-to-ptr)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
+        __builtin_prefetch((const void *)(start + (uintptr_t)done));
 }
 
 /* `out` is either the same array as an input or apart from it. */
