@@ -1,9 +1,10 @@
 /* The private protocol between the command and a worker: one line of JSON each way.
  *
  * request   members                                   reply, besides "status" and "message"
- * open      port, variant, threads, options           features, copies_buffers, forks, emulated
- * run       operation, start, size, at; the call's    results: [{dtype, shape, aliases}],
- *           buffers, arguments and outputs            exception, function: {calls, ...}
+ * open      port, variant, threads, options           features, copies_buffers, emulated, limit,
+ *                                                     forks, framework
+ * run       operation, starts_case, start, size, at,  results: [{dtype, shape, aliases}], argument,
+ *           buffers, arguments, outputs               exception, function: {calls, ...}
  * time      as run, and seconds                       seconds: the time of one call, per sample
  * restart   (only to a worker that forks)
  *

@@ -37,8 +37,8 @@ check-sanitizers: distdir
 
 # Counters that threads update without a lock may be too low, but are never 0 for a line that ran.
 check-coverage: distdir
-	+$(instrumented_build) covered '-Og --coverage -fprofile-update=single' \
-		TESTS='$(library_tests)'
+	+EMULATION=yes $(instrumented_build) covered '-Og --coverage -fprofile-update=single' \
+		TESTS='$(library_tests) suites/cuda/backend suites/cuda/emulated.sh suites/cuda/orders.sh'
 	$(srcdir)/suites/robustness/line-coverage covered 95
 
 CLANG = clang
