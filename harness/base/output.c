@@ -48,14 +48,6 @@ void output_commit(output_file *file)
     release(file);
 }
 
-void output_abandon(output_file *file)
-{
-    fclose(file->stream);
-    if (file->temporary)
-        unlink(file->temporary);
-    release(file);
-}
-
 void output_json(output_file *file, const json_t *document)
 {
     if (!file)

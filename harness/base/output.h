@@ -15,7 +15,6 @@ typedef struct {
 /* Open it before the work starts, so that a bad path is refused at once. NULL gives NULL. */
 output_file *output_open(const char *path);
 void output_commit(output_file *file);
-void output_abandon(output_file *file);
 
 /* Writes the document and commits. Does nothing if `file` is NULL. */
 void output_json(output_file *file, const json_t *document);
