@@ -1,5 +1,6 @@
 /* copysign's entry points: check the arguments, then hand over to the backend. */
 #include "core/arguments.h"
+#include "core/flat.h"
 #include "core/staging.h"
 
 typedef struct {
@@ -88,6 +89,11 @@ oc_status oc_copysign(oc_context *context, const DLTensor *x, oc_operand y, cons
 {
     operands in;
     OC_TRY(oc_begin(context, "copysign"));
+    oc_view flat[3];
+    if (y.kind == OC_OPERAND_TENSOR &&
+        oc_flatten(context, 3, (const DLTensor *[]){out, x, y.as.tensor}, flat))
+        return context->backend->copysign(context, &flat[1], &flat[2], false, &flat[0]);
+
     OC_TRY(check_operands(context, x, y, &in));
     return run(context, &in, "out", out);
 }
@@ -96,6 +102,11 @@ oc_status oc_copysign_inplace(oc_context *context, const DLTensor *x, oc_operand
 {
     operands in;
     OC_TRY(oc_begin(context, "copysign_"));
+    oc_view flat[2];
+    if (y.kind == OC_OPERAND_TENSOR &&
+        oc_flatten(context, 2, (const DLTensor *[]){x, y.as.tensor}, flat))
+        return context->backend->copysign(context, &flat[0], &flat[1], false, &flat[0]);
+
     OC_TRY(check_operands(context, x, y, &in));
     if (!oc_view_same_shape(&in.x, &in.result))
         return OC_REFUSE(context, "y has shape %s, which would grow x from its shape %s",
