@@ -142,38 +142,53 @@ static void run_one_by_one(const runner *r, size_t count)
     }
 }
 
+/* A fresh process empties a framework's caches, so here a bad call that was let through only puts
+ * the process under suspicion. That matters once a case goes wrong in some other way. */
+static json_t *run_sparing_the_process(const runner *r, size_t position, bool *suspect)
+{
+    const test_case *t = r->cases[position];
+    json_t *finding = run_case(r->port, r->memory, t);
+    if (*suspect && is_failure(finding) && !equal(text_at(finding, "cause"), "accepted")) {
+        json_decref(finding);
+        port_refresh(r->port);
+        *suspect = false;
+        finding = run_case(r->port, r->memory, t);
+    }
+    *suspect |= may_have_done_damage(t, finding);
+    return finding;
+}
+
 /* Repeats the failures in reverse order, where none follows any case that it followed before.
  * False if one then passes. */
 static bool confirm_in_reverse(const runner *r, size_t count)
 {
-    bool agrees = true;
-    for (size_t i = count, batch = 0; agrees && i-- > 0;) {
+    bool agrees = true, suspect = false;
+    for (size_t i = count, repeated = 0; agrees && i-- > 0;) {
         const json_t *earlier = json_array_get(r->findings, i);
         if (!is_failure(earlier))
             continue;
-        if (batch++ % REVERSE_BATCH == 0)
+        if (repeated++ % REVERSE_BATCH == 0) {
             port_refresh(r->port);
-        json_t *again = run_case(r->port, r->memory, r->cases[i]);
+            suspect = false;
+        }
+        json_t *again = run_sparing_the_process(r, i, &suspect);
         agrees = is_failure(again);
         /* A write out of bounds may crash one time and not the next. */
         if (gravity(again) > gravity(earlier))
             json_array_set(r->findings, i, again);
-        batch = may_have_done_damage(r->cases[i], again) ? 0 : batch;
         json_decref(again);
     }
     return agrees;
 }
 
-/* Spares a framework most of the fresh processes, each of which empties its caches. */
 static bool run_in_bulk(const runner *r, size_t count)
 {
+    bool suspect = false;
     for (size_t i = 0, failures = 0; i < count; i++) {
         progress_show(i, count, failures);
-        json_t *finding = run_case(r->port, r->memory, r->cases[i]);
+        json_t *finding = run_sparing_the_process(r, i, &suspect);
         json_array_append_new(r->findings, finding);
         failures += is_failure(finding);
-        if (may_have_done_damage(r->cases[i], finding))
-            port_refresh(r->port);
     }
     return confirm_in_reverse(r, count);
 }

@@ -174,6 +174,30 @@ def copysign(x, y):
                 f"spoils a later case, which passes alone: {sizes[3]}", cases[sizes[2]]["message"]
             )
 
+    def test_a_bad_call_that_is_let_through_spoils_no_other_verdict(self):
+        source = """
+import os, sys
+%s
+damaged = []
+def index_fill(x, axis, index, value):
+    out = x.copy()
+    try:
+        np.moveaxis(out, axis, 0)[index] = value
+    except IndexError:
+        damaged.append(True)
+        return out
+    if damaged: %s
+    return out
+"""
+        selection = ["--filter=index_fill/bounds/float32/*", "--filter=index_fill/size/float32/*"]
+        for preamble in ("", "sys.modules['jax'] = sys"):
+            for symptom in ("return x", "os.abort()"):
+                cases = self.judge(source % (preamble, symptom), *selection)
+                self.assertEqual(
+                    {(case["clause"], case.get("cause")) for case in cases.values()},
+                    {("index_fill.bounds", "accepted"), ("tensor.size", None)},
+                )
+
     def test_a_port_that_cannot_load_gets_one_line(self):
         python = ["--python", sys.executable]
         self.refuses("check", self.write("a.py", "def f(:"), *python, saying="SyntaxError")
