@@ -29,22 +29,25 @@ static bool call_block(block_call *call, const void *in, void *out, int64_t coun
 static void apply_row(const oc_row *row, int64_t begin, int64_t end)
 {
     block_call *call = row->user;
-    const char *in = (const char *)row->first + begin * call->width;
-    char *out = (char *)row->out + begin * call->width;
+    const char *in = row->first;
+    char *out = row->out;
+    int width = call->width;
     if (!row->stream && in != out) {
-        call_block(call, in, out, end - begin);
+        call_block(call, in + begin * width, out + begin * width, end - begin);
         return;
     }
     alignas(OC_LINE_BYTES) char results[RESULT_BYTES];
-    for (int64_t left = (end - begin) * call->width, bytes; left > 0; left -= bytes) {
-        bytes = oc_min(left, RESULT_BYTES - (int64_t)((uintptr_t)out % OC_LINE_BYTES));
-        oc_prefetch(in, 2 * RESULT_BYTES, row->stream ? oc_min(bytes, left - 2 * RESULT_BYTES) : 0);
-        if (!call_block(call, in, results, bytes / call->width))
+    oc_lead x[2] = {{0}};
+    oc_row put = {.first = results, .stream = row->stream, .leads = row->leads ? x : NULL};
+    for (int64_t count; begin < end; begin += count) {
+        put.out = out + begin * width;
+        count =
+            oc_min(end - begin, (RESULT_BYTES - (int)((uintptr_t)put.out % OC_LINE_BYTES)) / width);
+        if (!call_block(call, in + begin * width, results, count))
             return;
-        call->rows->copy(&(oc_row){.out = out, .first = results, .stream = row->stream}, 0,
-                         bytes / call->width);
-        in += bytes;
-        out += bytes;
+        if (row->leads)
+            x[0] = (oc_lead){row->leads->data + begin * row->leads->stride, row->leads->stride};
+        call->rows->copy(&put, 0, count);
     }
 }
 

@@ -59,7 +59,7 @@ static char *take(oc_cursor *cursor, int64_t count)
 char *oc_cursor_address(oc_cursor *cursor, int64_t position)
 {
     seek(cursor, position);
-    return take(cursor, 1);
+    return cursor->view.data + cursor->offset;
 }
 
 int64_t oc_cursor_stride(const oc_cursor *cursor)

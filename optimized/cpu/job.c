@@ -1,5 +1,9 @@
 #include "optimized/cpu/job.h"
 
+enum {
+    LONG_STRETCH_BYTES = 16 * OC_GROUP_BYTES, /* So that little is fetched from past its end. */
+};
+
 int64_t oc_job_traffic(const oc_job *job)
 {
     int64_t traffic = 0;
@@ -35,10 +39,48 @@ void oc_plan_start(oc_plan *plan, const oc_context *context, const oc_job *job)
     plan->traffic = oc_job_traffic(job);
     plan->stream = oc_job_streams(context, job, plan->traffic);
     for (int role = 0; role < OC_ROLES; role++) {
+        plan->lead_strides[role] = 0;
         plan->job.views[role] = plan->views[role] = job->views[role] ? &plan->storage[role] : NULL;
         if (job->views[role])
             oc_view_assign(&plan->storage[role], job->views[role]);
     }
+}
+
+/* The stride with which the view runs forward through every line of a long stretch, or 0. */
+static int64_t lead_stride(const oc_view *view)
+{
+    int64_t stride = 0, span = 0;
+    for (int axis = view->rank - 1; axis >= 0; axis--) {
+        struct oc_axis it = view->axes[axis];
+        if (it.length == 1)
+            continue;
+        if (span == 0 ? it.stride <= 0 || it.stride > OC_LINE_BYTES : it.stride != span)
+            break;
+        stride = span == 0 ? it.stride : stride;
+        span = it.stride * oc_min(it.length, LONG_STRETCH_BYTES);
+        if (span >= LONG_STRETCH_BYTES)
+            return stride;
+    }
+    return 0;
+}
+
+void oc_plan_read_ahead(oc_plan *plan)
+{
+    if (plan->traffic <= plan->context->cache_bytes)
+        return;
+    for (int role = OC_FIRST; role < OC_ROLES; role++)
+        plan->lead_strides[role] = plan->views[role] ? lead_stride(plan->views[role]) : 0;
+}
+
+/* Fills in the strides. NULL if there is no lead. */
+static const oc_lead *list_leads(const oc_plan *plan, oc_lead leads[OC_ROLES])
+{
+    int used = 0;
+    for (int role = OC_FIRST; role < OC_ROLES; role++)
+        if (plan->lead_strides[role])
+            leads[used++].stride = plan->lead_strides[role];
+    leads[used].stride = 0;
+    return used ? leads : NULL;
 }
 
 oc_grid oc_matrix_at(const oc_view *view, int64_t matrix)
@@ -68,7 +110,9 @@ static void point_at_row(oc_row *row, const oc_grid grids[OC_ROLES], int64_t i)
 void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_t rows,
                       int64_t columns, bool stream)
 {
-    oc_row row = {.repeated = grids[OC_CONTROL].data && grids[OC_CONTROL].column_stride == 0,
+    oc_lead leads[OC_ROLES];
+    oc_row row = {.leads = list_leads(plan, leads),
+                  .repeated = grids[OC_CONTROL].data && grids[OC_CONTROL].column_stride == 0,
                   .stream = stream,
                   .constant = plan->job.constant,
                   .user = plan->job.user};
@@ -80,11 +124,14 @@ void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_
         return;
     }
     /* The hardware's prefetcher loses track of short rows that lie apart. */
-    int64_t ahead = plan->stream ? OC_PREFETCH_BYTES / bytes : 0;
+    int64_t ahead = plan->stream && !plan->lead_strides[OC_FIRST] ? OC_PAGE_BYTES / bytes : 0;
     for (int64_t i = 0; i < rows; i++) {
         if (ahead > 1 && i + ahead < rows && grids[OC_FIRST].data)
             oc_prefetch(row_of(grids[OC_FIRST], i + ahead), 0, bytes);
         point_at_row(&row, grids, i);
+        for (int role = OC_FIRST, used = 0; row.leads && role < OC_ROLES; role++)
+            if (plan->lead_strides[role])
+                leads[used++].data = row_of(grids[role], i);
         plan->job.kernel(&row, 0, columns);
     }
 }
@@ -92,7 +139,9 @@ void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_
 void oc_walk_open(oc_walk *walk, const oc_plan *plan)
 {
     walk->plan = plan;
-    walk->row = (oc_row){.constant = plan->job.constant, .user = plan->job.user};
+    walk->row = (oc_row){.leads = list_leads(plan, walk->leads),
+                         .constant = plan->job.constant,
+                         .user = plan->job.user};
     for (int role = 0; role < OC_ROLES; role++)
         if (plan->views[role])
             oc_cursor_open(&walk->cursors[role], plan->context, plan->views[role]);
@@ -101,6 +150,9 @@ void oc_walk_open(oc_walk *walk, const oc_plan *plan)
 void oc_walk_read(oc_walk *walk, int64_t start, int64_t count)
 {
     oc_row *row = &walk->row;
+    for (int role = OC_FIRST, used = 0; row->leads && role < OC_ROLES; role++)
+        if (walk->plan->lead_strides[role])
+            walk->leads[used++].data = oc_cursor_address(&walk->cursors[role], start);
     if (walk->plan->views[OC_FIRST])
         row->first = oc_cursor_read(&walk->cursors[OC_FIRST], start, count);
     if (walk->plan->views[OC_SECOND])
@@ -110,17 +162,13 @@ void oc_walk_read(oc_walk *walk, int64_t start, int64_t count)
             oc_cursor_read_or_repeat(&walk->cursors[OC_CONTROL], start, count, &row->repeated);
 }
 
-void oc_walk_prefetch(const oc_walk *walk, int64_t count)
+void oc_walk_run(oc_walk *walk, oc_row_kernel *kernel, void *out, int64_t count)
 {
-    if (walk->plan->traffic <= walk->plan->context->cache_bytes)
-        return;
-    for (int role = OC_FIRST; role < OC_ROLES; role++) {
-        const oc_cursor *cursor = &walk->cursors[role];
-        int64_t stride = walk->plan->views[role] ? oc_cursor_stride(cursor) : 0;
-        if (stride > 0 && stride <= 2 * cursor->view.dtype->width &&
-            cursor->period == cursor->view.count)
-            oc_prefetch(cursor->view.data, cursor->offset, count * stride);
-    }
+    oc_row row = walk->row;
+    row.out = out;
+    row.stream = false;
+    row.leads = walk->plan->views[OC_OUT] ? NULL : row.leads; /* oc_walk_write() follows them. */
+    kernel(&row, 0, count);
 }
 
 void oc_walk_write(oc_walk *walk, int64_t start, int64_t count)

@@ -33,11 +33,15 @@ typedef struct {
     oc_job job;
     int64_t traffic;
     bool stream;
+    int64_t lead_strides[OC_ROLES]; /* The last axis' stride for inputs to read ahead in, else 0. */
     oc_view *views[OC_ROLES];
     oc_view storage[OC_ROLES];
 } oc_plan;
 
 void oc_plan_start(oc_plan *plan, const oc_context *context, const oc_job *job);
+
+/* Chooses the inputs to read ahead in, once the axes have their final order. */
+void oc_plan_read_ahead(oc_plan *plan);
 
 /* One of the matrices that the last two axes of a view form, counted in row-major order. */
 oc_grid oc_matrix_at(const oc_view *view, int64_t matrix);
@@ -50,6 +54,7 @@ void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_
 typedef struct {
     const oc_plan *plan;
     oc_row row;
+    oc_lead leads[OC_ROLES];
     oc_cursor cursors[OC_ROLES];
 } oc_walk;
 
@@ -58,8 +63,8 @@ void oc_walk_open(oc_walk *walk, const oc_plan *plan);
 /* Points the walk's row at a range of the inputs. */
 void oc_walk_read(oc_walk *walk, int64_t start, int64_t count);
 
-/* Asks the memory for the `count` elements after those that were read. */
-void oc_walk_prefetch(const oc_walk *walk, int64_t count);
+/* Runs a kernel on the range that was just read, into `out`. */
+void oc_walk_run(oc_walk *walk, oc_row_kernel *kernel, void *out, int64_t count);
 
 /* Runs the kernel on the range that was just read, into the output. */
 void oc_walk_write(oc_walk *walk, int64_t start, int64_t count);

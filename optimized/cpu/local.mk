@@ -4,8 +4,8 @@ libinternal_la_SOURCES += \
 	optimized/cpu/job.c optimized/cpu/job.h optimized/cpu/map.c optimized/cpu/map.h \
 	optimized/cpu/parallel.c optimized/cpu/parallel.h optimized/cpu/plan.c \
 	optimized/cpu/plan.h optimized/cpu/rows/add.h optimized/cpu/rows/portable.c \
-	optimized/cpu/rows/rows.h optimized/cpu/rows/scalar_template.h \
-	optimized/cpu/rows/template.h optimized/cpu/rows/vector.h \
+	optimized/cpu/rows/prefetch.h optimized/cpu/rows/rows.h \
+	optimized/cpu/rows/scalar_template.h optimized/cpu/rows/template.h optimized/cpu/rows/vector.h \
 	optimized/cpu/rows/vector_template.h optimized/cpu/scatter.c optimized/cpu/scatter.h \
 	optimized/cpu/sum.c optimized/cpu/sum.h optimized/cpu/tiles.c optimized/cpu/tiles.h
 

@@ -73,14 +73,13 @@ static void sweep_pieces(const void *work, int64_t first_piece, int64_t end_piec
             continue;
         count = oc_min(next_count(s, &walk.cursors[OC_OUT], start), end - start);
         oc_walk_read(&walk, start, count);
-        if (!s->direct)
-            oc_walk_prefetch(&walk, count);
         oc_walk_write(&walk, start, count);
     }
 }
 
-static void map_rows(const oc_plan *plan)
+static void map_rows(oc_plan *plan)
 {
+    oc_plan_read_ahead(plan);
     const oc_view *out = plan->views[OC_OUT];
     sweep s = {.plan = plan,
                .row = out->axes[out->rank - 1].length,

@@ -59,10 +59,7 @@ static void add_range(const summation *s, oc_walk *walk, int64_t start, int64_t 
 {
     alignas(OC_LINE_BYTES) char terms[OC_BLOCK_BYTES];
     oc_walk_read(walk, start, count);
-    walk->row.out = terms;
-    walk->row.stream = false;
-    s->term(&walk->row, 0, count);
-    oc_walk_prefetch(walk, count);
+    oc_walk_run(walk, s->term, terms, count);
     if (s->plan->views[OC_OUT])
         oc_walk_write(walk, start, count);
     oc_rows_of(s->plan->context)->add[s->sums->dtype->id](lanes, lane_count, terms, count);
@@ -186,6 +183,7 @@ oc_status oc_sum(oc_context *context, const oc_job *job, oc_row_kernel *term, co
     oc_plan_start(&plan, context, job);
     summation s = {.plan = &plan, .term = term, .sums = sums};
     arrange(&s, &plan, shape);
+    oc_plan_read_ahead(&plan);
     s.bands = oc_divide_up(s.columns, BAND);
     s.segments = oc_max(1, oc_min(oc_min(s.rows, shape->count / SEGMENT_TERMS),
                                   oc_min(MOST_SEGMENTS, MOST_PARTIAL_SUMS / sums->count)));

@@ -4,28 +4,16 @@
 #define OC_CPU_ROWS_H
 
 #include "core/dtype.h"
-
-enum {
-    OC_LINE_BYTES = 64,
-    OC_PREFETCH_BYTES = 4096, /* How far ahead to ask for memory. */
-};
-
-/* Asks for the lines of `bytes` from `offset` past `base`. They need not exist. */
-static inline void oc_prefetch(const void *base, int64_t offset, int64_t bytes)
-{
-    uintptr_t start = (uintptr_t)base + (uintptr_t)offset;
-    for (int64_t done = 0; done < bytes; done += OC_LINE_BYTES)
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
-        __builtin_prefetch((const void *)(start + (uintptr_t)done));
-}
+#include "optimized/cpu/rows/prefetch.h"
 
 /* `out` is either the same array as an input or apart from it. */
 typedef struct {
     void *out;
     const void *first, *second;
-    const void *control; /* Signs, as wide as the elements, or a mask of bytes 0 and 0xff. */
-    bool repeated;       /* `control` is one element that stands for the whole row. */
-    bool stream;         /* Write past the cache. The thread must call fence() when it is done. */
+    const void *control;  /* Signs, as wide as the elements, or a mask of bytes 0 and 0xff. */
+    bool repeated;        /* `control` is one element that stands for the whole row. */
+    bool stream;          /* Write past the cache. The thread must call fence() when it is done. */
+    const oc_lead *leads; /* Optional: what to read ahead in while the row is computed. */
     uint64_t constant;
     void *user;
 } oc_row;

@@ -2,6 +2,8 @@
  * nothing outside it is ever read. */
 #define vector SIZED(vector)
 #define LANES (VECTOR_BYTES * 8 / BITS)
+#define LINE (OC_LINE_BYTES * 8 / BITS)
+#define CHUNK (OC_CHUNK_BYTES * 8 / BITS)
 #define PORTABLE (oc_rows_portable.by_width[BITS / 8])
 
 /* Signed, so that a comparison with 0 spreads the sign bit over the lane. */
@@ -18,6 +20,14 @@ static inline vector SIZED(splat)(uint64_t bits)
     return (vector){0} + (INT)bits;
 }
 
+static inline void SIZED(store)(UINT *at, vector value, bool stream)
+{
+    if (stream)
+        store_streaming(at, (native)value);
+    else
+        *(vector *)at = value;
+}
+
 /* One vector of results, from element i on. `only` holds the control of a repeated row. */
 typedef vector SIZED(step)(const oc_row *row, int64_t i, vector only);
 
@@ -26,20 +36,24 @@ static inline __attribute__((always_inline)) void SIZED(run)(const oc_row *share
                                                              vector only, oc_row_kernel *portable)
 {
     const oc_row row = *shared; /* A copy, which the stores cannot alias. */
-    const int64_t line = OC_LINE_BYTES / sizeof(UINT);
     UINT *out = row.out;
     int64_t i = begin;
 
     /* A line is streamed whole or not at all. Aligning also spares long rows split stores. */
-    if (end - begin >= (row.stream ? 2 : 16) * line) {
+    if (end - begin >= (row.stream || row.leads ? 2 : 16) * LINE) {
         i += (int64_t)(-(uintptr_t)(out + begin) % OC_LINE_BYTES / sizeof(UINT));
         if (i > begin)
             portable(shared, begin, i);
-        if (row.stream) {
-            for (; i + line <= end; i += line)
-                for (int64_t lane = 0; lane < line; lane += LANES)
-                    store_streaming(out + i + lane, (native)step(&row, i + lane, only));
+        for (; row.leads && i + CHUNK <= end; i += CHUNK) {
+            oc_read_ahead(row.leads, i, CHUNK);
+            for (int64_t lane = 0; lane < CHUNK; lane += LANES)
+                SIZED(store)(out + i + lane, step(&row, i + lane, only), row.stream);
         }
+        if (row.leads)
+            oc_read_ahead(row.leads, i, end - i);
+        for (; row.stream && i + LINE <= end; i += LINE)
+            for (int64_t lane = 0; lane < LINE; lane += LANES)
+                store_streaming(out + i + lane, (native)step(&row, i + lane, only));
     }
 #pragma GCC unroll 2
     for (; i + LANES <= end; i += LANES)
@@ -91,30 +105,41 @@ static void SIZED(select)(const oc_row *row, int64_t begin, int64_t end)
         SIZED(run)(row, begin, end, SIZED(select_step), (vector){0}, PORTABLE->select);
 }
 
-/* A call for each slice of a few lines would hold streaming stores to a third of their speed. */
-static void SIZED(select_slices)(const oc_row *row, int64_t count, int64_t length)
+static inline void SIZED(select_lines)(const oc_row *row, int64_t begin, int64_t end, bool filled,
+                                       bool stream)
 {
-    const int8_t *mask = row->control;
-    const int64_t bytes = length * (int64_t)sizeof(UINT), ahead = OC_PREFETCH_BYTES / bytes;
-    if (ahead == 0 || ((uintptr_t)row->out | (uintptr_t)bytes) % OC_LINE_BYTES != 0) {
-        for (int64_t i = 0; i < count; i++)
-            (mask[i] ? SIZED(fill) : SIZED(copy))(row, i * length, (i + 1) * length);
-        return;
-    }
     const UINT *x = row->first;
     UINT *out = row->out;
-    const vector value = SIZED(splat)(row->constant);
-    const bool stream = row->stream;
-    for (int64_t i = 0; i < count; i++, x += length, out += length) {
-        const bool filled = mask[i];
-        if (stream && i + ahead < count && !mask[i + ahead])
-            oc_prefetch(x, ahead * bytes, bytes);
-        for (int64_t k = 0; k < length; k += LANES) {
-            vector result = filled ? value : SIZED(load)(x, k);
-            if (stream)
-                store_streaming(out + k, (native)result);
-            else
-                *(vector *)(out + k) = result;
+    vector value = SIZED(splat)(row->constant);
+    for (int64_t i = begin; i < end; i += LANES)
+        SIZED(store)(out + i, filled ? value : SIZED(load)(x, i), stream);
+}
+
+/* A call for each slice of a few lines would hold streaming stores to a third of their speed. */
+static void SIZED(select_slices)(const oc_row *shared, int64_t count, int64_t length)
+{
+    const oc_row row = *shared;
+    const int8_t *mask = row.control;
+    if ((uintptr_t)row.out % OC_LINE_BYTES != 0 || length % LINE != 0) {
+        for (int64_t i = 0; i < count; i++)
+            (mask[i] ? SIZED(fill) : SIZED(copy))(shared, i * length, (i + 1) * length);
+        return;
+    }
+    if (!row.stream) {
+        for (int64_t i = 0; i < count; i++)
+            SIZED(select_lines)(&row, i * length, (i + 1) * length, mask[i], false);
+        return;
+    }
+    const int64_t piece = length % CHUNK == 0 ? CHUNK : length % (2 * LINE) == 0 ? 2 * LINE : LINE;
+    const double slices_in_a_byte = 8.0 / BITS / (double)length;
+    for (int64_t i = 0, at = 0; i < count; i++) {
+        for (int64_t end = at + length; at < end; at += piece) {
+            /* What is filled is not read, so it is not asked for. */
+            int64_t ahead = at * BITS / 8 + oc_distance_ahead((uintptr_t)(at * BITS / 8));
+            int64_t slice = (int64_t)((double)(ahead + 1) * slices_in_a_byte);
+            if (slice < count && !mask[slice])
+                oc_prefetch(row.first, ahead, piece * BITS / 8);
+            SIZED(select_lines)(&row, at, at + piece, mask[i], true);
         }
     }
 }
@@ -282,6 +307,8 @@ static const oc_width_rows SIZED(rows) = {
 
 #undef SIDE
 #undef PORTABLE
+#undef CHUNK
+#undef LINE
 #undef LANES
 #undef vector
 #undef BITS
