@@ -39,15 +39,17 @@ oc_status oc_cpu_copysign_grad(oc_context *context, const oc_view *x, const oc_v
     oc_view broadcast_x;
     oc_view_assign(&broadcast_x, x);
     oc_view_broadcast(&broadcast_x, dout);
-    oc_job job = {.views = {[OC_FIRST] = &broadcast_x,
-                            [OC_SECOND] = dout,
-                            [OC_CONTROL] = y ? y : sign_of_number(&number, negative, dout)},
-                  .kernel = oc_rows_for(context, dx)->copysign_grad,
-                  .constant = oc_infinity_bits(dx->dtype)};
-    if (dx->count != dout->count)
-        return oc_sum(context, &job, job.kernel, dx);
-
-    job.views[OC_OUT] = dx;
-    oc_map(context, &job);
+    const oc_view *signs = y ? y : sign_of_number(&number, negative, dout);
+    const oc_width_rows *rows = oc_rows_for(context, dx);
+    uint64_t infinity = oc_infinity_bits(dx->dtype);
+    if (dx->count != dout->count) {
+        oc_job terms = {
+            .views = {[OC_FIRST] = signs, [OC_SECOND] = dout, [OC_CONTROL] = &broadcast_x},
+            .constant = infinity};
+        return oc_sum(context, &terms, rows->copysign_term, dx);
+    }
+    oc_map(context, &(oc_job){.views = {dx, &broadcast_x, dout, signs},
+                              .kernel = rows->copysign_grad,
+                              .constant = infinity});
     return OC_OK;
 }

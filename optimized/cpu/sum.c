@@ -12,13 +12,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Except for BLOCK and BAND, changing one of these changes the bits of the sums. */
+/* Except for BAND, changing one of these changes the bits of the sums. */
 enum {
-    BLOCK = OC_BLOCK_BYTES / sizeof(double),
     BAND = 4096,
-    FEWEST_LANES = 64,
+    FEWEST_LANES = OC_LANES,
     SEGMENT_TERMS = 1 << 16, /* At least. */
-    MOST_SEGMENTS = 64,
+    ENOUGH_TASKS = 64,
     MOST_PARTIAL_SUMS = 1 << 16,
 };
 
@@ -28,6 +27,7 @@ typedef struct {
     const oc_view *sums;
     int64_t matrices, rows, columns;
     int64_t bands, segments;
+    int64_t block;        /* The terms that fit in a scratch block. */
     double *partial_sums; /* [segments][matrices][columns], when there are several segments. */
 } summation;
 
@@ -54,6 +54,14 @@ static void arrange(summation *s, oc_plan *plan, const oc_view *shape)
             oc_move_axis(plan->views, OC_ROLES, axis, place--);
 }
 
+/* Segments only serve to make tasks, so many matrices need none. */
+static int64_t count_segments(const summation *s)
+{
+    int64_t wanted = oc_divide_up(ENOUGH_TASKS, s->matrices);
+    int64_t worthwhile = oc_min(s->rows, s->rows * s->columns / SEGMENT_TERMS);
+    return oc_max(1, oc_min(oc_min(wanted, worthwhile), MOST_PARTIAL_SUMS / s->sums->count));
+}
+
 static void add_range(const summation *s, oc_walk *walk, int64_t start, int64_t count,
                       double *lanes, int64_t lane_count)
 {
@@ -70,7 +78,7 @@ static void add_narrow(const summation *s, oc_walk *walk, int64_t start, int64_t
                        double *lanes)
 {
     int64_t side_by_side = oc_min(oc_divide_up(FEWEST_LANES, s->columns), rows);
-    int64_t lane_count = side_by_side * s->columns, step = BLOCK - BLOCK % lane_count;
+    int64_t lane_count = side_by_side * s->columns, step = s->block - s->block % lane_count;
     memset(lanes, 0, (size_t)lane_count * sizeof *lanes);
     for (int64_t end = start + rows * s->columns; start < end; start += step)
         add_range(s, walk, start, oc_min(step, end - start), lanes, lane_count);
@@ -88,9 +96,9 @@ static void add_wide(const summation *s, oc_walk *walk, int64_t start, int64_t r
 {
     memset(lanes, 0, (size_t)columns * sizeof *lanes);
     for (int64_t row = 0; row < rows; row++, start += s->columns)
-        for (int64_t column = 0; column < columns; column += BLOCK)
-            add_range(s, walk, start + column, oc_min(BLOCK, columns - column), lanes + column,
-                      BLOCK);
+        for (int64_t column = 0; column < columns; column += s->block)
+            add_range(s, walk, start + column, oc_min(s->block, columns - column), lanes + column,
+                      s->block);
 }
 
 static uint64_t round_sum(double sum, const oc_dtype *dtype)
@@ -107,7 +115,7 @@ static void store_sums(oc_cursor *out, int64_t start, const double *sums, int64_
 {
     const oc_dtype *dtype = out->view.dtype;
     for (int64_t done = 0, step; done < count; done += step) {
-        step = oc_min(BLOCK, count - done);
+        step = oc_min(OC_BLOCK_BYTES / sizeof(double), count - done);
         char *rounded = oc_cursor_reserve(out, start + done, step);
         for (int64_t i = 0; i < step; i++)
             oc_store_bits(rounded + i * dtype->width, dtype->width,
@@ -125,7 +133,7 @@ static void run_task(const summation *s, oc_walk *walk, oc_cursor *out, int64_t 
     int64_t top = segment * share + oc_min(segment, extra), rows = share + (segment < extra);
 
     int64_t start = (matrix * s->rows + top) * s->columns + left;
-    if (s->columns <= BLOCK)
+    if (s->columns <= s->block)
         add_narrow(s, walk, start, rows, lanes);
     else
         add_wide(s, walk, start, rows, columns, lanes);
@@ -136,6 +144,24 @@ static void run_task(const summation *s, oc_walk *walk, oc_cursor *out, int64_t 
                (size_t)columns * sizeof *lanes);
     else
         store_sums(out, first_sum, lanes, columns);
+}
+
+/* Each task is a whole sum along a row. This is run_task() without what only the others need, and
+ * with the results stored together: rows may be as short as FEWEST_LANES. */
+static void add_rows(const summation *s, oc_walk *walk, oc_cursor *out, int64_t begin, int64_t end)
+{
+    double totals[OC_BLOCK_BYTES / sizeof(double)];
+    for (int64_t count; begin < end; begin += count) {
+        count = oc_min(sizeof totals / sizeof *totals, end - begin);
+        for (int64_t i = 0; i < count; i++) {
+            alignas(OC_LINE_BYTES) double lanes[OC_LANES] = {0};
+            for (int64_t done = 0; done < s->rows; done += s->block)
+                add_range(s, walk, (begin + i) * s->rows + done, oc_min(s->block, s->rows - done),
+                          lanes, OC_LANES);
+            totals[i] = oc_rows_of(s->plan->context)->fold(lanes);
+        }
+        store_sums(out, begin, totals, count);
+    }
 }
 
 /* The host program may have set flush-to-zero or a rounding mode, and threads keep their own. */
@@ -155,8 +181,11 @@ static void run_tasks(const void *work, int64_t begin, int64_t end)
     oc_cursor out;
     oc_walk_open(&walk, s->plan);
     oc_cursor_open(&out, s->plan->context, s->sums);
-    for (int64_t task = begin; task < end; task++)
-        run_task(s, &walk, &out, task);
+    if (s->columns == 1 && s->segments == 1 && s->rows >= FEWEST_LANES)
+        add_rows(s, &walk, &out, begin, end);
+    else
+        for (int64_t task = begin; task < end; task++)
+            run_task(s, &walk, &out, task);
     fesetenv(&saved);
 }
 
@@ -181,12 +210,12 @@ oc_status oc_sum(oc_context *context, const oc_job *job, oc_row_kernel *term, co
 
     oc_plan plan;
     oc_plan_start(&plan, context, job);
-    summation s = {.plan = &plan, .term = term, .sums = sums};
+    summation s = {
+        .plan = &plan, .term = term, .sums = sums, .block = OC_BLOCK_BYTES / sums->dtype->width};
     arrange(&s, &plan, shape);
     oc_plan_read_ahead(&plan);
     s.bands = oc_divide_up(s.columns, BAND);
-    s.segments = oc_max(1, oc_min(oc_min(s.rows, shape->count / SEGMENT_TERMS),
-                                  oc_min(MOST_SEGMENTS, MOST_PARTIAL_SUMS / sums->count)));
+    s.segments = count_segments(&s);
     if (s.segments > 1) {
         s.partial_sums = oc_host_allocate(context, s.segments * sums->count, sizeof(double));
         if (!s.partial_sums)

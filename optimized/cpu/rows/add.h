@@ -40,7 +40,17 @@ static inline double widen_float64(const void *terms, int64_t i)
 static inline void add_widened(double *sums, int64_t lanes, const void *terms, int64_t count,
                                double (*widen)(const void *, int64_t))
 {
-    for (int64_t start = 0; start < count; start += lanes) {
+    int64_t start = 0;
+    if (lanes == OC_LANES) {
+        double held[OC_LANES];
+        memcpy(held, sums, sizeof held);
+        for (; start + OC_LANES <= count; start += OC_LANES)
+#pragma GCC unroll 64
+            for (int lane = 0; lane < OC_LANES; lane++)
+                held[lane] += widen(terms, start + lane);
+        memcpy(sums, held, sizeof held);
+    }
+    for (; start < count; start += lanes) {
         int64_t used = count - start < lanes ? count - start : lanes;
 #pragma omp simd
         for (int64_t lane = 0; lane < used; lane++)
@@ -66,6 +76,18 @@ static void add_float32(double *sums, int64_t lanes, const void *terms, int64_t 
 static void add_float64(double *sums, int64_t lanes, const void *terms, int64_t count)
 {
     add_widened(sums, lanes, terms, count, widen_float64);
+}
+
+static double fold(const double sums[OC_LANES])
+{
+    double rest[OC_LANES / 2];
+    for (int lane = 0; lane < OC_LANES / 2; lane++)
+        rest[lane] = sums[lane] + sums[lane + OC_LANES / 2];
+#pragma GCC unroll 5
+    for (int half = OC_LANES / 4; half > 0; half /= 2)
+        for (int lane = 0; lane < half; lane++)
+            rest[lane] += rest[lane + half];
+    return rest[0];
 }
 
 #define ADD_KERNELS                                                                                \

@@ -47,6 +47,7 @@ typedef struct {
     oc_row_kernel *copysign_float; /* first with control's sign */
     oc_row_kernel *copysign_int;
     oc_row_kernel *copysign_grad; /* x is first, dout second, y control; constant is infinity */
+    oc_row_kernel *copysign_term; /* The same for sums, where x repeats: x is control, y first */
     oc_slice_kernel *select_slices;
     oc_grid_kernel *copy_grid;
 
@@ -55,12 +56,18 @@ typedef struct {
                     int64_t length);
 } oc_width_rows;
 
+/* The count of lanes that the add kernels keep in registers. */
+enum {
+    OC_LANES = 64
+};
+
 /* sums[i % lanes] += terms[i], in rising order of i. */
 typedef void oc_add_kernel(double *sums, int64_t lanes, const void *terms, int64_t count);
 
 typedef struct {
     const oc_width_rows *by_width[9]; /* Indexed by the width in bytes. */
     oc_add_kernel *add[OC_DTYPE_COUNT];
+    double (*fold)(const double sums[OC_LANES]); /* Adds the upper half to the lower, and so on. */
     void (*fence)(void);
 } oc_rows;
 

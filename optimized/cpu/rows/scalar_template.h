@@ -100,20 +100,36 @@ static inline element SIZED(gradient)(element x, element y, element dout, elemen
     return magnitude == 0 ? 0 : term;
 }
 
-static void SIZED(copysign_grad)(const oc_row *row, int64_t begin, int64_t end)
+static inline void SIZED(map_gradients)(const oc_row *row, int64_t begin, int64_t end,
+                                        element (*gradient)(element, element, element, element))
 {
     element *out = row->out, infinity = (element)row->constant;
-    const element *x = row->first, *dout = row->second, *y = row->control;
+    const element *first = row->first, *dout = row->second, *control = row->control;
     if (row->repeated) {
-        element only = *y;
+        element only = *control;
 #pragma omp simd
         for (int64_t i = begin; i < end; i++)
-            out[i] = SIZED(gradient)(x[i], only, dout[i], infinity);
+            out[i] = gradient(first[i], only, dout[i], infinity);
         return;
     }
 #pragma omp simd
     for (int64_t i = begin; i < end; i++)
-        out[i] = SIZED(gradient)(x[i], y[i], dout[i], infinity);
+        out[i] = gradient(first[i], control[i], dout[i], infinity);
+}
+
+static void SIZED(copysign_grad)(const oc_row *row, int64_t begin, int64_t end)
+{
+    SIZED(map_gradients)(row, begin, end, SIZED(gradient));
+}
+
+static inline element SIZED(term)(element y, element x, element dout, element infinity)
+{
+    return SIZED(gradient)(x, y, dout, infinity);
+}
+
+static void SIZED(copysign_term)(const oc_row *row, int64_t begin, int64_t end)
+{
+    SIZED(map_gradients)(row, begin, end, SIZED(term));
 }
 
 static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t columns)
@@ -157,6 +173,7 @@ static const oc_width_rows SIZED(rows) = {
     .copysign_float = SIZED(copysign_float),
     .copysign_int = SIZED(copysign_int),
     .copysign_grad = SIZED(copysign_grad),
+    .copysign_term = SIZED(copysign_term),
     .select_slices = SIZED(select_slices),
     .copy_grid = SIZED(copy_grid),
     .fill_at = SIZED(fill_at),

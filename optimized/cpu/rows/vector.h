@@ -21,5 +21,6 @@ static void fence(void)
 const oc_rows TABLE = {
     .by_width = {[1] = &rows_8, [2] = &rows_16, [4] = &rows_32, [8] = &rows_64},
     .add = ADD_KERNELS,
+    .fold = fold,
     .fence = fence,
 };

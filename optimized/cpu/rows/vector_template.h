@@ -188,13 +188,27 @@ static void SIZED(copysign_int)(const oc_row *row, int64_t begin, int64_t end)
     SIZED(run)(row, begin, end, SIZED(int_step), SIZED(first_sign)(row), PORTABLE->copysign_int);
 }
 
-static inline vector SIZED(grad_step)(const oc_row *row, int64_t i, vector only)
+static inline vector SIZED(gradient)(const oc_row *row, int64_t i, vector only, vector x)
 {
     vector sign = SIZED(splat)(SIGN), infinity = SIZED(splat)(row->constant);
-    vector nan = SIZED(splat)(row->constant | row->constant >> 1);
-    vector magnitude = SIZED(load)(row->first, i) & ~sign;
+    vector nan = SIZED(splat)(row->constant | row->constant >> 1), magnitude = x & ~sign;
     vector term = SIZED(load)(row->second, i) ^ (SIZED(difference)(row, i, only) & sign);
     return (nan ^ ((nan ^ term) & (vector)(magnitude < infinity))) & (vector)(magnitude > 0);
+}
+
+static inline vector SIZED(grad_step)(const oc_row *row, int64_t i, vector only)
+{
+    return SIZED(gradient)(row, i, only, SIZED(load)(row->first, i));
+}
+
+static inline vector SIZED(term_step)(const oc_row *row, int64_t i, vector only)
+{
+    return SIZED(gradient)(row, i, only, row->repeated ? only : SIZED(load)(row->control, i));
+}
+
+static void SIZED(copysign_term)(const oc_row *row, int64_t begin, int64_t end)
+{
+    SIZED(run)(row, begin, end, SIZED(term_step), SIZED(first_sign)(row), PORTABLE->copysign_term);
 }
 
 static void SIZED(copysign_grad)(const oc_row *row, int64_t begin, int64_t end)
@@ -300,6 +314,7 @@ static const oc_width_rows SIZED(rows) = {
     .copysign_float = SIZED(copysign_float),
     .copysign_int = SIZED(copysign_int),
     .copysign_grad = SIZED(copysign_grad),
+    .copysign_term = SIZED(copysign_term),
     .select_slices = SIZED(select_slices),
     .copy_grid = SIZED(copy_grid),
     .fill_at = SIZED(fill_at),
