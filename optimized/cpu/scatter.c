@@ -117,6 +117,16 @@ static int64_t sort_distinct(const oc_selection *selection, int64_t length, int6
     return count;
 }
 
+/* A cached store first reads its line, and the hardware does not foresee that in short slices. They
+ * are streamed sooner, if the tensor is too large to be in the cache anyway. */
+static bool streams(const oc_context *context, const oc_view *out, int64_t traffic,
+                    int64_t slice_bytes)
+{
+    if (slice_bytes < OC_PAGE_BYTES && out->count * out->dtype->width > context->cache_bytes)
+        return traffic > context->cache_bytes / 8;
+    return traffic > context->cache_bytes;
+}
+
 oc_status oc_scatter(oc_context *context, const oc_selection *selection, uint64_t bits,
                      const oc_view *out)
 {
@@ -139,7 +149,7 @@ oc_status oc_scatter(oc_context *context, const oc_selection *selection, uint64_
     split_axes(&s, out, selection->axis);
     int64_t slices = s.outer.count * s.count, slice_bytes = s.inner.count * out->dtype->width;
     int64_t traffic = slices * oc_max(slice_bytes, oc_min(llabs(s.stride), OC_LINE_BYTES));
-    s.stream = traffic > context->cache_bytes;
+    s.stream = streams(context, out, traffic, slice_bytes);
     if (s.inner.rank == 1 && s.inner.axes[0].stride == out->dtype->width &&
         slice_bytes <= context->bytes_per_thread)
         oc_parallel(context, traffic, slices, fill_short_slices, &s);

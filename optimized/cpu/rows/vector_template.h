@@ -289,6 +289,13 @@ static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t 
     }
     char *base = row->out;
     vector value = SIZED(splat)(row->constant);
+    if (row->stream && ((uintptr_t)base | (uintptr_t)stride) % OC_LINE_BYTES == 0 &&
+        length % LINE == 0) {
+        for (int64_t i = 0; i < count; i++)
+            for (int64_t k = 0; k < length; k += LANES)
+                store_streaming((UINT *)(base + positions[i] * stride) + k, (native)value);
+        return;
+    }
     bool is_long = row->stream || length >= 16 * LANES;
     for (int64_t i = 0; i < count; i++) {
         UINT *out = (UINT *)(base + positions[i] * stride);
