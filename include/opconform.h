@@ -61,7 +61,7 @@ OC_API void oc_context_destroy(oc_context *context);
 /* The most threads a call may use, up to 1024. The default, 0, leaves it to OpenMP. */
 OC_API oc_status oc_context_set_threads(oc_context *context, int threads);
 
-/* Calls with more memory traffic than this write past the cache. The default is the size of the
+/* Calls with more memory traffic than this write past the cache. The default is half of the
  * last-level cache. It changes speed, never results. */
 OC_API oc_status oc_context_set_cache_bytes(oc_context *context, int64_t bytes);
 

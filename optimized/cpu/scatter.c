@@ -123,7 +123,7 @@ static bool streams(const oc_context *context, const oc_view *out, int64_t traff
                     int64_t slice_bytes)
 {
     if (slice_bytes < OC_PAGE_BYTES && out->count * out->dtype->width > context->cache_bytes)
-        return traffic > context->cache_bytes / 8;
+        return traffic > context->cache_bytes / 4;
     return traffic > context->cache_bytes;
 }
 
