@@ -163,7 +163,8 @@ static void run_with_threads(bench_run *run, const operation_table *table, int t
     settings.threads = plain.threads = threads;
     plain.options = json_object();
     plain.timeout = 600;
-    test_bench bench = {.table = table, .policy = o->quick ? quick : thorough};
+    test_bench bench = {
+        .table = table, .policy = o->quick ? quick : thorough, .verified_limits = json_object()};
     arena_open(&bench.memory);
     arena_open(&bench.limit_memory);
     open_ports(run, &bench, &settings, &plain);
@@ -178,6 +179,7 @@ static void run_with_threads(bench_run *run, const operation_table *table, int t
         port_close(bench.ports[i]);
     arena_close(&bench.memory);
     arena_close(&bench.limit_memory);
+    json_decref(bench.verified_limits);
     json_decref(plain.options);
 }
 

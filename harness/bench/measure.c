@@ -96,7 +96,8 @@ typedef struct {
     contestant methods[MOST_LIMIT_METHODS];
 } limit_trial;
 
-/* The methods differ only in a number, so memory that is laid for one suits them all. */
+/* The methods differ only in a number, so memory that is laid for one suits them all. Each is
+ * verified the first time that it meets an amount of traffic. */
 static void enter_limit(limit_trial *trial, test_bench *bench, int64_t traffic)
 {
     for (int i = 0;
@@ -104,7 +105,11 @@ static void enter_limit(limit_trial *trial, test_bench *bench, int64_t traffic)
          i++) {
         builder_get_call(&trial->builders[i], &trial->calls[i]);
         trial->methods[i] = (contestant){.port = bench->limit, .call = &trial->calls[i]};
-        verify(&trial->methods[i], &bench->limit_memory);
+        char *key = format("%d %lld", i, (long long)traffic);
+        if (!flag_at(bench->verified_limits, key))
+            verify(&trial->methods[i], &bench->limit_memory);
+        json_object_set_new(bench->verified_limits, key, json_boolean(!trial->methods[i].finding));
+        free(key);
         trial->count++;
     }
     arena_lay(&bench->limit_memory, &trial->calls[0]);
@@ -126,7 +131,8 @@ static json_t *fastest_limit(limit_trial *trial)
 
 json_t *measure(test_bench *bench, builder *b, int64_t traffic)
 {
-    if (!oracle_fill_in(bench->reference, &bench->memory, b))
+    double oracle_seconds;
+    if (!oracle_fill_in(bench->reference, &bench->memory, b, &oracle_seconds))
         die("the reference refuses a workload of %s", b->operation);
     test_call c;
     builder_get_call(b, &c);
@@ -135,6 +141,8 @@ json_t *measure(test_bench *bench, builder *b, int64_t traffic)
         field[i] = (contestant){.port = bench->ports[i], .call = &c};
         if (!equal(port_name(bench->ports[i]), "reference"))
             verify(&field[i], &bench->memory);
+        else if (oracle_seconds > 4 * bench->policy.round_seconds) /* It needs no warm-up. */
+            field[i].medians[field[i].rounds++] = field[i].spent = oracle_seconds;
     }
     arena_lay(&bench->memory, &c);
     limit_trial *trial = allocate(1, sizeof *trial);

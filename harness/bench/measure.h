@@ -20,6 +20,7 @@ typedef struct {
     timing_policy policy;
     arena memory, limit_memory;
     port *reference, *limit;
+    json_t *verified_limits; /* An object, for measure() to keep its notes in. */
     int port_count;
     port *ports[MOST_PORTS];
 } test_bench;

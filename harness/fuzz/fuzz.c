@@ -57,7 +57,7 @@ static void run_trial(campaign *c, const target *what, trial *t)
     builder_start(&t->built, what->name);
     what->operation->fuzz(&t->built, f);
     f->count = f->used;
-    if (!oracle_fill_in(c->reference, &c->memory, &t->built))
+    if (!oracle_fill_in(c->reference, &c->memory, &t->built, &(double){0}))
         expect_refusal(c, &t->built);
 
     t->description = json_pack("{s:o, s:s, s:s, s:s, s:[O]}", "id",

@@ -32,7 +32,7 @@ void arena_open(arena *a)
 
 static void release_holes(arena *a)
 {
-    if (a->base != a->kept)
+    if (arena_has_holes(a))
         munmap(a->base, (size_t)a->size);
     a->base = a->kept;
 }
@@ -48,7 +48,7 @@ void arena_close(arena *a)
 /* Buffers with holes go after the kept pages, where truncating the file makes them all holes. */
 static void reserve(arena *a, int64_t size, bool with_holes)
 {
-    bool had_holes = a->base != a->kept, mapped = true;
+    bool had_holes = arena_has_holes(a), mapped = true;
     release_holes(a);
     if (had_holes)
         mapped = ftruncate(a->descriptor, a->kept_size) == 0;
@@ -102,6 +102,10 @@ static void change_poison_that_is_right(const arena *a, const test_call *c, cons
     if (b->contents.data || b->patch_count > 0)
         return;
     uint64_t poison = buffer_initial(b, 0);
+    size_t width = (size_t)b->type->width;
+    if (o->expected.count == 0 ||
+        !memchr(o->expected.data, POISON, (size_t)o->expected.count * width))
+        return;
     for (int64_t i = 0; i < o->expected.count; i++)
         if (element_load(b->type, o->expected.data, i) == poison)
             for (int64_t at = i; at < o->place.count; at += o->expected.count)

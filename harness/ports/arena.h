@@ -19,6 +19,11 @@ typedef struct {
     int64_t at[MAX_BUFFERS]; /* Where its buffers start. */
 } arena;
 
+static inline bool arena_has_holes(const arena *a)
+{
+    return a->base != a->kept;
+}
+
 void arena_open(arena *a);
 void arena_close(arena *a);
 

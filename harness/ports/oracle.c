@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-bool oracle_fill_in(port *reference, arena *memory, builder *b)
+bool oracle_fill_in(port *reference, arena *memory, builder *b, double *seconds)
 {
     test_call c;
     builder_get_call(b, &c);
@@ -11,6 +11,7 @@ bool oracle_fill_in(port *reference, arena *memory, builder *b)
     bool accepted = equal(text_at(outcome, "status"), "ok");
     if (!accepted && !equal(text_at(outcome, "status"), "refused"))
         die("the reference failed on a call of %s: %s", c.operation, text_at(outcome, "message"));
+    *seconds = json_number_value(json_array_get(json_object_get(outcome, "seconds"), 0));
     json_decref(outcome);
 
     for (int i = 0; accepted && i < c.output_count; i++) {

@@ -6,7 +6,8 @@
 #include "harness/ports/port.h"
 
 /* Runs the call on `reference` and makes what it gives the call's expected outputs. Returns false,
- * and changes nothing, if the call is refused. */
-bool oracle_fill_in(port *reference, arena *memory, builder *b);
+ * and changes nothing, if the call is refused. `seconds` gets the call's time, or 0 if that is
+ * not known. */
+bool oracle_fill_in(port *reference, arena *memory, builder *b, double *seconds);
 
 #endif

@@ -97,9 +97,10 @@ bool port_is_live(const port *p)
 static json_t *request_for(const port *p, const char *kind, const test_call *c, bool starts_case)
 {
     return json_pack(
-        "{s:s, s:b, s:s, s:I, s:I, s:o, s:O, s:O, s:O}", "request", kind, "starts_case",
+        "{s:s, s:b, s:s, s:I, s:I, s:b, s:o, s:O, s:O, s:O}", "request", kind, "starts_case",
         starts_case, "operation", c->operation, "start", (json_int_t)p->memory->start, "size",
-        (json_int_t)p->memory->size, "at", integer_array(p->memory->at, c->buffer_count), "buffers",
+        (json_int_t)p->memory->size, "has_holes", arena_has_holes(p->memory), "at",
+        integer_array(p->memory->at, c->buffer_count), "buffers",
         json_object_get(c->json, "buffers"), "arguments", json_object_get(c->json, "arguments"),
         "outputs", json_object_get(c->json, "outputs"));
 }

@@ -4,7 +4,8 @@
  * open      port, variant, threads, options           features, copies_buffers, emulated, limit,
  *                                                     forks, framework
  * run       operation, starts_case, start, size, at,  results: [{dtype, shape, aliases}], argument,
- *           buffers, arguments, outputs               exception, function: {calls, ...}
+ *           has_holes, buffers, arguments, outputs    exception, function: {calls, ...}; from a C
+ *                                                     worker also seconds
  * time      as run, and seconds                       seconds: the time of one call, per sample
  * restart   (only to a worker that forks)
  *

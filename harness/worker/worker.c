@@ -110,7 +110,7 @@ static json_t *open_port(worker *w, json_t *request)
     return reply;
 }
 
-static void map_shared_memory(worker *w, off_t start, size_t size)
+static void map_shared_memory(worker *w, off_t start, size_t size, bool has_holes)
 {
     if (start == w->start && size == w->size)
         return;
@@ -118,9 +118,9 @@ static void map_shared_memory(worker *w, off_t start, size_t size)
         munmap(w->shared - GUARD_BYTES, w->size + 2 * (size_t)GUARD_BYTES);
     char *guarded = mmap(NULL, size + 2 * (size_t)GUARD_BYTES, PROT_NONE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (guarded == MAP_FAILED ||
-        mmap(guarded + GUARD_BYTES, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-             ARENA_DESCRIPTOR, start) == MAP_FAILED)
+    int flags = MAP_SHARED | MAP_FIXED | (has_holes ? 0 : MAP_POPULATE);
+    if (guarded == MAP_FAILED || mmap(guarded + GUARD_BYTES, size, PROT_READ | PROT_WRITE, flags,
+                                      ARENA_DESCRIPTOR, start) == MAP_FAILED)
         die("cannot map the shared memory: %s", strerror(errno));
     w->shared = guarded + GUARD_BYTES;
     w->start = start;
@@ -175,6 +175,17 @@ static oc_port_result take_samples(const worker *w, invocation *in, double budge
     return result;
 }
 
+/* Its time is a sample too, unless it went into page faults. */
+static oc_port_result run_once(const worker *w, invocation *in, json_t *samples)
+{
+    double spent;
+    long faults = page_faults();
+    oc_port_result result = repeat(w, in, 1, &spent);
+    if (page_faults() - faults <= FEW_FAULTS)
+        json_array_append_new(samples, json_real(spent));
+    return result;
+}
+
 static json_t *invoke(const worker *w, const json_t *request, char *memory)
 {
     invocation in;
@@ -184,7 +195,7 @@ static json_t *invoke(const worker *w, const json_t *request, char *memory)
     json_t *samples = json_array();
     oc_port_result result = number_at(request, "seconds") > 0
                                 ? take_samples(w, &in, number_at(request, "seconds"), samples)
-                                : repeat(w, &in, 1, &(double){0});
+                                : run_once(w, &in, samples);
     json_t *reply = reply_with(result, in.public.message);
     json_object_set_new(reply, "seconds", samples);
     invocation_report(&in, reply);
@@ -194,7 +205,8 @@ static json_t *invoke(const worker *w, const json_t *request, char *memory)
 
 static json_t *serve_call(worker *w, const json_t *request)
 {
-    map_shared_memory(w, integer_at(request, "start"), (size_t)integer_at(request, "size"));
+    map_shared_memory(w, integer_at(request, "start"), (size_t)integer_at(request, "size"),
+                      flag_at(request, "has_holes"));
     const oc_port_memory *m = w->port->memory;
     if (!m)
         return invoke(w, request, w->shared);
