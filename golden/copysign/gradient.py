@@ -137,6 +137,17 @@ def _sizes() -> Iterator[Case]:
         yield case("tensor.stateless", dtype, "zero-then-minus-zero", *calls)
 
 
+def each_operand_in(
+    layout: str, turn: int, x_shape: Shape, y_shape: Shape, suffix: str = ""
+) -> Iterator[Case]:
+    for place, role in enumerate(("x", "y", "dout")):
+        for dtype in FLOATS[(turn + place) % 2 :: 2]:
+            operands = list(operands_for(dtype, x_shape, y_shape))
+            operands[place] = arrange(operands[place], layout)
+            call = copysign_grad(operands[0], operands[1], operands[2])
+            yield case("tensor.layout", dtype, f"{role}-{layout}{suffix}", call)
+
+
 def _layouts() -> Iterator[Case]:
     shapes: dict[str, tuple[Shape, Shape]] = {
         "": ((19, 37), (19, 37)),
@@ -144,12 +155,7 @@ def _layouts() -> Iterator[Case]:
     }
     for turn, layout in enumerate(layouts.READABLE):
         for suffix, (x_shape, y_shape) in shapes.items():
-            for place, role in enumerate(("x", "y", "dout")):
-                for dtype in FLOATS[(turn + place) % 2 :: 2]:
-                    operands = list(operands_for(dtype, x_shape, y_shape))
-                    operands[place] = arrange(operands[place], layout)
-                    call = copysign_grad(operands[0], operands[1], operands[2])
-                    yield case("tensor.layout", dtype, f"{role}-{layout}{suffix}", call)
+            yield from each_operand_in(layout, turn, x_shape, y_shape, suffix)
             if layout in layouts.WRITABLE:
                 dtype = rotating(FLOATS, turn)
                 into = [arrange(blank(dtype, shape), layout) for shape in (x_shape, y_shape)]

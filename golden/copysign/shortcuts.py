@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from golden import data, layouts, sums, sweeps
 from golden.case import Case, case
-from golden.copysign.gradient import operands_for
+from golden.copysign.gradient import each_operand_in, operands_for
 from golden.copysign.model import copysign, copysign_grad
 from golden.copysign.operands import pair
 from golden.dtypes import FLOAT32, FLOATS, SIGNED
@@ -87,12 +87,7 @@ def _new_strides(operation: str) -> Iterator[Case]:
 
 def _gradients() -> Iterator[Case]:
     for turn, (layout, shape) in enumerate(layouts.deceptive(written=False)):
-        for place, role in enumerate(("x", "y", "dout")):
-            for dtype in FLOATS[(turn + place) % 2 :: 2]:
-                operands = list(operands_for(dtype, shape, shape))
-                operands[place] = arrange(operands[place], layout)
-                call = copysign_grad(operands[0], operands[1], operands[2])
-                yield case("tensor.layout", dtype, f"{role}-{layout}", call)
+        yield from each_operand_in(layout, turn, shape, shape)
     for turn, dtype in enumerate(FLOATS):
         x, y, dout = operands_for(dtype, (9,), (5, 9))
         call = copysign_grad(x, y, arrange(dout, "expanded-all"))
