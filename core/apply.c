@@ -20,8 +20,7 @@ static oc_status run(oc_context *context, bool in_place, const DLTensor *x, unsi
     oc_status status = oc_stage(context, &staging, &x_view, &out_view);
     if (status == OC_OK)
         status = context->backend->apply(context, &x_view, &f, &out_view);
-    oc_staging_release(context, &staging);
-    return status;
+    return oc_staging_release(context, &staging, status);
 }
 
 oc_status oc_apply(oc_context *context, const DLTensor *x, unsigned flags, oc_element_function f,

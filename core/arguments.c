@@ -63,6 +63,9 @@ oc_status oc_check_input(oc_context *context, const char *name, const DLTensor *
         return OC_REFUSE(context, "%s has DLPack device type %d, but the %s backend takes %d", name,
                          (int)tensor->device.device_type, context->backend->name,
                          (int)context->backend->device);
+    if (!oc_is_own_device(context, tensor->device))
+        return OC_REFUSE(context, "%s is on device %d, but the context belongs to device %d", name,
+                         tensor->device.device_id, context->device_id);
     view->dtype = oc_dtype_from_dlpack(tensor->dtype);
     if (!view->dtype)
         return OC_REFUSE(context,

@@ -33,7 +33,7 @@ struct oc_backend {
 
     /* Optional: device memory. Without them, memory is the host's. */
     oc_status (*allocate)(oc_context *context, size_t bytes, void **memory);
-    void (*release)(oc_context *context, void *memory);
+    oc_status (*release)(oc_context *context, void *memory, oc_status so_far);
     oc_status (*download)(oc_context *context, const oc_view *from, void *dense_host);
 
     oc_status (*copy)(oc_context *context, const oc_view *from, const oc_view *to);

@@ -14,6 +14,7 @@
 
 struct oc_context {
     const oc_backend *backend;
+    int device_id; /* Of every tensor, unless they are the host's. */
     int threads;
     int64_t cache_bytes;
     int64_t bytes_per_thread; /* The least traffic for which another thread is worth waking. */
@@ -30,6 +31,12 @@ static inline oc_status oc_begin(oc_context *context, const char *operation)
         return OC_ERROR_ARGUMENT;
     context->operation = operation;
     return OC_OK;
+}
+
+static inline bool oc_is_own_device(const oc_context *context, DLDevice device)
+{
+    return device.device_type == context->backend->device &&
+           (device.device_type == kDLCPU || device.device_id == context->device_id);
 }
 
 void oc_set_error(oc_context *context, const char *format, ...)

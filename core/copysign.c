@@ -81,8 +81,7 @@ static oc_status run(oc_context *context, operands *in, const char *out_name, co
     OC_TRY(oc_check_output(context, out_name, out, &in->result, &out_view));
     oc_staging staging = {0};
     oc_status status = stage_and_run(context, &staging, in, &out_view);
-    oc_staging_release(context, &staging);
-    return status;
+    return oc_staging_release(context, &staging, status);
 }
 
 oc_status oc_copysign(oc_context *context, const DLTensor *x, oc_operand y, const DLTensor *out)
@@ -148,7 +147,7 @@ oc_status oc_copysign_grad(oc_context *context, const DLTensor *x, oc_operand y,
 
     oc_staging staging = {0};
     oc_status status = stage_and_run_grad(context, &staging, &in, &dout_view, &dx_view);
-    oc_staging_release(context, &staging);
+    status = oc_staging_release(context, &staging, status);
     /* Last, because dy may overlap any input. */
     return status == OC_OK && dy ? context->backend->zero(context, &dy_view) : status;
 }

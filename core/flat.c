@@ -36,7 +36,7 @@ bool oc_flatten(const oc_context *context, int count, const DLTensor *const tens
         return false;
     for (int i = 0; i < count; i++) {
         const DLTensor *tensor = tensors[i];
-        if (!tensor || !tensor->data || tensor->device.device_type != context->backend->device ||
+        if (!tensor || !tensor->data || !oc_is_own_device(context, tensor->device) ||
             !same_type(tensor->dtype, tensors[0]->dtype))
             return false;
         int64_t length = flat_count(tensor, tensors[0]), bytes = length * dtype->width;

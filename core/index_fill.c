@@ -124,10 +124,10 @@ static oc_status read_positions(oc_context *context, operands *in)
     return OC_OK;
 }
 
-static void release(oc_context *context, operands *in)
+static oc_status release(oc_context *context, operands *in, oc_status status)
 {
-    oc_staging_release(context, &in->staging);
     free(in->allocated_positions);
+    return oc_staging_release(context, &in->staging, status);
 }
 
 static oc_status run(oc_context *context, operands *in, const char *out_name, const DLTensor *out)
@@ -140,8 +140,7 @@ static oc_status run(oc_context *context, operands *in, const char *out_name, co
     if (status == OC_OK)
         status = context->backend->index_fill(context, &in->x, &in->selection, in->value_bits,
                                               &out_view);
-    release(context, in);
-    return status;
+    return release(context, in, status);
 }
 
 oc_status oc_index_fill(oc_context *context, const DLTensor *x, oc_operand axis,
@@ -184,6 +183,5 @@ oc_status oc_index_fill_grad(oc_context *context, const DLTensor *x, oc_operand 
     if (status == OC_OK)
         status = context->backend->index_fill_grad(context, &dout_view, &in.selection, &dx_view,
                                                    dvalue ? &dvalue_view : NULL);
-    release(context, &in);
-    return status;
+    return release(context, &in, status);
 }

@@ -38,12 +38,13 @@ oc_status oc_stage(oc_context *context, oc_staging *staging, oc_view *input, con
     return OC_OK;
 }
 
-void oc_staging_release(oc_context *context, oc_staging *staging)
+oc_status oc_staging_release(oc_context *context, oc_staging *staging, oc_status status)
 {
     for (int i = 0; i < staging->count; i++) {
         if (context->backend->release)
-            context->backend->release(context, staging->copies[i]);
+            status = context->backend->release(context, staging->copies[i], status);
         else
             free(staging->copies[i]);
     }
+    return status;
 }

@@ -13,6 +13,7 @@ typedef struct {
 /* Points `input` at a copy if it shares memory with `output`, other than by being the same view. */
 oc_status oc_stage(oc_context *context, oc_staging *staging, oc_view *input, const oc_view *output);
 
-void oc_staging_release(oc_context *context, oc_staging *staging);
+/* Returns `status`, or if that is OC_OK, its own. */
+oc_status oc_staging_release(oc_context *context, oc_staging *staging, oc_status status);
 
 #endif

@@ -29,16 +29,10 @@ oc_status oc_cuda_describe_device(char *text, size_t size)
     return OC_ERROR_DEVICE;
 }
 
-/* A failure leaves its message. Only a broken device causes one, and that fails the next call. */
-static void release(oc_context *context, void *memory)
-{
-    oc_cuda_release(context, memory, OC_OK);
-}
-
 #define CUDA_BACKEND                                                                               \
     {                                                                                              \
         .name = "cuda", .device = kDLCUDA, .prepare = oc_cuda_create_pool,                         \
-        .finish = oc_cuda_destroy_pool, .allocate = oc_cuda_allocate, .release = release,          \
+        .finish = oc_cuda_destroy_pool, .allocate = oc_cuda_allocate, .release = oc_cuda_release,  \
         .download = oc_cuda_download, .copy = oc_cuda_copy, .zero = oc_cuda_zero,                  \
         .copysign = oc_cuda_copysign, .copysign_grad = oc_cuda_copysign_grad,                      \
         .index_fill = oc_cuda_index_fill, .index_fill_grad = oc_cuda_index_fill_grad,              \

@@ -10,6 +10,7 @@ oc_status oc_cuda_create_pool(oc_context *context)
     cudaMemPool_t pool;
     uint64_t kept_bytes = 64 << 20;
     OC_TRY(oc_cuda_status(context, cudaGetDevice(&properties.location.id), "find the device"));
+    context->device_id = properties.location.id;
     OC_TRY(oc_cuda_status(context, cudaMemPoolCreate(&pool, &properties), "create a memory pool"));
     context->backend_state = pool;
     cudaError_t error = cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes);

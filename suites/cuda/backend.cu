@@ -136,6 +136,10 @@ START_TEST(the_wrong_device_or_function_is_refused)
     auto same = [](auto v) { return v; };
     assert_fails(context, oc_copysign_inplace(context, &x.dl, oc_tensor(&host)), OC_ERROR_ARGUMENT,
                  "device type");
+    tensor here = matrix(2, 3), elsewhere = matrix(2, 3);
+    elsewhere.dl.device.device_id = 1;
+    assert_fails(context, oc_copysign_inplace(context, &here.dl, oc_tensor(&elsewhere.dl)),
+                 OC_ERROR_ARGUMENT, "y is on device 1");
     assert_fails(context, oc_cuda::apply_inplace<double>(context, &x.dl, 0, same),
                  OC_ERROR_ARGUMENT, "8 bytes");
     oc_element_function element = [](const void *, void *, void *) { return 0; };
@@ -156,7 +160,7 @@ START_TEST(failures_become_messages_and_only_index_fill_waits)
     tensor x = matrix(), out = matrix(), value(reciprocals(1), {});
     tensor index(std::vector<int64_t>{1, 5}, {2});
     oc_block_function block = [](const void *, void *, int64_t, void *, void *) { return 0; };
-    const int expected_waits[] = {0, 0, 1, 1, 2, 0};
+    const int expected_waits[] = {0, 0, 1, 1, 2, 0, 0};
     auto call = [&] {
         switch (_i) {
         case 0:
@@ -171,6 +175,12 @@ START_TEST(failures_become_messages_and_only_index_fill_waits)
         case 4:
             return oc_index_fill_grad(context, &x.dl, oc_int(0), &index.dl, oc_tensor(&value.dl),
                                       &x.dl, &out.dl, &value.dl);
+        case 5: {
+            /* y overlaps x, so it passes through a copy that must be freed. */
+            DLTensor first = x.dl;
+            first.ndim = 0;
+            return oc_copysign_inplace(context, &x.dl, oc_tensor(&first));
+        }
         default:
             return oc_apply_blocks_inplace(context, &x.dl, 0, block, NULL);
         }
@@ -226,7 +236,7 @@ Suite *make_suite(void)
                         SHIM_SHUFFLED + 1);
     tcase_add_test(tests, a_lambda_maps_a_transposed_view);
     tcase_add_test(tests, the_wrong_device_or_function_is_refused);
-    tcase_add_loop_test(tests, failures_become_messages_and_only_index_fill_waits, 0, 6);
+    tcase_add_loop_test(tests, failures_become_messages_and_only_index_fill_waits, 0, 7);
     tcase_add_loop_test(tests, each_method_of_the_limit_copies, 0, 2);
     tcase_add_loop_test(tests, huge_loops_reach_their_last_element, 0, 2);
     return suite;
