@@ -15,6 +15,11 @@ bool has_verdict(const json_t *finding, const char *verdict)
     return equal(text_at(finding, "verdict"), verdict);
 }
 
+bool has_cause(const json_t *finding, const char *cause)
+{
+    return equal(text_at(finding, "cause"), cause);
+}
+
 bool is_failure(const json_t *finding)
 {
     return has_verdict(finding, "fail") || has_verdict(finding, "crash") ||

@@ -10,6 +10,7 @@
 extern const char *const level_names[], *const verdict_names[];
 
 bool has_verdict(const json_t *finding, const char *verdict);
+bool has_cause(const json_t *finding, const char *cause);
 
 /* The port did wrong: fail, crash or timeout. */
 bool is_failure(const json_t *finding);

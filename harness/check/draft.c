@@ -22,9 +22,9 @@ static const char *kind_for(const json_t *finding)
     const char *seen = text_at(finding, has_verdict(finding, "expected") ? "observed" : "verdict");
     if (equal(seen, "unsupported"))
         return flag_at(finding, "required") ? "unsupported" : NULL;
-    return equal(seen, "fail")                              ? "bug"
-           : equal(seen, "crash") || equal(seen, "timeout") ? "crash"
-                                                            : NULL;
+    if (equal(seen, "crash") || equal(seen, "timeout") || has_cause(finding, "stray"))
+        return "crash";
+    return equal(seen, "fail") ? "bug" : NULL;
 }
 
 /* Takes the pattern, and keeps it unless it matches a case that passed. */

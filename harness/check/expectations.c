@@ -132,11 +132,11 @@ static bool lists_case(const json_t *entry, const test_case *t)
 static bool covers(const char *kind, const json_t *finding)
 {
     if (equal(kind, "unsupported"))
-        return has_verdict(finding, "unsupported") || equal(text_at(finding, "cause"), "refused");
-    if (has_verdict(finding, "fail"))
-        return !equal(text_at(finding, "cause"), "port");
-    return (equal(kind, "crash") || equal(kind, "flaky")) &&
-           (has_verdict(finding, "crash") || has_verdict(finding, "timeout"));
+        return has_verdict(finding, "unsupported") || has_cause(finding, "refused");
+    if (has_verdict(finding, "crash") || has_verdict(finding, "timeout") ||
+        has_cause(finding, "stray"))
+        return equal(kind, "crash") || equal(kind, "flaky");
+    return has_verdict(finding, "fail") && !has_cause(finding, "port");
 }
 
 void expectations_apply(const json_t *expectations, const test_case *t, json_t *finding)

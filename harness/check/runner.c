@@ -17,9 +17,9 @@ typedef struct {
 
 static int gravity(const json_t *finding)
 {
-    static const char *const rising[] = {"pass",    "unsupported", "missing", "fail",
-                                         "timeout", "crash",       NULL};
-    return find_name(rising, text_at(finding, "verdict"));
+    static const char *const rising[] = {"pass",  "unsupported", "missing", "fail",
+                                         "stray", "timeout",     "crash",   NULL};
+    return find_name(rising, has_cause(finding, "stray") ? "stray" : text_at(finding, "verdict"));
 }
 
 static const char *last_expectation(const test_case *t)
@@ -28,14 +28,19 @@ static const char *last_expectation(const test_case *t)
                    "expect");
 }
 
+static bool has_bad_call(const test_case *t)
+{
+    return equal(last_expectation(t), "refusal") || equal(last_expectation(t), "harmless");
+}
+
 static void say_which_call(json_t *finding, const test_case *t, size_t position)
 {
     size_t count = case_call_count(t);
-    const char *message = text_at(finding, "message"), *last = last_expectation(t);
-    if (position + 1 < count && (equal(last, "refusal") || equal(last, "harmless")))
+    const char *message = text_at(finding, "message");
+    if (position + 1 < count && has_bad_call(t))
         json_object_set_new(finding, "message",
                             formatted("in the valid twin of the bad call, %s", message));
-    else if (count > 1 && equal(last, "result"))
+    else if (count > 1 && equal(last_expectation(t), "result"))
         json_object_set_new(finding, "message",
                             formatted("in call %zu of %zu, %s", position + 1, count, message));
 }
@@ -117,10 +122,10 @@ static json_t *confirm(const runner *r, size_t first, size_t position, json_t *s
 /* A bad call that was let through may have damaged memory that we cannot see. */
 static bool may_have_done_damage(const test_case *t, const json_t *finding)
 {
-    const char *cause = text_at(finding, "cause");
     if (equal(last_expectation(t), "harmless") && !json_object_get(finding, "exception"))
         return !has_verdict(finding, "unsupported");
-    return is_failure(finding) && (!*cause || equal(cause, "memory") || equal(cause, "accepted"));
+    return is_failure(finding) && (!has_verdict(finding, "fail") || has_cause(finding, "stray") ||
+                                   has_cause(finding, "memory") || has_cause(finding, "accepted"));
 }
 
 /* Confirms each failure in a process of its own. */
@@ -142,15 +147,16 @@ static void run_one_by_one(const runner *r, size_t count)
     }
 }
 
-/* A fresh process empties a framework's caches, so here a bad call that was let through only puts
- * the process under suspicion. That matters once a case goes wrong in some other way. */
+/* A fresh process empties a framework's caches, so one in which a bad call was let through goes on
+ * serving the bad calls that follow, until one of them goes wrong in some other way. */
 static json_t *run_sparing_the_process(const runner *r, size_t position, bool *suspect)
 {
     const test_case *t = r->cases[position];
-    json_t *finding = run_case(r->port, r->memory, t);
-    if (*suspect && is_failure(finding) && !equal(text_at(finding, "cause"), "accepted")) {
+    json_t *finding = *suspect && has_bad_call(t) ? run_case(r->port, r->memory, t) : NULL;
+    if (!finding || (is_failure(finding) && !has_cause(finding, "accepted"))) {
         json_decref(finding);
-        port_refresh(r->port);
+        if (*suspect)
+            port_refresh(r->port);
         *suspect = false;
         finding = run_case(r->port, r->memory, t);
     }

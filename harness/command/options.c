@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static const double default_timeout = 60;
+
 enum {
     KEY_OUTPUT = 'o',
     KEY_VERBOSE = 'v',
@@ -199,7 +201,7 @@ options options_parse(const command_syntax *syntax, int argc, char **argv)
         .command_line = command_line(argc, argv),
         .select = {json_array(), json_array(), json_array(), find_name(level_names, "strict"), 1,
                    1},
-        .port = {.options = json_object(), .pythons = json_object(), .timeout = 60},
+        .port = {.options = json_object(), .pythons = json_object(), .timeout = default_timeout},
         .save = "fuzz-failure.h5",
         .required = json_array(),
         .memory_bytes = 1 << 30,
@@ -261,4 +263,6 @@ void options_print_port(FILE *stream, const options *o)
     print_pairs(stream, "--port-option", o->port.options);
     if (o->port.threads)
         fprintf(stream, " --threads %d", o->port.threads);
+    if (o->port.timeout != default_timeout)
+        fprintf(stream, " --timeout %g", o->port.timeout);
 }

@@ -41,10 +41,8 @@ json_t *explain_element(const test_call *c, const output *o, const comparison *r
     view_coordinates(v, result->first, coordinates);
     json_t *inputs = json_object();
     FOR_EACH (listed, json_object_get(o->json, "inputs")) {
-        json_int_t position = json_integer_value(listed);
-        if (position >= 0 && position < c->argument_count)
-            json_object_set_new(inputs, c->arguments[position].name,
-                                input_at(c, &c->arguments[position], v, coordinates));
+        const argument *input = &c->arguments[json_integer_value(listed)];
+        json_object_set_new(inputs, input->name, input_at(c, input, v, coordinates));
     }
     uint64_t expected = element_load(v->type, o->expected.data, result->first % o->expected.count);
     const buffer *b = &c->buffers[v->buffer];

@@ -123,18 +123,36 @@ static bool check_function(const test_call *c, const json_t *outcome, json_t *fi
     return true;
 }
 
-static bool check_memory(const test_call *c, const arena *memory, json_t *finding)
+/* Restores the outputs that must not change, or else the others. False if there are none. */
+static bool restore_outputs(const test_call *c, const arena *memory, bool unchanging)
 {
-    for (const output *o = c->outputs; o < c->outputs + c->output_count; o++)
-        if (o->rule != RULE_UNCHANGED)
+    bool any = false;
+    for (const output *o = c->outputs; o < c->outputs + c->output_count; o++) {
+        if ((o->rule == RULE_UNCHANGED) == unchanging) {
             arena_restore(memory, c, &o->place);
-    stray_write stray;
-    return !arena_find_change(memory, c, &stray) ||
-           fail(finding, "memory", explain_stray_write(c, stray));
+            any = true;
+        }
+    }
+    return any;
 }
 
-static bool check_all(const test_call *c, const json_t *outcome, const arena *memory,
-                      json_t *finding)
+/* A write outside the outputs takes the place of any other failure, which might be waived. */
+static void check_memory(const test_call *c, const arena *memory, json_t *finding)
+{
+    stray_write change;
+    restore_outputs(c, memory, false);
+    if (!arena_find_change(memory, c, &change))
+        return;
+    if (has_verdict(finding, "pass"))
+        fail(finding, "memory", explain_stray_write(c, change));
+    if (!restore_outputs(c, memory, true) || arena_find_change(memory, c, &change)) {
+        json_object_del(finding, "element");
+        fail(finding, "stray", explain_stray_write(c, change));
+    }
+}
+
+static bool check_results(const test_call *c, const json_t *outcome, const arena *memory,
+                          json_t *finding)
 {
     if (!check_status(c, outcome, finding) || !check_function(c, outcome, finding) ||
         (c->expect == EXPECT_RESULT && !check_descriptions(c, outcome, finding)))
@@ -143,7 +161,7 @@ static bool check_all(const test_call *c, const json_t *outcome, const arena *me
         if (!check_argument(&c->outputs[i], outcome, finding) ||
             !check_elements(c, &c->outputs[i], memory, finding))
             return false;
-    return check_memory(c, memory, finding);
+    return true;
 }
 
 json_t *judge_call(const test_call *c, const json_t *outcome, const arena *memory)
@@ -156,8 +174,8 @@ json_t *judge_call(const test_call *c, const json_t *outcome, const arena *memor
     if (find_name(own_verdicts, status) >= 0) {
         json_object_set_new(finding, "verdict", json_string(status));
         json_object_set_new(finding, "message", safe_string(text_at(outcome, "message")));
-    } else {
-        check_all(c, outcome, memory, finding);
+    } else if (check_results(c, outcome, memory, finding) || !has_cause(finding, "port")) {
+        check_memory(c, memory, finding);
     }
     if (!has_verdict(finding, "pass") && !has_verdict(finding, "unsupported") &&
         !has_verdict(finding, "missing"))

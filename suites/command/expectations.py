@@ -57,6 +57,13 @@ class Expectations(CommandTest):
             verdicts(self.expect(f"unsupported {WRONG}: a", WRONG, status=1)[1]), {"fail"}
         )
 
+    def test_a_waived_mismatch_hides_no_stray_write(self):
+        self.write("port.py", "def copysign(x, y):\n y[0] = 1\n return x")
+        for kind, status, verdict in (("differs", 1, "fail"), ("crash", 0, "expected")):
+            known = self.write("known", f"{kind} {WRONG}: a")
+            _, cases = self.check("port.py", "--expect", known, "--filter", WRONG, status=status)
+            self.assertEqual((cases[WRONG]["verdict"], cases[WRONG]["cause"]), (verdict, "stray"))
+
     def test_only_flaky_lets_a_listed_case_pass(self):
         _, cases = self.expect(f"flaky {CRASH} {RIGHT}: a", CRASH, RIGHT)
         self.assertEqual([cases[each]["verdict"] for each in (CRASH, RIGHT)], ["expected", "pass"])

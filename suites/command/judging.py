@@ -135,6 +135,7 @@ def copysign(x, y):
         self.assertEqual(got, ["pass", "crash", "crash", "crash", "timeout", "pass"])
         for size in sizes[1:5]:
             self.assertIn("last words", cases[size]["stderr"])
+        self.assertIn(" --timeout 3", cases[sizes[4]]["rerun"])
 
     def test_a_death_after_the_answer_costs_no_other_case(self):
         source = """
@@ -197,6 +198,22 @@ def index_fill(x, axis, index, value):
                     {(case["clause"], case.get("cause")) for case in cases.values()},
                     {("index_fill.bounds", "accepted"), ("tensor.size", None)},
                 )
+
+    def test_a_bad_call_is_no_excuse_for_damage_by_a_valid_one(self):
+        source = """
+import sys
+sys.modules['jax'] = sys
+spoiled = []
+def index_fill(x, axis, index, value):
+    out = x.copy()
+    if not spoiled:
+        np.moveaxis(out, axis, 0)[index[abs(index) < x.shape[axis]]] = value
+    if x.shape[axis] == 33: spoiled.append(True)
+    return out
+"""
+        names = ("untouched/float32/index-n", "size/float32/axis-33", "size/float32/axis-255")
+        cases = self.judge(source, *(f"--filter=index_fill/{name}" for name in names))
+        self.assertEqual(cases[f"index_fill/{names[1]}"]["cause"], "state")
 
     def test_a_port_that_cannot_load_gets_one_line(self):
         python = ["--python", sys.executable]
