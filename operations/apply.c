@@ -41,7 +41,7 @@ static int64_t build(builder *b, const workload *w, int64_t bytes)
     builder_tensor(b, "x", is_transposed ? transposed(x) : x);
     builder_function(b, "f", "affine", in_place ? "element" : "block");
     builder_output(b, "out", in_place ? x : builder_blank(b, type, 2, shape), RULE_BITS);
-    return 2 * lines_of(x);
+    return 2 * traffic_of(x);
 }
 
 static const workload workloads[] = {

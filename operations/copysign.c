@@ -84,7 +84,7 @@ static int64_t build_forward(builder *b, const workload *w, int64_t bytes)
                                   : operand(b, type, DENSE, shape);
     builder_tensor(b, "x", x);
 
-    int64_t traffic = lines_of(x);
+    int64_t traffic = traffic_of(x);
     if (kind == NUMBER) {
         builder_float(b, "y", -1);
     } else {
@@ -92,11 +92,11 @@ static int64_t build_forward(builder *b, const workload *w, int64_t bytes)
                  : kind == MISALIGNED ? line(b, type, count - 1, 3, 1)
                                       : operand(b, type, kind, shape);
         builder_tensor(b, "y", y);
-        traffic += lines_of(y);
+        traffic += traffic_of(y);
     }
     view out = equal(w->operation, "copysign_") ? x : builder_blank(b, type, x.rank, x.shape);
     builder_output(b, "out", out, RULE_BITS);
-    return traffic + lines_of(out);
+    return traffic + traffic_of(out);
 }
 
 static int64_t build_gradient(builder *b, const workload *w, int64_t bytes)
@@ -110,7 +110,7 @@ static int64_t build_gradient(builder *b, const workload *w, int64_t bytes)
     builder_tensor(b, "dout", workload_tensor(b, type, 2, shape, EXACT_TERMS));
     builder_output(b, "dx", builder_blank(b, type, x.rank, x.shape), RULE_VALUE);
     builder_output(b, "dy", builder_blank(b, type, 2, shape), RULE_VALUE);
-    return 2 * lines_of(x) + 3 * lines_of(y);
+    return 2 * traffic_of(x) + 3 * traffic_of(y);
 }
 
 static const workload workloads[] = {

@@ -104,14 +104,14 @@ static int64_t build(builder *b, const workload *w, int64_t bytes)
         builder_tensor(b, "dout", workload_tensor(b, type, rank, shape, EXACT_TERMS));
         builder_output(b, "dx", builder_blank(b, type, rank, shape), RULE_VALUE);
         builder_output(b, "dvalue", builder_blank(b, type, 0, NULL), RULE_VALUE);
-        return 2 * lines_of(x) + lines_of(index);
+        return 2 * traffic_of(x) + traffic_of(index);
     }
     if (type->fraction_bits)
         builder_float(b, "value", 99);
     else
         builder_int(b, "value", 99);
     builder_output(b, "out", in_place ? x : builder_blank(b, type, rank, shape), RULE_BITS);
-    return traffic + lines_of(index);
+    return traffic + traffic_of(index);
 }
 
 static const workload workloads[] = {

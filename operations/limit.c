@@ -10,8 +10,8 @@
 #endif
 
 enum {
-    LIBRARY_COPY_ON_ONE_THREAD,
-    LIBRARY_COPY,
+    MEMCPY_ON_ONE_THREAD,
+    MEMCPY,
     CACHED_STORES,
     STREAMING_STORES,
     METHOD_COUNT,
@@ -60,7 +60,7 @@ static oc_port_result run(void *state, oc_port_call *call)
         return OC_PORT_UNSUPPORTED;
     const DLTensor *from = tensor_argument(call, 0), *to = output_like(call, 0, from);
     int64_t method = call->arguments[1]->integer, lines = from->shape[0] / LINE_BYTES;
-    int threads = method == LIBRARY_COPY_ON_ONE_THREAD ? 1 : *(int *)state;
+    int threads = method == MEMCPY_ON_ONE_THREAD ? 1 : *(int *)state;
     if (threads == 1) {
         copy_lines(to->data, from->data, lines * LINE_BYTES, method);
         return OC_PORT_OK;

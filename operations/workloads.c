@@ -36,7 +36,7 @@ view transposed(view matrix)
     return matrix;
 }
 
-int64_t lines_of(view v)
+int64_t traffic_of(view v)
 {
     int64_t first = v.offset * v.type->width / LINE_BYTES * LINE_BYTES;
     return whole_lines((view_offset(&v, v.count - 1) + 1) * v.type->width) - first;

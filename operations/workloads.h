@@ -29,6 +29,6 @@ static inline int64_t whole_lines(int64_t bytes)
 }
 
 /* The bytes of the cache lines from the view's first element to its last. */
-int64_t lines_of(view v);
+int64_t traffic_of(view v);
 
 #endif

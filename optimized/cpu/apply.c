@@ -1,7 +1,6 @@
 #include "core/bits.h"
+#include "optimized/cpu/cursor.h"
 #include "optimized/cpu/map.h"
-
-#include <stdatomic.h>
 
 /* Small enough that the streaming stores of one block overlap the loads of the next. */
 enum {
@@ -58,9 +57,10 @@ static int apply_blocks(oc_context *context, const oc_view *x, const oc_function
                        .rows = oc_rows_for(context, out),
                        .width = out->dtype->width,
                        .stream = context->stream};
-    oc_map(
-        context,
-        &(oc_job){.views = {[OC_OUT] = out, [OC_FIRST] = x}, .kernel = apply_row, .user = &call});
+    oc_map(context, &(oc_job){.views = {[OC_OUT] = out, [OC_FIRST] = x},
+                              .kernel = apply_row,
+                              .user = &call,
+                              .failure = &call.status});
     return call.status;
 }
 

@@ -1,6 +1,6 @@
 #include "optimized/cpu/cursor.h"
 
-#include "optimized/cpu/plan.h"
+#include "optimized/cpu/axes.h"
 
 void oc_cursor_open(oc_cursor *cursor, const oc_context *context, const oc_view *view)
 {

@@ -1,13 +1,13 @@
 libinternal_la_SOURCES += \
-	optimized/cpu/apply.c optimized/cpu/backend.c optimized/cpu/copysign.c optimized/cpu/cpu.h \
-	optimized/cpu/cursor.c optimized/cpu/cursor.h optimized/cpu/index_fill.c \
-	optimized/cpu/job.c optimized/cpu/job.h optimized/cpu/map.c optimized/cpu/map.h \
-	optimized/cpu/parallel.c optimized/cpu/parallel.h optimized/cpu/plan.c \
-	optimized/cpu/plan.h optimized/cpu/rows/add.h optimized/cpu/rows/portable.c \
-	optimized/cpu/rows/prefetch.h optimized/cpu/rows/rows.h \
-	optimized/cpu/rows/scalar_template.h optimized/cpu/rows/template.h optimized/cpu/rows/vector.h \
-	optimized/cpu/rows/vector_template.h optimized/cpu/scatter.c optimized/cpu/scatter.h \
-	optimized/cpu/sum.c optimized/cpu/sum.h optimized/cpu/tiles.c optimized/cpu/tiles.h
+	optimized/cpu/apply.c optimized/cpu/axes.c optimized/cpu/axes.h optimized/cpu/backend.c \
+	optimized/cpu/copysign.c optimized/cpu/cpu.h optimized/cpu/cursor.c optimized/cpu/cursor.h \
+	optimized/cpu/index_fill.c optimized/cpu/job.h optimized/cpu/map.c optimized/cpu/map.h \
+	optimized/cpu/parallel.c optimized/cpu/parallel.h optimized/cpu/plan.c optimized/cpu/plan.h \
+	optimized/cpu/rows/add.h optimized/cpu/rows/portable.c optimized/cpu/rows/prefetch.h \
+	optimized/cpu/rows/rows.h optimized/cpu/rows/scalar_template.h optimized/cpu/rows/template.h \
+	optimized/cpu/rows/vector.h optimized/cpu/rows/vector_template.h optimized/cpu/scatter.c \
+	optimized/cpu/scatter.h optimized/cpu/sum.c optimized/cpu/sum.h optimized/cpu/tiles.c \
+	optimized/cpu/tiles.h optimized/cpu/walk.c optimized/cpu/walk.h
 
 # Only the row kernels are compiled for an instruction set, and backend.c picks them at run time.
 if X86_64

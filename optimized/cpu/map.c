@@ -1,8 +1,9 @@
 #include "optimized/cpu/map.h"
 
+#include "optimized/cpu/axes.h"
 #include "optimized/cpu/parallel.h"
-#include "optimized/cpu/plan.h"
 #include "optimized/cpu/tiles.h"
+#include "optimized/cpu/walk.h"
 
 /* Below these, a kernel call for each row costs more than gathering the rows into blocks. The first
  * is for rows that need no gathering and start on cache lines, unless each call would stream. */

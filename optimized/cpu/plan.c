@@ -1,74 +1,138 @@
 #include "optimized/cpu/plan.h"
 
-static bool continues(oc_view *const views[], int count, int outer, int inner)
+enum {
+    LONG_STRETCH_BYTES = 16 * OC_GROUP_BYTES, /* So that little is fetched from past its end. */
+};
+
+/* The bytes that the job reads and writes, roughly. */
+static int64_t traffic_of(const oc_job *job)
 {
-    for (int i = 0; i < count; i++) {
-        int64_t span;
-        if (views[i] && (__builtin_mul_overflow(views[i]->axes[inner].stride,
-                                                views[i]->axes[inner].length, &span) ||
-                         span != views[i]->axes[outer].stride))
-            return false;
+    int64_t traffic = 0;
+    for (int role = 0; role < OC_ROLES; role++) {
+        const oc_view *view = job->views[role];
+        if (!view)
+            continue;
+        int64_t bytes = view->dtype->width;
+        for (int axis = 0; axis < view->rank; axis++)
+            if (view->axes[axis].stride != 0)
+                bytes *= view->axes[axis].length;
+        traffic += oc_min(bytes, INT64_MAX / OC_ROLES);
     }
+    return traffic;
+}
+
+/* Whether the output is better written past the cache. */
+static bool streams(const oc_context *context, const oc_job *job, int64_t traffic)
+{
+    const oc_view *out = job->views[OC_OUT];
+    if (!out || traffic <= context->cache_bytes)
+        return false;
+    /* In place, reading has already brought each line into the cache. */
+    for (int role = OC_FIRST; role < OC_ROLES; role++)
+        if (job->views[role] && job->views[role]->data == out->data)
+            return false;
     return true;
 }
 
-void oc_merge_axes(oc_view *const views[], int count)
+void oc_plan_start(oc_plan *plan, const oc_context *context, const oc_job *job)
 {
-    int kept = 0;
-    for (int axis = 0; axis < views[0]->rank; axis++) {
-        if (views[0]->axes[axis].length == 1)
-            continue;
-        bool joins = kept > 0 && continues(views, count, kept - 1, axis);
-        kept += !joins;
-        for (int i = 0; i < count; i++) {
-            if (!views[i])
-                continue;
-            struct oc_axis *into = &views[i]->axes[kept - 1], it = views[i]->axes[axis];
-            *into = (struct oc_axis){joins ? into->length * it.length : it.length, it.stride};
-        }
-    }
-    for (int i = 0; i < count; i++) {
-        if (!views[i])
-            continue;
-        if (kept == 0)
-            views[i]->axes[0] = (struct oc_axis){1, views[i]->dtype->width};
-        views[i]->rank = kept ? kept : 1;
+    plan->context = context;
+    plan->job = *job;
+    plan->traffic = traffic_of(job);
+    plan->stream = streams(context, job, plan->traffic);
+    for (int role = 0; role < OC_ROLES; role++) {
+        plan->lead_strides[role] = 0;
+        plan->job.views[role] = plan->views[role] = job->views[role] ? &plan->storage[role] : NULL;
+        if (job->views[role])
+            oc_view_assign(&plan->storage[role], job->views[role]);
     }
 }
 
-void oc_move_axis(oc_view *const views[], int count, int from, int to)
+/* The stride with which the view runs forward through every line of a long stretch, or 0. */
+static int64_t lead_stride(const oc_view *view)
 {
-    for (int i = 0; i < count; i++) {
-        if (!views[i])
+    int64_t stride = 0, span = 0;
+    for (int axis = view->rank - 1; axis >= 0; axis--) {
+        struct oc_axis it = view->axes[axis];
+        if (it.length == 1)
             continue;
-        struct oc_axis moved = views[i]->axes[from];
-        for (int axis = from; axis < to; axis++)
-            views[i]->axes[axis] = views[i]->axes[axis + 1];
-        views[i]->axes[to] = moved;
+        if (span == 0 ? it.stride <= 0 || it.stride > OC_LINE_BYTES : it.stride != span)
+            break;
+        stride = span == 0 ? it.stride : stride;
+        span = it.stride * oc_min(it.length, LONG_STRETCH_BYTES);
+        if (span >= LONG_STRETCH_BYTES)
+            return stride;
     }
+    return 0;
 }
 
-static void reverse_axis(oc_view *const views[], int count, int axis)
+void oc_plan_read_ahead(oc_plan *plan)
 {
-    for (int i = 0; i < count; i++) {
-        if (!views[i])
-            continue;
-        struct oc_axis *it = &views[i]->axes[axis];
-        views[i]->data += (it->length - 1) * it->stride;
-        it->stride = -it->stride;
-    }
+    if (plan->traffic <= plan->context->cache_bytes)
+        return;
+    for (int role = OC_FIRST; role < OC_ROLES; role++)
+        plan->lead_strides[role] = plan->views[role] ? lead_stride(plan->views[role]) : 0;
 }
 
-void oc_follow_memory(oc_view *const views[], int count)
+const oc_lead *oc_plan_list_leads(const oc_plan *plan, oc_lead leads[OC_ROLES])
 {
-    const oc_view *leader = views[0];
-    for (int axis = leader->rank - 1; axis >= 0; axis--) {
-        if (leader->axes[axis].stride < 0)
-            reverse_axis(views, count, axis);
-        int place = axis;
-        while (place + 1 < leader->rank &&
-               leader->axes[place + 1].stride > leader->axes[axis].stride)
-            place++;
-        oc_move_axis(views, count, axis, place);
+    int used = 0;
+    for (int role = OC_FIRST; role < OC_ROLES; role++)
+        if (plan->lead_strides[role])
+            leads[used++].stride = plan->lead_strides[role];
+    leads[used].stride = 0;
+    return used ? leads : NULL;
+}
+
+oc_grid oc_matrix_at(const oc_view *view, int64_t matrix)
+{
+    int last = view->rank - 1;
+    oc_grid grid = {view->data, view->axes[last - 1].stride, view->axes[last].stride};
+    for (int axis = last - 2; axis >= 0; axis--) {
+        grid.data += matrix % view->axes[axis].length * view->axes[axis].stride;
+        matrix /= view->axes[axis].length;
+    }
+    return grid;
+}
+
+static char *row_of(oc_grid grid, int64_t row)
+{
+    return grid.data ? oc_grid_at(grid, row, 0).data : NULL;
+}
+
+static void point_at_row(oc_row *row, const oc_grid grids[OC_ROLES], int64_t i)
+{
+    row->out = row_of(grids[OC_OUT], i);
+    row->first = row_of(grids[OC_FIRST], i);
+    row->second = row_of(grids[OC_SECOND], i);
+    row->control = row_of(grids[OC_CONTROL], i);
+}
+
+void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_t rows,
+                      int64_t columns, bool stream)
+{
+    oc_lead leads[OC_ROLES];
+    oc_row row = {.leads = oc_plan_list_leads(plan, leads),
+                  .repeated = grids[OC_CONTROL].data && grids[OC_CONTROL].column_stride == 0,
+                  .stream = stream,
+                  .constant = plan->job.constant,
+                  .user = plan->job.user};
+    int64_t bytes = columns * plan->views[OC_OUT]->dtype->width;
+    if (plan->job.sliced && row.repeated && grids[OC_CONTROL].row_stride == 1 &&
+        grids[OC_OUT].row_stride == bytes && grids[OC_FIRST].row_stride == bytes) {
+        point_at_row(&row, grids, 0);
+        plan->job.sliced(&row, rows, columns);
+        return;
+    }
+    /* The hardware's prefetcher loses track of short rows that lie apart. */
+    int64_t ahead = plan->stream && !plan->lead_strides[OC_FIRST] ? OC_PAGE_BYTES / bytes : 0;
+    for (int64_t i = 0; i < rows; i++) {
+        if (ahead > 1 && i + ahead < rows && grids[OC_FIRST].data)
+            oc_prefetch(row_of(grids[OC_FIRST], i + ahead), 0, bytes);
+        point_at_row(&row, grids, i);
+        for (int role = OC_FIRST, used = 0; row.leads && role < OC_ROLES; role++)
+            if (plan->lead_strides[role])
+                leads[used++].data = row_of(grids[role], i);
+        plan->job.kernel(&row, 0, columns);
     }
 }

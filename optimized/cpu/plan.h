@@ -1,18 +1,33 @@
-/* Rearranges the axes of views that have one shape, all in the same way. NULL views are skipped,
- * except that the first must be there. None may be empty. */
+/* How a job is to be run: the order of its axes, and its use of the cache. */
 #ifndef OC_CPU_PLAN_H
 #define OC_CPU_PLAN_H
 
-#include "core/view.h"
+#include "optimized/cpu/job.h"
 
-/* Joins neighbouring axes that every view walks as one, and drops those of length 1. The row-major
- * order of the elements is kept, and at least one axis. */
-void oc_merge_axes(oc_view *const views[], int count);
+/* A job with its own copy of the views, to rearrange. It points into itself: do not copy it. */
+typedef struct {
+    const oc_context *context;
+    oc_job job;
+    int64_t traffic;
+    bool stream;
+    int64_t lead_strides[OC_ROLES]; /* The last axis' stride for inputs to read ahead in, else 0. */
+    oc_view *views[OC_ROLES];
+    oc_view storage[OC_ROLES];
+} oc_plan;
 
-/* Orders and turns the axes so that the first view runs forward through memory. */
-void oc_follow_memory(oc_view *const views[], int count);
+void oc_plan_start(oc_plan *plan, const oc_context *context, const oc_job *job);
 
-/* Moves an axis to a later place, keeping the order of the others. */
-void oc_move_axis(oc_view *const views[], int count, int from, int to);
+/* Chooses the inputs to read ahead in, once the axes have their final order. */
+void oc_plan_read_ahead(oc_plan *plan);
+
+/* Sets the strides of a row's leads, and returns them, or NULL if there are none. */
+const oc_lead *oc_plan_list_leads(const oc_plan *plan, oc_lead leads[OC_ROLES]);
+
+/* One of the matrices that the last two axes of a view form, counted in row-major order. */
+oc_grid oc_matrix_at(const oc_view *view, int64_t matrix);
+
+/* Runs the kernel on each row of the grids. Their rows are flat, or for the control repeated. */
+void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_t rows,
+                      int64_t columns, bool stream);
 
 #endif

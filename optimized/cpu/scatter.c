@@ -2,9 +2,9 @@
 #include "optimized/cpu/scatter.h"
 
 #include "core/bits.h"
+#include "optimized/cpu/axes.h"
 #include "optimized/cpu/cursor.h"
 #include "optimized/cpu/parallel.h"
-#include "optimized/cpu/plan.h"
 
 #include <stdlib.h>
 

@@ -5,8 +5,9 @@
 
 #include "core/bits.h"
 #include "core/number.h"
+#include "optimized/cpu/axes.h"
 #include "optimized/cpu/parallel.h"
-#include "optimized/cpu/plan.h"
+#include "optimized/cpu/walk.h"
 
 #include <fenv.h>
 #include <math.h>

@@ -1,8 +1,9 @@
 #include "optimized/cpu/tiles.h"
 
+#include "optimized/cpu/axes.h"
 #include "optimized/cpu/parallel.h"
-#include "optimized/cpu/plan.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 
 enum {
@@ -60,7 +61,7 @@ static void run_tile(const tiling *t, int64_t tile, char *scratch)
             oc_rows_for(plan->context, view)->copy_grid(grids[role], memory[role], rows, columns);
     }
     oc_plan_run_rows(plan, grids, rows, columns, plan->stream && !t->staged[OC_OUT]);
-    if (t->staged[OC_OUT])
+    if (t->staged[OC_OUT] && !oc_job_failed(&plan->job))
         oc_rows_for(plan->context, out)->copy_grid(memory[OC_OUT], grids[OC_OUT], rows, columns);
 }
 

@@ -3,7 +3,7 @@
 #ifndef OC_CPU_TILES_H
 #define OC_CPU_TILES_H
 
-#include "optimized/cpu/job.h"
+#include "optimized/cpu/plan.h"
 
 /* The plan must follow the output's memory. False, with nothing done, if tiles would not help. */
 bool oc_map_tiles(oc_plan *plan);

@@ -165,6 +165,29 @@ START_TEST(apply_stops_at_the_first_failure)
 }
 END_TEST
 
+static int fail_block(const void *in, void *out, int64_t count, void *stream, void *user)
+{
+    (void)in, (void)out, (void)count, (void)stream, (void)user;
+    return 42;
+}
+
+/* Outputs with gaps pass through scratch memory, in rows or, from a transposed x, in tiles. */
+START_TEST(a_block_function_that_writes_nothing_changes_nothing)
+{
+    oc_context *c = context_for(_i);
+    int32_t x[16 * 16] = {0}, out[16 * 32], before[16 * 32];
+    for (int i = 0; i < COUNT_OF(out); i++)
+        before[i] = out[i] = 1000 + i;
+    DLTensor *gapped = TENSOR(out, INT32, 16, 16), *transposed = TENSOR(x, INT32, 16, 16);
+    gapped->strides = (int64_t[]){32, 2};
+    transposed->strides = (int64_t[]){1, 16};
+    ck_assert_int_eq(oc_apply_blocks_inplace(c, gapped, 0, fail_block, NULL), 42);
+    ck_assert_int_eq(oc_apply_blocks(c, transposed, 0, fail_block, NULL, gapped), 42);
+    ASSERT_BITS(out, before, sizeof out);
+    oc_context_destroy(c);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     const TTest *const all[] = {copysign_changes_only_the_sign_bit,
@@ -175,6 +198,7 @@ Suite *make_suite(void)
                                 a_refusal_names_its_cause_and_writes_nothing,
                                 index_fill_gradient_counts_a_repeat_once,
                                 apply_stops_at_the_first_failure,
+                                a_block_function_that_writes_nothing_changes_nothing,
                                 NULL};
     TCase *tests;
     Suite *suite = start_suite("examples", &tests);

@@ -10,7 +10,7 @@
 typedef struct {
     void *out;
     const void *first, *second;
-    const void *control;  /* Signs, as wide as the elements, or a mask of bytes 0 and 0xff. */
+    const void *control;  /* An operand that may be repeated, or a mask of bytes 0 and 0xff. */
     bool repeated;        /* `control` is one element that stands for the whole row. */
     bool stream;          /* Write past the cache. The thread must call fence() when it is done. */
     const oc_lead *leads; /* Optional: what to read ahead in while the row is computed. */

@@ -157,7 +157,7 @@ static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t 
     char *base = row->out;
     element value = (element)row->constant;
     if (length == 1) {
-        /* Stores fetch their lines in order, and prefetches many at once. */
+        /* A store waits for those before it to get their lines. A prefetch does not. */
         for (int64_t i = 0; i < count; i++) {
             oc_prefetch(base, positions[i] * stride, 1);
             *(element *)(base + positions[i] * stride) = value;

@@ -1,0 +1,46 @@
+#include "optimized/cpu/walk.h"
+
+void oc_walk_open(oc_walk *walk, const oc_plan *plan)
+{
+    walk->plan = plan;
+    walk->row = (oc_row){.leads = oc_plan_list_leads(plan, walk->leads),
+                         .constant = plan->job.constant,
+                         .user = plan->job.user};
+    for (int role = 0; role < OC_ROLES; role++)
+        if (plan->views[role])
+            oc_cursor_open(&walk->cursors[role], plan->context, plan->views[role]);
+}
+
+void oc_walk_read(oc_walk *walk, int64_t start, int64_t count)
+{
+    oc_row *row = &walk->row;
+    for (int role = OC_FIRST, used = 0; row->leads && role < OC_ROLES; role++)
+        if (walk->plan->lead_strides[role])
+            walk->leads[used++].data = oc_cursor_address(&walk->cursors[role], start);
+    if (walk->plan->views[OC_FIRST])
+        row->first = oc_cursor_read(&walk->cursors[OC_FIRST], start, count);
+    if (walk->plan->views[OC_SECOND])
+        row->second = oc_cursor_read(&walk->cursors[OC_SECOND], start, count);
+    if (walk->plan->views[OC_CONTROL])
+        row->control =
+            oc_cursor_read_or_repeat(&walk->cursors[OC_CONTROL], start, count, &row->repeated);
+}
+
+void oc_walk_run(oc_walk *walk, oc_row_kernel *kernel, void *out, int64_t count)
+{
+    oc_row row = walk->row;
+    row.out = out;
+    row.stream = false;
+    row.leads = walk->plan->views[OC_OUT] ? NULL : row.leads; /* oc_walk_write() follows them. */
+    kernel(&row, 0, count);
+}
+
+void oc_walk_write(oc_walk *walk, int64_t start, int64_t count)
+{
+    oc_cursor *out = &walk->cursors[OC_OUT];
+    walk->row.out = oc_cursor_reserve(out, start, count);
+    walk->row.stream = walk->plan->stream && walk->row.out != out->scratch;
+    walk->plan->job.kernel(&walk->row, 0, count);
+    if (!oc_job_failed(&walk->plan->job))
+        oc_cursor_commit(out, count);
+}
