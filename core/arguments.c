@@ -4,17 +4,32 @@
 
 #include <inttypes.h>
 
-static oc_status read_shape(oc_context *context, const char *name, const DLTensor *tensor,
-                            oc_view *view)
+oc_status oc_count_elements(oc_context *context, const char *name, oc_view *view)
 {
+    bool empty = false, overflow = false;
+    int64_t count = 1, bytes;
+    for (int axis = 0; axis < view->rank; axis++) {
+        empty |= view->axes[axis].length == 0;
+        overflow |= __builtin_mul_overflow(count, view->axes[axis].length, &count);
+    }
+    if (!empty && (overflow || __builtin_mul_overflow(count, view->dtype->width, &bytes)))
+        return OC_REFUSE(context, "%s has shape %s, whose size overflows 64 bits", name,
+                         oc_shape_format(view).text);
+    view->count = count;
+    return OC_OK;
+}
+
+oc_status oc_check_shape(oc_context *context, const char *name, const DLTensor *tensor,
+                         oc_view *view)
+{
+    if (!tensor)
+        return OC_REFUSE(context, "%s is NULL, but must be a tensor", name);
     if (tensor->ndim < 0 || tensor->ndim > OC_MAX_RANK)
         return OC_REFUSE(context, "%s has rank %d, outside [0, %d]", name, tensor->ndim,
                          OC_MAX_RANK);
     if (tensor->ndim > 0 && !tensor->shape)
         return OC_REFUSE(context, "%s has rank %d but a NULL shape", name, tensor->ndim);
 
-    bool empty = false, overflow = false;
-    int64_t count = 1, bytes;
     view->rank = tensor->ndim;
     for (int axis = 0; axis < view->rank; axis++) {
         int64_t length = tensor->shape[axis];
@@ -22,13 +37,7 @@ static oc_status read_shape(oc_context *context, const char *name, const DLTenso
             return OC_REFUSE(context, "%s has the negative length %" PRId64 " on axis %d", name,
                              length, axis);
         view->axes[axis] = (struct oc_axis){length, 0};
-        empty |= length == 0;
-        overflow |= __builtin_mul_overflow(count, length, &count);
     }
-    if (!empty && (overflow || __builtin_mul_overflow(count, view->dtype->width, &bytes)))
-        return OC_REFUSE(context, "%s has shape %s, whose size overflows 64 bits", name,
-                         oc_shape_format(view).text);
-    view->count = count;
     return OC_OK;
 }
 
@@ -57,8 +66,7 @@ static bool read_strides(const DLTensor *tensor, oc_view *view)
 oc_status oc_check_input(oc_context *context, const char *name, const DLTensor *tensor,
                          oc_view *view)
 {
-    if (!tensor)
-        return OC_REFUSE(context, "%s is NULL, but must be a tensor", name);
+    OC_TRY(oc_check_shape(context, name, tensor, view));
     if (tensor->device.device_type != context->backend->device)
         return OC_REFUSE(context, "%s has DLPack device type %d, but the %s backend takes %d", name,
                          (int)tensor->device.device_type, context->backend->name,
@@ -72,7 +80,7 @@ oc_status oc_check_input(oc_context *context, const char *name, const DLTensor *
                          "%s has dtype (code %d, %d bits, %d lanes), but must be bool, uint8, "
                          "int8 to int64, float16 to float64 or bfloat16",
                          name, tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);
-    OC_TRY(read_shape(context, name, tensor, view));
+    OC_TRY(oc_count_elements(context, name, view));
 
     view->data = NULL;
     if (view->count == 0)

@@ -5,6 +5,13 @@
 #include "core/context.h"
 #include "core/number.h"
 
+/* Reads only the rank and the lengths. */
+oc_status oc_check_shape(oc_context *context, const char *name, const DLTensor *tensor,
+                         oc_view *view);
+
+/* Sets the count of a view that has its shape and dtype. */
+oc_status oc_count_elements(oc_context *context, const char *name, oc_view *view);
+
 oc_status oc_check_input(oc_context *context, const char *name, const DLTensor *tensor,
                          oc_view *view);
 

@@ -27,6 +27,7 @@ oc_status oc_context_create(const oc_backend *backend, oc_context **context)
         return OC_ERROR_MEMORY;
     *created = (oc_context){.backend = backend, .operation = "context"};
     oc_status status = backend->prepare ? backend->prepare(created) : OC_OK;
+    created->default_streaming_threshold = created->streaming_threshold;
     if (status == OC_OK)
         *context = created;
     else
@@ -50,12 +51,12 @@ oc_status oc_context_set_threads(oc_context *context, int threads)
     return OC_OK;
 }
 
-oc_status oc_context_set_cache_bytes(oc_context *context, int64_t bytes)
+oc_status oc_context_set_streaming_threshold(oc_context *context, int64_t bytes)
 {
     OC_TRY(oc_begin(context, "context"));
-    if (bytes < 0)
-        return OC_REFUSE(context, "cache bytes = %" PRId64 " is negative", bytes);
-    context->cache_bytes = bytes;
+    if (bytes < -1)
+        return OC_REFUSE(context, "bytes = %" PRId64 " is neither a count nor -1", bytes);
+    context->streaming_threshold = bytes == -1 ? context->default_streaming_threshold : bytes;
     return OC_OK;
 }
 

@@ -16,7 +16,7 @@ struct oc_context {
     const oc_backend *backend;
     int device_id; /* Of every tensor, unless they are the host's. */
     int threads;
-    int64_t cache_bytes;
+    int64_t streaming_threshold, default_streaming_threshold;
     int64_t bytes_per_thread; /* The least traffic for which another thread is worth waking. */
     void *stream;
     void *backend_state;

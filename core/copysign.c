@@ -5,7 +5,7 @@
 
 typedef struct {
     oc_view x, y;   /* A number y has a view of rank 0 with no data. */
-    oc_view result; /* Shape and dtype only. */
+    oc_view result; /* Without data or strides. */
     bool y_is_tensor, y_is_negative;
 } operands;
 
@@ -25,7 +25,7 @@ static oc_status broadcast(oc_context *context, const oc_view *x, const oc_view 
                              oc_shape_format(x).text, oc_shape_format(y).text);
         result->axes[result->rank - from_end] = (struct oc_axis){in_x == 1 ? in_y : in_x, 0};
     }
-    return OC_OK;
+    return oc_count_elements(context, "the result", result);
 }
 
 static oc_status check_operands(oc_context *context, const DLTensor *x, oc_operand y, operands *in)
@@ -55,7 +55,12 @@ oc_status oc_broadcast_shape(oc_context *context, const DLTensor *x, oc_operand 
     if (!rank || !shape)
         return OC_REFUSE(context, "%s is NULL, but must have room for the answer",
                          rank ? "shape" : "rank");
-    OC_TRY(check_operands(context, x, y, &in));
+    oc_view_scalar(&in.x, &oc_dtypes[OC_INT8], NULL);
+    oc_view_scalar(&in.y, &oc_dtypes[OC_INT8], NULL);
+    OC_TRY(oc_check_shape(context, "x", x, &in.x));
+    if (y.kind == OC_OPERAND_TENSOR)
+        OC_TRY(oc_check_shape(context, "y", y.as.tensor, &in.y));
+    OC_TRY(broadcast(context, &in.x, &in.y, &in.result));
     *rank = in.result.rank;
     for (int axis = 0; axis < in.result.rank; axis++)
         shape[axis] = in.result.axes[axis].length;

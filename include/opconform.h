@@ -61,9 +61,9 @@ OC_API void oc_context_destroy(oc_context *context);
 /* The most threads a call may use, up to 1024. The default, 0, leaves it to OpenMP. */
 OC_API oc_status oc_context_set_threads(oc_context *context, int threads);
 
-/* Calls with more memory traffic than this write past the cache. The default is half of the
- * last-level cache. It changes speed, never results. */
-OC_API oc_status oc_context_set_cache_bytes(oc_context *context, int64_t bytes);
+/* A call with more bytes of memory traffic than this reads ahead and writes past the cache. -1
+ * restores the default, which is half of the last-level cache. It changes speed, never results. */
+OC_API oc_status oc_context_set_streaming_threshold(oc_context *context, int64_t bytes);
 
 /* The stream on which a device backend queues its work. */
 OC_API oc_status oc_context_set_stream(oc_context *context, void *stream);
@@ -124,7 +124,8 @@ static inline oc_operand oc_tensor(const DLTensor *tensor)
 
 /* copysign: x's magnitude with y's sign, in x's dtype */
 
-/* The shape that x and y broadcast to, which is that of copysign's result. */
+/* The shape that x and y broadcast to, which is that of copysign's result. It reads only their
+ * ranks and shapes. */
 OC_API oc_status oc_broadcast_shape(oc_context *context, const DLTensor *x, oc_operand y, int *rank,
                                     int64_t shape[OC_MAX_RANK]);
 

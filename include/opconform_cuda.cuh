@@ -2,8 +2,9 @@
  *
  *     oc_cuda::apply<float>(context, x, 0, [] __device__(float v) { return 3 * v + 2; }, out);
  *
- * T stands for x's dtype, and the call is refused unless it has that width. f must be pure: it is
- * called in any order, and may be called more than once for an element.
+ * T is x's dtype, or the call is refused. An unsigned integer or a class such as __half stands for
+ * the bits of any dtype of its width. f must be pure: it is called in any order, and may be called
+ * more than once for an element.
  */
 #ifndef OPCONFORM_CUDA_CUH
 #define OPCONFORM_CUDA_CUH
@@ -11,6 +12,7 @@
 #include "opconform_cuda_map.cuh"
 
 #include <string.h>
+#include <type_traits>
 
 namespace oc_cuda
 {
@@ -49,7 +51,11 @@ template <class T, class F> struct elementwise {
 /* For oc_cuda_run_kernel(). It points to f, which must outlive it. */
 template <class T, class F> constexpr oc_cuda_kernel kernel_of(const F &f)
 {
-    return {sizeof(T), detail::elementwise<T, F>::launch, &f};
+    int code = std::is_floating_point_v<T> ? int(kDLFloat)
+               : std::is_signed_v<T>       ? int(kDLInt)
+               : std::is_same_v<T, bool>   ? int(OC_DL_BOOL)
+                                           : int(OC_CUDA_ANY_CODE);
+    return {OC_CUDA_KERNEL_VERSION, code, sizeof(T), detail::elementwise<T, F>::launch, &f};
 }
 
 template <class T, class F>

@@ -18,9 +18,13 @@ OC_API const oc_backend *oc_backend_cuda(void);
 /* Describes the current device, or with OC_ERROR_DEVICE says why there is none. */
 OC_API oc_status oc_cuda_describe_device(char *text, size_t size);
 
-/* The rest serves opconform_cuda.cuh, which compiles kernels in the caller's own program. */
+/* The rest serves opconform_cuda.cuh, which compiles kernels in the caller's own program. Those
+ * depend on all that follows, so the library refuses a kernel of a version that it cannot plan for.
+ */
 
 enum {
+    OC_CUDA_KERNEL_VERSION = 1,
+    OC_CUDA_ANY_CODE = -1,
     OC_CUDA_OPERANDS = 4,    /* The output, then the inputs. */
     OC_CUDA_PACK_BYTES = 16, /* A pack is the part of a row that one thread handles. */
     OC_CUDA_TILE_PACKS = 8,
@@ -48,7 +52,8 @@ typedef struct {
 } oc_cuda_loop;
 
 typedef struct {
-    int width; /* Of the elements that it maps, in bytes. */
+    int version;     /* OC_CUDA_KERNEL_VERSION */
+    int code, width; /* DLPack's type code and the bytes of the elements that it maps. */
     int (*launch)(const oc_cuda_loop *loop, void *stream, const void *functor); /* cudaError_t */
     const void *functor;
 } oc_cuda_kernel;

@@ -2,7 +2,8 @@
  *
  * A port is a table of functions. Operations are named by string and take tagged, positional
  * arguments, so a new operation does not change this header. Nothing here needs linking.
- * Structs grow only at their end, and OC_PORT_VERSION rises when they do.
+ * Structs grow only at their end, and OC_PORT_VERSION rises when they do. A port built for one
+ * version loads in every later release. What a function is given lasts only until it returns.
  */
 #ifndef OPCONFORM_PORT_H
 #define OPCONFORM_PORT_H

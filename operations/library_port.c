@@ -27,22 +27,21 @@ int port_choice(oc_port_setup *setup, const char *key, const char *const choices
 
 oc_port_result library_port_open(const oc_backend *backend, oc_port_setup *setup, void **state)
 {
-    int64_t cache_bytes = -1;
+    int64_t streaming_threshold = -1;
     for (int i = 0; i < setup->option_count; i++) {
         /* Other options are for the ports that run beside this one in a benchmark. */
         char *end;
-        if (equal(setup->option_keys[i], "cache-bytes") &&
-            ((cache_bytes = strtoll(setup->option_values[i], &end, 10)) < 0 || *end ||
+        if (equal(setup->option_keys[i], "streaming-threshold") &&
+            ((streaming_threshold = strtoll(setup->option_values[i], &end, 10)) < 0 || *end ||
              end == setup->option_values[i]))
-            return port_give_up(setup, OC_PORT_BROKEN, "cache-bytes must be a count, not ",
+            return port_give_up(setup, OC_PORT_BROKEN, "streaming-threshold must be a count, not ",
                                 setup->option_values[i]);
     }
     oc_context *context;
     if (oc_context_create(backend, &context) != OC_OK)
         return port_give_up(setup, OC_PORT_BROKEN, "cannot create a context", "");
     oc_context_set_threads(context, setup->threads);
-    if (cache_bytes >= 0)
-        oc_context_set_cache_bytes(context, cache_bytes);
+    oc_context_set_streaming_threshold(context, streaming_threshold);
     *state = context;
     return OC_PORT_OK;
 }

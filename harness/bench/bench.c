@@ -133,6 +133,26 @@ static void prepare_environment(const cpu_set_t *allowed, int threads)
     setenv("MALLOC_ARENA_MAX", "1", true);
 }
 
+/* On a device, the limit is a copy within that device. A Python port is where its option puts it.
+ */
+static const char *choose_limit(const test_bench *bench, const port_settings *settings)
+{
+    const char *device = text_at(settings->options, "device"), *limit = NULL, *on_host = NULL;
+    bool python_on_host = !*device || equal(device, "cpu");
+    for (int i = 0; i < bench->port_count; i++) {
+        const json_t *facts = port_facts(bench->ports[i]);
+        if (*text_at(facts, "limit"))
+            limit = text_at(facts, "limit");
+        else if (flag_at(facts, "forks") ? python_on_host : !flag_at(facts, "copies_buffers"))
+            on_host = port_name(bench->ports[i]);
+    }
+    if (limit && on_host)
+        die("%s runs on the host, and one limit cannot serve it and a device", on_host);
+    if (!limit && !on_host)
+        fputs("opconform: no port gives this device's limit, so the host's is shown\n", stderr);
+    return limit ? limit : "limit";
+}
+
 static void open_ports(bench_run *run, test_bench *bench, const port_settings *settings,
                        const port_settings *plain)
 {
@@ -147,11 +167,7 @@ static void open_ports(bench_run *run, test_bench *bench, const port_settings *s
                             json_string(text_at(facts, "message")));
         port_pause(p);
     }
-    /* On a device, the limit is a copy within that device. */
-    const char *limit = "limit";
-    for (int i = 0; i < bench->port_count; i++)
-        if (*text_at(port_facts(bench->ports[i]), "limit"))
-            limit = text_at(port_facts(bench->ports[i]), "limit");
+    const char *limit = choose_limit(bench, settings);
     bench->reference = port_open("reference", plain, &bench->memory, NULL);
     bench->limit = port_open(limit, plain, &bench->limit_memory, NULL);
 }

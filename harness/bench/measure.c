@@ -141,7 +141,8 @@ json_t *measure(test_bench *bench, builder *b, int64_t traffic)
         field[i] = (contestant){.port = bench->ports[i], .call = &c};
         if (!equal(port_name(bench->ports[i]), "reference"))
             verify(&field[i], &bench->memory);
-        else if (oracle_seconds > 4 * bench->policy.round_seconds) /* It needs no warm-up. */
+        else if (bench->policy.fewest_rounds == 1 &&
+                 oracle_seconds > bench->policy.most_seconds) /* It would get one call anyway. */
             field[i].medians[field[i].rounds++] = field[i].spent = oracle_seconds;
     }
     arena_lay(&bench->memory, &c);

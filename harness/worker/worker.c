@@ -64,7 +64,7 @@ static bool find_port(const worker_table *table, const char *name, const oc_port
         return REJECT(p, "there is no such port; `opconform check --help` lists them");
     if (*name == '/' && !load_plugin(name, port, p))
         return false;
-    if ((*port)->version != OC_PORT_VERSION)
+    if ((*port)->version < 1 || (*port)->version > OC_PORT_VERSION)
         return REJECT(p, "it is for version %u of the port interface, and this is version %d",
                       (unsigned)(*port)->version, OC_PORT_VERSION);
     const oc_port_memory *m = (*port)->memory;

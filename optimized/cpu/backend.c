@@ -25,7 +25,7 @@ static oc_status prepare(oc_context *context)
 {
     /* Other data and other cores have their share. With traffic of two thirds of the cache,
      * streaming stores were already twice as fast. */
-    context->cache_bytes = last_level_cache_bytes() / 2;
+    context->streaming_threshold = last_level_cache_bytes() / 2;
     /* About 2 microseconds of work in the L2 cache, which is what a parallel region costs. */
     context->bytes_per_thread = 128 << 10;
     return OC_OK;

@@ -121,7 +121,7 @@ static bool map_as_one_row(const oc_context *context, const oc_job *job)
 {
     const oc_view *out = job->views[OC_OUT];
     if (out->count * out->dtype->width >
-        oc_min(context->bytes_per_thread, context->cache_bytes) / OC_ROLES)
+        oc_min(context->bytes_per_thread, context->streaming_threshold) / OC_ROLES)
         return false;
 
     char *data[OC_ROLES] = {NULL};

@@ -25,7 +25,7 @@ static int64_t traffic_of(const oc_job *job)
 static bool streams(const oc_context *context, const oc_job *job, int64_t traffic)
 {
     const oc_view *out = job->views[OC_OUT];
-    if (!out || traffic <= context->cache_bytes)
+    if (!out || traffic <= context->streaming_threshold)
         return false;
     /* In place, reading has already brought each line into the cache. */
     for (int role = OC_FIRST; role < OC_ROLES; role++)
@@ -68,7 +68,7 @@ static int64_t lead_stride(const oc_view *view)
 
 void oc_plan_read_ahead(oc_plan *plan)
 {
-    if (plan->traffic <= plan->context->cache_bytes)
+    if (plan->traffic <= plan->context->streaming_threshold)
         return;
     for (int role = OC_FIRST; role < OC_ROLES; role++)
         plan->lead_strides[role] = plan->views[role] ? lead_stride(plan->views[role]) : 0;

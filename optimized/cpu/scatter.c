@@ -122,9 +122,10 @@ static int64_t sort_distinct(const oc_selection *selection, int64_t length, int6
 static bool streams(const oc_context *context, const oc_view *out, int64_t traffic,
                     int64_t slice_bytes)
 {
-    if (slice_bytes < OC_PAGE_BYTES && out->count * out->dtype->width > context->cache_bytes)
-        return traffic > context->cache_bytes / 4;
-    return traffic > context->cache_bytes;
+    if (slice_bytes < OC_PAGE_BYTES &&
+        out->count * out->dtype->width > context->streaming_threshold)
+        return traffic > context->streaming_threshold / 4;
+    return traffic > context->streaming_threshold;
 }
 
 oc_status oc_scatter(oc_context *context, const oc_selection *selection, uint64_t bits,

@@ -12,6 +12,8 @@ static cudaError_t launch_kernel(const oc_cuda_kernel *kernel, const oc_view *x,
 int oc_cuda_run_kernel(const void *in, void *out, int64_t count, void *stream, void *user)
 {
     const oc_cuda_kernel *kernel = user;
+    if (kernel->version != OC_CUDA_KERNEL_VERSION)
+        return OC_ERROR_UNSUPPORTED;
     const oc_dtype dtype = {.width = kernel->width};
     oc_view to = {out, &dtype, count, 1, {{count, dtype.width}}}, from = to;
     from.data = (char *)in;
@@ -23,8 +25,15 @@ int oc_cuda_run_kernel(const void *in, void *out, int64_t count, void *stream, v
 static oc_status apply_kernel(oc_context *context, const oc_view *x, const oc_cuda_kernel *kernel,
                               const oc_view *out)
 {
+    if (kernel->version != OC_CUDA_KERNEL_VERSION)
+        return OC_FAIL(context, OC_ERROR_UNSUPPORTED,
+                       "f is a kernel of version %d, and this library takes %d; recompile it",
+                       kernel->version, OC_CUDA_KERNEL_VERSION);
     if (kernel->width != x->dtype->width)
         return OC_REFUSE(context, "f takes elements of %d bytes, but x has dtype %s", kernel->width,
+                         x->dtype->name);
+    if (kernel->code != OC_CUDA_ANY_CODE && kernel->code != x->dtype->code)
+        return OC_REFUSE(context, "f takes DLPack type code %d, but x has dtype %s", kernel->code,
                          x->dtype->name);
     if (out->count == 0)
         return OC_OK;

@@ -142,6 +142,12 @@ START_TEST(the_wrong_device_or_function_is_refused)
                  OC_ERROR_ARGUMENT, "y is on device 1");
     assert_fails(context, oc_cuda::apply_inplace<double>(context, &x.dl, 0, same),
                  OC_ERROR_ARGUMENT, "8 bytes");
+    assert_fails(context, oc_cuda::apply_inplace<int32_t>(context, &x.dl, 0, same),
+                 OC_ERROR_ARGUMENT, "type code 0, but x has dtype float32");
+    oc_cuda_kernel newer = oc_cuda::kernel_of<float>(same);
+    newer.version++;
+    assert_fails(context, oc_apply_blocks_inplace(context, &x.dl, 0, oc_cuda_run_kernel, &newer),
+                 OC_ERROR_UNSUPPORTED, "recompile");
     oc_element_function element = [](const void *, void *, void *) { return 0; };
     assert_fails(context, oc_apply_inplace(context, &x.dl, 0, element, NULL), OC_ERROR_UNSUPPORTED,
                  "runs on the host");

@@ -7,4 +7,4 @@ for isa in portable avx2 avx512; do
         ./opconform check "cpu:$isa" --require '*' || [ $? -eq 77 ]
     fi
 done
-./opconform check cpu --require '*' --port-option cache-bytes=0 --threads 3
+./opconform check cpu --require '*' --port-option streaming-threshold=0 --threads 3

@@ -171,6 +171,12 @@ START_TEST(other_hostile_arguments_are_refused)
     ASSERT_REFUSED(oc_copysign(c, &t[X], unknown, &t[OUT]), "kind 9");
     ASSERT_REFUSED(oc_copysign(c, &t[X], oc_int(1), NULL), "out is NULL");
     ASSERT_REFUSED(oc_broadcast_shape(c, &t[X], oc_int(1), &rank, NULL), "shape is NULL");
+    int64_t shape[OC_MAX_RANK], n = INT64_C(1) << 40;
+    const DLTensor *column = TENSOR(NULL, FLOAT32, n, 1);
+    ASSERT_REFUSED(oc_broadcast_shape(c, column, oc_tensor(TENSOR(NULL, INT8, n)), &rank, shape),
+                   "overflows");
+    ASSERT_OK(c, oc_broadcast_shape(c, column, oc_tensor(TENSOR(NULL, INT8, 3)), &rank, shape));
+    ck_assert(rank == 2 && shape[0] == n && shape[1] == 3);
     ASSERT_REFUSED(oc_copysign_grad(c, &t[X], oc_int(1), &t[DOUT], &t[OUT], &t[DY]),
                    "dy must be NULL");
     ASSERT_REFUSED(oc_copysign_grad(c, &t[INDEX], oc_int(1), &t[INDEX], &t[INDEX], NULL),
@@ -182,7 +188,7 @@ START_TEST(other_hostile_arguments_are_refused)
     ASSERT_REFUSED(oc_apply_inplace(c, &t[X], 2, zero, NULL), "flags");
     ASSERT_REFUSED(oc_apply_inplace(c, &t[X], 0, NULL, NULL), "f is NULL");
     ASSERT_REFUSED(oc_context_set_threads(c, -1), "threads");
-    ASSERT_REFUSED(oc_context_set_cache_bytes(c, -1), "negative");
+    ASSERT_REFUSED(oc_context_set_streaming_threshold(c, -2), "neither a count");
     ck_assert_mem_eq(&m, &before, sizeof m);
     oc_context_destroy(c);
     ck_assert_int_eq(oc_context_create(NULL, &c), OC_ERROR_ARGUMENT);

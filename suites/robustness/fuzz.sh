@@ -9,6 +9,6 @@ fuzz() {
 for isa in portable avx2 avx512; do
     if [ $isa = portable ] || [ "$(uname -m)" = x86_64 ]; then
         fuzz cpu:$isa --seed 1
-        fuzz cpu:$isa --seed 2 --port-option cache-bytes=0
+        fuzz cpu:$isa --seed 2 --port-option streaming-threshold=0
     fi
 done

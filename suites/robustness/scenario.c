@@ -239,6 +239,6 @@ bool scenario_equal(const scenario *a, const scenario *b)
 void scenario_tune(oc_context *context, int threads, uint64_t turn)
 {
     oc_context_set_threads(context, threads);
-    oc_context_set_cache_bytes(context, turn % 2 ? 0 : INT64_MAX);
+    oc_context_set_streaming_threshold(context, turn % 2 ? 0 : INT64_MAX);
     context->bytes_per_thread = 256;
 }
