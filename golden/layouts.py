@@ -27,6 +27,10 @@ def _rotated(shape: Shape) -> Shape:
     return (first, *rest)
 
 
+def _channels_last(shape: Shape) -> Shape:
+    return (dense_strides(shape)[0], *_rotated(shape[1:]))
+
+
 WRITABLE: dict[str, Layout] = {
     "offset": dense_strides,
     "padded": lambda shape: dense_strides((*shape[:-1], shape[-1] + 3)),
@@ -59,6 +63,11 @@ _DECEPTIVE: dict[str, Layout] = {
         *dense_strides((shape[1], shape[0], *shape[2:]))[1::-1],
         *dense_strides(shape[2:]),
     ),
+    "channels-last": _channels_last,
+    "channels-last-3d": _channels_last,
+    "square": WRITABLE["transposed"],
+    "square-batch": _channels_last,
+    "cube": _rotated,
 }
 
 
@@ -90,6 +99,9 @@ def deceptive(written: bool) -> Iterator[tuple[str, Shape]]:
     yield "outer-swapped", (3, 5, 8)
     if not written:
         yield "expanded-all", (5, 9)
+    yield from (("channels-last", (2, 8, 3, 5)), ("channels-last-3d", (2, 3, 2, 4, 5)))
+    # Where the axes are equally long, a shape cannot tell that they are permuted.
+    yield from (("square", (32, 32)), ("square-batch", (2, 16, 16)), ("cube", (4, 4, 4)))
 
 
 def misaligned(dtype: Dtype, count: int, seed: str) -> Iterator[tuple[str, Tensor]]:

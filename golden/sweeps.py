@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from golden.data import PERIOD
 from golden.dtypes import FLOAT32, Dtype
 from golden.tensor import Shape
 
@@ -15,6 +16,9 @@ _WHOLE_BLOCKS = (20, 384, 6144)
 
 # Past float32's whole numbers, and past any last-level cache.
 HUGE = 2**24 + 43
+
+# Past 16 bits and a GPU grid's second dimension. It is whole periods, so that results repeat.
+LONG_AXIS = 67 * PERIOD
 
 EMPTY_SHAPES: tuple[Shape, ...] = ((0,), (0, 5), (3, 0), (2, 0, 5))
 

@@ -158,7 +158,8 @@ class CaseFile:
         text = json.dumps(index, separators=(",", ":")).encode()
         partial = path.with_suffix(".partial")
         with h5py.File(partial, "w") as file:
-            file.create_dataset("index", data=np.frombuffer(text, np.uint8), track_times=False)
+            characters = np.frombuffer(text, np.uint8)
+            file.create_dataset("index", data=characters, compression="gzip", track_times=False)
             for width, pool in self._pools.items():
                 bits = np.frombuffer(pool, f"<u{width}")
                 file.create_dataset(f"bits{8 * width}", data=bits, track_times=False)

@@ -138,6 +138,9 @@ def _deceptive_layouts(operation: str, form: str) -> Iterator[Case]:
         x = arrange(small_values(FLOAT32, sweeps.shape_of_rank(rank)), "padded")
         call = apply(operation, x, Function("affine", form))
         yield case("tensor.layout", FLOAT32, f"rank-{rank}-padded", call)
+    x = small_values(FLOAT32, (3 * sweeps.LONG_AXIS,)).view((sweeps.LONG_AXIS, 2), (3, 1))
+    call = apply(operation, x, Function("affine", form))
+    yield case("tensor.size", FLOAT32, "many-padded-rows", call)
     for dtype in one_of_each_width(ALL[1:], 2):
         count = 2**17 + 5 if form == "block" else 1031
         x = small_values(dtype, (count + 1,)).view((count,), (1,), 1)

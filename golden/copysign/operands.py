@@ -73,6 +73,8 @@ def paths(dtype: Dtype, xs: Bits, ys: Bits) -> Iterator[tuple[str, Tensor, Tenso
     shape = (max(19, period // 37 + 1), 37)
     x, y = repeating(dtype, shape, x_pairs), repeating(dtype, shape, y_pairs)
     yield "x-gapped", arrange(x, "gapped"), y
+    tiles = (65, 67)
+    x, y = repeating(dtype, tiles, x_pairs), repeating(dtype, tiles, y_pairs)
     yield "y-transposed", x, arrange(y, "transposed")
 
     width = 67

@@ -7,9 +7,9 @@ from golden.case import Case, case
 from golden.copysign.gradient import each_operand_in, operands_for
 from golden.copysign.model import copysign, copysign_grad
 from golden.copysign.operands import pair
-from golden.dtypes import FLOAT32, FLOATS, SIGNED
+from golden.dtypes import FLOAT16, FLOAT32, FLOATS, SIGNED
 from golden.layouts import arrange
-from golden.sweeps import label, one_of_each_width, rotating
+from golden.sweeps import LONG_AXIS, label, one_of_each_width, rotating
 from golden.tensor import Shape, blank, literal, ordinary, repeating
 
 # As many elements on each side, which is no reason to pair them off.
@@ -108,9 +108,43 @@ def _gradients() -> Iterator[Case]:
         yield case("sum.accuracy", dtype, "middle-1025", call)
 
 
+def _long_axes() -> Iterator[Case]:
+    shapes: list[tuple[Shape, Shape]] = [((LONG_AXIS, 3), (3,)), ((LONG_AXIS, 3), (LONG_AXIS, 1))]
+    shapes += [
+        ((2, LONG_AXIS), (2, 1)),
+        ((LONG_AXIS, 2, 2), (2, 1)),
+        ((2, LONG_AXIS, 2), (LONG_AXIS, 1)),
+    ]
+    for dtype in (FLOAT32, FLOAT16):
+        for operation in ("copysign", "copysign_"):
+            for x_shape, y_shape in shapes:
+                x, y = pair(dtype, x_shape, y_shape)
+                what = f"{label(x_shape)}-{label(y_shape)}"
+                yield case("tensor.size", dtype, what, copysign(operation, x, y))
+            x = layouts.large(dtype, (LONG_AXIS, 3), "padded", "x")
+            call = copysign(operation, x, pair(dtype, x.shape, x.shape)[1])
+            yield case("tensor.size", dtype, "many-padded-rows", call)
+        for x_shape, y_shape in (((LONG_AXIS, 3), (3,)), ((LONG_AXIS, 1), (LONG_AXIS, 3))):
+            call = copysign_grad(*operands_for(dtype, x_shape, y_shape))
+            yield case("tensor.size", dtype, f"{label(x_shape)}-{label(y_shape)}", call)
+
+
+def _inputs_in_one_buffer() -> Iterator[Case]:
+    """Out of place, x and y may share memory, and even their first element, and still differ."""
+    for turn, dtype in enumerate(FLOATS):
+        for name, x, y in layouts.overlapping(dtype):
+            if x.count < 1000:
+                yield case("tensor.layout", dtype, f"y-in-x-{name}", copysign("copysign", x, y))
+                if turn % 2:
+                    call = copysign_grad(x, y, ordinary(dtype, x.shape, "dout"))
+                    yield case("tensor.layout", dtype, f"y-in-x-{name}", call)
+
+
 def cases() -> Iterator[Case]:
     for operation in ("copysign", "copysign_"):
         for family in (_uniform_y, _layouts, _one_sign, _new_strides):
             yield from family(operation)
     yield from _new_shapes()
     yield from _gradients()
+    yield from _long_axes()
+    yield from _inputs_in_one_buffer()

@@ -95,7 +95,9 @@ def _negatives(operation: str) -> Iterator[Case]:
                 "index_fill.negative", dtype, f"{name}-{place}-axis", index_fill(operation, fill)
             )
     for path, fill in paths(FLOAT32):
-        index = negative_sets(1021 if path == "threads" else 5)["many"]
+        assert isinstance(fill.axis, int)
+        length = fill.tensor.shape[fill.axis]
+        index = negative_sets(length)["many"] if length > 2 else [-1]
         call = index_fill(operation, fill.but(index=indices(index)))
         yield case("index_fill.negative", FLOAT32, path, call)
 

@@ -39,6 +39,9 @@ def paths(dtype: Dtype) -> Iterator[tuple[str, Fill]]:
     yield "columns", plain(dtype, (5, 67), 1)
     fill = plain(dtype, (5, 7, 3), 1)
     yield "gapped", fill.but(x=arrange(fill.tensor, "gapped"))
+    yield "long-rows", plain(dtype, (2, max(1031, 4099 // dtype.width)), 0, [1])
+    yield "dense-columns", plain(dtype, (3, 131), 1, some_of(131, 120))
+    yield "middle-rows", plain(dtype, (2, 5, 64), 1)
     yield "threads", plain(dtype, (131, data.PERIOD), 1)
 
 

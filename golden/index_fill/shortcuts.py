@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from golden import data, layouts, sweeps
 from golden.case import Case, bad_case, case
-from golden.dtypes import ALL, FLOAT16, FLOAT32, FLOATS, INT32, INT64
+from golden.dtypes import ALL, BFLOAT16, FLOAT16, FLOAT32, FLOATS, INT8, INT32, INT64
 from golden.index_fill.gradient import summed_fill
 from golden.index_fill.model import index_fill, index_fill_grad
 from golden.index_fill.operands import index_sets, indices, plain, some_of
 from golden.layouts import arrange
-from golden.sweeps import one_of_each_width, rotating
-from golden.tensor import ordinary
+from golden.sweeps import LONG_AXIS, one_of_each_width, rotating
+from golden.tensor import Shape, literal, ordinary
 
 # Filled along its last axis, a result of this shape repeats row by row. Other large results are
 # stored whole, so those cases take narrow dtypes.
@@ -123,8 +123,68 @@ def _gradients() -> Iterator[Case]:
     yield case("tensor.size", FLOAT32, "threads-middle-axis", call)
 
 
+def _in_every_period(places: range) -> list[int]:
+    return [start + place for place in places for start in range(0, LONG_AXIS, data.PERIOD)]
+
+
+def _long_axes() -> Iterator[Case]:
+    few, most = _in_every_period(range(5, 900, 400)), _in_every_period(range(10, data.PERIOD))
+    fills: dict[str, tuple[Shape, int, list[int]]] = {
+        "long-outer": ((LONG_AXIS, 3, 2), 1, [2, 0]),
+        "long-outer-last-axis": ((LONG_AXIS, 3), 1, [1]),
+        "long-first-axis": ((LONG_AXIS, 2), 0, few),
+        "long-last-axis": ((2, LONG_AXIS), 1, few),
+        "long-first-axis-and-index": ((LONG_AXIS, 2), 0, most),
+        "long-last-axis-and-index": ((2, LONG_AXIS), 1, most),
+    }
+    for name, (shape, axis, index) in fills.items():
+        for operation, narrow in (("index_fill", INT8), ("index_fill_", BFLOAT16)):
+            for dtype in (FLOAT32, narrow):
+                call = index_fill(operation, plain(dtype, shape, axis, index))
+                yield case("tensor.size", dtype, name, call)
+        call = index_fill_grad(*summed_fill(FLOAT32, shape, axis, index))
+        yield case("tensor.size", FLOAT32, name, call)
+
+
+def _hard_indices() -> Iterator[Case]:
+    """Strides in a long index, and as many repeats as wrap a counter."""
+    long = indices(some_of(5003, 4200))
+    for turn, (start, step) in enumerate(((1, 2), (4199, -2))):
+        index, dtype = long.view((2100,), (step,), start), FLOATS[2 + turn]
+        fill, dout = summed_fill(dtype, ((5003, 2), (2, 5003))[turn], turn, range(2100))
+        for operation in ("index_fill", "index_fill_"):
+            call = index_fill(operation, plain(dtype, dout.shape, turn).but(index=index))
+            yield case("tensor.layout", dtype, f"long-index-by-{step}", call)
+        call = index_fill_grad(fill.but(index=index), dout)
+        yield case("tensor.layout", dtype, f"long-index-by-{step}", call)
+    for times, (axis, shape) in itertools.product((256, 65536), enumerate(((7, 2), (2, 7)))):
+        fill = plain(FLOAT32, shape, axis).but(index=literal(INT64, [5, 2], (2 * times,)))
+        what = f"repeated-{times}-times-axis-{axis}"
+        for operation in ("index_fill", "index_fill_"):
+            yield case("index_fill.select", FLOAT32, what, index_fill(operation, fill))
+        call = index_fill_grad(fill, ordinary(FLOAT32, shape, "dout"))
+        yield case("index_fill.grad", FLOAT32, what, call)
+
+
+def _repeats_in_other_sums() -> Iterator[Case]:
+    """The dout of a sum or a mean is expanded, and invites a product in place of dvalue's sum."""
+    for turn, dtype in enumerate(FLOATS):
+        for layout in ("expanded-all", "expanded-first", "transposed"):
+            fill, dout = summed_fill(dtype, (5, 9), turn % 2, [1, 3, 1])
+            call = index_fill_grad(fill, arrange(dout, layout))
+            yield case("index_fill.grad-value", dtype, f"dout-{layout}-repeats", call)
+        some = some_of(1021, 100)
+        both_names = [*some, *(each - 1021 for each in some[::3])]
+        shape = ((1021, 2), (2, 1021))[turn % 2]
+        call = index_fill_grad(
+            *summed_fill(dtype, shape, turn % 2, both_names * (1 + 20 * (turn > 1)))
+        )
+        yield case("index_fill.grad-value", dtype, "both-names-in-long-index", call)
+
+
 def cases() -> Iterator[Case]:
     for operation in ("index_fill", "index_fill_"):
         for family in (_index_and_layout, _layouts, _short_lines, _long_indices):
             yield from family(operation)
-    yield from _gradients()
+    for others in (_gradients, _long_axes, _hard_indices, _repeats_in_other_sums):
+        yield from others()

@@ -19,7 +19,8 @@ _MINUS_NAN = math.copysign(math.nan, -1)
 
 
 def _exact_values(dtype: Dtype) -> dict[str, Number]:
-    """The first two are the likeliest to go wrong, and are put through every path."""
+    """The first two are the likeliest to go wrong. They go through every path, as do the integers
+    that a float rounds."""
     if dtype == BOOL:
         return {"false": False, "true": True}
     if not dtype.is_float:
@@ -98,7 +99,7 @@ def _unfit_values(dtype: Dtype) -> dict[str, Tensor | Number]:
 def _with_values(dtype: Dtype, values: dict[str, Tensor | Number]) -> Iterator[tuple[str, Fill]]:
     for rank, (name, value) in enumerate(values.items()):
         yield name, plain(dtype, (7,), 0, [1, 3, 4, 6]).but(value=value)
-        if rank < 2:
+        if rank < 2 or name in ("2^24+1", "minus-2^53-1"):
             yield from ((f"{name}-{path}", fill.but(value=value)) for path, fill in paths(dtype))
 
 
@@ -110,7 +111,7 @@ def _values(operation: str) -> Iterator[Case]:
         for name, fill in _with_values(dtype, exact):
             yield case("index_fill.value", dtype, name, index_fill(operation, fill))
         for name, fill in _with_values(dtype, _inexact_values(dtype)):
-            if not name.endswith(("threads", "gapped")):
+            if not name.endswith(("threads", "gapped", "dense-columns", "middle-rows")):
                 yield case("index_fill.convert", dtype, name, index_fill(operation, fill))
     for dtype in (UINT8, *SIGNED):
         fill = plain(dtype, (7,), 0)
