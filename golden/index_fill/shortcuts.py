@@ -173,12 +173,10 @@ def _repeats_in_other_sums() -> Iterator[Case]:
             fill, dout = summed_fill(dtype, (5, 9), turn % 2, [1, 3, 1])
             call = index_fill_grad(fill, arrange(dout, layout))
             yield case("index_fill.grad-value", dtype, f"dout-{layout}-repeats", call)
-        some = some_of(1021, 100)
+        some = some_of(1021, 100 if dtype.width == 2 else 1000)
         both_names = [*some, *(each - 1021 for each in some[::3])]
         shape = ((1021, 2), (2, 1021))[turn % 2]
-        call = index_fill_grad(
-            *summed_fill(dtype, shape, turn % 2, both_names * (1 + 20 * (turn > 1)))
-        )
+        call = index_fill_grad(*summed_fill(dtype, shape, turn % 2, both_names, "names"))
         yield case("index_fill.grad-value", dtype, "both-names-in-long-index", call)
 
 

@@ -293,6 +293,17 @@ static bool has_rank_n_or_more(const mutation *m)
     return m->in[X]->ndim >= m->n;
 }
 
+static bool has_slices_of_n(const mutation *m)
+{
+    const DLTensor *x = m->in[X];
+    return fill_axis(m) == 0 && x->ndim > 1 && x->shape[0] > 0 && count_of(x) / x->shape[0] >= m->n;
+}
+
+static bool is_matrix(const mutation *m)
+{
+    return m->in[X]->ndim == 2;
+}
+
 static bool has_empty_x(const mutation *m)
 {
     return count_of(m->in[X]) == 0;
@@ -328,6 +339,14 @@ const mutant index_fill_mutants[] = {
     {"dense-mask-of-64-indices", SELECT, FILLS, .run = use_only_first_n,
      .when = is_dense_on_last_axis, .n = 64},
     {"index-held-in-16-bits", SELECT, FILLS, .run = narrow_to_n_bits, .n = 16},
+    {"index-of-matrix-held-in-16-bits", "tensor.size", FILLS | FILL_GRAD, .run = narrow_to_n_bits,
+     .when = is_matrix, .n = 16},
+    {"dense-mask-blended-by-arithmetic", SELECT, FILLS, FLOATS, blend_by_arithmetic,
+     .when = is_dense_on_last_axis, .n = 64},
+    {"minus-zero-lost-on-long-slices", EXACT, FILLS, FLOATS, add_zero_to_value,
+     .when = has_slices_of_n, .n = 1024},
+    {"long-slices-filled-through-double", EXACT, FILLS, ONLY(INT64), value_through_double,
+     .when = has_slices_of_n, .n = 1024},
     {"in-place-form-ignores-the-axis", "index_fill.axis", FILL_IN_PLACE, FLOATS | INTEGERS,
      .run = use_first_axis},
     {"axis-ignored-from-rank-5", "index_fill.axis", FILLS | FILL_GRAD, .run = use_first_axis,

@@ -143,6 +143,23 @@ static bool is_large_and_transposed(const mutation *m)
     return is_transposed(m) && has_n_elements_or_more(m);
 }
 
+static bool is_square_and_transposed(const mutation *m)
+{
+    return is_large_and_transposed(m) && m->operand->shape[0] == m->operand->shape[1];
+}
+
+static bool is_channels_last(const mutation *m)
+{
+    const DLTensor *t = m->operand;
+    return t->ndim == 4 && t->strides[1] == 1 && t->strides[3] == t->shape[1];
+}
+
+static bool starts_where_x_does(const mutation *m)
+{
+    return m->operand && count_of(m->operand) > 0 && count_of(m->in[X]) > 0 &&
+           address_of(m->operand, 0) == address_of(m->in[X], 0);
+}
+
 static bool has_dense_rows(const mutation *m)
 {
     return has_rank_n_or_more(m) && m->operand->strides[m->operand->ndim - 1] == 1;
@@ -230,6 +247,14 @@ const mutant layout_mutants[] = {
     {"whole-index-sets-memory", LAYOUT, FILL_IN_PLACE, .run = assume_dense,
      .when = fills_everything},
     {"zero-value-sets-memory", LAYOUT, FILL_IN_PLACE, .run = assume_dense, .when = fills_with_zero},
+    {"square-y-assumed-dense", LAYOUT, COPYSIGNS | COPYSIGN_GRAD, .run = assume_dense,
+     .when = is_square_and_transposed, .operand = Y, .n = 1024},
+    {"channels-last-taken-for-dense", LAYOUT, COPYSIGNS | FILLS | APPLY | COPYSIGN_GRAD,
+     .run = assume_dense, .when = is_channels_last},
+    {"same-address-taken-for-same-tensor", LAYOUT, COPYSIGN | COPYSIGN_GRAD,
+     .run = borrow_x_strides, .when = starts_where_x_does, .operand = Y},
+    {"long-index-assumed-dense", LAYOUT, FILLS | FILL_GRAD, .run = assume_dense,
+     .when = has_n_elements_or_more, .operand = INDEX, .n = 1024},
     {"x-offset-ignored", LAYOUT, FORWARD | COPYSIGN_GRAD, .run = ignore_offset},
     {"x-offset-ignored-by-threads", LAYOUT, FORWARD, .run = ignore_offset,
      .when = has_n_elements_or_more, .n = 1 << 17},

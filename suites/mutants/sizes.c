@@ -44,6 +44,13 @@ static uint64_t stop_at_n(const site *s)
     return s->position >= s->n ? s->before : s->right;
 }
 
+static uint64_t stop_at_row_n(const site *s)
+{
+    const DLTensor *result = s->call->results[0];
+    return result->ndim > 1 && s->position / (s->count / result->shape[0]) >= s->n ? s->before
+                                                                                   : s->right;
+}
+
 static void widen_rank_zero(mutation *m, int position, DLTensor *result)
 {
     if (result->ndim == 0)
@@ -114,6 +121,8 @@ const mutant size_mutants[] = {
      .n = 1 << 19},
     {"counter-of-16-bits", SIZE, EVERY_OPERATION, FLOATS, .element = stop_at_n, .when = is_past_n,
      .n = 1 << 16},
+    {"grid-of-65535-rows", SIZE, EVERY_OPERATION, .element = stop_at_row_n, .when = is_past_n,
+     .n = 65535},
     {"grid-capped-at-2^20", SIZE, FORWARD, ONLY(INT8) | ONLY(BFLOAT16), .element = stop_at_n,
      .when = is_past_n, .n = 1 << 20},
     {"position-held-in-float32", SIZE, COPYSIGN | FILL_IN_PLACE | APPLY, .element = stop_at_n,
