@@ -5,22 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A failure comes before a known deviation, and a small case before a large one. */
-static const json_t *smallest_deviation(const json_t *check, const char *clause)
-{
-    const json_t *best = NULL;
-    FOR_EACH (each, json_object_get(check, "cases")) {
-        standing s = standing_of(each);
-        if ((s != FAILED && s != KNOWN) || !equal(text_at(each, "group"), clause))
-            continue;
-        if (!best ||
-            (s != standing_of(best) ? s == FAILED
-                                    : integer_at(each, "elements") < integer_at(best, "elements")))
-            best = each;
-    }
-    return best;
-}
-
 static const json_t *definition(const runs *r, const char *clause)
 {
     FOR_EACH (check, r->checks)

@@ -4,8 +4,7 @@ height = 400
 set logscale x
 if (x_label eq 'operand size') {
     set logscale x 2
-    set xtics 4096, 16
-    set format x '%.0b %BB'
+    set xtics ('4 KiB' 2**12, '64 KiB' 2**16, '1 MiB' 2**20, '16 MiB' 2**24, '256 MiB' 2**28)
 } else {
     set format x '%.0s%c'
 }

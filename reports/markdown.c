@@ -39,8 +39,9 @@ static void print_failures(FILE *stream, const json_t *check)
             continue;
         fputs(json_object_size(groups) ? "- " : "\n- ", stream);
         json_object_set_new(groups, group, json_true());
+        const json_t *example = smallest_deviation(check, group);
         json_t *line = formatted("%s, under %s, as in %s: %s", text_at(check, "label"), group,
-                                 text_at(each, "id"), text_at(each, "message"));
+                                 text_at(example, "id"), text_at(example, "message"));
         print_literal(stream, text_of(line));
         fputc('\n', stream);
         json_decref(line);

@@ -56,6 +56,10 @@ static bool warn_of_missing_shards(const page *p)
             any = true;
         }
     }
+    if (any && json_array_size(p->runs->checks) > 1)
+        fputs("opconform: shards join only if their port, its version and options, the golden set "
+              "and the selection are the same\n",
+              stderr);
     return any;
 }
 

@@ -39,6 +39,19 @@ tally tally_cases(const json_t *check, const char *key, const char *value, const
     return t;
 }
 
+const json_t *smallest_deviation(const json_t *check, const char *clause)
+{
+    const json_t *best = NULL;
+    FOR_EACH (each, json_object_get(check, "cases")) {
+        standing s = standing_of(each);
+        if ((s != FAILED && s != KNOWN) || !equal(text_at(each, "group"), clause))
+            continue;
+        if (!best || (s != standing_of(best) ? s == FAILED : is_better_example(each, best)))
+            best = each;
+    }
+    return best;
+}
+
 json_t *distinct_values(const json_t *some_runs, const char *list, const char *key)
 {
     json_t *values = json_object();

@@ -40,4 +40,7 @@ tally tally_cases(const json_t *check, const char *key, const char *value, const
 /* The distinct values of `key` in the items of each run's `list`, as the keys of an object. */
 json_t *distinct_values(const json_t *some_runs, const char *list, const char *key);
 
+/* The example for a clause, or NULL. A failure comes before a known deviation. */
+const json_t *smallest_deviation(const json_t *check, const char *clause);
+
 #endif

@@ -39,6 +39,13 @@ bool was_unsupported(const json_t *finding)
            equal(text_at(finding, "observed"), "unsupported");
 }
 
+bool is_better_example(const json_t *a, const json_t *b)
+{
+    bool a_own = equal(text_at(a, "clause"), text_at(a, "group"));
+    bool b_own = equal(text_at(b, "clause"), text_at(b, "group"));
+    return a_own != b_own ? a_own : integer_at(a, "elements") < integer_at(b, "elements");
+}
+
 static void print_element(FILE *stream, const char *indent, const json_t *element)
 {
     fprintf(stream, "%sfirst at  %s", indent, text_at(element, "output"));

@@ -21,6 +21,9 @@ bool fails_run(const json_t *finding);
 /* Whether or not that was expected. */
 bool was_unsupported(const json_t *finding);
 
+/* Of two in one group. Cases of the group's own clause come first, then the smallest. */
+bool is_better_example(const json_t *a, const json_t *b);
+
 /* The details, a line each. */
 void print_finding(FILE *stream, const char *indent, const json_t *finding);
 

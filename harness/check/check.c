@@ -91,7 +91,10 @@ static int exit_status(const check_run *run)
     }
     if (!judged) {
         fflush(stdout);
-        fputs("opconform: no case was judged: the port supports none of those selected\n", stderr);
+        const json_t *first = json_array_get(run->findings, 0);
+        fprintf(stderr,
+                "opconform: no case was judged: the port supports none of those selected%s%s\n",
+                first ? "; for one, " : "", text_at(first, "message"));
     }
     return failed || !judged ? EXIT_FAILED : EXIT_SUCCESS;
 }

@@ -96,9 +96,9 @@ static json_t *join_with_braces(json_t *patterns, int part)
     return joined;
 }
 
-static void print_line(FILE *stream, const check_run *run, const json_t *first, bool *drafted)
+static void print_line(FILE *stream, const check_run *run, const json_t *example, bool *drafted)
 {
-    const char *kind = kind_for(first), *group = text_at(first, "group");
+    const char *kind = kind_for(example), *group = text_at(example, "group");
     line_draft d = {run, allocate(run->count, sizeof(bool)), json_array()};
     size_t count = 0;
     FOR_EACH (finding, run->findings) {
@@ -107,6 +107,7 @@ static void print_line(FILE *stream, const check_run *run, const json_t *first, 
         d.open[finding_index] = belongs;
         drafted[finding_index] |= belongs;
         count += belongs;
+        example = belongs && is_better_example(finding, example) ? finding : example;
     }
     for (size_t i = 0; i < run->count; i++)
         if (d.open[i])
@@ -114,8 +115,9 @@ static void print_line(FILE *stream, const check_run *run, const json_t *first, 
     for (int part = 3; part >= 0; part--)
         d.patterns = join_with_braces(d.patterns, part);
 
-    const char *message = text_at(first, "message");
-    fprintf(stream, "\n# %s: %zu cases, such as %s\n%s", group, count, text_at(first, "id"), kind);
+    const char *message = text_at(example, "message");
+    fprintf(stream, "\n# %s: %zu cases, such as %s\n%s", group, count, text_at(example, "id"),
+            kind);
     FOR_EACH (pattern, d.patterns)
         fprintf(stream, " %s", text_of(pattern));
     fprintf(stream, ": not yet explained (%.*s)\n", (int)strcspn(message, "\n"), message);

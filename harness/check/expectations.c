@@ -1,5 +1,6 @@
 #include "harness/check/expectations.h"
 
+#include "harness/base/braces.h"
 #include "harness/base/text.h"
 
 #include <fnmatch.h>
@@ -7,42 +8,10 @@
 
 enum {
     LONGEST_PATTERN = 2048,
-    MOST_PATTERNS = 10000, /* In the whole file, after braces are expanded. */
-    MOST_BRACES = 8,
 };
 
 static const char *const kinds[] = {"bug", "crash", "differs", "flaky", "unsupported", NULL};
 static const char blanks[] = " \t\r";
-
-typedef struct {
-    json_t *patterns;
-    size_t *total;
-    problem *problem;
-} expansion;
-
-/* "a{b,c}d" is "abd" and "acd". Braces do not nest. */
-static bool expand(const expansion *e, const char *pattern, int depth)
-{
-    size_t head = strcspn(pattern, "{}");
-    if (!pattern[head]) {
-        json_array_append_new(e->patterns, json_string(pattern));
-        return ++*e->total <= MOST_PATTERNS ||
-               REJECT(e->problem, "the file has more than %d patterns", MOST_PATTERNS);
-    }
-    const char *close = pattern + head + 1 + strcspn(pattern + head + 1, "{}");
-    if (pattern[head] != '{' || *close != '}' || depth == MOST_BRACES)
-        return REJECT(e->problem, "braces must be in pairs, at most %d, and not nested",
-                      MOST_BRACES);
-    bool expanded = true;
-    for (const char *choice = pattern + head + 1; expanded && choice <= close;) {
-        size_t length = strcspn(choice, ",}");
-        char *one = format("%.*s%.*s%s", (int)head, pattern, (int)length, choice, close + 1);
-        expanded = expand(e, one, depth + 1);
-        free(one);
-        choice += length + 1;
-    }
-    return expanded;
-}
 
 static bool parse_line(char *line, json_t *entry, size_t *total, problem *p)
 {
@@ -60,14 +29,14 @@ static bool parse_line(char *line, json_t *entry, size_t *total, problem *p)
     json_object_set_new(entry, "kind", json_string(kind));
     json_object_set_new(entry, "reason", safe_string(reason + strspn(reason, blanks)));
 
-    const expansion e = {member_or(entry, "patterns", json_array()), total, p};
+    json_t *patterns = member_or(entry, "patterns", json_array());
     bool includes_something = false;
     for (const char *pattern; (pattern = strtok_r(NULL, blanks, &rest));) {
         for (const char *c = pattern; *c; c++)
             if (*c < '!' || *c > '~' || c - pattern == LONGEST_PATTERN)
                 return REJECT(p, "a pattern must be at most %d characters of ASCII",
                               LONGEST_PATTERN);
-        if (!expand(&e, pattern, 0))
+        if (!expand_braces(pattern, patterns, total, p))
             return false;
         includes_something |= *pattern != '!';
     }

@@ -6,14 +6,6 @@ enum {
     MOST_OTHERS = 3
 };
 
-/* Cases of the group's own clause come first, then the smallest. */
-static bool reads_better(const json_t *a, const json_t *b)
-{
-    bool a_own = equal(text_at(a, "clause"), text_at(a, "group"));
-    bool b_own = equal(text_at(b, "clause"), text_at(b, "group"));
-    return a_own != b_own ? a_own : integer_at(a, "elements") < integer_at(b, "elements");
-}
-
 /* {clause: {verdict: [findings, the best first]}} */
 static json_t *gather_failures(const check_run *run)
 {
@@ -25,7 +17,7 @@ static json_t *gather_failures(const check_run *run)
         json_t *list = member_or(group, text_at(finding, "verdict"), json_array());
         size_t at = 0;
         while (at < json_array_size(list) && at <= MOST_OTHERS &&
-               !reads_better(finding, json_array_get(list, at)))
+               !is_better_example(finding, json_array_get(list, at)))
             at++;
         json_array_insert(list, at, finding);
     }

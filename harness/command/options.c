@@ -1,6 +1,8 @@
 #include "harness/command/options.h"
 
+#include "harness/base/braces.h"
 #include "harness/base/text.h"
+#include "harness/command/slips.h"
 
 #include <argp.h>
 #include <stdlib.h>
@@ -39,7 +41,8 @@ static const struct {
     const char *name, *value, *help;
 } known[] = {
     {TAKES_GOLDEN, KEY_GOLDEN, "golden", "PATH", "Read cases from this file or directory"},
-    {TAKES_FILTER, KEY_FILTER, "filter", "GLOB", "Take only names that match (repeatable)"},
+    {TAKES_FILTER, KEY_FILTER, "filter", "GLOB",
+     "Take only names that match (repeatable; {a,b} is either)"},
     {TAKES_FILTER, KEY_EXCLUDE, "exclude", "GLOB", "Leave out names that match (repeatable)"},
     {TAKES_CLAUSE, KEY_CLAUSE, "clause", "NAME", "Take only this clause's cases (repeatable)"},
     {TAKES_LEVEL, KEY_LEVEL, "level", "LEVEL", "Stop at core, rfc or strict (default strict)"},
@@ -106,6 +109,13 @@ static size_t before_equals(const char *text)
     return strchr(text, '=') ? strcspn(text, "=") : 0;
 }
 
+static void add_glob(json_t *globs, const char *text)
+{
+    problem p;
+    if (!expand_braces(text, globs, &(size_t){0}, &p))
+        die("in \"%s\", %s", text, p.text);
+}
+
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     options *o = state->input;
@@ -114,16 +124,16 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         o->golden = value;
         break;
     case KEY_FILTER:
-        json_array_append_new(o->select.filters, safe_string(value));
+        add_glob(o->select.filters, value);
         break;
     case KEY_EXCLUDE:
-        json_array_append_new(o->select.excludes, safe_string(value));
+        add_glob(o->select.excludes, value);
         break;
     case KEY_CLAUSE:
         json_array_append_new(o->select.clauses, safe_string(value));
         break;
     case KEY_REQUIRE:
-        json_array_append_new(o->required, safe_string(value));
+        add_glob(o->required, value);
         break;
     case KEY_LEVEL:
         if ((o->select.level = find_name(level_names, value)) < 0)
@@ -231,6 +241,7 @@ options options_parse(const command_syntax *syntax, int argc, char **argv)
     o.operand_count = argc - 1 - first_operand;
     if (o.operand_count < syntax->fewest_operands || o.operand_count > syntax->most_operands)
         die("usage: %s [OPTION...] %s (see --help)", title, syntax->usage ? syntax->usage : "");
+    refuse_slips_in(&o);
     return o;
 }
 

@@ -1,5 +1,6 @@
 """What the adapters share."""
 
+import difflib
 import zlib
 from typing import Any
 
@@ -22,6 +23,11 @@ class Settings:
         self.variant = variant
         self.device = options.get("device", "cpu")
         self.spelling = options.get("spelling", "both")
+        # Other keys may be for another port in the same benchmark.
+        for key in options:
+            near = difflib.get_close_matches(key, ("device", "spelling", "cache"), 1)
+            if near and near[0] != key:
+                raise ValueError(f"there is no option {key}, but there is {near[0]}")
         if variant not in ("", *variants):
             raise ValueError(f"the variants are {', '.join(variants)}, not {variant}")
         if self.spelling not in ("function", "method", "both"):

@@ -14,6 +14,8 @@ import numpy.typing as npt
 
 Array = npt.NDArray[Any]
 
+PORT_MODULE = "opconform_port"
+
 
 class Unsupported(Exception):  # noqa: N818 - the name is the interface.
     pass
@@ -25,9 +27,9 @@ def is_unsupported(error: BaseException) -> bool:
 
 def load(path: Path) -> ModuleType:
     sys.path.append(str(path.parent))
-    specification = importlib.util.spec_from_file_location("opconform_port", path)
+    specification = importlib.util.spec_from_file_location(PORT_MODULE, path)
     assert specification and specification.loader
-    module = sys.modules["opconform_port"] = importlib.util.module_from_spec(specification)
+    module = sys.modules[PORT_MODULE] = importlib.util.module_from_spec(specification)
     specification.loader.exec_module(module)
     return module
 
@@ -76,4 +78,7 @@ def hooks_of(module: ModuleType) -> Defaults:
     for name in vars(Defaults):
         if not name.startswith("_") and hasattr(module, name):
             setattr(hooks, name, getattr(module, name))
+    for dtype in hooks.DTYPES or ():
+        if dtype != "bfloat16" and dtype not in np.sctypeDict:
+            raise ValueError(f"DTYPES must hold names such as 'float32', not {dtype!r}")
     return hooks

@@ -104,8 +104,9 @@ class Invocation:
         for output in self._outputs("argument"):
             report["argument"] = self._deliver(self.arguments[output["argument"]], output)
         if not self._request["operation"].endswith("_"):
-            results = returned if isinstance(returned, tuple) else (returned,)
             places = dict(enumerate(self._outputs("result")))
+            gives_several = len(places) > 1 or self._request["operation"].endswith("_grad")
+            results = returned if gives_several and isinstance(returned, tuple) else (returned,)
             report["results"] = [
                 self._deliver(each, places.get(i)) for i, each in enumerate(results[:8])
             ]

@@ -28,6 +28,13 @@ def _ended_by(error: Exception, status: str) -> Json:
     elif any(each.__name__ == "AdapterError" for each in type(error).__mro__):
         status = "broken"
     message = f"{kind}: {text}" if status == "broken" else text
+    lines = [
+        line
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == hooks.PORT_MODULE
+    ]
+    if lines and status != "unsupported":
+        message += f" (line {lines[-1]})"
     return {"status": status, "message": message, "exception": {"type": kind, "message": text}}
 
 
@@ -54,12 +61,7 @@ class Session:
         except ModuleNotFoundError as error:
             return {"status": "unsupported", "message": f"{sys.executable} lacks {error.name}"}
         except Exception as error:
-            reply = _ended_by(error, "broken")
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [frame.lineno for frame in frames if frame.filename == request["port"]]
-            if lines and reply["status"] == "broken":
-                reply["message"] += f" (line {lines[-1]})"
-            return reply
+            return _ended_by(error, "broken")
         return {
             "status": "ok",
             "message": str(version or ""),

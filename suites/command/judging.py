@@ -90,7 +90,13 @@ class PythonPort(CommandTest):
         return self.check("port.py", *selection, status=1)[1]
 
     def test_doing_nothing_earns_nothing(self):
-        for body in ("raise ValueError", "return x", "return np.zeros_like(x)", "return None"):
+        for body in (
+            "raise ValueError",
+            "return x",
+            "return np.zeros_like(x)",
+            "return None",
+            "return (np.copysign(x, y),)",
+        ):
             with self.subTest(body):
                 selection = [
                     "--filter=copysign/*/float32/*refuses*",
@@ -116,6 +122,10 @@ class PythonPort(CommandTest):
         source = "def from_numpy(buffer): raise ValueError('no')\ndef copysign(x, y): pass"
         case = self.judge(source, "--filter", ZERO)[ZERO]
         self.assertEqual((case["cause"], case["exception"]["type"]), ("port", "ValueError"))
+
+    def test_a_refusal_gives_its_line(self):
+        case = self.judge("def copysign(x, y):\n return helper(x)", "--filter", ZERO)[ZERO]
+        self.assertIn("NameError: name 'helper' is not defined (line 3)", case["message"])
 
     def test_every_ending_costs_one_case(self):
         source = """
@@ -219,6 +229,8 @@ def index_fill(x, axis, index, value):
         python = ["--python", sys.executable]
         self.refuses("check", self.write("a.py", "def f(:"), *python, saying="SyntaxError")
         self.refuses("check", self.write("b.py", "\n1 / 0"), *python, saying="(line 2)")
+        typo = self.write("d.py", "DTYPES = ['bool', 'bfloat16', 'flaot64']")
+        self.refuses("check", typo, *python, saying="not 'flaot64'")
         missing = self.write("c.py", "import absent_framework")
         self.refuses("check", missing, *python, saying="lacks absent_framework", status=77)
         self.refuses(

@@ -31,6 +31,10 @@ class Usage(CommandTest):
             ("check", "cpu", "--clause=zero"): 'no clause "zero"',
             ("check", "cpu", "--exclude=*"): "no case is selected",
             ("check", "cpu", "--json=absent/run.json"): "cannot write absent/run.json",
+            ("check", "cpu", "--json=same", "--junit=same"): "also names it",
+            ("check", "cpu", "--filter=a{b"): "braces must be in pairs",
+            ("check", "numpy", "--python=nunpy=python3"): "names none of the ports",
+            ("check", "numpy", "--python=/usr"): "is a directory",
             ("check", "cpu:mmx"): "no instruction set mmx",
             ("show", "copysign"): 'no case "copysign"',
             ("bench", "cpu", "--filter=nothing"): "no workload",
@@ -38,6 +42,17 @@ class Usage(CommandTest):
         }.items():
             with self.subTest(words):
                 self.refuses(*words, saying=cause)
+
+    def test_no_output_replaces_what_the_user_wrote(self):
+        port, known = self.write("port.py", "# port"), self.write("known", "# known")
+        self.refuses("check", "port.py", "--json", port, saying="also names it")
+        self.refuses("check", "cpu", "--expect=known", "--junit", known, saying="also names it")
+        self.refuses("check", "cpu", "--draft=known", saying="remove it")
+        self.assertEqual((port.read_text(), known.read_text()), ("# port", "# known"))
+
+    def test_a_filter_takes_braces(self):
+        lines = self.opconform("list", "--filter=copysign/size/{int8,float32}/7").stdout
+        self.assertEqual(len(lines.splitlines()), 2)
 
     def test_a_level_takes_those_before_it(self):
         for level, wanted in (("core", {"core"}), ("rfc", {"core", "rfc"})):
