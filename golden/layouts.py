@@ -68,6 +68,9 @@ _DECEPTIVE: dict[str, Layout] = {
     "square": WRITABLE["transposed"],
     "square-batch": _channels_last,
     "cube": _rotated,
+    "tiled-batch": _channels_last,
+    "pitched": lambda shape: (-(-shape[1] // 64) * 64, 1),
+    "expanded-long-rows": REPEATING["expanded-last"],
 }
 
 
@@ -102,6 +105,9 @@ def deceptive(written: bool) -> Iterator[tuple[str, Shape]]:
     yield from (("channels-last", (2, 8, 3, 5)), ("channels-last-3d", (2, 3, 2, 4, 5)))
     # Where the axes are equally long, a shape cannot tell that they are permuted.
     yield from (("square", (32, 32)), ("square-batch", (2, 16, 16)), ("cube", (4, 4, 4)))
+    yield from (("tiled-batch", (2, 35, 33)), ("pitched", (3, 125)))
+    if not written:
+        yield "expanded-long-rows", (9, 131)
 
 
 def misaligned(dtype: Dtype, count: int, seed: str) -> Iterator[tuple[str, Tensor]]:
@@ -151,6 +157,12 @@ def overlapping(dtype: Dtype) -> Iterator[tuple[str, Tensor, Tensor]]:
     yield "own-element", grid, grid.view((20, 20), (0, 0), 3)
     yield "same", grid, grid
     yield "interleaved", grid.view((200,), (2,)), grid.view((200,), (2,), 1)
+    yield "mirror-from-beyond", grid.view((200,), (1,)), grid.view((200,), (-1,), 250)
+    field = ordinary(dtype, (7 * data.PERIOD,), "overlap")
+    yield "ahead-far", field.view((4300,), (1,), 2100), field.view((4300,), (1,))
+    pitch = data.PERIOD + 3
+    padded = field.view((5, data.PERIOD), (pitch, 1))
+    yield "row-ahead-padded", field.view(padded.shape, padded.strides, pitch), padded
 
 
 def self_overlapping(dtype: Dtype) -> Iterator[tuple[str, Tensor, Tensor]]:

@@ -6,7 +6,8 @@ golden_sources = golden/manifest.txt \
 	golden/data.py golden/dtypes.py golden/index_fill/__init__.py \
 	golden/index_fill/gradient.py golden/index_fill/indices.py golden/index_fill/model.py \
 	golden/index_fill/operands.py golden/index_fill/tensors.py golden/index_fill/values.py \
-	golden/copysign/shortcuts.py golden/index_fill/shortcuts.py \
+	golden/copysign/long_sums.py golden/copysign/shortcuts.py golden/index_fill/long_sums.py \
+	golden/index_fill/shortcuts.py \
 	golden/layouts.py golden/sums.py golden/sweeps.py golden/tensor.py golden/writer.py
 golden_files = golden/copysign.h5 golden/index_fill.h5 golden/apply.h5
 generate_golden = PYTHONPATH=$(srcdir) $(PYTHON) -B -m golden

@@ -73,3 +73,12 @@ def positive_terms(dtype: Dtype, shape: Shape, seed: str) -> Tensor:
     lowest = (dtype.bias - 8) << dtype.fraction_bits
     bits = lowest + data.below(2 << dtype.fraction_bits, data.PERIOD, seed)
     return repeating(dtype, shape, bits.astype(np.uint64))
+
+
+def cancelling_terms(dtype: Dtype, rows: int, length: int) -> Bits:
+    """Rows of even length whose sum rises, and falls back to twice a term. The bound is then so
+    tight that a partial sum which was rounded to the dtype shows."""
+    rising = positive_terms(dtype, (rows, length // 2), "terms").bits()
+    falling = np.roll(rising, 77, axis=1) | np.uint64(dtype.sign)
+    falling[:, -1] ^= np.uint64(dtype.sign)
+    return np.concatenate([rising, falling], axis=1)

@@ -17,6 +17,7 @@ def _arrangements(in_place: bool) -> Iterator[tuple[str, Tensor]]:
         yield "dense", ordinary(dtype, (5, 7), "x")
     for turn, layout in enumerate(layouts.WRITABLE if in_place else layouts.READABLE):
         yield layout, arrange(ordinary(rotating(ALL, turn + 1), (9, 2, 10), "x"), layout)
+    yield "tiles", arrange(ordinary(FLOAT32, (35, 67), "x"), "transposed")
     yield "threads", ordinary(INT8, (2**17 + 5,), "x")
     yield "long", ordinary(FLOAT32, (4099,), "x")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from golden.case import Case
-from golden.copysign import gradient, shortcuts, tensors, values
+from golden.copysign import gradient, long_sums, shortcuts, tensors, values
 
 
 def cases() -> Iterator[Case]:
@@ -11,4 +11,5 @@ def cases() -> Iterator[Case]:
         yield from values.cases(operation)
         yield from tensors.cases(operation)
     yield from gradient.cases()
+    yield from long_sums.cases()
     yield from shortcuts.cases()

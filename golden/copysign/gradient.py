@@ -81,15 +81,6 @@ def _special_sums() -> Iterator[Case]:
             tiny = repeating(dtype, dout_shape, data.both_signs(dtype, [1, 2, 3])[:5])
             call = copysign_grad(ordinary(dtype, shape, "x"), y, tiny)
             yield case("tensor.subnormal", dtype, f"summed-{name}", call)
-        for axis, (shape, dout_shape) in enumerate((((1, 6), (1100, 6)), ((6, 1), (6, 1100)))):
-            _, y, dout = operands_for(dtype, shape, dout_shape)
-            x = literal(dtype, [0.0, -0.0, inf, -inf, nan, 2], shape)
-            call = copysign_grad(x, y, dout)
-            yield case("copysign.grad-edge", dtype, f"long-sum-axis-{axis}", call)
-        ones, terms = literal(dtype, [1, 2], (2**17 + 5,)), literal(dtype, [0.25], (2**17 + 5,))
-        for name, edge in (("zero", 0.0), ("inf", inf)):
-            call = copysign_grad(literal(dtype, [edge], ()), ones, terms)
-            yield case("copysign.grad-edge", dtype, f"long-sum-at-{name}", call)
         y = literal(dtype, [1, 1, -1])
         dout = literal(dtype, [inf, 1, 2, inf, 1, inf, 1, nan, 2, 1, 2, inf, 1, 2, 4], (5, 3))
         call = copysign_grad(literal(dtype, [2], (5, 1)), y, dout)
@@ -113,15 +104,6 @@ def _broadcasts() -> Iterator[Case]:
             yield case("tensor.size", dtype, f"{label(x_shape)}-{label(y_shape)}", call)
 
 
-def _cancelling(dtype: Dtype, axis: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Eight sums that return to a single term, so that a rounded partial sum shows."""
-    terms = sums.positive_terms(dtype, (301, 8), "terms").bits()
-    signs = np.repeat(data.patterns(dtype, [1, -1]), [301 * 8, 300 * 8]).reshape(601, 8)
-    laid = [np.moveaxis(each, 0, axis) for each in (signs, np.concatenate([terms, terms[1:]]))]
-    y, dout = (dense(dtype, each) for each in laid)
-    return literal(dtype, [1.5, 2], ((1, 8), (8, 1))[axis]), y, dout
-
-
 def _accuracy() -> Iterator[Case]:
     for dtype in FLOATS:
         x_values = [-1.5, 2, 3]
@@ -136,9 +118,6 @@ def _accuracy() -> Iterator[Case]:
         x, y = pair(dtype, (3, 1), (3, 33))
         call = copysign_grad(x, y, ordinary(dtype, y.shape, "mixed"), "sum")
         yield case("sum.accuracy", dtype, "mixed-signs-33", call)
-        for axis, name in enumerate(("first", "last")):
-            call = copysign_grad(*_cancelling(dtype, axis), "sum")
-            yield case("sum.accuracy", dtype, f"cancelling-{name}-601", call)
 
 
 def _sizes() -> Iterator[Case]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from golden import data, layouts, sums, sweeps
-from golden.case import Case, case
+from golden.case import Case, bad_case, case
 from golden.copysign.gradient import each_operand_in, operands_for
 from golden.copysign.model import copysign, copysign_grad
-from golden.copysign.operands import pair
+from golden.copysign.operands import NUMBERS, pair
 from golden.dtypes import FLOAT16, FLOAT32, FLOATS, SIGNED
 from golden.layouts import arrange
 from golden.sweeps import LONG_AXIS, label, one_of_each_width, rotating
@@ -95,6 +95,8 @@ def _gradients() -> Iterator[Case]:
         x, y, dout = operands_for(dtype, (5, 9), (5, 9))
         call = copysign_grad(arrange(x, "transposed"), -1.0, dout)
         yield case("tensor.layout", dtype, "x-transposed-number-y", call)
+        call = copysign_grad(arrange(x, "expanded-all"), -1.0, dout)
+        yield case("tensor.layout", dtype, "x-expanded-all-number-y", call)
         rank = (5, 6, 9, 32)[turn]
         x, y, dout = operands_for(dtype, sweeps.shape_of_rank(rank), sweeps.shape_of_rank(rank))
         call = copysign_grad(x, y, arrange(dout, "transposed"))
@@ -140,9 +142,39 @@ def _inputs_in_one_buffer() -> Iterator[Case]:
                     yield case("tensor.layout", dtype, f"y-in-x-{name}", call)
 
 
+def _only_hard_negatives(operation: str) -> Iterator[Case]:
+    """No element is less than zero, and yet some have a sign to lose."""
+    for dtype in FLOATS:
+        for clause, hard in (("copysign.zero", -0.0), ("copysign.nan", NUMBERS["minus-nan"])):
+            call = copysign(operation, literal(dtype, [1.5, hard, 2], (131,)), 1)
+            yield case(clause, dtype, "only-negative-in-x", call)
+
+
+def _odd_shapes(operation: str) -> Iterator[Case]:
+    for dtype in FLOATS:
+        for layout, shape in layouts.deceptive(written=True):
+            call = copysign(operation, arrange(ordinary(dtype, shape, "x"), layout), -1)
+            if dtype == FLOAT32 or layout == "pitched":
+                yield case("tensor.layout", dtype, f"x-{layout}-number-y", call)
+    x, y = pair(FLOAT32, (2,) * 9, (2, 1) * 4 + (2,))
+    yield case("tensor.layout", FLOAT32, "rank-9-unmergeable", copysign(operation, x, y))
+    if operation == "copysign_":
+        line = ordinary(FLOAT32, (24,), "self")
+        y = ordinary(FLOAT32, (2, 3, 4), "y")
+        twin, bad = (copysign(operation, line.view(y.shape, (step, 4, 1)), y) for step in (12, 8))
+        yield bad_case("tensor.overlap", FLOAT32, "refuses-windowed-rank-3", twin, bad)
+
+
 def cases() -> Iterator[Case]:
     for operation in ("copysign", "copysign_"):
-        for family in (_uniform_y, _layouts, _one_sign, _new_strides):
+        for family in (
+            _uniform_y,
+            _layouts,
+            _one_sign,
+            _new_strides,
+            _only_hard_negatives,
+            _odd_shapes,
+        ):
             yield from family(operation)
     yield from _new_shapes()
     yield from _gradients()

@@ -73,6 +73,8 @@ def _specials(operation: str) -> Iterator[Case]:
         if operation == "copysign":
             x, y = dense(dtype, xs.reshape(-1, 1)), repeating(dtype, (67,), ys)
             yield case(clause, dtype, "x-column", copysign(operation, x, y))
+            calls = [copysign(operation, repeating(dtype, (), xs[i:]), y) for i in range(2)]
+            yield case(clause, dtype, "x-0d", *calls)
 
 
 def _every_pattern(operation: str) -> Iterator[Case]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from golden.case import Case
-from golden.index_fill import gradient, indices, shortcuts, tensors, values
+from golden.index_fill import gradient, indices, long_sums, shortcuts, tensors, values
 
 
 def cases() -> Iterator[Case]:
@@ -11,4 +11,5 @@ def cases() -> Iterator[Case]:
         for module in (indices, values, tensors):
             yield from module.cases(operation)
     yield from gradient.cases()
+    yield from long_sums.cases()
     yield from shortcuts.cases()

@@ -64,6 +64,7 @@ def index_sets(length: int) -> dict[str, list[int]]:
         "repeated": [2, 2, 7, 2, length - 1, 7],
         "as-many-with-repeats": [each // 2 * 2 for each in everything],
         "more-than-the-axis": [each % 5 * 2 for each in range(3 * length)],
+        "false-step": [0, 2, 4, 7, 8, 10, 12, 14, 16],
     }
 
 
@@ -74,6 +75,8 @@ def negative_sets(length: int) -> dict[str, list[int]]:
         "both-names": [2, 2 - length, -1, length - 1],
         "across-zero": [-2, -1, 0, 1],
         "many": [each - length * (each % 2) for each in some_of(length, length * 3 // 4)],
+        "both-names-rising": [*range(-length, 9 - length), *range(3, 20)],
+        "both-names-as-many": [*range(length - 1), -length],
     }
 
 

@@ -4,11 +4,12 @@ import itertools
 from collections.abc import Iterator
 
 from golden import data, layouts, sweeps
+from golden.call import atomic
 from golden.case import Case, bad_case, case
 from golden.dtypes import ALL, BFLOAT16, FLOAT16, FLOAT32, FLOATS, INT8, INT32, INT64
 from golden.index_fill.gradient import summed_fill
 from golden.index_fill.model import index_fill, index_fill_grad
-from golden.index_fill.operands import index_sets, indices, plain, some_of
+from golden.index_fill.operands import index_sets, indices, negative_sets, plain, some_of
 from golden.layouts import arrange
 from golden.sweeps import LONG_AXIS, one_of_each_width, rotating
 from golden.tensor import Shape, literal, ordinary
@@ -34,6 +35,10 @@ def _index_and_layout(operation: str) -> Iterator[Case]:
                 fill = plain(dtype, shape, axis, index_sets(13)[name])
                 call = index_fill(operation, fill.but(x=arrange(fill.tensor, layout)))
                 yield case("tensor.layout", dtype, f"x-{layout}-{name}-axis-{axis}", call)
+    for dtype in one_of_each_width(ALL, 2):
+        fill = plain(dtype, (13, 125), 0, index_sets(13)["run"])
+        call = index_fill(operation, fill.but(x=arrange(fill.tensor, "pitched")))
+        yield case("tensor.layout", dtype, "x-pitched-run", call)
     for turn, layout in enumerate(("transposed", "gapped", "padded", "mirrored")):
         dtype = rotating(FLOATS, turn)
         fill = plain(dtype, (5, 13), turn % 2, [-1, 1, -3])
@@ -180,9 +185,42 @@ def _repeats_in_other_sums() -> Iterator[Case]:
         yield case("index_fill.grad-value", dtype, "both-names-in-long-index", call)
 
 
+def _index_sets_on_long_axes(operation: str) -> Iterator[Case]:
+    """A mask or a search for runs may start only at some length."""
+    for clause, sets in (("index_fill.select", index_sets), ("index_fill.negative", negative_sets)):
+        for turn, (name, index) in enumerate(sets(131).items()):
+            for axis, shape in enumerate(((131, 3), (3, 131))):
+                dtype = rotating(FLOATS, turn + axis)
+                call = index_fill(operation, plain(dtype, shape, axis, index))
+                yield case(clause, dtype, f"{name}-of-131-axis-{axis}", call)
+    fill = plain(FLOAT32, (5003, 2), 0, _long_index())
+    twin = index_fill(operation, fill)
+    bad = index_fill(operation, fill.but(index=indices([*_long_index(), 2**32 + 1])))
+    yield bad_case("index_fill.bounds", FLOAT32, "2^32-after-long", twin, bad)
+    bad = index_fill(operation, fill.but(index=indices([*_long_index(), 5003])))
+    yield bad_case("tensor.atomic", FLOAT32, "rows-after-long", twin, atomic(bad))
+
+
+def _equal_contents(operation: str) -> Iterator[Case]:
+    """What compares equal to the value may still have the other sign."""
+    for dtype, (name, value) in itertools.product(FLOATS, (("zero", 0.0), ("minus-zero", -0.0))):
+        fill = plain(dtype, (3, 67), 0).but(x=literal(dtype, [-value], (3, 67)), value=value)
+        call = index_fill(operation, fill)
+        yield case("index_fill.value", dtype, f"{name}-over-other-zero", call)
+
+
+def _index_in_x() -> Iterator[Case]:
+    """Each block of this index lies in what an earlier block fills."""
+    x = indices([(each + 600) % 1201 for each in range(1201)])
+    fill = plain(INT64, x.shape, 0).but(x=x, index=x.view((900,), (1,)), value=3)
+    yield case("tensor.overlap", INT64, "long-index-in-output", index_fill("index_fill_", fill))
+
+
 def cases() -> Iterator[Case]:
     for operation in ("index_fill", "index_fill_"):
         for family in (_index_and_layout, _layouts, _short_lines, _long_indices):
             yield from family(operation)
-    for others in (_gradients, _long_axes, _hard_indices, _repeats_in_other_sums):
+        yield from _index_sets_on_long_axes(operation)
+        yield from _equal_contents(operation)
+    for others in (_gradients, _long_axes, _hard_indices, _index_in_x, _repeats_in_other_sums):
         yield from others()

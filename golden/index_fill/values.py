@@ -42,7 +42,10 @@ def _inexact_values(dtype: Dtype) -> dict[str, Tensor | Number]:
     if dtype == BOOL:
         truths: dict[str, Tensor | Number] = {"two": 2, "256": 256, "2^32": 2**32, "half": 0.5}
         truths |= {"tiny": 1e-300, "nan": math.nan, "minus-zero": -0.0}
-        return truths | {"float16-tensor": literal(FLOAT16, [-0.0], ())}
+        return truths | {
+            "float16-tensor": literal(FLOAT16, [-0.0], ()),
+            "int64-tensor": literal(INT64, [2**32], ()),
+        }
     if not dtype.is_float:
         edge = 0.9 if dtype != INT64 else 0
         return {
