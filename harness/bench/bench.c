@@ -16,18 +16,12 @@ static const struct size {
     enum {
         ALWAYS,
         SWEEP,
-        THOROUGH_SWEEP,
+        HUGE_SWEEP, /* Each port keeps several copies, and six ran out of 24 GiB. */
     } when;
 } sizes[] = {
-    {"4KiB", 4 << 10, SWEEP},
-    {"small", 16 << 10, ALWAYS},
-    {"64KiB", 64 << 10, SWEEP},
-    {"256KiB", 256 << 10, SWEEP},
-    {"medium", 1 << 20, ALWAYS},
-    {"4MiB", 4 << 20, SWEEP},
-    {"16MiB", 16 << 20, SWEEP},
-    {"large", 64 << 20, ALWAYS},
-    {"640MiB", 640 << 20, THOROUGH_SWEEP},
+    {"4KiB", 4 << 10, SWEEP},     {"small", 16 << 10, ALWAYS}, {"64KiB", 64 << 10, SWEEP},
+    {"256KiB", 256 << 10, SWEEP}, {"medium", 1 << 20, ALWAYS}, {"4MiB", 4 << 20, SWEEP},
+    {"16MiB", 16 << 20, SWEEP},   {"large", 64 << 20, ALWAYS}, {"640MiB", 640 << 20, HUGE_SWEEP},
 };
 
 typedef struct {
@@ -49,7 +43,8 @@ static void add_tasks(bench_run *run, const workload *w)
     const options *o = run->options;
     for (const struct size *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
         char *name = format("%s/%s/%s", w->operation, w->what, size->name);
-        if ((size->when != ALWAYS && !w->swept) || (size->when == THOROUGH_SWEEP && o->quick) ||
+        if ((size->when != ALWAYS && !w->swept) ||
+            (size->when == HUGE_SWEEP && (o->quick || o->operand_count > 2)) ||
             !selection_has_name(&o->select, name)) {
             free(name);
             continue;
