@@ -117,15 +117,12 @@ static int64_t sort_distinct(const oc_selection *selection, int64_t length, int6
     return count;
 }
 
-/* A cached store first reads its line, and the hardware does not foresee that in short slices. They
- * are streamed sooner, if the tensor is too large to be in the cache anyway. */
-static bool streams(const oc_context *context, const oc_view *out, int64_t traffic,
-                    int64_t slice_bytes)
+/* A cached store first reads its line. If the tensor is too large to be in the cache, that read
+ * goes to memory, so a part of it is streamed sooner than a whole tensor of that size would be. */
+static bool streams(const oc_context *context, const oc_view *out, int64_t traffic)
 {
-    if (slice_bytes < OC_PAGE_BYTES &&
-        out->count * out->dtype->width > context->streaming_threshold)
-        return traffic > context->streaming_threshold / 4;
-    return traffic > context->streaming_threshold;
+    bool is_large = out->count * out->dtype->width > context->streaming_threshold;
+    return traffic > context->streaming_threshold / (is_large ? 4 : 1);
 }
 
 oc_status oc_scatter(oc_context *context, const oc_selection *selection, uint64_t bits,
@@ -150,7 +147,7 @@ oc_status oc_scatter(oc_context *context, const oc_selection *selection, uint64_
     split_axes(&s, out, selection->axis);
     int64_t slices = s.outer.count * s.count, slice_bytes = s.inner.count * out->dtype->width;
     int64_t traffic = slices * oc_max(slice_bytes, oc_min(llabs(s.stride), OC_LINE_BYTES));
-    s.stream = streams(context, out, traffic, slice_bytes);
+    s.stream = streams(context, out, traffic);
     if (s.inner.rank == 1 && s.inner.axes[0].stride == out->dtype->width &&
         slice_bytes <= context->bytes_per_thread)
         oc_parallel(context, traffic, slices, fill_short_slices, &s);

@@ -18,6 +18,7 @@ typedef struct {
     bool staged[OC_ROLES]; /* Goes through the scratch tile. */
     int64_t height, width; /* Of a whole tile, in elements. */
     int64_t down, across;  /* The tiles in one matrix of the last two axes. */
+    bool down_first;
 } tiling;
 
 /* The axis along which some input runs through memory, if that is not the last. Else -1. */
@@ -44,7 +45,9 @@ static void run_tile(const tiling *t, int64_t tile, char *scratch)
 {
     const oc_plan *plan = t->plan;
     const oc_view *out = plan->views[OC_OUT];
-    int64_t left = tile % t->across * t->width, top = tile / t->across % t->down * t->height;
+    int64_t place = tile % (t->down * t->across);
+    int64_t left = (t->down_first ? place / t->down : place % t->across) * t->width;
+    int64_t top = (t->down_first ? place % t->down : place / t->across) * t->height;
     int64_t rows = oc_min(t->height, out->axes[out->rank - 2].length - top);
     int64_t columns = oc_min(t->width, out->axes[out->rank - 1].length - left);
 
@@ -82,13 +85,16 @@ bool oc_map_tiles(oc_plan *plan)
     oc_move_axis(plan->views, OC_ROLES, crossing, last - 1);
 
     tiling t = {.plan = plan, .height = SCRATCH_ROWS, .width = ROW_BYTES / out->dtype->width};
-    int staged = 0;
+    int staged = 0, inputs = 0;
     for (int role = 0; role < OC_ROLES; role++) {
         const oc_view *view = plan->views[role];
         t.staged[role] = view && view->axes[last].stride != view->dtype->width &&
                          !(role == OC_CONTROL && view->axes[last].stride == 0);
         staged += t.staged[role];
+        inputs += view && role != OC_OUT;
     }
+    /* Streaming stores do not mind their order, so tiles can follow inputs that all cross. */
+    t.down_first = plan->stream && !t.staged[OC_OUT] && staged == inputs;
     while (t.height * staged > SCRATCH_ROWS)
         t.height /= 2;
     t.down = oc_divide_up(out->axes[last - 1].length, t.height);
