@@ -1,6 +1,6 @@
 # One curve for each series, against a size.
-width = 620
-height = 400
+width = 700
+height = 380
 set logscale x
 if (x_label eq 'operand size') {
     set logscale x 2
@@ -13,8 +13,7 @@ if (logarithmic) {
 }
 set ylabel y_label
 set grid xtics ytics linetype 1 linecolor rgb '#dddddd'
-set key below
-set xlabel offset 0, 0.4
+set key outside right center Left reverse samplen 2
 is_limit(i) = titles[i] eq 'limit'
 draw = "plot for [i = 1:|titles|] stem.'.tsv' using 1:(column(i + 1)) with linespoints \
     title titles[i] linecolor rgb colours[i] linewidth 2 dashtype 1 + is_limit(i) \

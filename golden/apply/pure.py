@@ -51,9 +51,9 @@ def _values(operation: str, form: str) -> Iterator[Case]:
         tiny = repeating(dtype, (67,), data.subnormals(dtype))
         yield case("tensor.subnormal", dtype, "identity", apply(operation, tiny, identity))
         both_zeros = literal(dtype, [0.0, -0.0, 1], (300,))
-        for name in ("identity", "square"):
-            call = apply(operation, both_zeros, Function(name, form))
-            yield case("apply.map", dtype, f"{name}-of-zeros", call)
+        yield case("apply.exact", dtype, "both-zeros", apply_fresh(operation, both_zeros, identity))
+        call = apply(operation, both_zeros, Function("square", form))
+        yield case("apply.map", dtype, "square-of-zeros", call)
         x = literal(dtype, [np.inf, 0, -np.inf, 1])
         yield case("apply.map", dtype, "infinite", apply(operation, x, affine))
     for name, x in (
