@@ -19,7 +19,8 @@ void quit(int status, const char *format, ...)
             *c = '?';
     fflush(stdout);
     fprintf(stderr, "opconform: %s\n", line);
-    exit(status);
+    /* The callers still own memory, which a leak checker at exit() may or may not still reach. */
+    quick_exit(status);
 }
 
 void *allocate(size_t count, size_t size)

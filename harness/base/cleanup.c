@@ -37,6 +37,7 @@ void cleanup_install(void)
             signal(SIGHUP, SIG_IGN); /* nohup */
     signal(SIGXFSZ, SIG_IGN);        /* The write fails instead, and is reported. */
     atexit(clean_up);
+    at_quick_exit(clean_up);
 }
 
 static int take_on(pid_t group, const char *path)
