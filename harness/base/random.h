@@ -12,4 +12,9 @@ static inline uint64_t random_next(uint64_t *state)
     return z ^ z >> 31;
 }
 
+static inline int64_t random_below(uint64_t *state, int64_t limit)
+{
+    return (int64_t)(random_next(state) % (uint64_t)limit);
+}
+
 #endif

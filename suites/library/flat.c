@@ -16,23 +16,18 @@ typedef struct {
     int64_t shape[RANK], strides[RANK];
 } descriptor;
 
-static int64_t below(uint64_t *state, int64_t limit)
-{
-    return (int64_t)(random_next(state) % (uint64_t)limit);
-}
-
 /* Row-major and like `model`, but for a rare twist. */
 static void describe(descriptor *d, const DLTensor *model, uint64_t *state)
 {
     d->tensor = *model;
     d->tensor.shape = d->shape;
-    d->tensor.strides = below(state, 2) ? d->strides : NULL;
-    d->tensor.ndim += below(state, 30) ? 0 : -1;
-    d->tensor.dtype = below(state, 30) ? model->dtype : INT32;
-    d->tensor.byte_offset = (uint64_t)(4 * below(state, 40) + !below(state, 30));
+    d->tensor.strides = random_below(state, 2) ? d->strides : NULL;
+    d->tensor.ndim += random_below(state, 30) ? 0 : -1;
+    d->tensor.dtype = random_below(state, 30) ? model->dtype : INT32;
+    d->tensor.byte_offset = (uint64_t)(4 * random_below(state, 40) + !random_below(state, 30));
     for (int64_t axis = d->tensor.ndim - 1, dense = 1; axis >= 0; axis--) {
-        d->shape[axis] = below(state, 30) ? model->shape[axis] : below(state, 4) - 1;
-        d->strides[axis] = below(state, 30) ? dense : below(state, 5) - 2;
+        d->shape[axis] = random_below(state, 30) ? model->shape[axis] : random_below(state, 4) - 1;
+        d->strides[axis] = random_below(state, 30) ? dense : random_below(state, 5) - 2;
         dense *= d->shape[axis];
     }
 }

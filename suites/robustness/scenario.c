@@ -25,7 +25,7 @@ enum {
 
 static int64_t below(scenario *s, int64_t limit)
 {
-    return (int64_t)(random_next(&s->state) % (uint64_t)limit);
+    return random_below(&s->state, limit);
 }
 
 static void map_between_guards(scenario *s, guarded_tensor *g)
