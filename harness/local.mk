@@ -6,33 +6,40 @@ AM_CPPFLAGS += $(JANSSON_CFLAGS) $(HDF5_CFLAGS) $(XML_CFLAGS) \
 
 # What a worker needs too. It has no HDF5.
 noinst_LTLIBRARIES += libworker.la
-libworker_la_LIBADD = $(JANSSON_LIBS) -ldl -lm
+libworker_la_LIBADD = $(JANSSON_LIBS) -ldl -lm -lpthread
 libworker_la_SOURCES = \
 	harness/base/base.c harness/base/base.h harness/base/braces.c harness/base/braces.h \
-	harness/base/cleanup.c harness/base/cleanup.h harness/base/finding.c harness/base/finding.h \
-	harness/base/json.c harness/base/json.h harness/base/output.c harness/base/output.h \
-	harness/base/paths.c harness/base/paths.h harness/base/progress.c harness/base/progress.h \
-	harness/base/random.h harness/base/text.c harness/base/text.h harness/cases/builder.c \
-	harness/cases/builder.h harness/cases/call.c harness/cases/call.h harness/cases/element.c \
-	harness/cases/element.h harness/cases/parse.c harness/fuzz/fuzzer.c harness/fuzz/fuzzer.h \
-	harness/worker/invocation.c harness/worker/invocation.h harness/worker/protocol.h \
-	harness/worker/worker.c harness/worker/worker.h
+	harness/base/cleanup.c harness/base/cleanup.h harness/base/digest.h harness/base/files.c \
+	harness/base/files.h harness/base/finding.c harness/base/finding.h harness/base/json.c \
+	harness/base/json.h harness/base/output.c harness/base/output.h harness/base/paths.c \
+	harness/base/paths.h harness/base/progress.c harness/base/progress.h harness/base/random.h \
+	harness/base/text.c harness/base/text.h harness/cases/builder.c harness/cases/builder.h \
+	harness/cases/call.c harness/cases/call.h harness/cases/element.c harness/cases/element.h \
+	harness/cases/parse.c harness/fuzz/fuzzer.c harness/fuzz/fuzzer.h harness/worker/invocation.c \
+	harness/worker/invocation.h harness/worker/protocol.h harness/worker/worker.c \
+	harness/worker/worker.h
 
 noinst_LTLIBRARIES += libharness.la
 libharness_la_LIBADD = $(HDF5_LIBS) $(XML_LIBS)
 libharness_la_SOURCES = \
-	harness/bench/bench.c harness/bench/measure.c harness/bench/measure.h \
-	harness/cases/case_set.c harness/cases/case_set.h harness/cases/describe.c \
-	harness/cases/describe.h harness/cases/selection.c harness/cases/selection.h \
-	harness/cases/store.c harness/cases/store.h harness/check/check.c harness/check/draft.c \
-	harness/check/expectations.c harness/check/expectations.h harness/check/grouping.c \
-	harness/check/junit.c harness/check/run.h harness/check/runner.c harness/check/runner.h \
-	harness/check/summary.c harness/command/commands.h harness/command/header.c \
-	harness/command/list.c harness/command/operation.h harness/command/options.c \
-	harness/command/options.h harness/command/show.c harness/command/slips.c \
-	harness/command/slips.h harness/command/snippet.c harness/command/snippet.h \
-	harness/fuzz/fuzz.c harness/judge/compare.c harness/judge/compare.h harness/judge/explain.c \
-	harness/judge/explain.h harness/judge/judge.c harness/judge/judge.h harness/ports/arena.c \
-	harness/ports/arena.h harness/ports/launch.c harness/ports/launch.h harness/ports/oracle.c \
-	harness/ports/oracle.h harness/ports/port.c harness/ports/port.h harness/ports/process.c \
-	harness/ports/process.h harness/ports/results.c harness/ports/results.h
+	harness/bench/bench.c harness/bench/measure.c harness/bench/measure.h harness/cases/case_set.c \
+	harness/cases/case_set.h harness/cases/describe.c harness/cases/describe.h \
+	harness/cases/selection.c harness/cases/selection.h harness/cases/store.c \
+	harness/cases/store.h harness/check/attempt.c harness/check/attempt.h harness/check/baseline.c \
+	harness/check/baseline.h harness/check/baseline_file.c harness/check/baseline_summary.c \
+	harness/check/check.c harness/check/confirm.c harness/check/confirm.h harness/check/draft.c \
+	harness/check/expectations.c harness/check/expectations.h harness/check/flaky.c \
+	harness/check/flaky.h harness/check/gate.c harness/check/gate.h harness/check/grouping.c \
+	harness/check/job.c harness/check/job.h harness/check/junit.c harness/check/ledger.c \
+	harness/check/ledger.h harness/check/problems.c harness/check/problems.h harness/check/run.c \
+	harness/check/run.h harness/check/runner.c harness/check/runner.h harness/check/schedule.c \
+	harness/check/schedule.h harness/check/summary.c harness/command/commands.h \
+	harness/command/header.c harness/command/list.c harness/command/mistakes.c \
+	harness/command/mistakes.h harness/command/operation.h harness/command/options.c \
+	harness/command/options.h harness/command/show.c harness/command/snippet.c \
+	harness/command/snippet.h harness/fuzz/fuzz.c harness/judge/compare.c harness/judge/compare.h \
+	harness/judge/explain.c harness/judge/explain.h harness/judge/judge.c harness/judge/judge.h \
+	harness/judge/outcome.c harness/judge/outcome.h harness/ports/arena.c harness/ports/arena.h \
+	harness/ports/launch.c harness/ports/launch.h harness/ports/oracle.c harness/ports/oracle.h \
+	harness/ports/port.c harness/ports/port.h harness/ports/process.c harness/ports/process.h \
+	harness/ports/results.c harness/ports/results.h

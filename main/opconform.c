@@ -1,7 +1,9 @@
 /* The opconform command. */
 #include "harness/base/cleanup.h"
+#include "harness/base/files.h"
 #include "harness/command/commands.h"
 #include "operations/operations.h"
+#include "reports/diff.h"
 #include "reports/report.h"
 
 #include <errno.h>
@@ -28,6 +30,12 @@ static int command_report(const options *o, const operation_table *table)
     return write_report(o->operands, o->operand_count, o->output);
 }
 
+static int command_diff(const options *o, const operation_table *table)
+{
+    (void)table;
+    return print_diff(o->operands[0], o->operands[1]);
+}
+
 static const struct command {
     command_syntax syntax;
     int (*run)(const options *o, const operation_table *table);
@@ -39,6 +47,12 @@ static const struct command {
     {{"check", "PORT", "Judge a port on the golden cases." ABOUT_PORTS,
       TAKES_SELECTION | TAKES_PORT | TAKES_JSON | TAKES_CHECK, 1, 1},
      command_check},
+    {{"diff", "OLD.json NEW.json",
+      "Say what got worse and what got better from one check to another."
+      "\vExit status: 1 if anything got worse or is wrong in another way, else 0; 2 for unusable "
+      "input.",
+      0, 2, 2},
+     command_diff},
     {{"fuzz", "PORT", "Judge a port on random calls, against the reference." ABOUT_PORTS,
       TAKES_FILTER | TAKES_LEVEL | TAKES_PORT | TAKES_FUZZ, 1, 1},
      command_fuzz},
@@ -85,9 +99,11 @@ int main(int argc, char **argv)
 {
     /* With fast bins, freeing the cases' JSON takes a quarter of a short run. */
     mallopt(M_MXFAST, 0);
+    open_standard_streams();
     cleanup_install();
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
         die("cannot write to standard output: %s", strerror(errno));
+    interruptions_deliver();
     return status;
 }

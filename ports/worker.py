@@ -1,11 +1,14 @@
 """Serves a Python port to the opconform command, which starts it as: python worker.py PORT."""
 
 import sys
-from pathlib import Path
 
 sys.dont_write_bytecode = True
 
 if __name__ == "__main__":
+    # What `python port.py` would find imported before its first line.
+    preloaded = set(sys.modules)
+
+    from opconform_worker.script import Script
     from opconform_worker.supervisor import supervise
 
-    supervise(Path(sys.argv[1]))
+    supervise(Script(sys.argv[1], preloaded))

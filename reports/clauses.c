@@ -2,9 +2,6 @@
 #include "harness/base/text.h"
 #include "reports/page.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static const json_t *definition(const runs *r, const char *clause)
 {
     FOR_EACH (check, r->checks)
@@ -57,11 +54,6 @@ static void add_clause(const page *p, xmlNodePtr table, const char *name)
     }
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void add_clause_matrix(page *p)
 {
     html_text(p->body, "h2", NULL, "Clauses");
@@ -75,14 +67,10 @@ void add_clause_matrix(page *p)
     FOR_EACH (check, p->runs->checks)
         add_port_heading(head, check);
 
-    json_t *clauses = distinct_values(p->runs->checks, "cases", "group"), *unused;
-    const char **names = allocate(json_object_size(clauses), sizeof *names), *name;
-    size_t count = 0;
-    json_object_foreach (clauses, name, unused)
-        names[count++] = name;
-    qsort(names, count, sizeof *names, compare_names);
-    for (size_t i = 0; i < count; i++)
-        add_clause(p, table, names[i]);
-    free(names);
+    json_t *clauses = distinct_values(p->runs->checks, "cases", "group");
+    json_t *names = sorted_keys(clauses);
+    FOR_EACH (name, names)
+        add_clause(p, table, text_of(name));
+    json_decref(names);
     json_decref(clauses);
 }

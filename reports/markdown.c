@@ -20,7 +20,7 @@ static void print_score(FILE *stream, const json_t *check)
     fputs("| ", stream);
     print_literal(stream, text_at(check, "label"));
     fprintf(stream, "%s%s | ", flag_at(check, "emulated") ? " (emulated)" : "",
-            json_array_size(json_object_get(check, "missing_shards")) ? " **(incomplete)**" : "");
+            is_incomplete(check) ? " **(incomplete)**" : "");
     print_literal(stream, text_at(check, "port_version"));
     tally t = tally_cases(check, NULL, NULL, NULL);
     for (int s = 0; s < STANDING_COUNT; s++)
@@ -49,8 +49,23 @@ static void print_failures(FILE *stream, const json_t *check)
     json_decref(groups);
 }
 
+static void print_warnings(FILE *stream, const json_t *check)
+{
+    json_t *warnings = warnings_about(check);
+    FOR_EACH (warning, warnings) {
+        if (warning_index == MOST_FAILURES)
+            break;
+        fputs("\n**Warning:** ", stream);
+        print_literal(stream, text_of(warning));
+        fputc('\n', stream);
+    }
+    json_decref(warnings);
+}
+
 static void print_leads(FILE *stream, const json_t *bench)
 {
+    if (is_incomplete(bench))
+        fputs("\n**Warning:** this benchmark is incomplete.\n", stream);
     timings t = timings_arrange(bench);
     FOR_EACH (port, t.ports) {
         lead l = lead_over_peers(&t, text_of(port));
@@ -77,6 +92,8 @@ void print_markdown(FILE *stream, const runs *r)
     }
     FOR_EACH (check, r->checks)
         print_score(stream, check);
+    FOR_EACH (check, r->checks)
+        print_warnings(stream, check);
     FOR_EACH (check, r->checks)
         print_failures(stream, check);
     FOR_EACH (bench, r->benches)

@@ -1,5 +1,6 @@
 #include "reports/report.h"
 
+#include "harness/base/files.h"
 #include "harness/base/output.h"
 #include "harness/base/paths.h"
 #include "harness/base/text.h"
@@ -42,25 +43,33 @@ static xmlNodePtr start_page(htmlDocPtr document)
     return body;
 }
 
-static bool warn_of_missing_shards(const page *p)
+/* Returns whether any run is incomplete. */
+static bool add_warnings(const page *p)
 {
-    bool any = false;
+    json_t *warnings = json_array();
+    bool incomplete = false, lacks_shards = false;
     FOR_EACH (check, p->runs->checks) {
-        FOR_EACH (index, json_object_get(check, "missing_shards")) {
-            json_t *warning = formatted("%s is incomplete: shard %d/%d is missing",
-                                        text_at(check, "label"), (int)json_integer_value(index),
-                                        (int)integer_at(json_object_get(check, "shard"), "count"));
-            html_text(p->body, "p", "warning", "%s", text_of(warning));
-            fprintf(stderr, "opconform: %s\n", text_of(warning));
-            json_decref(warning);
-            any = true;
-        }
+        json_t *more = warnings_about(check);
+        json_array_extend(warnings, more);
+        json_decref(more);
+        incomplete |= is_incomplete(check);
+        lacks_shards |= json_array_size(json_object_get(check, "missing_shards")) > 0;
     }
-    if (any && json_array_size(p->runs->checks) > 1)
-        fputs("opconform: shards join only if their port, its version and options, the golden set "
-              "and the selection are the same\n",
-              stderr);
-    return any;
+    FOR_EACH (bench, p->runs->benches) {
+        if (is_incomplete(bench))
+            json_array_append_new(warnings,
+                                  json_string("a benchmark is incomplete: it was interrupted"));
+        incomplete |= is_incomplete(bench);
+    }
+    FOR_EACH (warning, warnings) {
+        html_text(p->body, "p", "warning", "%s", text_of(warning));
+        note("%s", text_of(warning));
+    }
+    json_decref(warnings);
+    if (lacks_shards && json_array_size(p->runs->checks) > 1)
+        note("shards join only if their port, its version and options, the golden set and the "
+             "selection are the same");
+    return incomplete;
 }
 
 static void add_origin(xmlNodePtr list, const json_t *run)
@@ -92,17 +101,32 @@ static void add_origins(const page *p)
         add_origin(list, bench);
 }
 
+static void refuse_overwriting(const char *input, const char *directory)
+{
+    static const char *const written[] = {".html", ".md", ".tsv", ".gp", ".svg", ".png"};
+    char *target = resolve_path(input), *twin = format("%s/%s", directory, basename(target));
+    for (size_t i = 0; i < COUNT_OF(written); i++)
+        if (has_suffix(target, written[i]) && is_same_file(target, twin))
+            die("%s is an input, but the report may write a file of that name", input);
+    free(twin);
+    free(target);
+}
+
 int write_report(char *const paths[], int count, const char *directory)
 {
-    runs r = runs_load(paths, count);
-    make_directory(directory);
+    for (int i = 0; i < count; i++)
+        refuse_overwriting(paths[i], directory);
     char *page_path = format("%s/index.html", directory),
          *summary_path = format("%s/summary.md", directory);
+    output_remove_stale(page_path, "<title>opconform report</title>");
+    output_remove_stale(summary_path, "## opconform\n");
+    runs r = runs_load(paths, count);
+    make_directory(directory);
     output_file *page_file = output_open(page_path), *summary_file = output_open(summary_path);
 
     htmlDocPtr document = htmlNewDocNoDtD(NULL, NULL);
     page p = {.runs = &r, .directory = directory, .body = start_page(document)};
-    bool incomplete = warn_of_missing_shards(&p);
+    bool incomplete = add_warnings(&p);
     if (json_array_size(r.checks) > 0) {
         add_scoreboard(&p);
         add_clause_matrix(&p);

@@ -1,6 +1,7 @@
 #include "reports/runs.h"
 
 #include "harness/base/text.h"
+#include "harness/check/problems.h"
 
 #include <stdlib.h>
 
@@ -24,6 +25,35 @@ standing standing_of(const json_t *test_case)
     return was_unsupported(test_case)       ? UNSUPPORTED
            : has_verdict(test_case, "pass") ? PASSED
                                             : KNOWN;
+}
+
+bool is_incomplete(const json_t *run)
+{
+    return flag_at(run, "partial") || json_array_size(json_object_get(run, "missing_shards")) > 0;
+}
+
+json_t *warnings_about(const json_t *check)
+{
+    const char *label = text_at(check, "label");
+    json_t *warnings = json_array(), *problems = problems_of(check);
+    FOR_EACH (index, json_object_get(check, "missing_shards"))
+        json_array_append_new(warnings,
+                              formatted("%s is incomplete: shard %d/%d is missing", label,
+                                        (int)json_integer_value(index),
+                                        (int)integer_at(json_object_get(check, "shard"), "count")));
+    FOR_EACH (each, problems)
+        json_array_append_new(
+            warnings, formatted("%s %s: %s", label,
+                                equal(text_at(each, "kind"), "partial") ? "is incomplete" : "fails",
+                                text_at(each, "message")));
+    json_decref(problems);
+    FOR_EACH (each, json_object_get(check, "cases")) {
+        json_t *stall = stall_warning(each);
+        if (stall)
+            json_array_append_new(warnings, formatted("%s: %s", label, text_of(stall)));
+        json_decref(stall);
+    }
+    return warnings;
 }
 
 tally tally_cases(const json_t *check, const char *key, const char *value, const char *level)
@@ -109,6 +139,45 @@ static bool are_shards_of_one_run(const json_t *a, const json_t *b)
     return count > 1 && count == integer_at(json_object_get(b, "shard"), "count");
 }
 
+/* Shards that were held to different standards would join into a verdict that none of them gave. */
+static void refuse_other_standards(const json_t *whole, const char *path, const json_t *shard)
+{
+    static const char *const files[] = {"expect", "baseline"};
+    const json_t *required = json_object_get(shard, "require");
+    if (!required || !json_object_get(whole, "require"))
+        return; /* It is from before these were recorded. */
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const json_t *a = json_object_get(whole, files[i]), *b = json_object_get(shard, files[i]);
+        const char *first = text_at(a, "digest"), *second = text_at(b, "digest");
+        if (!a != !b || (*first && *second && !equal(first, second)))
+            die("%s and %s are shards of one run, but their --%s files differ: %s and %s",
+                text_at(whole, "path"), path, files[i], a ? text_at(a, "file") : "none",
+                b ? text_at(b, "file") : "none");
+    }
+    if (!json_equal(json_object_get(whole, "require"), required))
+        die("%s and %s are shards of one run, but their --require options differ",
+            text_at(whole, "path"), path);
+}
+
+static void join_shard(json_t *whole, const json_t *shard)
+{
+    json_array_extend(json_object_get(whole, "cases"), json_object_get(shard, "cases"));
+    const char *need;
+    json_t *count, *unmatched = member_or(whole, "unmatched", json_array());
+    json_object_foreach (json_object_get(shard, "left_out"), need, count)
+        add_to_count(member_or(whole, "left_out", json_object()), need,
+                     json_integer_value(count) & INT32_MAX);
+    FOR_EACH (line, json_object_get(shard, "unmatched"))
+        if (json_array_size(unmatched) < MOST_NAMES && !lists_text(unmatched, text_of(line)))
+            json_array_append(unmatched, line);
+    if (flag_at(shard, "partial"))
+        json_object_update_new(whole,
+                               json_pack("{s:b, s:s, s:I}", "partial", true, "stopped",
+                                         text_at(shard, "stopped"), "not_run",
+                                         (json_int_t)(integer_at(whole, "not_run") & INT32_MAX) +
+                                             (integer_at(shard, "not_run") & INT32_MAX)));
+}
+
 static void add_check(json_t *checks, const char *path, json_t *check)
 {
     const json_t *shard = json_object_get(check, "shard");
@@ -118,14 +187,11 @@ static void add_check(json_t *checks, const char *path, json_t *check)
     FOR_EACH (earlier, checks)
         whole = are_shards_of_one_run(earlier, check) ? earlier : whole;
     if (whole) {
-        json_array_extend(json_object_get(whole, "cases"), json_object_get(check, "cases"));
-        const char *need;
-        json_t *count;
-        json_object_foreach (json_object_get(check, "left_out"), need, count)
-            add_to_count(member_or(whole, "left_out", json_object()), need,
-                         json_integer_value(count) & INT32_MAX);
+        refuse_other_standards(whole, path, check);
+        join_shard(whole, check);
     } else {
         json_array_append(checks, whole = check);
+        json_object_set_new(whole, "path", safe_string(path));
         json_object_set_new(whole, "missing_shards", json_array());
         for (int64_t index = 1; index <= integer_at(shard, "count"); index++)
             json_array_append_new(json_object_get(whole, "missing_shards"), json_integer(index));

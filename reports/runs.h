@@ -14,6 +14,12 @@ typedef struct {
 runs runs_load(char *const paths[], int count);
 void runs_release(runs *r);
 
+/* It was stopped early, or a shard of it is missing. */
+bool is_incomplete(const json_t *run);
+
+/* Sentences on all that a reader must know of a check and cannot see in its tallies. */
+json_t *warnings_about(const json_t *check);
+
 typedef enum {
     PASSED,
     KNOWN,

@@ -23,7 +23,7 @@ void add_port_heading(xmlNodePtr row, const json_t *check)
     xmlNodePtr cell = html_text(row, "th", "port", "%s", text_at(check, "label"));
     if (flag_at(check, "emulated"))
         html_text(cell, "em", "tag", "emulated");
-    if (json_array_size(json_object_get(check, "missing_shards")) > 0)
+    if (is_incomplete(check))
         html_text(cell, "em", "tag warning", "incomplete");
 }
 
@@ -45,6 +45,16 @@ static bool has_cases(const runs *r, const char *operation, const char *level)
     return false;
 }
 
+static bool is_supported_nowhere(const runs *r, const char *operation)
+{
+    FOR_EACH (check, r->checks) {
+        tally t = tally_cases(check, "op", operation, NULL);
+        if (t.counts[UNSUPPORTED] < t.total)
+            return false;
+    }
+    return true;
+}
+
 void add_scoreboard(page *p)
 {
     html_text(p->body, "h2", NULL, "Conformance");
@@ -60,13 +70,23 @@ void add_scoreboard(page *p)
         add_port_heading(head, check);
     add_row(p, table, NULL, NULL, true);
     json_t *operations = distinct_values(p->runs->checks, "cases", "op"), *unused;
+    json_t *lacking = json_array();
     const char *operation;
     json_object_foreach (operations, operation, unused) {
+        if (is_supported_nowhere(p->runs, operation)) {
+            json_array_append_new(lacking, json_string(operation));
+            continue;
+        }
         int rows = 0;
         for (const char *const *level = level_names; *level; level++)
             if (has_cases(p->runs, operation, *level))
                 add_row(p, table, operation, *level, rows++ == 0);
     }
+    json_t *names = joined(lacking, ", ");
+    if (json_array_size(lacking) > 0)
+        html_text(p->body, "p", NULL, "Unsupported: all of %s.", text_of(names));
+    json_decref(names);
+    json_decref(lacking);
     json_decref(operations);
     html_text(p->body, "p", "note",
               "The figures count cases. To break a core clause is a bug in any framework. rfc "

@@ -6,19 +6,32 @@
 #include <string.h>
 #include <time.h>
 
-void quit(int status, const char *format, ...)
+__attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
 {
     char line[8192];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
     /* It may quote someone else's file, which must not reach the terminal's controls. */
     for (char *c = line; *c; c++)
         if ((unsigned char)*c < ' ')
             *c = '?';
     fflush(stdout);
     fprintf(stderr, "opconform: %s\n", line);
+}
+
+void note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+}
+
+void quit(int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
     /* The callers still own memory, which a leak checker at exit() may or may not still reach. */
     quick_exit(status);
 }
@@ -54,6 +67,11 @@ char *format(const char *format, ...)
 bool equal(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;
+}
+
+bool has_prefix(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 bool has_suffix(const char *text, const char *suffix)

@@ -15,6 +15,9 @@ enum {
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
+/* One line on standard error. */
+void note(const char *format, ...) PRINTF_LIKE(1);
+
 /* Print one line and exit; die() with EXIT_UNUSABLE. */
 _Noreturn void quit(int status, const char *format, ...) PRINTF_LIKE(2);
 #define die(...) quit(EXIT_UNUSABLE, __VA_ARGS__)
@@ -25,6 +28,7 @@ void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns
 char *format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
 bool equal(const char *a, const char *b);
+bool has_prefix(const char *text, const char *prefix);
 bool has_suffix(const char *text, const char *suffix);
 
 /* The position of `name` in a NULL-terminated list, or -1. */
@@ -40,6 +44,12 @@ typedef struct {
 
 void describe_problem(problem *p, const char *format, ...) PRINTF_LIKE(2);
 #define REJECT(p, ...) (describe_problem(p, __VA_ARGS__), false)
+
+/* For "%zu case%s". */
+static inline const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 static inline int64_t smaller(int64_t a, int64_t b)
 {

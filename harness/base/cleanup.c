@@ -2,48 +2,105 @@
 
 #include "harness/base/base.h"
 
+#include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-/* Global, because a signal handler can reach nothing else. */
-static volatile struct {
-    pid_t group;
-    const char *path;
-} duties[64];
+enum {
+    WORKERS_MILLISECONDS = 3000, /* For a worker to clean up. */
+    DEFERRED_SECONDS = 20,
+};
 
-static void clean_up(void)
+/* Global, because a signal handler can reach nothing else. */
+static struct {
+    atomic_bool taken;
+    _Atomic pid_t group;
+    const char *_Atomic path;
+} duties[512];
+
+static atomic_int waiting_signal;
+
+static void signal_groups(int number)
 {
     for (size_t i = 0; i < COUNT_OF(duties); i++) {
-        if (duties[i].group)
-            kill(-duties[i].group, SIGKILL);
-        if (duties[i].path)
-            unlink(duties[i].path);
+        pid_t group = duties[i].group;
+        if (group)
+            kill(-group, number);
     }
 }
 
-static void on_signal(int number)
+static void clean_up(void)
+{
+    signal_groups(SIGINT);
+    signal_groups(SIGCONT);
+    int waited = 0;
+    for (size_t i = 0; i < COUNT_OF(duties); i++) {
+        pid_t leader = duties[i].group;
+        const char *path = duties[i].path;
+        while (leader && waitpid(leader, NULL, WNOHANG) == 0 && waited++ < WORKERS_MILLISECONDS)
+            poll(NULL, 0, 1);
+        if (path)
+            unlink(path);
+    }
+    signal_groups(SIGKILL);
+}
+
+static void end_by(int number)
 {
     clean_up();
+    number = waiting_signal ? waiting_signal : number;
     signal(number, SIG_DFL);
     raise(number);
 }
 
+static void defer(int number)
+{
+    if (atomic_compare_exchange_strong(&waiting_signal, &(int){0}, number))
+        alarm(DEFERRED_SECONDS);
+}
+
+static void on_interruption(void (*handler)(int))
+{
+    signal(SIGINT, handler);
+    signal(SIGTERM, handler);
+    if (signal(SIGHUP, handler) == SIG_IGN)
+        signal(SIGHUP, SIG_IGN); /* nohup */
+}
+
 void cleanup_install(void)
 {
-    const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (signal(endings[i], on_signal) == SIG_IGN && endings[i] == SIGHUP)
-            signal(SIGHUP, SIG_IGN); /* nohup */
-    signal(SIGXFSZ, SIG_IGN);        /* The write fails instead, and is reported. */
+    on_interruption(end_by);
+    signal(SIGQUIT, end_by);
+    signal(SIGPIPE, end_by);
+    signal(SIGALRM, end_by);
+    signal(SIGXFSZ, SIG_IGN); /* The write fails instead, and is reported. */
     atexit(clean_up);
     at_quick_exit(clean_up);
+}
+
+void interruptions_defer(void)
+{
+    on_interruption(defer);
+}
+
+int interruption(void)
+{
+    return waiting_signal;
+}
+
+void interruptions_deliver(void)
+{
+    if (waiting_signal)
+        end_by(waiting_signal);
 }
 
 static int take_on(pid_t group, const char *path)
 {
     for (int i = 0; i < (int)COUNT_OF(duties); i++) {
-        if (!duties[i].group && !duties[i].path) {
+        if (!atomic_exchange(&duties[i].taken, true)) {
             duties[i].group = group;
             duties[i].path = path;
             return i;
@@ -66,4 +123,5 @@ void cleanup_cancel(int ticket)
 {
     duties[ticket].group = 0;
     duties[ticket].path = NULL;
+    duties[ticket].taken = false;
 }

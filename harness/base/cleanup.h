@@ -11,4 +11,13 @@ int cleanup_process_group(pid_t leader);
 int cleanup_file(const char *path);
 void cleanup_cancel(int ticket);
 
+/* From now on, SIGINT, SIGTERM and SIGHUP leave the command some seconds to write what it has. */
+void interruptions_defer(void);
+
+/* The signal that is waiting, or 0. */
+int interruption(void);
+
+/* Ends the command by that signal, if there is one. */
+void interruptions_deliver(void);
+
 #endif

@@ -33,10 +33,23 @@ bool fails_run(const json_t *finding)
            (has_verdict(finding, "unsupported") && flag_at(finding, "required"));
 }
 
+const char *observed_verdict(const json_t *finding)
+{
+    return text_at(finding, json_object_get(finding, "observed") ? "observed" : "verdict");
+}
+
+void mark_as_listed(json_t *finding, int line, const char *kind, const char *reason)
+{
+    const char *verdict = has_verdict(finding, "pass") ? "unexpected-pass" : "expected";
+    json_object_update_new(finding,
+                           json_pack("{s:s, s:O, s:{s:i, s:s, s:s}}", "verdict", verdict,
+                                     "observed", json_object_get(finding, "verdict"), "expectation",
+                                     "line", line, "kind", kind, "reason", reason));
+}
+
 bool was_unsupported(const json_t *finding)
 {
-    return has_verdict(finding, "unsupported") ||
-           equal(text_at(finding, "observed"), "unsupported");
+    return equal(observed_verdict(finding), "unsupported");
 }
 
 bool is_better_example(const json_t *a, const json_t *b)
@@ -44,6 +57,14 @@ bool is_better_example(const json_t *a, const json_t *b)
     bool a_own = equal(text_at(a, "clause"), text_at(a, "group"));
     bool b_own = equal(text_at(b, "clause"), text_at(b, "group"));
     return a_own != b_own ? a_own : integer_at(a, "elements") < integer_at(b, "elements");
+}
+
+json_t *stall_warning(const json_t *finding)
+{
+    const json_t *once = json_object_get(finding, "unconfirmed");
+    return once ? formatted("%s had the verdict %s once, but not again: %s", text_at(finding, "id"),
+                            text_at(once, "verdict"), text_at(once, "message"))
+                : NULL;
 }
 
 static void print_element(FILE *stream, const char *indent, const json_t *element)
@@ -61,6 +82,18 @@ static void print_element(FILE *stream, const char *indent, const json_t *elemen
             flag_at(element, "unwritten") ? ", as before the call" : "");
 }
 
+static void print_change(FILE *stream, const char *indent, const json_t *finding)
+{
+    const json_t *change = json_object_get(finding, "baseline");
+    fprintf(stream, "%sbaseline  %s\n", indent,
+            *text_at(change, "was") ? text_at(change, "was") : "does not have this case");
+    json_t *outcomes = joined(json_object_get(finding, "outcomes"), " | ");
+    if (equal(text_at(change, "change"), "changed"))
+        fprintf(stream, "%snow       %s\n", indent,
+                *text_of(outcomes) ? text_of(outcomes) : text_at(finding, "verdict"));
+    json_decref(outcomes);
+}
+
 void print_finding(FILE *stream, const char *indent, const json_t *finding)
 {
     print_wrapped(stream, indent, text_at(finding, "message"));
@@ -71,6 +104,8 @@ void print_finding(FILE *stream, const char *indent, const json_t *finding)
     char *quoted = format("%sstderr    ", indent);
     print_wrapped(stream, quoted, text_at(finding, "stderr"));
     free(quoted);
+    if (json_object_get(finding, "baseline"))
+        print_change(stream, indent, finding);
     if (*text_at(finding, "rerun"))
         fprintf(stream, "%srerun     %s\n", indent, text_at(finding, "rerun"));
 }

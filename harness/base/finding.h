@@ -18,11 +18,20 @@ bool is_failure(const json_t *finding);
 /* It makes the exit status 1. */
 bool fails_run(const json_t *finding);
 
+/* The verdict without any expectations or baseline. */
+const char *observed_verdict(const json_t *finding);
+
+/* Makes it "expected", or "unexpected-pass", by that line of a file. */
+void mark_as_listed(json_t *finding, int line, const char *kind, const char *reason);
+
 /* Whether or not that was expected. */
 bool was_unsupported(const json_t *finding);
 
 /* Of two in one group. Cases of the group's own clause come first, then the smallest. */
 bool is_better_example(const json_t *a, const json_t *b);
+
+/* A sentence on a failure of the case that did not recur and fails nothing, or NULL. */
+json_t *stall_warning(const json_t *finding);
 
 /* The details, a line each. */
 void print_finding(FILE *stream, const char *indent, const json_t *finding);

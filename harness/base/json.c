@@ -1,7 +1,10 @@
 #include "harness/base/json.h"
 
+#include "harness/base/text.h"
+
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *text_of(const json_t *value)
 {
@@ -71,6 +74,34 @@ json_t *formatted(const char *format, ...)
     json_t *string = vformatted(format, arguments);
     va_end(arguments);
     return string;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+json_t *sorted_keys(const json_t *object)
+{
+    const char **keys = allocate(json_object_size(object), sizeof *keys), *key;
+    size_t count = 0;
+    json_t *sorted = json_array(), *unused;
+    json_object_foreach ((json_t *)object, key, unused)
+        keys[count++] = key;
+    qsort(keys, count, sizeof *keys, compare_texts);
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(sorted, json_string(keys[i]));
+    free(keys);
+    return sorted;
+}
+
+json_t *joined(const json_t *texts, const char *separator)
+{
+    text_builder text;
+    FILE *stream = text_begin(&text);
+    FOR_EACH (each, texts)
+        fprintf(stream, "%s%s", each_index ? separator : "", text_of(each));
+    return text_end(&text);
 }
 
 json_t *integer_array(const int64_t *values, int count)

@@ -21,6 +21,12 @@ json_t *safe_string(const char *bytes);
 json_t *formatted(const char *format, ...) PRINTF_LIKE(1);
 json_t *vformatted(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
+/* An array of the object's keys, in the order of strcmp(). */
+json_t *sorted_keys(const json_t *object);
+
+/* "a, b, c" for the separator ", ". */
+json_t *joined(const json_t *texts, const char *separator);
+
 json_t *integer_array(const int64_t *values, int count);
 
 /* The member, after setting it to `empty` if it was absent. Takes the reference to `empty`. */

@@ -2,8 +2,10 @@
 
 #include "harness/base/base.h"
 #include "harness/base/cleanup.h"
+#include "harness/base/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,13 +17,16 @@ output_file *output_open(const char *path)
         return NULL;
     output_file *file = allocate(1, sizeof *file);
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    int inherited = inherited_stream(path);
+    if (inherited >= 0) {
+        file->path = format("%s", path);
+        file->stream = fdopen(fcntl(inherited, F_DUPFD_CLOEXEC, 0), "w");
+    } else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         file->path = format("%s", path);
         file->stream = fopen(path, "we");
     } else {
         /* Replace what a symbolic link points to, not the link. */
-        char *target = realpath(path, NULL);
-        file->path = target ? target : format("%s", path);
+        file->path = resolve_path(path);
         file->temporary = format("%s.%d.partial", file->path, (int)getpid());
         file->ticket = cleanup_file(file->temporary);
         file->stream = fopen(file->temporary, "wxe");
@@ -48,6 +53,29 @@ void output_commit(output_file *file)
     release(file);
 }
 
+void output_commit_beside(output_file *file)
+{
+    if (file->temporary && has_contents(file->path)) {
+        char *other = claim_free_name(file->path);
+        if (!other)
+            die("cannot write beside %s: %s", file->path, strerror(errno));
+        note("%s has appeared meanwhile, so this run wrote %s", file->path, other);
+        free(file->path);
+        file->path = other;
+    }
+    output_commit(file);
+}
+
+void output_abandon(output_file *file)
+{
+    if (!file)
+        return;
+    fclose(file->stream);
+    if (file->temporary)
+        unlink(file->temporary);
+    release(file);
+}
+
 void output_json(output_file *file, const json_t *document)
 {
     if (!file)
@@ -56,4 +84,18 @@ void output_json(output_file *file, const json_t *document)
         die("cannot write %s: %s", file->path, strerror(errno));
     fputc('\n', file->stream);
     output_commit(file);
+}
+
+void output_remove_stale(const char *path, const char *mark)
+{
+    char start[512] = "";
+    FILE *file = has_contents(path) ? fopen(path, "re") : NULL;
+    if (!file)
+        return;
+    bool stale = fread(start, 1, sizeof start - 1, file) > 0 && strstr(start, mark);
+    fclose(file);
+    char *target = resolve_path(path);
+    if (stale && unlink(target) != 0 && truncate(target, 0) != 0)
+        die("cannot remove the earlier result %s: %s", path, strerror(errno));
+    free(target);
 }

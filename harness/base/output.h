@@ -8,7 +8,7 @@
 typedef struct {
     FILE *stream;
     char *path;
-    char *temporary; /* NULL for a pipe or a device, which is written directly. */
+    char *temporary; /* NULL for a stream, a pipe or a device, which is written directly. */
     int ticket;
 } output_file;
 
@@ -16,7 +16,17 @@ typedef struct {
 output_file *output_open(const char *path);
 void output_commit(output_file *file);
 
+/* Replaces nothing: if the name has been taken meanwhile, takes another, and says so. */
+void output_commit_beside(output_file *file);
+
+/* Leaves the old file as it is. Does nothing if `file` is NULL. */
+void output_abandon(output_file *file);
+
 /* Writes the document and commits. Does nothing if `file` is NULL. */
 void output_json(output_file *file, const json_t *document);
+
+/* Removes the file if `mark` is near its start, which tells an earlier result from anything else. A
+ * run that fails must not leave that result to be taken for its own. */
+void output_remove_stale(const char *path, const char *mark);
 
 #endif

@@ -1,21 +1,63 @@
 #include "harness/base/progress.h"
 
+#include "harness/base/base.h"
+
+#include <errno.h>
 #include <stdio.h>
+#include <string.h>
+#include <time.h>
 #include <unistd.h>
 
-void progress_show(size_t done, size_t total, size_t failed)
+/* False if it is told to stop first. */
+static bool pause_for(progress *p, long milliseconds)
 {
-    static const char full[] = "########################################";
-    const size_t width = sizeof full - 1, steps = 500;
-    if (done > 0 && done * steps / total == (done - 1) * steps / total)
-        return;
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\r[%-*.*s] %zu of %zu, %zu failed", (int)width,
-                (int)(done * width / total), full, done, total, failed);
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    long nanoseconds = until.tv_nsec + milliseconds % 1000 * 1000000;
+    until.tv_sec += milliseconds / 1000 + nanoseconds / 1000000000;
+    until.tv_nsec = nanoseconds % 1000000000;
+    while (sem_clockwait(&p->stop, CLOCK_MONOTONIC, &until) != 0)
+        if (errno != EINTR)
+            return true;
+    return false;
 }
 
-void progress_clear(void)
+static void *draw_bars(void *argument)
 {
-    if (isatty(STDERR_FILENO))
-        fputs("\r\033[K", stderr);
+    static const char full[] = "########################################";
+    const size_t width = sizeof full - 1;
+    progress *p = argument;
+    do
+        fprintf(stderr, "\r[%-*.*s] %zu of %zu %s, %zu failed\033[K", (int)width,
+                (int)(p->total ? p->done * width / p->total : 0), full, (size_t)p->done, p->total,
+                p->unit, (size_t)p->failed);
+    while (pause_for(p, 100));
+    fputs("\r\033[K", stderr);
+    return NULL;
+}
+
+static void *print_lines(void *argument)
+{
+    progress *p = argument;
+    for (double start = now(); pause_for(p, 30000);)
+        fprintf(stderr, "opconform: %zu of %zu %s after %.0f s, %zu failed\n", (size_t)p->done,
+                p->total, p->unit, now() - start, (size_t)p->failed);
+    return NULL;
+}
+
+void progress_start(progress *p, size_t total, const char *unit)
+{
+    *p = (progress){.total = total, .unit = unit};
+    sem_init(&p->stop, false, 0);
+    int error =
+        pthread_create(&p->printer, NULL, isatty(STDERR_FILENO) ? draw_bars : print_lines, p);
+    if (error != 0)
+        die("cannot start a thread: %s", strerror(error));
+}
+
+void progress_stop(progress *p)
+{
+    sem_post(&p->stop);
+    pthread_join(p->printer, NULL);
+    sem_destroy(&p->stop);
 }

@@ -1,10 +1,21 @@
-/* A progress bar, drawn only when standard error is a terminal. */
+/* Progress on standard error: a bar on a terminal, and elsewhere a line every half minute. */
 #ifndef HARNESS_PROGRESS_H
 #define HARNESS_PROGRESS_H
 
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
 #include <stddef.h>
 
-void progress_show(size_t done, size_t total, size_t failed);
-void progress_clear(void);
+typedef struct {
+    atomic_size_t done, failed; /* For any thread to update. */
+    size_t total;
+    const char *unit;
+    pthread_t printer; /* A thread of its own, so that a slow call does not silence it. */
+    sem_t stop;
+} progress;
+
+void progress_start(progress *p, size_t total, const char *unit);
+void progress_stop(progress *p);
 
 #endif

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char byte_order_mark[] = "\xef\xbb\xbf";
+
 FILE *text_begin(text_builder *text)
 {
     text->stream = open_memstream(&text->bytes, &text->size);
@@ -24,6 +26,14 @@ json_t *text_end(text_builder *text)
     return string;
 }
 
+static int line_at(const char *text, size_t position)
+{
+    int line = 1;
+    for (size_t i = 0; i < position; i++)
+        line += text[i] == '\n';
+    return line;
+}
+
 char *read_text_file(const char *path, size_t most_mebibytes)
 {
     size_t most = most_mebibytes << 20;
@@ -34,12 +44,31 @@ char *read_text_file(const char *path, size_t most_mebibytes)
         die("cannot read %s: %s", path, strerror(errno));
     fclose(file);
     if (size > most)
-        die("%s is larger than the limit of %zu MiB", path, most_mebibytes);
+        die("%s, line %d: the file is larger than the limit of %zu MiB", path, line_at(text, most),
+            most_mebibytes);
     if (strlen(text) < size)
-        die("%s is not UTF-8 text; if it was saved as UTF-16, save it again", path);
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
+        die("%s, line %d: it is not UTF-8 text; if it was saved as UTF-16, save it again", path,
+            line_at(text, strlen(text)));
+    if (has_prefix(text, byte_order_mark))
         memmove(text, text + 3, size - 2);
     return text;
+}
+
+char *next_line(char **rest, int *number)
+{
+    while (**rest) {
+        char *line = *rest, *end = line + strcspn(line, "\r\n");
+        *rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        ++*number;
+        line += has_prefix(line, byte_order_mark) ? 3 : 0; /* Files may have been joined. */
+        line += strspn(line, " \t");
+        while (end > line && strchr(" \t", end[-1]))
+            end--;
+        *end = '\0';
+        if (*line && *line != '#')
+            return line;
+    }
+    return NULL;
 }
 
 void print_shell_word(FILE *stream, const char *word)

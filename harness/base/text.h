@@ -18,6 +18,10 @@ json_t *text_end(text_builder *text);
  * large or is not text is fatal. */
 char *read_text_file(const char *path, size_t most_mebibytes);
 
+/* Cuts the next line off `rest`, without blanks at its ends, and counts it in `number`. Passes over
+ * blank lines and comments. NULL at the end. */
+char *next_line(char **rest, int *number);
+
 /* Prints a space, then the word, quoted if a shell would otherwise act on it. */
 void print_shell_word(FILE *stream, const char *word);
 

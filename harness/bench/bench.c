@@ -1,3 +1,4 @@
+#include "harness/base/cleanup.h"
 #include "harness/base/output.h"
 #include "harness/bench/measure.h"
 #include "harness/command/commands.h"
@@ -92,6 +93,10 @@ static void run_task(bench_run *run, test_bench *bench, const task *t, int threa
     int64_t traffic = t->workload->build(&b, t->workload, t->operand_bytes);
     json_t *results = measure(bench, &b, traffic);
     builder_release(&b);
+    if (interruption()) {
+        json_decref(results);
+        return;
+    }
     print_results(t, results, traffic);
 
     FOR_EACH (result, results) {
@@ -138,7 +143,7 @@ static const char *choose_limit(const test_bench *bench, const port_settings *se
         const json_t *facts = port_facts(bench->ports[i]);
         if (*text_at(facts, "limit"))
             limit = text_at(facts, "limit");
-        else if (flag_at(facts, "forks") ? python_on_host : !flag_at(facts, "copies_buffers"))
+        else if (flag_at(facts, "python") ? python_on_host : !flag_at(facts, "copies_buffers"))
             on_host = port_name(bench->ports[i]);
     }
     if (limit && on_host)
@@ -181,7 +186,8 @@ static void run_with_threads(bench_run *run, const operation_table *table, int t
     open_ports(run, &bench, &settings, &plain);
 
     print_heading(o, threads);
-    for (size_t i = 0; i < run->task_count; i++)
+    interruptions_defer();
+    for (size_t i = 0; i < run->task_count && !interruption(); i++)
         run_task(run, &bench, &run->tasks[i], threads);
 
     port_close(bench.reference);
@@ -214,9 +220,10 @@ int command_bench(const options *o, const operation_table *table)
     for (int threads = o->port.threads || o->quick ? most : 1;; threads = most) {
         prepare_environment(&allowed, threads);
         run_with_threads(&run, table, threads);
-        if (threads == most)
+        if (threads == most || interruption())
             break;
     }
+    json_object_set_new(run.document, "partial", json_boolean(interruption()));
     output_json(json, run.document);
 
     bool timed_any = false;

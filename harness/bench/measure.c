@@ -1,5 +1,6 @@
 #include "harness/bench/measure.h"
 
+#include "harness/base/cleanup.h"
 #include "harness/judge/judge.h"
 #include "harness/ports/oracle.h"
 
@@ -52,6 +53,7 @@ static void verify(contestant *who, arena *memory)
     json_t *outcome = port_time(who->port, who->call, 0);
     json_t *finding = judge_call(who->call, outcome, memory);
     json_decref(outcome);
+    json_object_del(finding, "outcome");
     if (has_verdict(finding, "pass"))
         json_decref(finding);
     else
@@ -132,8 +134,11 @@ static json_t *fastest_limit(limit_trial *trial)
 json_t *measure(test_bench *bench, builder *b, int64_t traffic)
 {
     double oracle_seconds;
-    if (!oracle_fill_in(bench->reference, &bench->memory, b, &oracle_seconds))
+    if (!oracle_fill_in(bench->reference, &bench->memory, b, &oracle_seconds)) {
+        if (interruption())
+            return NULL;
         die("the reference refuses a workload of %s", b->operation);
+    }
     test_call c;
     builder_get_call(b, &c);
     contestant field[MOST_PORTS] = {{0}};

@@ -19,8 +19,7 @@ struct case_file {
     pools patterns;
 };
 
-/* Ids and clause names go into globs, commands and code, so none may hold a special character. */
-static bool is_plain(const char *name)
+bool is_plain_name(const char *name)
 {
     for (const char *c = name; *c; c++)
         if (!isalnum((unsigned char)*c) && !strchr("_-+./^", *c))
@@ -46,6 +45,12 @@ void case_get_call(const test_case *t, size_t position, test_call *c)
         die("%s: %s", t->id, p.text);
 }
 
+bool case_has_bad_call(const test_case *t)
+{
+    const json_t *last = json_array_get(json_object_get(t->json, "calls"), case_call_count(t) - 1);
+    return equal(text_at(last, "expect"), "refusal") || equal(text_at(last, "expect"), "harmless");
+}
+
 bool case_parse(test_case *t, const json_t *json, const pools *patterns, problem *p)
 {
     const char *level;
@@ -54,7 +59,7 @@ bool case_parse(test_case *t, const json_t *json, const pools *patterns, problem
                 &t->clause, "level", &level))
         return false;
     size_t prefix = strcspn(t->id, "/");
-    if (!is_plain(t->id) || strlen(t->operation) != prefix || !t->id[prefix] ||
+    if (!is_plain_name(t->id) || strlen(t->operation) != prefix || !t->id[prefix] ||
         strncmp(t->id, t->operation, prefix) != 0 || strcspn(t->operation, "-+.^") != prefix)
         return REJECT(p, "an id is its op, a slash, and up to %d letters, digits or _-+./^",
                       LONGEST_ID);
@@ -114,8 +119,8 @@ static void add_file(case_set *set, struct case_file *file, json_t *ids)
         problem p;
         if (!case_parse(t, json, &file->patterns, &p))
             die("%s: case %zu (%s): %s", file->path, json_index + 1,
-                is_plain(text_at(json, "id")) ? text_at(json, "id") : "bad id", p.text);
-        if (!is_plain(t->clause) || !json_object_get(clauses, t->clause))
+                is_plain_name(text_at(json, "id")) ? text_at(json, "id") : "bad id", p.text);
+        if (!is_plain_name(t->clause) || !json_object_get(clauses, t->clause))
             die("%s: %s has a clause that the file does not define", file->path, t->id);
         if (json_object_get(ids, t->id))
             die("%s: the id %s is used twice", file->path, t->id);
@@ -129,38 +134,81 @@ static int is_case_file(const struct dirent *entry)
     return has_suffix(entry->d_name, ".h5");
 }
 
-static void list_files(case_set *set, const char *path)
+char **case_file_paths(const char *path)
 {
+    char *where = path ? format("%s", path) : path_of_golden_set();
     struct dirent **entries;
-    int count = scandir(path, &entries, is_case_file, alphasort);
+    int count = scandir(where, &entries, is_case_file, alphasort);
     if (count == 0)
-        die("%s holds no case file (*.h5)", path);
-    set->file_count = count < 0 ? 1 : (size_t)count;
-    set->files = allocate(set->file_count, sizeof *set->files);
+        die("%s holds no case file (*.h5)", where);
+    char **paths = allocate((size_t)larger(count, 1) + 1, sizeof *paths);
     if (count < 0) {
-        set->files[0].path = format("%s", path);
-        return;
+        paths[0] = where;
+        return paths;
     }
     for (int i = 0; i < count; i++) {
-        set->files[i].path = format("%s/%s", path, entries[i]->d_name);
+        paths[i] = format("%s/%s", where, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
+    free(where);
+    return paths;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return strcmp((*(const test_case *const *)a)->id, (*(const test_case *const *)b)->id);
 }
 
 case_set *case_set_load(const char *path)
 {
     case_set *set = allocate(1, sizeof *set);
-    char *golden = path_of_golden_set();
-    list_files(set, path ? path : golden);
-    free(golden);
+    char **paths = case_file_paths(path);
+    while (paths[set->file_count])
+        set->file_count++;
+    set->files = allocate(set->file_count, sizeof *set->files);
     set->clauses = json_object();
     set->digests = json_object();
     json_t *ids = json_object();
-    for (size_t i = 0; i < set->file_count; i++)
+    for (size_t i = 0; i < set->file_count; i++) {
+        set->files[i].path = paths[i];
         add_file(set, &set->files[i], ids);
+    }
     json_decref(ids);
+    free(paths);
+
+    set->by_id = allocate(set->count, sizeof(const test_case *));
+    for (size_t i = 0; i < set->count; i++)
+        set->by_id[i] = &set->cases[i];
+    qsort(set->by_id, set->count, sizeof(const test_case *), compare_ids);
     return set;
+}
+
+/* The position in `by_id` of the first id whose start compares to `prefix` as `least` or more. */
+static size_t bound(const case_set *set, const char *prefix, size_t length, int least)
+{
+    size_t low = 0;
+    for (size_t high = set->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strncmp(set->by_id[middle]->id, prefix, length) < least)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const test_case *const *cases_that_may_match(const case_set *set, const char *glob, size_t *count)
+{
+    size_t length = strcspn(glob, "*?[\\"), first = bound(set, glob, length, 0);
+    *count = bound(set, glob, length, 1) - first;
+    return set->by_id + first;
+}
+
+const test_case *case_with_id(const case_set *set, const char *id)
+{
+    size_t at = bound(set, id, strlen(id), 0);
+    return at < set->count && equal(set->by_id[at]->id, id) ? set->by_id[at] : NULL;
 }
 
 void case_set_free(case_set *set)
@@ -174,5 +222,6 @@ void case_set_free(case_set *set)
     json_decref(set->digests);
     free(set->files);
     free(set->cases);
+    free(set->by_id);
     free(set);
 }

@@ -10,12 +10,33 @@ bool matches_any(const json_t *globs, const char *name)
     return false;
 }
 
-bool glob_matches_a_case(const char *glob, const case_set *set)
+static bool matches_a_case(const char *glob, const case_set *set)
 {
-    for (size_t i = 0; i < set->count; i++)
-        if (fnmatch(glob, set->cases[i].id, 0) == 0)
+    size_t count;
+    const test_case *const *candidates = cases_that_may_match(set, glob, &count);
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(glob, candidates[i]->id, 0) == 0)
             return true;
     return false;
+}
+
+void refuse_idle_globs(const char *option, json_t *typed, const case_set *set)
+{
+    const char *text;
+    json_t *globs;
+    json_object_foreach (typed, text, globs) {
+        json_t *idle = json_array();
+        FOR_EACH (glob, globs)
+            if (!matches_a_case(text_of(glob), set))
+                json_array_append(idle, glob);
+        if (json_array_size(idle) == json_array_size(globs))
+            die("no case matches %s \"%s\", which must match a whole id", option, text);
+        json_t *list = joined(idle, ", ");
+        if (json_array_size(idle) > 0)
+            note("in %s \"%s\", no case matches %s", option, text, text_of(list));
+        json_decref(list);
+        json_decref(idle);
+    }
 }
 
 bool selection_has_name(const selection *s, const char *name)
@@ -24,19 +45,12 @@ bool selection_has_name(const selection *s, const char *name)
            !matches_any(s->excludes, name);
 }
 
-static void refuse_slips(const selection *s, const case_set *set)
+const test_case **selection_apply(const selection *s, const case_set *set)
 {
     FOR_EACH (clause, s->clauses)
         if (!json_object_get(set->clauses, text_of(clause)))
             die("there is no clause \"%s\"; `opconform list` shows each case's", text_of(clause));
-    FOR_EACH (glob, s->filters)
-        if (!glob_matches_a_case(text_of(glob), set))
-            die("no case matches --filter \"%s\", which must match a whole id", text_of(glob));
-}
-
-const test_case **selection_apply(const selection *s, const case_set *set)
-{
-    refuse_slips(s, set);
+    refuse_idle_globs("--filter", s->typed_filters, set);
     const test_case **chosen = allocate(set->count + 1, sizeof(const test_case *));
     size_t matched = 0, count = 0;
     for (size_t i = 0; i < set->count; i++) {

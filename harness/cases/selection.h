@@ -6,19 +6,21 @@
 
 typedef struct {
     json_t *filters, *excludes, *clauses; /* Arrays of strings. */
+    json_t *typed_filters;                /* Each --filter: the globs that its braces stand for. */
     int level;                            /* The highest to take. */
     int shard, shard_count;               /* The shard counts from 1. */
 } selection;
 
 bool matches_any(const json_t *globs, const char *name);
 
-bool glob_matches_a_case(const char *glob, const case_set *set);
+/* Each of `typed` must match some case. An alternative in its braces need not, and gets a note. */
+void refuse_idle_globs(const char *option, json_t *typed, const case_set *set);
 
 /* By the filters and excludes alone. */
 bool selection_has_name(const selection *s, const char *name);
 
 /* A NULL-terminated list to free. Selecting nothing is fatal, as is a filter or clause that
- * matches nothing: it is likely to be a slip. */
+ * matches nothing: it is likely to be a mistake. */
 const test_case **selection_apply(const selection *s, const case_set *set);
 
 #endif

@@ -3,6 +3,7 @@
 #include "harness/check/expectations.h"
 #include "harness/check/run.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 /* Keeps a pattern well inside what the parser takes. */
@@ -12,31 +13,49 @@ enum {
 
 typedef struct {
     const check_run *run;
-    bool *open; /* The cases of this line that no pattern lists yet. */
+    bool *open;      /* The cases of this line that no pattern lists yet. */
+    bool *is_barred; /* Those that it must not list. */
     json_t *patterns;
 } line_draft;
 
-/* NULL if the case needs no line. */
-static const char *kind_for(const json_t *finding)
+/* A flaky line excuses every cause, which is too much for a family in which one case spoils others.
+ */
+static bool needs_flaky_line(const json_t *causes)
 {
-    const char *seen = text_at(finding, has_verdict(finding, "expected") ? "observed" : "verdict");
-    if (equal(seen, "unsupported"))
-        return flag_at(finding, "required") ? "unsupported" : NULL;
-    if (equal(seen, "crash") || equal(seen, "timeout") || has_cause(finding, "stray"))
-        return "crash";
-    return equal(seen, "fail") ? "bug" : NULL;
+    return json_object_size(causes) > (json_object_get(causes, "state") != NULL);
 }
 
-/* Takes the pattern, and keeps it unless it matches a case that passed. */
+static bool is_flaky(const check_run *run, const char *id)
+{
+    const char *glob;
+    json_t *causes;
+    json_object_foreach (run->flaky, glob, causes)
+        if (needs_flaky_line(causes) && fnmatch(glob, id, 0) == 0)
+            return true;
+    return false;
+}
+
+/* NULL if the case needs no line. */
+static const char *kind_for(const check_run *run, const json_t *finding)
+{
+    const char *seen = observed_verdict(finding);
+    if (equal(seen, "unsupported"))
+        return flag_at(finding, "required") ? "unsupported" : NULL;
+    if (equal(seen, "pass") || equal(seen, "missing"))
+        return NULL;
+    const char *kind = kind_for_failure(finding);
+    if (!equal(kind, "broken") && is_flaky(run, text_at(finding, "id")))
+        return NULL;
+    /* A case that only spoils others passes where none follows it. */
+    return has_cause(finding, "state") ? "flaky" : kind;
+}
+
+/* Takes the pattern, and keeps it unless it matches a case that is barred. */
 static bool try_pattern(const line_draft *d, char *pattern)
 {
     bool sound = true;
-    for (size_t i = 0; sound && i < d->run->count; i++) {
-        if (pattern_matches(pattern, d->run->cases[i])) {
-            const json_t *finding = json_array_get(d->run->findings, i);
-            sound = !has_verdict(finding, "pass") && !has_verdict(finding, "unexpected-pass");
-        }
-    }
+    for (size_t i = 0; sound && i < d->run->count; i++)
+        sound = !d->is_barred[i] || !pattern_matches(pattern, d->run->cases[i]);
     for (size_t i = 0; sound && i < d->run->count; i++)
         d->open[i] = d->open[i] && !pattern_matches(pattern, d->run->cases[i]);
     if (sound)
@@ -96,33 +115,64 @@ static json_t *join_with_braces(json_t *patterns, int part)
     return joined;
 }
 
-static void print_line(FILE *stream, const check_run *run, const json_t *example, bool *drafted)
+static void print_line(FILE *stream, const char *kind, json_t *patterns, const char *message)
 {
-    const char *kind = kind_for(example), *group = text_at(example, "group");
-    line_draft d = {run, allocate(run->count, sizeof(bool)), json_array()};
+    for (int part = 3; part >= 0; part--)
+        patterns = join_with_braces(patterns, part);
+    fputs(kind, stream);
+    FOR_EACH (pattern, patterns)
+        fprintf(stream, " %s", text_of(pattern));
+    fprintf(stream, ": not yet explained (%.*s)\n", (int)strcspn(message, "\n"), message);
+    json_decref(patterns);
+}
+
+/* `kinds` has each case's, and loses those that this line takes. */
+static void print_group(FILE *stream, const check_run *run, size_t first, const char *kinds[],
+                        const bool may_pass[])
+{
+    const json_t *example = json_array_get(run->findings, first);
+    const char *kind = kinds[first], *group = text_at(example, "group");
+    line_draft d = {run, allocate(run->count, sizeof(bool)), allocate(run->count, sizeof(bool)),
+                    json_array()};
     size_t count = 0;
     FOR_EACH (finding, run->findings) {
-        bool belongs = kind_for(finding) && equal(kind_for(finding), kind) &&
-                       equal(text_at(finding, "group"), group);
-        d.open[finding_index] = belongs;
-        drafted[finding_index] |= belongs;
-        count += belongs;
-        example = belongs && is_better_example(finding, example) ? finding : example;
+        size_t i = finding_index;
+        d.open[i] = kinds[i] && equal(kinds[i], kind) && equal(text_at(finding, "group"), group);
+        d.is_barred[i] = !d.open[i] && (may_pass[i] || equal(kind, "flaky"));
+        kinds[i] = d.open[i] ? NULL : kinds[i];
+        count += d.open[i];
+        example = d.open[i] && is_better_example(finding, example) ? finding : example;
     }
     for (size_t i = 0; i < run->count; i++)
         if (d.open[i])
             cover_case(&d, run->cases[i], group);
-    for (int part = 3; part >= 0; part--)
-        d.patterns = join_with_braces(d.patterns, part);
-
-    const char *message = text_at(example, "message");
-    fprintf(stream, "\n# %s: %zu cases, such as %s\n%s", group, count, text_at(example, "id"),
-            kind);
-    FOR_EACH (pattern, d.patterns)
-        fprintf(stream, " %s", text_of(pattern));
-    fprintf(stream, ": not yet explained (%.*s)\n", (int)strcspn(message, "\n"), message);
-    json_decref(d.patterns);
+    fprintf(stream, "\n# %s: %zu case%s, such as %s\n", group, count, plural(count),
+            text_at(example, "id"));
+    print_line(stream, kind, d.patterns, text_at(example, "message"));
     free(d.open);
+    free(d.is_barred);
+}
+
+/* One line for each set of causes. */
+static void print_flaky_lines(FILE *stream, const check_run *run)
+{
+    json_t *by_causes = json_object(), *globs = sorted_keys(run->flaky), *patterns;
+    FOR_EACH (glob, globs) {
+        if (!needs_flaky_line(json_object_get(run->flaky, text_of(glob))))
+            continue;
+        json_t *names = sorted_keys(json_object_get(run->flaky, text_of(glob)));
+        json_t *causes = joined(names, ", ");
+        json_array_append(member_or(by_causes, text_of(causes), json_array()), glob);
+        json_decref(causes);
+        json_decref(names);
+    }
+    const char *causes;
+    json_object_foreach (by_causes, causes, patterns) {
+        fputs("\n# Some of these had different verdicts when they were repeated.\n", stream);
+        print_line(stream, "flaky", json_incref(patterns), causes);
+    }
+    json_decref(globs);
+    json_decref(by_causes);
 }
 
 void print_draft(FILE *stream, const check_run *run)
@@ -131,9 +181,18 @@ void print_draft(FILE *stream, const check_run *run)
           "change\n"
           "# \"bug\" to \"differs\" where the deviation is on purpose.\n",
           stream);
-    bool *drafted = allocate(run->count, sizeof *drafted);
-    FOR_EACH (finding, run->findings)
-        if (kind_for(finding) && !drafted[finding_index])
-            print_line(stream, run, finding, drafted);
-    free(drafted);
+    const char **kinds = allocate(run->count, sizeof *kinds);
+    bool *may_pass = allocate(run->count, sizeof *may_pass);
+    FOR_EACH (finding, run->findings) {
+        const char *kind = kinds[finding_index] = kind_for(run, finding);
+        may_pass[finding_index] = equal(observed_verdict(finding), "pass") ||
+                                  is_flaky(run, text_at(finding, "id")) ||
+                                  (kind && equal(kind, "flaky"));
+    }
+    for (size_t i = 0; i < run->count; i++)
+        if (kinds[i])
+            print_group(stream, run, i, kinds, may_pass);
+    print_flaky_lines(stream, run);
+    free(may_pass);
+    free(kinds);
 }

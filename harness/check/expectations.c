@@ -1,17 +1,28 @@
 #include "harness/check/expectations.h"
 
 #include "harness/base/braces.h"
+#include "harness/base/digest.h"
 #include "harness/base/text.h"
+#include "harness/judge/outcome.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 
 enum {
     LONGEST_PATTERN = 2048,
+    MOST_MEBIBYTES = 1,
 };
 
-static const char *const kinds[] = {"bug", "crash", "differs", "flaky", "unsupported", NULL};
-static const char blanks[] = " \t\r";
+struct expectations {
+    const case_set *set;
+    json_t *lines;     /* {"line", "kind", "reason", "patterns"}, with braces expanded */
+    json_t **listing;  /* For each case of the set, the lines that list it, or NULL. */
+    json_t *unmatched; /* Messages. */
+};
+
+static const char *const kinds[] = {"broken", "bug",         "crash", "differs",
+                                    "flaky",  "unsupported", NULL};
+static const char blanks[] = " \t";
 
 static bool parse_line(char *line, json_t *entry, size_t *total, problem *p)
 {
@@ -19,12 +30,11 @@ static bool parse_line(char *line, json_t *entry, size_t *total, problem *p)
     if (!reason || !reason[1 + strspn(reason + 1, blanks)])
         return REJECT(p, "it needs a reason after a colon, as in \"bug copysign.zero: y < 0\"");
     *reason++ = '\0';
-    for (char *end = reason + strlen(reason); strchr(blanks, end[-1]);)
-        *--end = '\0';
     const char *kind = strtok_r(line, blanks, &rest);
     if (!kind || find_name(kinds, kind) < 0)
         return REJECT(
-            p, "it starts with \"%.40s\", not with bug, crash, differs, flaky or unsupported",
+            p,
+            "it starts with \"%.40s\", not with bug, crash, differs, flaky, unsupported or broken",
             kind ? kind : "");
     json_object_set_new(entry, "kind", json_string(kind));
     json_object_set_new(entry, "reason", safe_string(reason + strspn(reason, blanks)));
@@ -43,41 +53,6 @@ static bool parse_line(char *line, json_t *entry, size_t *total, problem *p)
     return includes_something || REJECT(p, "it names no clause and no case");
 }
 
-json_t *expectations_parse(const char *text, problem *p)
-{
-    char *copy = format("%s", text), *rest = copy;
-    json_t *entries = json_array();
-    size_t total = 0;
-    for (int number = 1; entries && *rest; number++) {
-        char *line = rest, *end = rest + strcspn(rest, "\r\n");
-        rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-        *end = '\0';
-        line += strspn(line, blanks);
-        if (!*line || *line == '#')
-            continue;
-        json_t *entry = json_pack("{s:i}", "line", number);
-        json_array_append_new(entries, entry);
-        if (!parse_line(line, entry, &total, p)) {
-            describe_problem(p, "line %d: %s", number, p->text);
-            json_decref(entries);
-            entries = NULL;
-        }
-    }
-    free(copy);
-    return entries;
-}
-
-json_t *expectations_load(const char *path)
-{
-    char *text = read_text_file(path, 1);
-    problem p;
-    json_t *entries = expectations_parse(text, &p);
-    free(text);
-    if (!entries)
-        die("%s, %s", path, p.text);
-    return entries;
-}
-
 bool pattern_matches(const char *pattern, const test_case *t)
 {
     if (*pattern == '+')
@@ -86,70 +61,173 @@ bool pattern_matches(const char *pattern, const test_case *t)
     return equal(pattern, t->clause) || fnmatch(pattern, t->id, 0) == 0;
 }
 
-static bool lists_case(const json_t *entry, const test_case *t)
+/* Adds the line to the cases that the pattern matches, or takes it away. False if there are none.
+ */
+static bool apply_pattern(expectations *e, json_t *line, const char *pattern, bool lists)
 {
-    bool included = false;
-    FOR_EACH (each, json_object_get(entry, "patterns")) {
-        const char *pattern = text_of(each);
-        if (*pattern == '!' && pattern_matches(pattern + 1, t))
-            return false;
-        included = included || (*pattern != '!' && pattern_matches(pattern, t));
+    bool names_clause = *pattern == '+' || json_object_get(e->set->clauses, pattern), any = false;
+    size_t count;
+    const test_case *const *candidates =
+        cases_that_may_match(e->set, names_clause ? "*" : pattern, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (!pattern_matches(pattern, candidates[i]))
+            continue;
+        any = true;
+        json_t **listing = &e->listing[candidates[i] - e->set->cases];
+        *listing = *listing ? *listing : json_array();
+        size_t last = json_array_size(*listing) - 1;
+        bool is_listed = json_array_get(*listing, last) == line;
+        if (lists && !is_listed)
+            json_array_append(*listing, line);
+        if (!lists && is_listed)
+            json_array_remove(*listing, last);
+        add_to_count(line, "cases", lists - is_listed);
     }
-    return included;
+    return any;
+}
+
+static void find_listed_cases(expectations *e, json_t *line)
+{
+    const char *idle = NULL;
+    for (int excludes = 0; excludes <= 1; excludes++)
+        FOR_EACH (pattern, json_object_get(line, "patterns"))
+            if ((*text_of(pattern) == '!') == excludes &&
+                !apply_pattern(e, line, text_of(pattern) + excludes, !excludes) && !idle)
+                idle = text_of(pattern) + excludes;
+    int number = (int)integer_at(line, "line");
+    if (idle)
+        json_array_append_new(e->unmatched, formatted("line %d: %s matches no case", number, idle));
+    else if (integer_at(line, "cases") == 0)
+        json_array_append_new(e->unmatched, formatted("line %d matches no case", number));
+}
+
+expectations *expectations_parse(const char *text, const case_set *set, problem *p)
+{
+    expectations *e = allocate(1, sizeof *e);
+    *e = (expectations){set, json_array(), allocate(set->count, sizeof(json_t *)), json_array()};
+    char *copy = format("%s", text), *rest = copy, *line;
+    size_t total = 0;
+    for (int number = 0; e && (line = next_line(&rest, &number));) {
+        json_t *entry = json_pack("{s:i}", "line", number);
+        json_array_append_new(e->lines, entry);
+        if (!parse_line(line, entry, &total, p)) {
+            describe_problem(p, "line %d: %s", number, p->text);
+            expectations_free(e);
+            e = NULL;
+        }
+    }
+    free(copy);
+    FOR_EACH (entry, e ? e->lines : NULL)
+        find_listed_cases(e, entry);
+    return e;
+}
+
+expectations *expectations_load(const char *path, const case_set *set)
+{
+    char *text = path ? read_text_file(path, MOST_MEBIBYTES) : NULL;
+    problem p;
+    expectations *e = expectations_parse(text ? text : "", set, &p);
+    free(text);
+    if (!e)
+        die("%s, %s", path, p.text);
+    return e;
+}
+
+void expectations_free(expectations *e)
+{
+    for (size_t i = 0; i < e->set->count; i++)
+        json_decref(e->listing[i]);
+    free(e->listing);
+    json_decref(e->lines);
+    json_decref(e->unmatched);
+    free(e);
+}
+
+uint64_t expectations_digest(const expectations *e)
+{
+    uint64_t digest = 0;
+    FOR_EACH (line, e->lines) {
+        digest_add_text(&digest, text_at(line, "kind"));
+        FOR_EACH (pattern, json_object_get(line, "patterns"))
+            digest_add_text(&digest, text_of(pattern));
+    }
+    return digest;
+}
+
+static const json_t *lines_for(const expectations *e, const test_case *t)
+{
+    return e->listing[t - e->set->cases];
+}
+
+bool expectations_list(const expectations *e, const test_case *t, const char *kind)
+{
+    FOR_EACH (line, lines_for(e, t))
+        if (equal(text_at(line, "kind"), kind))
+            return true;
+    return false;
+}
+
+const char *kind_for_failure(const json_t *finding)
+{
+    if (has_cause(finding, "port"))
+        return "broken";
+    if (flag_at(finding, "intermittent"))
+        return "flaky";
+    json_t *outcomes = outcomes_in(finding);
+    bool unsafe = any_is_unsafe(outcomes);
+    json_decref(outcomes);
+    return unsafe ? "crash" : "bug";
 }
 
 static bool covers(const char *kind, const json_t *finding)
 {
+    if (!is_failure(finding))
+        return equal(kind, "unsupported") && has_verdict(finding, "unsupported");
+    const char *needed = kind_for_failure(finding);
     if (equal(kind, "unsupported"))
-        return has_verdict(finding, "unsupported") || has_cause(finding, "refused");
-    if (has_verdict(finding, "crash") || has_verdict(finding, "timeout") ||
-        has_cause(finding, "stray"))
-        return equal(kind, "crash") || equal(kind, "flaky");
-    return has_verdict(finding, "fail") && !has_cause(finding, "port");
+        return equal(needed, "bug") && has_cause(finding, "refused");
+    if (equal(kind, "broken") || equal(needed, "broken"))
+        return equal(kind, needed);
+    return equal(kind, "flaky") || equal(kind, needed) || equal(needed, "bug");
 }
 
-void expectations_apply(const json_t *expectations, const test_case *t, json_t *finding)
+void expectations_apply(const expectations *e, const test_case *t, json_t *finding)
 {
     bool passed = has_verdict(finding, "pass");
-    FOR_EACH (entry, expectations) {
-        const char *kind = text_at(entry, "kind");
-        if ((passed ? equal(kind, "flaky") : !covers(kind, finding)) || !lists_case(entry, t))
+    FOR_EACH (line, lines_for(e, t)) {
+        const char *kind = text_at(line, "kind");
+        if (passed ? equal(kind, "flaky") : !covers(kind, finding))
             continue;
-        json_object_set_new(finding, "expectation",
-                            json_pack("{s:O, s:O, s:O}", "line", json_object_get(entry, "line"),
-                                      "kind", json_object_get(entry, "kind"), "reason",
-                                      json_object_get(entry, "reason")));
-        json_object_set(finding, "observed", json_object_get(finding, "verdict"));
-        json_object_set_new(finding, "verdict",
-                            json_string(passed ? "unexpected-pass" : "expected"));
+        int number = (int)integer_at(line, "line");
+        mark_as_listed(finding, number, kind, text_at(line, "reason"));
         if (passed)
-            json_object_set_new(finding, "message",
-                                formatted("it passes, but line %d of the expectations lists it",
-                                          (int)integer_at(entry, "line")));
+            json_object_set_new(
+                finding, "message",
+                formatted("it passes, but line %d of the expectations lists it", number));
         return;
     }
 }
 
-json_t *expectations_unmatched(const json_t *expectations, const case_set *set)
+json_t *expectations_unmatched(const expectations *e, const json_t *findings)
 {
-    json_t *messages = json_array();
-    FOR_EACH (entry, expectations) {
-        size_t before = json_array_size(messages), i = 0;
-        int line = (int)integer_at(entry, "line");
-        FOR_EACH (each, json_object_get(entry, "patterns")) {
-            const char *pattern = text_of(each) + (*text_of(each) == '!');
-            for (i = 0; i < set->count && !pattern_matches(pattern, &set->cases[i]);)
-                i++;
-            if (i == set->count) {
-                json_array_append_new(messages,
-                                      formatted("line %d: %s matches no case", line, pattern));
-                break;
-            }
+    /* For each line's number: an operation that it lists, while all of them are absent. */
+    json_t *absent = json_object(), *messages = json_copy(e->unmatched);
+    char number[16];
+    FOR_EACH (finding, findings) {
+        FOR_EACH (line, lines_for(e, case_with_id(e->set, text_at(finding, "id")))) {
+            snprintf(number, sizeof number, "%d", (int)integer_at(line, "line"));
+            member_or(absent, number, json_incref(json_object_get(finding, "op")));
+            if (!flag_at(finding, "absent"))
+                json_object_set(absent, number, json_null());
         }
-        for (i = 0; i < set->count && !lists_case(entry, &set->cases[i]);)
-            i++;
-        if (i == set->count && json_array_size(messages) == before)
-            json_array_append_new(messages, formatted("line %d matches no case", line));
     }
+    FOR_EACH (line, e->lines) {
+        const char *kind = text_at(line, "kind");
+        snprintf(number, sizeof number, "%d", (int)integer_at(line, "line"));
+        if (*text_at(absent, number) && !equal(kind, "unsupported") && !equal(kind, "broken"))
+            json_array_append_new(messages, formatted("line %s: it lists %s, which the port lacks",
+                                                      number, text_at(absent, number)));
+    }
+    json_decref(absent);
     return messages;
 }

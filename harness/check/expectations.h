@@ -4,20 +4,32 @@
 
 #include "harness/cases/case_set.h"
 
-/* Returns an array of {"line", "kind", "reason", "patterns"}, where each pattern has had its braces
- * expanded. NULL, with the line's number in `p`, if the text is malformed. */
-json_t *expectations_parse(const char *text, problem *p);
+typedef struct expectations expectations;
 
-/* Anything wrong with the file is fatal. */
-json_t *expectations_load(const char *path);
+/* NULL, with the line's number in `p`, if the text is malformed. `set` must outlive the result. */
+expectations *expectations_parse(const char *text, const case_set *set, problem *p);
+
+/* Anything wrong with the file is fatal. A NULL `path` lists nothing. */
+expectations *expectations_load(const char *path, const case_set *set);
+void expectations_free(expectations *e);
+
+/* Equal for two files whose lines have the same kinds and patterns. */
+uint64_t expectations_digest(const expectations *e);
 
 /* A glob on the id, a clause, or +clause for the cases that rely on it too. */
 bool pattern_matches(const char *pattern, const test_case *t);
 
-/* Turns the finding for a listed case into "expected" or "unexpected-pass", as it deserves. */
-void expectations_apply(const json_t *expectations, const test_case *t, json_t *finding);
+/* Whether a line of that kind lists the case. */
+bool expectations_list(const expectations *e, const test_case *t, const char *kind);
 
-/* A message for each line with a pattern that matches no case at all. */
-json_t *expectations_unmatched(const json_t *expectations, const case_set *set);
+/* The narrowest kind of line that covers a failure. */
+const char *kind_for_failure(const json_t *finding);
+
+/* Turns the finding for a listed case into "expected" or "unexpected-pass", as it deserves. */
+void expectations_apply(const expectations *e, const test_case *t, json_t *finding);
+
+/* A message for each line that has nothing to say: a pattern of it matches no case at all, or the
+ * port lacks the function for each of its cases among the `findings`. */
+json_t *expectations_unmatched(const expectations *e, const json_t *findings);
 
 #endif

@@ -1,4 +1,5 @@
 #include "harness/base/text.h"
+#include "harness/check/problems.h"
 #include "harness/check/run.h"
 
 #include <libxml/xmlwriter.h>
@@ -9,9 +10,10 @@ static void attribute(xmlTextWriterPtr xml, const char *name, const char *value)
 }
 
 /* The element that JUnit puts inside a case that did not pass, or NULL. */
-static const char *outcome_of(const json_t *finding)
+static const char *element_for(const json_t *finding)
 {
-    if (has_verdict(finding, "crash") || has_verdict(finding, "timeout"))
+    if (has_verdict(finding, "crash") || has_verdict(finding, "timeout") ||
+        has_verdict(finding, "partial"))
         return "error";
     return fails_run(finding) ? "failure" : has_verdict(finding, "pass") ? NULL : "skipped";
 }
@@ -22,7 +24,7 @@ static void write_case(xmlTextWriterPtr xml, const char *name, const char *class
     xmlTextWriterStartElement(xml, BAD_CAST "testcase");
     attribute(xml, "name", name);
     attribute(xml, "classname", class_name);
-    if (outcome_of(finding)) {
+    if (element_for(finding)) {
         const char *reason = text_at(json_object_get(finding, "expectation"), "reason");
         json_t *message =
             formatted("%s: %s", text_at(finding, "verdict"),
@@ -30,13 +32,17 @@ static void write_case(xmlTextWriterPtr xml, const char *name, const char *class
         text_builder text;
         print_finding(text_begin(&text), "", finding);
         json_t *details = text_end(&text);
-        xmlTextWriterStartElement(xml, BAD_CAST outcome_of(finding));
+        xmlTextWriterStartElement(xml, BAD_CAST element_for(finding));
         attribute(xml, "message", text_of(message));
         xmlTextWriterWriteString(xml, BAD_CAST text_of(details));
         xmlTextWriterEndElement(xml);
         json_decref(details);
         json_decref(message);
     }
+    json_t *warning = stall_warning(finding);
+    if (warning)
+        xmlTextWriterWriteElement(xml, BAD_CAST "system-out", BAD_CAST text_of(warning));
+    json_decref(warning);
     xmlTextWriterEndElement(xml);
 }
 
@@ -48,19 +54,24 @@ static void write_counts(xmlTextWriterPtr xml, const json_t *findings)
     for (size_t i = 0; i < COUNT_OF(totals); i++) {
         size_t count = 0;
         FOR_EACH (finding, findings)
-            count += outcome_of(finding) && equal(outcome_of(finding), totals[i][1]);
+            count += element_for(finding) && equal(element_for(finding), totals[i][1]);
         xmlTextWriterWriteFormatAttribute(xml, BAD_CAST totals[i][0], "%zu", count);
     }
 }
 
 void print_junit(FILE *stream, const check_run *run)
 {
-    /* A line of the expectations that matches nothing fails the run, so it must show here too. */
-    json_t *findings = json_copy(run->findings);
-    FOR_EACH (message, json_object_get(run->document, "unmatched"))
+    /* A problem of the whole run fails it, so it must show here too. */
+    json_t *findings = json_copy(run->findings), *problems = problems_of(run->document);
+    FOR_EACH (each, problems) {
+        const char *kind = text_at(each, "kind"), *message = text_at(each, "message");
         json_array_append_new(findings,
-                              json_pack("{s:O, s:s, s:s, s:O}", "id", message, "clause",
-                                        "expectations", "verdict", "fail", "message", message));
+                              json_pack("{s:s, s:s, s:s, s:s}", "id",
+                                        equal(kind, "expectations") ? message : kind, "clause",
+                                        kind, "verdict", equal(kind, "partial") ? kind : "fail",
+                                        "message", message));
+    }
+    json_decref(problems);
 
     /* Through memory, so that a failed write is ours to report and not libxml2's. */
     xmlBufferPtr text = xmlBufferCreate();

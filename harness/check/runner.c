@@ -1,215 +1,168 @@
 #include "harness/check/runner.h"
 
 #include "harness/base/progress.h"
-#include "harness/judge/judge.h"
+#include "harness/check/attempt.h"
+#include "harness/check/confirm.h"
 
+#include <stdlib.h>
+
+/* How many failures a process may gather before they are confirmed. Each batch costs a few fresh
+ * processes, so the next is larger. If a case spoils others, most of a batch is wasted work. */
 enum {
-    SOLITARY_ATTEMPTS = 5, /* How often a case that failed after others is tried alone. */
-    REVERSE_BATCH = 64,
+    FIRST_BATCH = 64,
+    BATCH_GROWTH = 4,
 };
 
 typedef struct {
-    port *port;
-    arena *memory;
-    const test_case *const *cases;
-    json_t *findings;
+    ledger *ledger;
+    port *original;
+    pass what;
+    size_t *order, count; /* Indices into the ledger. */
+    size_t valid_count;   /* The cases with bad calls come after these, whom they might harm. */
+    atomic_bool *is_begun;
+    progress progress;
+} plan;
+
+typedef struct {
+    plan *plan;
+    job job;
+    size_t batch, growth;
+    pthread_t thread;
 } runner;
 
-static int gravity(const json_t *finding)
+static bool has_enough_failures(const ledger *l, size_t unconfirmed)
 {
-    static const char *const rising[] = {"pass",  "unsupported", "missing", "fail",
-                                         "stray", "timeout",     "crash",   NULL};
-    return find_name(rising, has_cause(finding, "stray") ? "stray" : text_at(finding, "verdict"));
+    int64_t most = l->gate->options->max_failures;
+    return most > 0 && l->failures + unconfirmed >= (size_t)most;
 }
 
-static const char *last_expectation(const test_case *t)
+bool must_stop(const ledger *l)
 {
-    return text_at(json_array_get(json_object_get(t->json, "calls"), case_call_count(t) - 1),
-                   "expect");
+    return l->stop_reason || has_enough_failures(l, 0);
 }
 
-static bool has_bad_call(const test_case *t)
+static void trust(runner *r)
 {
-    return equal(last_expectation(t), "refusal") || equal(last_expectation(t), "harmless");
+    r->batch = FIRST_BATCH;
+    r->growth = BATCH_GROWTH;
 }
 
-static void say_which_call(json_t *finding, const test_case *t, size_t position)
+/* Runs cases until the process must end, or it is time to confirm. True if the batch is full. */
+static bool fill_process(runner *r, history *h)
 {
-    size_t count = case_call_count(t);
-    const char *message = text_at(finding, "message");
-    if (position + 1 < count && has_bad_call(t))
-        json_object_set_new(finding, "message",
-                            formatted("in the valid twin of the bad call, %s", message));
-    else if (count > 1 && equal(last_expectation(t), "result"))
-        json_object_set_new(finding, "message",
-                            formatted("in call %zu of %zu, %s", position + 1, count, message));
-}
-
-json_t *run_case(port *p, arena *memory, const test_case *t)
-{
-    json_t *gravest = NULL;
-    /* Goes on after a wrong result, which might be waived, because a crash behind it is not. */
-    for (size_t i = 0; i < case_call_count(t); i++) {
-        test_call c;
-        case_get_call(t, i, &c);
-        arena_lay(memory, &c);
-        json_t *outcome = port_run(p, t->id, i, &c);
-        json_t *finding = judge_call(&c, outcome, memory);
-        json_decref(outcome);
-        if (is_failure(finding))
-            say_which_call(finding, t, i);
-        if (!gravest || has_verdict(gravest, "pass") || gravity(finding) > gravity(gravest)) {
-            json_decref(gravest);
-            gravest = finding;
-        } else {
-            json_decref(finding);
-        }
-        if (!has_verdict(gravest, "pass") && !has_verdict(gravest, "fail"))
+    job *j = &r->job;
+    size_t position, doubts = 0, failures = 0;
+    while (doubts < r->batch && schedule_take(j->schedule, j->number, &position)) {
+        if (position == r->plan->valid_count && h->count == 0)
+            trust(r); /* The culprits so far were valid calls, and those are over. */
+        const step *s = job_run(j, h, r->plan->order[position]);
+        const test_case *t = j->ledger->cases[s->index];
+        doubts += needs_confirming(j, h, h->count - 1);
+        failures += r->plan->what.repeat == 0 && gate_fails(j->ledger->gate, t, s->finding);
+        r->plan->progress.done += !atomic_exchange(&r->plan->is_begun[position], true);
+        r->plan->progress.failed = j->ledger->failures + failures;
+        j->is_wary |= is_fatal(s->finding) && case_has_bad_call(t) &&
+                      !gate_expects_damage(j->ledger->gate, t);
+        if (!job_can_go_on(j, s) || has_enough_failures(j->ledger, failures) ||
+            (position + 1 == r->plan->valid_count && (doubts > 0 || j->has_had_culprit)))
             break;
     }
-    return gravest;
+    return doubts == r->batch;
 }
 
-/* Whether case `last` fails in a fresh process that runs the cases from `first` on. */
-static bool fails_after(const runner *r, size_t first, size_t last)
+/* A culprit that passes is missing from a replay, which then disagrees. One that fails is part of
+ * it and might not show, so from then on each failure is confirmed by itself. */
+static void distrust(runner *r, const history *h)
 {
-    port_refresh(r->port);
-    bool failed = false;
-    for (size_t i = first; i <= last; i++) {
-        json_t *finding = run_case(r->port, r->memory, r->cases[i]);
-        failed = is_failure(finding);
-        json_decref(finding);
+    ledger *l = r->job.ledger;
+    if (case_has_bad_call(l->cases[h->steps[0].index]) && r->job.is_wary)
+        return;
+    r->batch = 1;
+    for (const step *s = h->steps; s < h->steps + h->count; s++)
+        if (is_failure(s->finding) && ledger_is_culprit(l, s->index))
+            r->growth = 1;
+}
+
+static void work(runner *r)
+{
+    job *j = &r->job;
+    trust(r);
+    while (!must_stop(j->ledger) && schedule_has_work(j->schedule, j->number)) {
+        history h = {0};
+        bool was_full = fill_process(r, &h);
+        size_t settled = confirm(j, &h);
+        schedule_put_back(j->schedule, j->number, h.count - settled);
+        if (settled < h.count)
+            distrust(r, &h);
+        else if (was_full)
+            r->batch *= r->growth;
+        history_release(&h);
     }
-    return failed;
+    schedule_release(j->schedule, j->number, j->memory);
+    port_stop(j->port);
 }
 
-/* Finds the latest case from which the run must start for `victim` to fail, and fails that one. */
-static bool blame_an_earlier_case(const runner *r, size_t first, size_t victim, json_t *symptom)
+static void *work_on_a_copy(void *context)
 {
-    if (!fails_after(r, first, victim))
-        return false;
-    for (size_t innocent = victim; innocent - first > 1;) {
-        size_t middle = first + (innocent - first) / 2;
-        *(fails_after(r, middle, victim) ? &first : &innocent) = middle;
-    }
-    json_array_set_new(r->findings, first,
-                       json_pack("{s:s, s:s, s:o, s:s}", "verdict", "fail", "cause", "state",
-                                 "message",
-                                 formatted("it spoils a later case, which passes alone: %s: %s",
-                                           r->cases[victim]->id, text_at(symptom, "message")),
-                                 "victim", r->cases[victim]->id));
-    return true;
+    runner *r = context;
+    port_settings settings = r->plan->ledger->gate->options->port;
+    settings.worker = r->job.number;
+    settings.heap_filler = r->plan->what.repeat % 3 ? r->plan->what.repeat * 91 % 256 : 0;
+    arena memory;
+    arena_open(&memory);
+    r->job.memory = &memory;
+    r->job.port = port_copy(r->plan->original, &settings, &memory);
+    work(r);
+    port_close(r->job.port);
+    arena_close(&memory);
+    return NULL;
 }
 
-/* The case at `position` failed in a process that had run those from `first` on. */
-static json_t *confirm(const runner *r, size_t first, size_t position, json_t *symptom)
+static void append_cases(plan *p, bool with_bad_calls)
 {
-    json_t *finding = NULL;
-    for (int attempt = 0; attempt < SOLITARY_ATTEMPTS && !is_failure(finding); attempt++) {
-        json_decref(finding);
-        port_refresh(r->port);
-        finding = run_case(r->port, r->memory, r->cases[position]);
-        if (is_failure(finding) && attempt > 0)
-            json_object_set_new(finding, "message",
-                                formatted("on some runs only, %s", text_at(finding, "message")));
-    }
-    if (!is_failure(finding) && !blame_an_earlier_case(r, first, position, symptom))
-        json_object_set(finding, "unconfirmed", symptom);
-    json_decref(symptom);
-    return finding;
-}
-
-/* A bad call that was let through may have damaged memory that we cannot see. */
-static bool may_have_done_damage(const test_case *t, const json_t *finding)
-{
-    if (equal(last_expectation(t), "harmless") && !json_object_get(finding, "exception"))
-        return !has_verdict(finding, "unsupported");
-    return is_failure(finding) && (!has_verdict(finding, "fail") || has_cause(finding, "stray") ||
-                                   has_cause(finding, "memory") || has_cause(finding, "accepted"));
-}
-
-/* Confirms each failure in a process of its own. */
-static void run_one_by_one(const runner *r, size_t count)
-{
-    size_t first = 0, failures = 0; /* The process has run the cases from `first` on. */
-    for (size_t i = 0; i < count; i++) {
-        progress_show(i, count, failures);
-        json_t *finding = run_case(r->port, r->memory, r->cases[i]);
-        bool failed = is_failure(finding);
-        if (failed && i > first && port_is_live(r->port))
-            finding = confirm(r, first, i, finding);
-        json_array_append_new(r->findings, finding);
-        failures += is_failure(finding);
-        if (failed || may_have_done_damage(r->cases[i], finding)) {
-            port_refresh(r->port);
-            first = i + 1;
-        }
+    const ledger *l = p->ledger;
+    for (size_t i = 0; i < l->count; i++) {
+        size_t index = p->what.repeat % 2 ? l->count - 1 - i : i;
+        if ((!p->what.wanted || p->what.wanted[index]) &&
+            case_has_bad_call(l->cases[index]) == with_bad_calls)
+            p->order[p->count++] = index;
     }
 }
 
-/* A fresh process empties a framework's caches, so one in which a bad call was let through goes on
- * serving the bad calls that follow, until one of them goes wrong in some other way. */
-static json_t *run_sparing_the_process(const runner *r, size_t position, bool *suspect)
+void run_pass(ledger *l, port *p, arena *memory, pass what)
 {
-    const test_case *t = r->cases[position];
-    json_t *finding = *suspect && has_bad_call(t) ? run_case(r->port, r->memory, t) : NULL;
-    if (!finding || (is_failure(finding) && !has_cause(finding, "accepted"))) {
-        json_decref(finding);
-        if (*suspect)
-            port_refresh(r->port);
-        *suspect = false;
-        finding = run_case(r->port, r->memory, t);
-    }
-    *suspect |= may_have_done_damage(t, finding);
-    return finding;
-}
+    plan all = {.ledger = l,
+                .original = p,
+                .what = what,
+                .order = allocate(l->count, sizeof *all.order),
+                .is_begun = allocate(l->count, sizeof *all.is_begun)};
+    append_cases(&all, false);
+    all.valid_count = all.count;
+    append_cases(&all, true);
 
-/* Repeats the failures in reverse order, where none follows any case that it followed before.
- * False if one then passes. */
-static bool confirm_in_reverse(const runner *r, size_t count)
-{
-    bool agrees = true, suspect = false;
-    for (size_t i = count, repeated = 0; agrees && i-- > 0;) {
-        const json_t *earlier = json_array_get(r->findings, i);
-        if (!is_failure(earlier))
-            continue;
-        if (repeated++ % REVERSE_BATCH == 0) {
-            port_refresh(r->port);
-            suspect = false;
-        }
-        json_t *again = run_sparing_the_process(r, i, &suspect);
-        agrees = is_failure(again);
-        /* A write out of bounds may crash one time and not the next. */
-        if (gravity(again) > gravity(earlier))
-            json_array_set(r->findings, i, again);
-        json_decref(again);
+    const options *o = l->gate->options;
+    int jobs = port_is_live(p) ? (int)larger(1, smaller(o->jobs, (int64_t)all.count)) : 1;
+    schedule *shared = schedule_create(all.count, jobs, o->memory_bytes);
+    runner *runners = allocate((size_t)jobs, sizeof *runners);
+    progress_start(&all.progress, all.count, what.repeat ? "repeated cases" : "cases");
+    int first_copy = what.repeat == 0;
+    for (int i = 0; i < jobs; i++) {
+        job j = {.number = i, .port = p, .memory = memory, .ledger = l, .schedule = shared};
+        runners[i] = (runner){.plan = &all, .job = j};
+        int error = i < first_copy
+                        ? 0
+                        : pthread_create(&runners[i].thread, NULL, work_on_a_copy, &runners[i]);
+        if (error != 0)
+            die("cannot start a thread: %s", strerror(error));
     }
-    return agrees;
-}
+    if (first_copy)
+        work(&runners[0]);
+    for (int i = first_copy; i < jobs; i++)
+        pthread_join(runners[i].thread, NULL);
+    progress_stop(&all.progress);
 
-static bool run_in_bulk(const runner *r, size_t count)
-{
-    bool suspect = false;
-    for (size_t i = 0, failures = 0; i < count; i++) {
-        progress_show(i, count, failures);
-        json_t *finding = run_sparing_the_process(r, i, &suspect);
-        json_array_append_new(r->findings, finding);
-        failures += is_failure(finding);
-    }
-    return confirm_in_reverse(r, count);
-}
-
-json_t *run_cases(port *p, arena *memory, const test_case *const cases[], size_t count)
-{
-    const runner r = {p, memory, cases, json_array()};
-    bool in_bulk = flag_at(port_facts(p), "framework");
-    if (in_bulk && !run_in_bulk(&r, count)) {
-        in_bulk = false;
-        json_array_clear(r.findings);
-        port_refresh(p);
-    }
-    if (!in_bulk)
-        run_one_by_one(&r, count);
-    progress_clear();
-    return r.findings;
+    free(runners);
+    schedule_free(shared);
+    free(all.is_begun);
+    free(all.order);
 }

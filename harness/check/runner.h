@@ -1,13 +1,18 @@
-/* Runs cases on a port, and makes sure that each failure is blamed on the case that caused it. */
+/* Runs a ledger's cases on one or more workers, in as few processes as sound verdicts allow. */
 #ifndef HARNESS_RUNNER_H
 #define HARNESS_RUNNER_H
 
-#include "harness/ports/port.h"
+#include "harness/check/ledger.h"
 
-/* One attempt at all the calls of a case. Returns the gravest finding. */
-json_t *run_case(port *p, arena *memory, const test_case *t);
+typedef struct {
+    const bool *wanted; /* For each case of the ledger; NULL for all. */
+    int repeat;         /* 0 the first time. A repeat varies the order, and starts the port anew. */
+} pass;
 
-/* Returns an array with a finding for each case. */
-json_t *run_cases(port *p, arena *memory, const test_case *const cases[], size_t count);
+/* `p` is open on `memory`, and is stopped afterwards. */
+void run_pass(ledger *l, port *p, arena *memory, pass what);
+
+/* Whether --max-failures is reached, or no more calls can be made. */
+bool must_stop(const ledger *l);
 
 #endif

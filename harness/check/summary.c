@@ -1,17 +1,54 @@
 /* What `check` prints: one finding for each clause, then a table of verdicts. */
 #include "harness/base/text.h"
+#include "harness/check/problems.h"
 #include "harness/check/run.h"
 
 enum {
     MOST_OTHERS = 3
 };
 
+/* {operation: verdict}, where all its cases have that one, and it is unsupported or missing. */
+static json_t *lacking_operations(const check_run *run)
+{
+    json_t *verdicts = json_object(), *lacking = json_object(), *verdict;
+    FOR_EACH (finding, run->findings) {
+        const char *operation = text_at(finding, "op");
+        const char *own = has_verdict(finding, "missing")        ? "Missing"
+                          : !has_verdict(finding, "unsupported") ? ""
+                          : fails_run(finding)                   ? "Unsupported, but required"
+                                                                 : "Unsupported";
+        if (!equal(text_of(member_or(verdicts, operation, json_string(own))), own))
+            json_object_set_new(verdicts, operation, json_string(""));
+    }
+    const char *operation;
+    json_object_foreach (verdicts, operation, verdict)
+        if (*text_of(verdict))
+            json_object_set(lacking, operation, verdict);
+    json_decref(verdicts);
+    return lacking;
+}
+
+static void print_lacking(FILE *stream, json_t *lacking)
+{
+    json_t *by_verdict = json_object(), *value;
+    const char *key;
+    json_object_foreach (lacking, key, value)
+        json_array_append_new(member_or(by_verdict, text_of(value), json_array()),
+                              json_string(key));
+    json_object_foreach (by_verdict, key, value) {
+        json_t *operations = joined(value, ", ");
+        fprintf(stream, "%s: all of %s.\n", key, text_of(operations));
+        json_decref(operations);
+    }
+    json_decref(by_verdict);
+}
+
 /* {clause: {verdict: [findings, the best first]}} */
-static json_t *gather_failures(const check_run *run)
+static json_t *gather_failures(const check_run *run, const json_t *lacking)
 {
     json_t *groups = json_object();
     FOR_EACH (finding, run->findings) {
-        if (!fails_run(finding))
+        if (!fails_run(finding) || json_object_get(lacking, text_at(finding, "op")))
             continue;
         json_t *group = member_or(groups, text_at(finding, "group"), json_object());
         json_t *list = member_or(group, text_at(finding, "verdict"), json_array());
@@ -42,9 +79,10 @@ static void print_group(FILE *stream, const char *name, const json_t *clause, js
     fputc('\n', stream);
 }
 
-static void print_failures(FILE *stream, const check_run *run)
+static void print_failures(FILE *stream, const check_run *run, const json_t *lacking)
 {
-    json_t *groups = gather_failures(run), *clauses = json_object_get(run->document, "clauses");
+    json_t *groups = gather_failures(run, lacking),
+           *clauses = json_object_get(run->document, "clauses");
     for (const char *const *level = level_names; *level; level++) {
         const char *name;
         json_t *group;
@@ -55,13 +93,17 @@ static void print_failures(FILE *stream, const check_run *run)
         }
     }
     json_decref(groups);
-    FOR_EACH (finding, run->findings)
-        if (json_object_get(finding, "unconfirmed"))
-            fprintf(stream, "warning: %s failed once, and could not be made to again: %s\n\n",
-                    text_at(finding, "id"),
-                    text_at(json_object_get(finding, "unconfirmed"), "message"));
-    FOR_EACH (message, json_object_get(run->document, "unmatched"))
-        fprintf(stream, "%s, %s\n\n", run->options->expect, text_of(message));
+    FOR_EACH (finding, run->findings) {
+        json_t *warning = stall_warning(finding);
+        if (warning)
+            fprintf(stream, "warning: %s\n\n", text_of(warning));
+        json_decref(warning);
+    }
+    json_t *problems = problems_of(run->document);
+    FOR_EACH (each, problems)
+        if (equal(text_at(each, "kind"), "expectations"))
+            fprintf(stream, "%s\n\n", text_at(each, "message"));
+    json_decref(problems);
 }
 
 /* A column is shown if any case has its verdict, and pass and fail always are. */
@@ -81,7 +123,7 @@ static void print_row(FILE *stream, const char *operation, const char *level, co
     fputc('\n', stream);
 }
 
-static void print_table(FILE *stream, const check_run *run)
+static void print_table(FILE *stream, const check_run *run, const json_t *lacking)
 {
     json_t *operations = json_object(), *totals = json_object(), *levels;
     FOR_EACH (finding, run->findings) {
@@ -94,7 +136,7 @@ static void print_table(FILE *stream, const check_run *run)
     const char *operation;
     json_object_foreach (operations, operation, levels)
         for (const char *const *level = level_names; *level; level++)
-            if (json_object_get(levels, *level))
+            if (json_object_get(levels, *level) && !json_object_get(lacking, operation))
                 print_row(stream, operation, *level, json_object_get(levels, *level), totals);
     print_row(stream, "total", "", totals, totals);
     json_decref(operations);
@@ -103,14 +145,19 @@ static void print_table(FILE *stream, const check_run *run)
 
 void print_summary(FILE *stream, const check_run *run)
 {
-    print_failures(stream, run);
+    json_t *lacking = lacking_operations(run), *count;
+    print_failures(stream, run, lacking);
+    print_baseline_news(stream, run);
     const char *version = text_at(run->document, "port_version"), *need;
-    fprintf(stream, "%s%s%s%s, %.1f s\n", text_at(run->document, "port"), *version ? ": " : "",
+    fprintf(stream, "%s%s%s%s%s, %.1f s\n", text_at(run->document, "port"), *version ? ": " : "",
             version, flag_at(run->document, "emulated") ? " (emulated)" : "",
+            flag_at(run->document, "partial") ? " (partial)" : "",
             number_at(run->document, "seconds"));
-    print_table(stream, run);
-    json_t *count;
+    print_table(stream, run, lacking);
+    print_lacking(stream, lacking);
     json_object_foreach (json_object_get(run->document, "left_out"), need, count)
         fprintf(stream, "Left out: %lld cases that need %s.\n", json_integer_value(count),
-                equal(need, "memory") ? "more than --memory allows" : need);
+                equal(need, "memory") ? "more than --memory allows, or the system gives" : need);
+    print_baseline_tally(stream, run);
+    json_decref(lacking);
 }

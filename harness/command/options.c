@@ -1,8 +1,9 @@
 #include "harness/command/options.h"
 
 #include "harness/base/braces.h"
+#include "harness/base/files.h"
 #include "harness/base/text.h"
-#include "harness/command/slips.h"
+#include "harness/command/mistakes.h"
 
 #include <argp.h>
 #include <stdlib.h>
@@ -26,6 +27,10 @@ enum {
     KEY_JUNIT,
     KEY_EXPECT,
     KEY_DRAFT,
+    KEY_BASELINE,
+    KEY_SAVE_BASELINE,
+    KEY_JOBS,
+    KEY_MAX_FAILURES,
     KEY_REQUIRE,
     KEY_SHARD,
     KEY_MEMORY,
@@ -56,9 +61,16 @@ static const struct {
     {TAKES_CHECK, KEY_JUNIT, "junit", "FILE", "Write the results as JUnit XML"},
     {TAKES_CHECK, KEY_EXPECT, "expect", "FILE", "Read the port's known deviations"},
     {TAKES_CHECK, KEY_DRAFT, "draft", "FILE", "Write a first draft of a file for --expect"},
+    {TAKES_CHECK, KEY_BASELINE, "baseline", "FILE",
+     "Fail only on what differs from this baseline (repeatable)"},
+    {TAKES_CHECK, KEY_SAVE_BASELINE, "save-baseline", "FILE",
+     "Record what each case does, for --baseline"},
+    {TAKES_CHECK, KEY_JOBS, "jobs", "N", "Run N workers side by side (default 1)"},
+    {TAKES_CHECK, KEY_MAX_FAILURES, "max-failures", "N", "Stop when N cases have failed"},
     {TAKES_CHECK, KEY_REQUIRE, "require", "GLOB", "Fail if a matching case is unsupported"},
     {TAKES_CHECK, KEY_SHARD, "shard", "I/N", "Run the I-th of N parts, counting from 1"},
-    {TAKES_CHECK, KEY_MEMORY, "memory", "MIB", "Leave out cases that need more (default 1024)"},
+    {TAKES_CHECK, KEY_MEMORY, "memory", "MIB",
+     "What all workers may use for cases; larger ones are left out (default 1024)"},
     {TAKES_FUZZ, KEY_SEED, "seed", "N", "Where the random sequence starts (default 1)"},
     {TAKES_FUZZ, KEY_CASES, "cases", "N", "How many calls to try (default 10000)"},
     {TAKES_FUZZ, KEY_SAVE, "save", "FILE", "Where a failure goes (default fuzz-failure.h5)"},
@@ -109,11 +121,15 @@ static size_t before_equals(const char *text)
     return strchr(text, '=') ? strcspn(text, "=") : 0;
 }
 
-static void add_glob(json_t *globs, const char *text)
+static void add_glob(json_t *globs, json_t *typed, const char *text)
 {
     problem p;
-    if (!expand_braces(text, globs, &(size_t){0}, &p))
+    json_t *expanded = json_array(), *name = safe_string(text);
+    if (!expand_braces(text, expanded, &(size_t){0}, &p))
         die("in \"%s\", %s", text, p.text);
+    json_array_extend(globs, expanded);
+    json_object_set_new(typed, text_of(name), expanded);
+    json_decref(name);
 }
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -124,16 +140,16 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         o->golden = value;
         break;
     case KEY_FILTER:
-        add_glob(o->select.filters, value);
+        add_glob(o->select.filters, o->select.typed_filters, value);
         break;
     case KEY_EXCLUDE:
-        add_glob(o->select.excludes, value);
+        add_glob(o->select.excludes, NULL, value);
         break;
     case KEY_CLAUSE:
         json_array_append_new(o->select.clauses, safe_string(value));
         break;
     case KEY_REQUIRE:
-        add_glob(o->required, value);
+        add_glob(o->required, o->typed_required, value);
         break;
     case KEY_LEVEL:
         if ((o->select.level = find_name(level_names, value)) < 0)
@@ -167,6 +183,20 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         break;
     case KEY_DRAFT:
         o->draft = value;
+        break;
+    case KEY_BASELINE:
+        o->baselines[o->baseline_count++] = value;
+        o->port.must_run = true;
+        break;
+    case KEY_SAVE_BASELINE:
+        o->save_baseline = value;
+        break;
+    case KEY_JOBS:
+        o->jobs = whole_number("--jobs", value, 1, 256);
+        o->port.shares_cores = o->jobs > 1;
+        break;
+    case KEY_MAX_FAILURES:
+        o->max_failures = whole_number("--max-failures", value, 1, INT32_MAX);
         break;
     case KEY_SHARD:
         set_shard(&o->select, value);
@@ -207,13 +237,17 @@ static json_t *command_line(int argc, char **argv)
 
 options options_parse(const command_syntax *syntax, int argc, char **argv)
 {
+    if (syntax->groups & TAKES_JSON)
+        remove_stale_results(argc - 1, argv + 1);
     options o = {
         .command_line = command_line(argc, argv),
-        .select = {json_array(), json_array(), json_array(), find_name(level_names, "strict"), 1,
-                   1},
+        .select = {json_array(), json_array(), json_array(), json_object(),
+                   find_name(level_names, "strict"), 1, 1},
         .port = {.options = json_object(), .pythons = json_object(), .timeout = default_timeout},
-        .save = "fuzz-failure.h5",
+        .baselines = allocate((size_t)argc, sizeof(const char *)),
         .required = json_array(),
+        .typed_required = json_object(),
+        .jobs = 1,
         .memory_bytes = 1 << 30,
         .seed = 1,
         .cases = 10000,
@@ -241,7 +275,9 @@ options options_parse(const command_syntax *syntax, int argc, char **argv)
     o.operand_count = argc - 1 - first_operand;
     if (o.operand_count < syntax->fewest_operands || o.operand_count > syntax->most_operands)
         die("usage: %s [OPTION...] %s (see --help)", title, syntax->usage ? syntax->usage : "");
-    refuse_slips_in(&o);
+    for (size_t i = 0; i < o.baseline_count; i++)
+        o.updates_baseline |= is_same_file(o.baselines[i], o.save_baseline);
+    refuse_mistakes_in(&o);
     return o;
 }
 
@@ -253,7 +289,10 @@ void options_release(options *o)
     json_decref(o->select.clauses);
     json_decref(o->port.options);
     json_decref(o->port.pythons);
+    json_decref(o->select.typed_filters);
     json_decref(o->required);
+    json_decref(o->typed_required);
+    free(o->baselines);
 }
 
 static void print_pairs(FILE *stream, const char *option, json_t *pairs)

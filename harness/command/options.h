@@ -32,8 +32,11 @@ typedef struct {
     selection select;
     port_settings port;
     const char *golden, *json, *junit, *expect, *draft, *save, *output;
-    json_t *required;
-    int64_t memory_bytes, seed, cases;
+    const char **baselines, *save_baseline;
+    size_t baseline_count;
+    bool updates_baseline;             /* It is both read and saved. */
+    json_t *required, *typed_required; /* As in a selection's filters. */
+    int64_t memory_bytes, jobs, max_failures, seed, cases;
     bool quick;
 } options;
 

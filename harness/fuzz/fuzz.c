@@ -1,13 +1,17 @@
+#include "harness/base/cleanup.h"
+#include "harness/base/files.h"
 #include "harness/base/progress.h"
 #include "harness/base/text.h"
 #include "harness/cases/store.h"
-#include "harness/check/runner.h"
+#include "harness/check/attempt.h"
 #include "harness/command/commands.h"
 #include "harness/fuzz/fuzzer.h"
 #include "harness/ports/oracle.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Each try of a smaller call needs a fresh process if it fails. */
 static const double most_shrinking_seconds = 60;
@@ -23,6 +27,7 @@ typedef struct {
     port *reference, *port;
     target *targets;
     size_t target_count;
+    json_t *stop_reason;
 } campaign;
 
 typedef struct {
@@ -69,7 +74,9 @@ static void run_trial(campaign *c, const target *what, trial *t)
     if (!case_parse(&parsed, t->description, &t->built.patterns, &p))
         die("a generated case of %s is malformed: %s", what->name, p.text);
     t->elements = parsed.elements;
-    t->finding = run_case(c->port, &c->memory, &parsed);
+    t->finding = attempt_case(c->port, &c->memory, &parsed);
+    if (has_verdict(t->finding, "stopped") && !c->stop_reason)
+        c->stop_reason = json_incref(json_object_get(t->finding, "message"));
     if (is_failure(t->finding))
         port_refresh(c->port);
 }
@@ -104,36 +111,55 @@ static bool try_choice(campaign *c, const target *what, trial *best, int positio
 static void shrink(campaign *c, const target *what, trial *best)
 {
     double deadline = now() + most_shrinking_seconds;
-    for (bool progress = true; progress;) {
-        progress = false;
+    for (bool improved = true; improved;) {
+        improved = false;
         for (int i = 0; i < best->choices.count; i++) {
-            for (uint64_t step = best->choices.choices[i]; step > 0 && now() < deadline; step /= 2)
+            for (uint64_t step = best->choices.choices[i];
+                 step > 0 && now() < deadline && !c->stop_reason; step /= 2)
                 if (i < best->choices.count && step <= best->choices.choices[i])
-                    progress |= try_choice(c, what, best, i, best->choices.choices[i] - step);
+                    improved |= try_choice(c, what, best, i, best->choices.choices[i] - step);
         }
     }
 }
 
-static void save_and_report(const options *o, const trial *t, int64_t first_elements)
+/* Loses no earlier file. Without --save the new one takes a free name, and with it the old one
+ * does. Returns the name for the caller to free, or NULL with errno set. */
+static char *make_room_for_failure(const char *wanted)
 {
+    if (!wanted || access(wanted, F_OK) != 0)
+        return claim_free_name(wanted ? wanted : "fuzz-failure.h5");
+    char *file = resolve_path(wanted), *aside = has_contents(wanted) ? claim_free_name(file) : NULL;
+    bool has_room = aside ? rename(file, aside) == 0 : !has_contents(wanted);
+    if (aside && has_room)
+        printf("  kept      the earlier %s as %s\n", wanted, aside);
+    free(aside);
+    free(file);
+    return has_room ? format("%s", wanted) : NULL;
+}
+
+static void save(const options *o, const trial *t)
+{
+    char *path = make_room_for_failure(o->save);
+    if (!path) {
+        note("cannot write %s: %s", o->save ? o->save : "fuzz-failure.h5", strerror(errno));
+        return;
+    }
     const char *clause = text_at(t->description, "clause");
     case_set *golden = case_set_load(NULL);
     json_t *index = json_pack("{s:s, s:i, s:s, s:{s:O}, s:[O]}", "format", CASE_FORMAT, "version",
                               STORE_VERSION, "digest", "", "clauses", clause,
                               json_object_get(golden->clauses, clause), "cases", t->description);
-    store_write(o->save, index, &t->built.patterns);
+    store_write(path, index, &t->built.patterns);
     json_decref(index);
     case_set_free(golden);
 
-    printf("%s: %s\n", text_at(t->finding, "verdict"), text_at(t->description, "id"));
-    print_finding(stdout, "  ", t->finding);
-    printf("  shrunk    from %" PRId64 " elements to %" PRId64 "\n", first_elements, t->elements);
     printf("  replay    opconform check");
     print_shell_word(stdout, o->operands[0]);
     options_print_port(stdout, o);
     printf(" --golden");
-    print_shell_word(stdout, o->save);
+    print_shell_word(stdout, path);
     putchar('\n');
+    free(path);
 }
 
 static void choose_targets(campaign *c, const operation_table *table)
@@ -152,19 +178,68 @@ static void choose_targets(campaign *c, const operation_table *table)
         die("no operation is selected; here a glob matches an operation's name, not a case id");
 }
 
-/* A failure counts only if it also happens in a process that has made no other call. */
-static bool confirm(campaign *c, const target *what, trial *t, int64_t number)
+/* Only a failure that also happens in a fresh process can be shrunk and replayed. */
+static bool fails_alone(campaign *c, const target *what, const trial *t)
 {
-    json_t *symptom = json_incref(t->finding);
-    release_trial(t);
-    t->choices.replaying = true;
-    run_trial(c, what, t);
-    progress_clear();
-    if (!is_failure(t->finding))
+    trial again = {.choices = t->choices};
+    again.choices.replaying = true;
+    run_trial(c, what, &again);
+    bool fails = is_failure(again.finding) || c->stop_reason;
+    release_trial(&again);
+    return fails;
+}
+
+static void report_failure(campaign *c, const target *what, trial *t, int64_t number)
+{
+    if (!fails_alone(c, what, t)) {
         printf("call %" PRId64 " fails after the calls before it, but not alone: %s\n  %s\n",
-               number, text_at(symptom, "message"), text_at(symptom, "call"));
-    json_decref(symptom);
-    return is_failure(t->finding);
+               number, text_at(t->finding, "message"), text_at(t->finding, "call"));
+        return;
+    }
+    int64_t first_elements = t->elements;
+    shrink(c, what, t);
+    printf("%s: %s\n", text_at(t->finding, "verdict"), text_at(t->description, "id"));
+    print_finding(stdout, "  ", t->finding);
+    printf("  shrunk    from %" PRId64 " elements to %" PRId64 "\n", first_elements, t->elements);
+    fflush(stdout);
+    save(c->options, t);
+}
+
+static int run_campaign(campaign *c)
+{
+    const options *o = c->options;
+    int64_t passed = 0, unsupported = 0, refusals = 0, failed = 0, made = 0;
+    uint64_t state = (uint64_t)o->seed;
+    progress shown;
+    progress_start(&shown, (size_t)o->cases, "calls");
+    while (made < o->cases && !failed && !c->stop_reason) {
+        const target *what = &c->targets[(size_t)made % c->target_count];
+        trial t = {.choices.state = state};
+        run_trial(c, what, &t);
+        state = t.choices.state;
+        shown.done = (size_t)++made;
+        failed += is_failure(t.finding);
+        passed += has_verdict(t.finding, "pass");
+        refusals +=
+            has_verdict(t.finding, "pass") && equal(text_at(t.built.json, "expect"), "refusal");
+        unsupported += has_verdict(t.finding, "unsupported");
+        if (failed) {
+            progress_stop(&shown);
+            report_failure(c, what, &t, made);
+        }
+        release_trial(&t);
+    }
+    if (!failed)
+        progress_stop(&shown);
+    printf("%s, seed %" PRId64 ": %" PRId64 " calls pass (%" PRId64 " of them refusals), %" PRId64
+           " fail, %" PRId64 " are unsupported\n",
+           o->operands[0], o->seed, passed, refusals, failed, unsupported);
+    if (c->stop_reason)
+        note("the run is partial: %s",
+             interruption() ? "the command was interrupted" : text_of(c->stop_reason));
+    return c->stop_reason                 ? EXIT_UNUSABLE
+           : failed || passed == refusals ? EXIT_FAILED
+                                          : EXIT_SUCCESS;
 }
 
 int command_fuzz(const options *o, const operation_table *table)
@@ -175,36 +250,14 @@ int command_fuzz(const options *o, const operation_table *table)
     arena_open(&c.memory);
     c.port = port_open(o->operands[0], &o->port, &c.memory, NULL);
     c.reference = port_open("reference", &plain, &c.memory, NULL);
-
-    int64_t passed = 0, unsupported = 0, refusals = 0, failed = 0;
-    uint64_t state = (uint64_t)o->seed;
-    for (int64_t i = 0; i < o->cases && !failed; i++) {
-        progress_show((size_t)i, (size_t)o->cases, 0);
-        const target *what = &c.targets[(size_t)i % c.target_count];
-        trial t = {.choices.state = state};
-        run_trial(&c, what, &t);
-        state = t.choices.state;
-        failed += is_failure(t.finding);
-        passed += has_verdict(t.finding, "pass");
-        refusals +=
-            has_verdict(t.finding, "pass") && equal(text_at(t.built.json, "expect"), "refusal");
-        unsupported += has_verdict(t.finding, "unsupported");
-        if (failed && confirm(&c, what, &t, i + 1)) {
-            int64_t first_elements = t.elements;
-            shrink(&c, what, &t);
-            save_and_report(o, &t, first_elements);
-        }
-        release_trial(&t);
-    }
-    progress_clear();
-    printf("%s, seed %" PRId64 ": %" PRId64 " calls pass (%" PRId64 " of them refusals), %" PRId64
-           " fail, %" PRId64 " are unsupported\n",
-           o->operands[0], o->seed, passed, refusals, failed, unsupported);
+    interruptions_defer();
+    int status = run_campaign(&c);
 
     port_close(c.port);
     port_close(c.reference);
     arena_close(&c.memory);
     json_decref(plain.options);
+    json_decref(c.stop_reason);
     free(c.targets);
-    return failed || passed == refusals ? EXIT_FAILED : EXIT_SUCCESS;
+    return status;
 }

@@ -1,5 +1,7 @@
 #include "harness/judge/compare.h"
 
+#include "harness/base/digest.h"
+
 #include <math.h>
 
 static bool matches(const output *o, uint64_t expected, uint64_t got)
@@ -31,6 +33,16 @@ static bool is_within_bound(const output *o, int64_t position, uint64_t got, com
     return error <= exact.bound;
 }
 
+/* Where the rule lets a NaN be any NaN, two runs or two devices may differ in it. */
+static uint64_t bits_that_count(const output *o, uint64_t got)
+{
+    const element_type *type = o->place.type;
+    if (o->rule == RULE_BITS || !type->fraction_bits || !element_is_nan(type, got))
+        return got;
+    uint64_t sign = element_sign_bit(type);
+    return (o->rule == RULE_SIGNED ? got & sign : 0) | (sign - 1);
+}
+
 /* Elements [start, start + count) of the output, which do not wrap around the expected pattern. */
 static void compare_run(const output *o, const char *memory, int64_t stride, int64_t start,
                         int64_t count, comparison *result)
@@ -44,7 +56,11 @@ static void compare_run(const output *o, const char *memory, int64_t stride, int
         uint64_t got = element_load(type, memory, i * stride);
         bool right = o->rule == RULE_SUM ? is_within_bound(o, start + i, got, result)
                                          : matches(o, element_load(type, expected, i), got);
-        if (!right && result->wrong++ == 0) {
+        if (right)
+            continue;
+        digest_add(&result->digest, (uint64_t)(start + i));
+        digest_add(&result->digest, bits_that_count(o, got));
+        if (result->wrong++ == 0) {
             result->first = start + i;
             result->got = got;
         }
@@ -57,6 +73,12 @@ comparison compare_output(const output *o, const arena *memory)
     const char *base = arena_buffer(memory, v->buffer);
     int64_t length = view_row_length(v), stride = view_row_stride(v);
     comparison result = {0};
+    if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED) {
+        for (int64_t i = 0; i < v->count; i++)
+            digest_add(&result.digest,
+                       bits_that_count(o, element_load(v->type, base, view_offset(v, i))));
+        return result;
+    }
     for (int64_t start = 0, count; start < v->count; start += count) {
         count = smaller(length - start % length, o->expected.count - start % o->expected.count);
         compare_run(o, base + view_offset(v, start) * v->type->width, stride, start, count,

@@ -5,12 +5,14 @@
 #include "harness/ports/arena.h"
 
 typedef struct {
-    int64_t wrong; /* How many elements break the rule. */
-    int64_t first; /* The row-major position of the first, */
-    uint64_t got;  /* and its bits. */
-    double ulps;   /* Under RULE_SUM, the largest error, in units of the exact sum's last place. */
+    int64_t wrong;   /* How many elements break the rule. */
+    int64_t first;   /* The row-major position of the first, */
+    uint64_t got;    /* and its bits. */
+    uint64_t digest; /* Of all the wrong ones, and their positions. */
+    double ulps; /* Under RULE_SUM, the largest error, in units of the exact sum's last place. */
 } comparison;
 
+/* Under a rule that expects nothing, every element goes into the digest. */
 comparison compare_output(const output *o, const arena *memory);
 
 #endif

@@ -1,8 +1,10 @@
 #include "harness/judge/judge.h"
 
+#include "harness/base/digest.h"
 #include "harness/base/text.h"
 #include "harness/cases/describe.h"
 #include "harness/judge/explain.h"
+#include "harness/judge/outcome.h"
 #include "harness/worker/protocol.h"
 
 #include <inttypes.h>
@@ -21,6 +23,8 @@ static bool check_status(const test_call *c, const json_t *outcome, json_t *find
     const char *status = text_at(outcome, "status"), *message = text_at(outcome, "message");
     const char *type = text_at(json_object_get(outcome, "exception"), "type");
     bool accepted = equal(status, "ok");
+    if (equal(status, "device-error"))
+        return fail(finding, "device", formatted("the call left the device unusable: %s", message));
     if (!accepted && !equal(status, "refused"))
         return fail(finding, "port", formatted("the port could not make the call: %s", message));
     if (c->expect == EXPECT_RESULT && !accepted)
@@ -136,19 +140,46 @@ static bool restore_outputs(const test_call *c, const arena *memory, bool unchan
     return any;
 }
 
+static void fail_by_stray_write(const test_call *c, stray_write change, const char *cause,
+                                json_t *finding, uint64_t *digest)
+{
+    const buffer *b = &c->buffers[change.buffer];
+    fail(finding, cause, explain_stray_write(c, change));
+    if (change.byte < 0 || change.byte >= b->length * b->type->width)
+        json_object_set_new(finding, "overrun", json_true());
+    digest_add(digest, (uint64_t)change.buffer);
+    digest_add(digest, (uint64_t)change.byte);
+}
+
 /* A write outside the outputs takes the place of any other failure, which might be waived. */
-static void check_memory(const test_call *c, const arena *memory, json_t *finding)
+static void check_memory(const test_call *c, const arena *memory, json_t *finding, uint64_t *digest)
 {
     stray_write change;
     restore_outputs(c, memory, false);
     if (!arena_find_change(memory, c, &change))
         return;
     if (has_verdict(finding, "pass"))
-        fail(finding, "memory", explain_stray_write(c, change));
+        fail_by_stray_write(c, change, "memory", finding, digest);
     if (!restore_outputs(c, memory, true) || arena_find_change(memory, c, &change)) {
         json_object_del(finding, "element");
-        fail(finding, "stray", explain_stray_write(c, change));
+        fail_by_stray_write(c, change, "stray", finding, digest);
     }
+}
+
+/* A framework whose tensors have value semantics changes one without a trace in the memory. */
+static void check_inputs(const test_call *c, const json_t *outcome, json_t *finding,
+                         uint64_t *digest)
+{
+    const json_t *changed = json_object_get(outcome, "changed_input");
+    int64_t position = integer_at(changed, "argument");
+    if (!json_is_object(changed) || has_cause(finding, "stray") || position < 0 ||
+        position >= c->argument_count)
+        return;
+    json_object_del(finding, "element");
+    fail(finding, "stray",
+         formatted("it changed %s, which it must leave alone", c->arguments[position].name));
+    digest_add(digest, (uint64_t)position);
+    digest_add(digest, (uint64_t)integer_at(changed, "digest"));
 }
 
 static bool check_results(const test_call *c, const json_t *outcome, const arena *memory,
@@ -164,21 +195,61 @@ static bool check_results(const test_call *c, const json_t *outcome, const arena
     return true;
 }
 
+static void digest_description(uint64_t *digest, const json_t *tensor)
+{
+    digest_add_text(digest, text_at(tensor, "dtype"));
+    FOR_EACH (length, json_object_get(tensor, "shape"))
+        digest_add(digest, (uint64_t)json_integer_value(length));
+    digest_add(digest, (uint64_t)integer_at(tensor, "digest"));
+    digest_add(digest, flag_at(tensor, "aliases"));
+}
+
+/* Of all that a failed call gave, and not only of its first fault. No message goes into it. */
+static uint64_t digest_results(const test_call *c, const json_t *outcome, const arena *memory)
+{
+    uint64_t digest = 0;
+    digest_add_text(&digest, text_at(json_object_get(outcome, "exception"), "type"));
+    if (json_object_get(c->json, "function_calls"))
+        digest_add(&digest, (uint64_t)integer_at(json_object_get(outcome, "function"), "calls"));
+    if (!equal(text_at(outcome, "status"), "ok"))
+        return digest;
+    FOR_EACH (result, json_object_get(outcome, "results"))
+        digest_description(&digest, result);
+    digest_description(&digest, json_object_get(outcome, "argument"));
+    for (const output *o = c->outputs; o < c->outputs + c->output_count; o++)
+        if (o->rule != RULE_ANY || c->expect != EXPECT_RESULT)
+            digest_add(&digest, compare_output(o, memory).digest);
+    return digest;
+}
+
+/* The statuses that leave nothing to judge. */
+static const char *verdict_of_status(const char *status)
+{
+    static const char *const verdicts[] = {"unsupported", "missing", "crash", "timeout",
+                                           "no-room",     "stopped", NULL};
+    return equal(status, "absent")           ? "unsupported"
+           : find_name(verdicts, status) < 0 ? NULL
+                                             : status;
+}
+
 json_t *judge_call(const test_call *c, const json_t *outcome, const arena *memory)
 {
-    static const char *const own_verdicts[] = {"unsupported", "missing", "crash", "timeout", NULL};
-    const char *status = text_at(outcome, "status");
-    json_t *finding = json_pack("{s:s, s:O*, s:O*}", "verdict", "pass", "exception",
-                                json_object_get(outcome, "exception"), "stderr",
-                                json_object_get(outcome, "stderr"));
-    if (find_name(own_verdicts, status) >= 0) {
-        json_object_set_new(finding, "verdict", json_string(status));
+    const char *status = text_at(outcome, "status"), *verdict = verdict_of_status(status);
+    json_t *finding = json_pack("{s:s, s:O*, s:O*, s:o*}", "verdict", verdict ? verdict : "pass",
+                                "exception", json_object_get(outcome, "exception"), "stderr",
+                                json_object_get(outcome, "stderr"), "absent",
+                                equal(status, "absent") ? json_true() : NULL);
+    uint64_t digest = 0;
+    if (verdict)
         json_object_set_new(finding, "message", safe_string(text_at(outcome, "message")));
-    } else if (check_results(c, outcome, memory, finding) || !has_cause(finding, "port")) {
-        check_memory(c, memory, finding);
+    else if (!check_results(c, outcome, memory, finding))
+        digest = digest_results(c, outcome, memory);
+    if (!verdict && !has_cause(finding, "port") && !has_cause(finding, "device")) {
+        check_memory(c, memory, finding, &digest);
+        check_inputs(c, outcome, finding, &digest);
     }
-    if (!has_verdict(finding, "pass") && !has_verdict(finding, "unsupported") &&
-        !has_verdict(finding, "missing"))
+    if (is_failure(finding))
         json_object_set_new(finding, "call", explain_call(c));
+    json_object_set_new(finding, "outcome", outcome_word(finding, digest));
     return finding;
 }

@@ -46,28 +46,37 @@ void arena_close(arena *a)
 }
 
 /* Buffers with holes go after the kept pages, where truncating the file makes them all holes. */
-static void reserve(arena *a, int64_t size, bool with_holes)
+static bool reserve(arena *a, int64_t size, bool with_holes)
 {
-    bool had_holes = arena_has_holes(a), mapped = true;
+    bool had_holes = arena_has_holes(a);
     release_holes(a);
-    if (had_holes)
-        mapped = ftruncate(a->descriptor, a->kept_size) == 0;
+    if (had_holes && ftruncate(a->descriptor, a->kept_size) != 0)
+        die("cannot shrink the shared memory: %s", strerror(errno));
     a->start = with_holes ? a->kept_size : 0;
     a->size = size;
     if (!with_holes && size <= a->kept_size)
-        return;
+        return true;
 
-    mapped = mapped && ftruncate(a->descriptor, a->start + size) == 0;
-    a->base =
+    if (ftruncate(a->descriptor, a->start + size) != 0)
+        return false;
+    char *base =
         !with_holes && a->kept
             ? mremap(a->kept, (size_t)a->kept_size, (size_t)size, MREMAP_MAYMOVE)
             : mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED, a->descriptor, a->start);
-    if (!mapped || a->base == MAP_FAILED)
-        die("cannot map %lld MiB of shared memory: %s", (long long)(size >> 20), strerror(errno));
+    if (base == MAP_FAILED)
+        return false;
+    a->base = base;
     if (!with_holes) {
-        a->kept = a->base;
+        a->kept = base;
         a->kept_size = size;
     }
+    return true;
+}
+
+void arena_trim(const arena *a)
+{
+    if (a->kept)
+        madvise(a->kept, (size_t)a->kept_size, MADV_REMOVE);
 }
 
 /* Sets elements [start, end) of a buffer without holes to their initial values. */
@@ -123,7 +132,7 @@ static int64_t canary_end(const arena *a, const test_call *c, int before_buffer)
     return before_buffer < c->buffer_count ? a->at[before_buffer] : a->size;
 }
 
-void arena_lay(arena *a, const test_call *c)
+bool arena_try_lay(arena *a, const test_call *c)
 {
     bool with_holes = false;
     int64_t end = OUTER_CANARY;
@@ -132,7 +141,8 @@ void arena_lay(arena *a, const test_call *c)
         end = round_up(end + bytes_of(&c->buffers[i]) + INNER_CANARY, ALIGNMENT);
         with_holes |= c->buffers[i].patch_count > 0;
     }
-    reserve(a, round_up(end + OUTER_CANARY, SIZE_STEP), with_holes);
+    if (!reserve(a, round_up(end + OUTER_CANARY, SIZE_STEP), with_holes))
+        return false;
 
     for (int i = 0; i <= c->buffer_count; i++) {
         int64_t start = canary_start(a, c, i);
@@ -142,6 +152,14 @@ void arena_lay(arena *a, const test_call *c)
         fill_buffer(arena_buffer(a, i), &c->buffers[i]);
     for (int i = 0; i < c->output_count; i++)
         change_poison_that_is_right(a, c, &c->outputs[i]);
+    return true;
+}
+
+void arena_lay(arena *a, const test_call *c)
+{
+    if (!arena_try_lay(a, c))
+        die("cannot map %lld MiB of shared memory: %s", (long long)(a->size >> 20),
+            strerror(errno));
 }
 
 static void transfer(const arena *a, const view *v, char *elements, bool into_arena)

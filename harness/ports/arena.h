@@ -27,8 +27,14 @@ static inline bool arena_has_holes(const arena *a)
 void arena_open(arena *a);
 void arena_close(arena *a);
 
-/* Sets the memory to what it must hold before the call. */
+/* Sets the memory to what it must hold before the call. False if the system has no room for it. */
+bool arena_try_lay(arena *a, const test_call *c);
+
+/* The same, for a call that cannot be left out. */
 void arena_lay(arena *a, const test_call *c);
+
+/* Gives the pages back to the system. */
+void arena_trim(const arena *a);
 
 static inline void *arena_buffer(const arena *a, int number)
 {

@@ -45,6 +45,25 @@ static const char *python_of(const char *name, const char *family, const port_se
     return NULL;
 }
 
+/* Ours, with what the worker must be told. */
+static char **environment_for(const port_settings *settings)
+{
+    size_t inherited = 0, count = 0;
+    while (environ[inherited])
+        inherited++;
+    char **variables = allocate(inherited + 4, sizeof *variables);
+    for (size_t i = 0; i < inherited; i++)
+        if (!has_prefix(environ[i], "OPCONFORM_WORKER="))
+            variables[count++] = format("%s", environ[i]);
+    variables[count++] = format("OPCONFORM_WORKER=%d", settings->worker);
+    /* A thread that spins while it waits would starve the other workers. */
+    if (settings->shares_cores && !getenv("OMP_WAIT_POLICY"))
+        variables[count++] = format("OMP_WAIT_POLICY=passive");
+    if (settings->heap_filler && !getenv("MALLOC_PERTURB_"))
+        variables[count++] = format("MALLOC_PERTURB_=%d", settings->heap_filler);
+    return variables;
+}
+
 launch_plan launch_plan_for(const char *name, const port_settings *settings)
 {
     bool is_file = has_suffix(name, ".so") || has_suffix(name, ".py");
@@ -72,6 +91,7 @@ launch_plan launch_plan_for(const char *name, const port_settings *settings)
         plan.command[0] =
             is_file ? path_of_program("opconform-worker") : c_worker_of(family, variant);
     }
+    plan.environment = environment_for(settings);
     free(file);
     free(family);
     return plan;
@@ -81,5 +101,8 @@ void launch_plan_release(launch_plan *plan)
 {
     for (char **word = plan->command; *word; word++)
         free(*word);
+    for (char **variable = plan->environment; variable && *variable; variable++)
+        free(*variable);
+    free(plan->environment);
     json_decref(plan->open_request);
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     char *command[4];
+    char **environment;
     json_t *open_request;
 } launch_plan;
 

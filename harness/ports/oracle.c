@@ -1,5 +1,7 @@
 #include "harness/ports/oracle.h"
 
+#include "harness/base/cleanup.h"
+
 #include <stdlib.h>
 
 bool oracle_fill_in(port *reference, arena *memory, builder *b, double *seconds)
@@ -9,7 +11,7 @@ bool oracle_fill_in(port *reference, arena *memory, builder *b, double *seconds)
     arena_lay(memory, &c);
     json_t *outcome = port_run(reference, "", 0, &c);
     bool accepted = equal(text_at(outcome, "status"), "ok");
-    if (!accepted && !equal(text_at(outcome, "status"), "refused"))
+    if (!accepted && !equal(text_at(outcome, "status"), "refused") && !interruption())
         die("the reference failed on a call of %s: %s", c.operation, text_at(outcome, "message"));
     *seconds = json_number_value(json_array_get(json_object_get(outcome, "seconds"), 0));
     json_decref(outcome);

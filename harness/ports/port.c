@@ -1,5 +1,6 @@
 #include "harness/ports/port.h"
 
+#include "harness/base/cleanup.h"
 #include "harness/ports/launch.h"
 #include "harness/ports/process.h"
 #include "harness/ports/results.h"
@@ -30,21 +31,35 @@ static const char *last_line(const char *text)
     return newline ? newline + 1 : text;
 }
 
-static void open_worker(port *p)
+/* NULL if the worker has opened the port. Else its reply, with a message that stands alone. */
+static json_t *open_worker(port *p)
 {
-    if (!p->worker.pid)
-        process_start(&p->worker, p->plan.command, p->memory->descriptor, p->settings->verbose);
-    json_decref(p->facts);
-    p->facts = process_ask(&p->worker, p->plan.open_request,
-                           fmax(p->settings->timeout, least_open_timeout));
-    const char *status = text_at(p->facts, "status"), *message = text_at(p->facts, "message");
-    const char *said = last_line(text_at(p->facts, "stderr"));
-    if (equal(status, "unsupported"))
-        quit(EXIT_CANNOT_RUN, "%s cannot run here: %s", p->name, message);
-    if (!equal(status, "ok"))
-        die("cannot load %s: %s%s%.*s", p->name, message, *said ? ": " : "",
-            (int)strcspn(said, "\n"), said);
+    int error = p->worker.pid ? 0
+                              : process_start(&p->worker, p->plan.command, p->plan.environment,
+                                              p->memory->descriptor, p->settings->verbose);
+    if (error != 0)
+        return json_pack("{s:o}", "message",
+                         formatted("cannot run %s: %s", p->plan.command[0], strerror(error)));
+    json_t *reply = process_ask(&p->worker, p->plan.open_request,
+                                fmax(p->settings->timeout, least_open_timeout));
+    const char *status = text_at(reply, "status"), *message = text_at(reply, "message");
+    const char *said = last_line(text_at(reply, "stderr"));
+    if (!equal(status, "ok")) {
+        json_object_set_new(reply, "message",
+                            equal(status, "unsupported")
+                                ? formatted("%s cannot run here: %s", p->name, message)
+                                : formatted("cannot load %s: %s%s%.*s", p->name, message,
+                                            *said ? ": " : "", (int)strcspn(said, "\n"), said));
+        process_stop(&p->worker);
+        return reply;
+    }
+    p->worker.child = (pid_t)integer_at(reply, "child");
     p->is_open = true;
+    if (p->facts)
+        json_decref(reply);
+    else
+        p->facts = reply;
+    return NULL;
 }
 
 port *port_open(const char *name, const port_settings *settings, arena *memory,
@@ -59,8 +74,22 @@ port *port_open(const char *name, const port_settings *settings, arena *memory,
         p->facts = results_facts(p->results);
     } else {
         p->plan = launch_plan_for(name, settings);
-        open_worker(p);
+        json_t *refusal = open_worker(p);
+        bool skips = equal(text_at(refusal, "status"), "unsupported") && !settings->must_run;
+        if (refusal)
+            quit(skips ? EXIT_CANNOT_RUN : EXIT_UNUSABLE, "%s", text_at(refusal, "message"));
     }
+    return p;
+}
+
+port *port_copy(const port *original, const port_settings *settings, arena *memory)
+{
+    port *p = allocate(1, sizeof *p);
+    *p = (port){.name = original->name,
+                .settings = settings,
+                .memory = memory,
+                .facts = json_incref(original->facts),
+                .plan = launch_plan_for(original->name, settings)};
     return p;
 }
 
@@ -94,6 +123,11 @@ bool port_is_live(const port *p)
     return !p->results;
 }
 
+int64_t footprint_on(const port *p, const test_case *t)
+{
+    return flag_at(p->facts, "copies_buffers") ? t->footprint_with_holes : t->footprint;
+}
+
 static json_t *request_for(const port *p, const char *kind, const test_call *c, bool starts_case)
 {
     return json_pack(
@@ -107,11 +141,17 @@ static json_t *request_for(const port *p, const char *kind, const test_call *c, 
 
 static json_t *ask(port *p, json_t *request)
 {
-    if (!p->is_open)
-        open_worker(p);
-    json_t *reply = process_ask(&p->worker, request, p->settings->timeout);
+    json_t *reply = interruption() ? json_pack("{s:s}", "message", "the command was interrupted")
+                    : p->is_open   ? NULL
+                                   : open_worker(p);
+    if (reply)
+        json_object_set_new(reply, "status", json_string("stopped"));
+    else
+        reply = process_ask(&p->worker, request, p->settings->timeout);
     json_decref(request);
-    p->is_open = p->worker.pid && !equal(text_at(reply, "status"), "crash");
+    p->is_open &= p->worker.pid && !equal(text_at(reply, "status"), "crash");
+    if (equal(text_at(reply, "status"), "device-error"))
+        port_refresh(p);
     return reply;
 }
 
@@ -138,11 +178,19 @@ void port_pause(port *p)
 
 void port_refresh(port *p)
 {
-    if (p->is_open && flag_at(p->facts, "forks")) {
+    if (p->is_open && p->worker.child) {
         json_t *request = json_pack("{s:s}", "request", "restart");
-        json_decref(ask(p, request));
+        json_decref(process_ask(&p->worker, request, least_open_timeout));
+        json_decref(request);
+        p->worker.child = 0;
     } else if (p->is_open) {
         process_stop(&p->worker);
     }
+    p->is_open = false;
+}
+
+void port_stop(port *p)
+{
+    process_stop(&p->worker);
     p->is_open = false;
 }

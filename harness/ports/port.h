@@ -11,6 +11,10 @@ typedef struct {
     int threads;
     double timeout;
     bool verbose;
+    bool must_run;     /* If it cannot run here, that is an error, and no reason to skip. */
+    int worker;        /* Its number among those that run side by side, */
+    bool shares_cores; /* and whether there are any others. */
+    int heap_filler;   /* Unless 0, a byte with which malloc() overwrites what is uninitialised. */
 } port_settings;
 
 typedef struct port port;
@@ -18,6 +22,9 @@ typedef struct port port;
 /* A port that cannot be opened is fatal. `cases` is NULL if it has to run live. */
 port *port_open(const char *name, const port_settings *settings, arena *memory,
                 const case_set *cases);
+
+/* Another worker for a live port. It starts at its first call. */
+port *port_copy(const port *original, const port_settings *settings, arena *memory);
 void port_close(port *p);
 
 /* Its reply to "open": "message" is its version, "features" what it can be asked. */
@@ -26,8 +33,12 @@ const char *port_name(const port *p);
 bool port_has_feature(const port *p, const char *feature);
 bool port_is_live(const port *p);
 
+/* The memory that the case needs there. */
+int64_t footprint_on(const port *p, const test_case *t);
+
 /* Makes call number `position` of a case, on memory that has been laid for it. Returns the outcome,
- * which is a worker's reply to "run". */
+ * which is a worker's reply to "run". Its status is "stopped" if the command is interrupted, or if
+ * the port needs a new process and no longer loads. */
 json_t *port_run(port *p, const char *id, size_t position, const test_call *c);
 
 /* Repeats the call, in the port's fastest spelling, for about that long; with 0 seconds, makes it
@@ -37,5 +48,8 @@ void port_pause(port *p);
 
 /* The next call will run in a process that has made none. */
 void port_refresh(port *p);
+
+/* The same, but until then the port has no process at all. */
+void port_stop(port *p);
 
 #endif

@@ -10,6 +10,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,14 +20,21 @@ enum {
     POLL_MILLISECONDS = 100,
 };
 
+/* Seconds for a worker to clean up when it is asked to, and when it is interrupted in a call. Each
+ * is longer than ports/opconform_worker/supervisor.py waits for its child. */
+static const double cleanup_time = 6, interrupted_time = 2.5;
+static const double reaping_time = 1;
+
 /* Moves a descriptor above those that the worker will be given. */
 static int out_of_the_way(int descriptor)
 {
     return fcntl(descriptor, F_DUPFD_CLOEXEC, ARENA_DESCRIPTOR + 1);
 }
 
-void process_start(process *p, char *const command[], int arena_descriptor, bool verbose)
+int process_start(process *p, char *const command[], char *const environment[],
+                  int arena_descriptor, bool verbose)
 {
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* So that we can wait for the helpers that it leaves. */
     int channel[2], errors[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0 ||
         pipe2(errors, O_CLOEXEC) != 0)
@@ -47,11 +55,15 @@ void process_start(process *p, char *const command[], int arena_descriptor, bool
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
     *p = (process){.channel = channel[0], .errors = errors[0], .verbose = verbose};
-    int error = posix_spawnp(&p->pid, command[0], &actions, &attributes, command, environ);
-    if (error != 0)
-        die("cannot run %s: %s", command[0], strerror(error));
-    p->ticket = cleanup_process_group(p->pid);
-    fcntl(p->errors, F_SETFL, O_NONBLOCK);
+    int error = posix_spawnp(&p->pid, command[0], &actions, &attributes, command, environment);
+    if (error == 0) {
+        p->ticket = cleanup_process_group(p->pid);
+        fcntl(p->errors, F_SETFL, O_NONBLOCK);
+    } else {
+        close(p->channel);
+        close(p->errors);
+        p->pid = 0;
+    }
 
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
@@ -59,6 +71,7 @@ void process_start(process *p, char *const command[], int arena_descriptor, bool
     close(memory);
     close(channel[1]);
     close(errors[1]);
+    return error;
 }
 
 /* False at the end of the stream, or if there is nothing to read for now. */
@@ -91,34 +104,53 @@ static bool has_exited(const process *p)
     return waitid(P_PID, (id_t)p->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
+static void signal_groups(const process *p, int number)
+{
+    kill(-p->pid, number);
+    if (p->child)
+        kill(-p->child, number);
+}
+
+/* A helper that has been killed may still hold a lock that the next worker needs. */
+static void reap_group(pid_t leader)
+{
+    pid_t ended;
+    double deadline = now() + reaping_time;
+    while (leader && (ended = waitpid(-leader, NULL, WNOHANG)) >= 0 && now() < deadline)
+        if (ended == 0)
+            usleep(200);
+}
+
 /* Gives it `grace` seconds to exit by itself. Returns the wait status. */
 static int finish(process *p, double grace)
 {
     int status = 0;
     close(p->channel);
-    kill(-p->pid, SIGCONT);
+    signal_groups(p, SIGCONT);
     for (double deadline = now() + grace; !has_exited(p) && now() < deadline; usleep(200))
         drain_errors(p);
-    kill(-p->pid, SIGKILL);
+    signal_groups(p, SIGKILL);
     kill(p->pid, SIGKILL);
     waitpid(p->pid, &status, 0);
+    reap_group(p->pid);
+    reap_group(p->child);
     cleanup_cancel(p->ticket);
     drain_errors(p);
     close(p->errors);
-    p->pid = 0;
+    p->pid = p->child = 0;
     return status;
 }
 
 void process_stop(process *p)
 {
     if (p->pid)
-        finish(p, 2);
+        finish(p, cleanup_time);
 }
 
 void process_pause(const process *p)
 {
     if (p->pid)
-        kill(-p->pid, SIGSTOP);
+        signal_groups(p, SIGSTOP);
 }
 
 static void send_request(process *p, const json_t *request)
@@ -128,7 +160,7 @@ static void send_request(process *p, const json_t *request)
         die("out of memory");
     size_t size = strlen(text) + 1;
     text[size - 1] = '\n';
-    kill(-p->pid, SIGCONT);
+    signal_groups(p, SIGCONT);
     /* If this fails the worker is gone, which the wait for its reply will show. */
     send(p->channel, text, size, MSG_NOSIGNAL);
     free(text);
@@ -158,6 +190,7 @@ static json_t *parse_reply(process *p, const char *text, size_t size)
         /* A worker that forks reports its child's death, and carries on. */
         int status = (int)integer_at(reply, "wait_status");
         json_decref(reply);
+        p->child = 0;
         drain_errors(p);
         return crash(p, status);
     }
@@ -177,7 +210,7 @@ json_t *process_ask(process *p, const json_t *request, double timeout)
     char text[LONGEST_REPLY];
     size_t size = 0;
     struct pollfd sources[] = {{p->channel, POLLIN, 0}, {p->errors, POLLIN, 0}};
-    for (double deadline = now() + timeout; now() < deadline;) {
+    for (double deadline = now() + timeout; now() < deadline && !interruption();) {
         poll(sources, COUNT_OF(sources), POLL_MILLISECONDS);
         if (sources[1].revents && !collect_errors(p))
             sources[1].fd = -1;
@@ -186,11 +219,17 @@ json_t *process_ask(process *p, const json_t *request, double timeout)
             continue;
         ssize_t got = recv(p->channel, text + size, sizeof text - size, MSG_DONTWAIT);
         if (got <= 0)
-            return crash(p, finish(p, 2));
+            return crash(p, finish(p, cleanup_time));
         size += (size_t)got;
         if (text[size - 1] == '\n' || size == sizeof text)
             return parse_reply(p, text, size);
     }
-    finish(p, 0);
-    return ending(p, "timeout", formatted("the port did not answer within %g s", timeout));
+    drain_errors(p);
+    json_t *reply =
+        interruption()
+            ? ending(p, "stopped", json_string("the command was interrupted"))
+            : ending(p, "timeout", formatted("the port did not answer within %g s", timeout));
+    kill(p->pid, SIGINT);
+    finish(p, interrupted_time);
+    return reply;
 }

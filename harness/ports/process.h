@@ -7,7 +7,8 @@
 #include <sys/types.h>
 
 typedef struct {
-    pid_t pid; /* 0 when there is none. */
+    pid_t pid;   /* 0 when there is none. */
+    pid_t child; /* If the worker forks, the one that serves, which leads a group too. Else 0. */
     int channel, errors;
     int ticket;
     bool verbose;
@@ -15,15 +16,19 @@ typedef struct {
     char log[2048]; /* The end of what it wrote to standard error during the last request. */
 } process;
 
-/* A program that cannot be started is fatal. With `verbose`, what it prints is passed on. */
-void process_start(process *p, char *const command[], int arena_descriptor, bool verbose);
+/* Returns 0 or an errno. With `verbose`, what it prints is passed on. It dies with the thread that
+ * starts it. */
+int process_start(process *p, char *const command[], char *const environment[],
+                  int arena_descriptor, bool verbose);
+
+/* Lets it clean up, then ends its process group. */
 void process_stop(process *p);
 
 /* Keeps an idle worker's threads off the cores, until the next request. */
 void process_pause(const process *p);
 
 /* Never NULL. If the process dies or takes too long, it is stopped, and the reply has the status
- * "crash" or "timeout" and its "stderr". */
+ * "crash" or "timeout" and its "stderr". If the command is interrupted, the status is "stopped". */
 json_t *process_ask(process *p, const json_t *request, double timeout);
 
 #endif

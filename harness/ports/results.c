@@ -1,5 +1,6 @@
 #include "harness/ports/results.h"
 
+#include "harness/base/digest.h"
 #include "harness/cases/store.h"
 
 #include <stdlib.h>
@@ -8,6 +9,7 @@ struct results_file {
     const char *path;
     store *store;
     const json_t *index;
+    json_t *attempted; /* Operations, as keys. */
 };
 
 static void check_digests(const results_file *file, const case_set *cases)
@@ -32,6 +34,20 @@ static bool is_absent_or_list(const json_t *object, const char *key)
     return !json_object_get(object, key) || json_is_array(json_object_get(object, key));
 }
 
+/* Those whose case file the program read, or of which it has an outcome. */
+static json_t *attempted_operations(const json_t *index, const case_set *cases)
+{
+    json_t *operations = json_object();
+    for (const test_case *t = cases->cases; t < cases->cases + cases->count; t++) {
+        json_t *name = safe_string(basename(t->path));
+        if (json_object_get(json_object_get(index, "golden"), text_of(name)) ||
+            json_object_get(json_object_get(index, "cases"), t->id))
+            json_object_set(operations, t->operation, json_true());
+        json_decref(name);
+    }
+    return operations;
+}
+
 results_file *results_open(const char *path, const case_set *cases)
 {
     results_file *file = allocate(1, sizeof *file);
@@ -43,12 +59,14 @@ results_file *results_open(const char *path, const case_set *cases)
         die("%s: \"cases\" must map each id to a list of outcomes", path);
     if (!is_absent_or_list(file->index, "features"))
         die("%s: \"features\" must be a list", path);
+    file->attempted = attempted_operations(file->index, cases);
     return file;
 }
 
 void results_close(results_file *file)
 {
     store_close(file->store);
+    json_decref(file->attempted);
     free(file);
 }
 
@@ -86,6 +104,21 @@ static void replay_buffers(const results_file *file, const char *id, const json_
     }
 }
 
+static void add_digest(const results_file *file, json_t *result)
+{
+    const element_type *type = element_type_named(text_at(result, "dtype"));
+    json_int_t start, count;
+    if (!type || !unpack(result, &(problem){{0}}, "{s:[II!]}", "bits", &start, &count) ||
+        start < 0 || count < 0 || start > store_count(file->store, type->width) - count)
+        return;
+    count = smaller(count, MOST_DIGESTED_BYTES / type->width);
+    void *elements = allocate((size_t)count, (size_t)type->width);
+    store_read(file->store, type->width, start, count, elements);
+    json_object_set_new(result, "digest",
+                        json_integer(digest_of_result(elements, (size_t)(count * type->width))));
+    free(elements);
+}
+
 /* A result of the wrong dtype or shape has no place to go. The judge will say what is wrong. */
 static void replay_results(const results_file *file, const char *id, const json_t *outcome,
                            const test_call *c, const arena *memory)
@@ -94,10 +127,12 @@ static void replay_results(const results_file *file, const char *id, const json_
     for (const output *o = c->outputs; o < c->outputs + c->output_count; o++) {
         if (o->source != FROM_RESULT)
             continue;
-        const json_t *result = json_array_get(json_object_get(outcome, "results"), position++);
+        json_t *result = json_array_get(json_object_get(outcome, "results"), position++);
         if (!equal(text_at(result, "dtype"), o->place.type->name) ||
-            !json_equal(json_object_get(result, "shape"), json_object_get(o->json, "shape")))
+            !json_equal(json_object_get(result, "shape"), json_object_get(o->json, "shape"))) {
+            add_digest(file, result);
             continue;
+        }
         void *elements = allocate((size_t)o->place.count, (size_t)o->place.type->width);
         read_elements(file, id, result, o->place.type, o->place.count, elements);
         arena_scatter(memory, &o->place, elements);
@@ -114,6 +149,9 @@ json_t *results_replay(const results_file *file, const char *id, size_t position
     json_t *outcome = json_array_get(outcomes, position);
     if (outcomes && !json_is_array(outcomes))
         die("%s: %s needs a list of outcomes, one for each call", file->path, id);
+    if (!json_object_get(file->attempted, c->operation))
+        return json_pack("{s:s, s:o}", "status", "absent", "message",
+                         formatted("the file was not made from the cases of %s", c->operation));
     if (!outcome)
         return json_pack("{s:s, s:s}", "status", "missing", "message",
                          "the file has no outcome for this call");

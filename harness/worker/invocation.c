@@ -1,5 +1,6 @@
 #include "harness/worker/invocation.h"
 
+#include "harness/base/digest.h"
 #include "harness/cases/builder.h"
 
 #include <stdlib.h>
@@ -38,6 +39,7 @@ static bool make_spare(const invocation *in, struct result *r, const element_typ
         return false;
     release_spare(in, r);
     r->spare = reshaped((view){.type = type}, rank, shape);
+    r->spare_size = (size_t)(r->spare.count * type->width);
     r->spare_memory = in->port->memory ? in->port->memory->allocate(in->state, (size_t)bytes)
                                        : malloc((size_t)bytes);
     r->tensor = tensor_of(in, &r->spare, r->spare_memory);
@@ -149,15 +151,32 @@ oc_port_result invocation_run(invocation *in)
     return in->port->run(in->state, &in->public);
 }
 
+/* NULL if the device does not give it back. */
+static json_t *digest_of_spare(const invocation *in, const struct result *r)
+{
+    const oc_port_memory *m = in->port->memory;
+    size_t size = (size_t)smaller((int64_t)r->spare_size, MOST_DIGESTED_BYTES);
+    void *copy = m ? allocate(size, 1) : NULL;
+    bool has_it = !m || m->download(in->state, copy, r->spare_memory, size) == 0;
+    json_t *digest =
+        has_it ? json_integer(digest_of_result(m ? copy : r->spare_memory, size)) : NULL;
+    free(copy);
+    return digest;
+}
+
+static json_t *describe_result(const invocation *in, const struct result *r)
+{
+    bool is_spare = r->spare_memory && r->tensor.data == r->spare_memory;
+    return json_pack("{s:s, s:o, s:o*}", "dtype", element_type_of(r->tensor.dtype)->name, "shape",
+                     integer_array(r->tensor.shape, r->tensor.ndim), "digest",
+                     is_spare ? digest_of_spare(in, r) : NULL);
+}
+
 void invocation_report(const invocation *in, json_t *reply)
 {
     json_t *results = member_or(reply, "results", json_array());
     for (const struct result *r = in->results; r < in->results + MAX_OUTPUTS; r++)
-        json_array_append_new(results,
-                              r->asked ? json_pack("{s:s, s:o}", "dtype",
-                                                   element_type_of(r->tensor.dtype)->name, "shape",
-                                                   integer_array(r->tensor.shape, r->tensor.ndim))
-                                       : json_null());
+        json_array_append_new(results, r->asked ? describe_result(in, r) : json_null());
     if (in->function.name)
         json_object_set_new(reply, "function",
                             json_pack("{s:I, s:b, s:i}", "calls",

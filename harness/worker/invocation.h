@@ -18,12 +18,14 @@ typedef struct {
     DLTensor tensors[MAX_ARGUMENTS];
     oc_port_function function;
     function_state function_state;
+    bool device_failed;
 
     struct result {
         bool asked;
         view *place; /* Where the case wants it, if anywhere. */
         view spare;  /* Used instead if the port asks for another shape or dtype. */
         void *spare_memory;
+        size_t spare_size;
         DLTensor tensor;
     } results[MAX_OUTPUTS];
 } invocation;

@@ -2,16 +2,18 @@
  *
  * request   members                                   reply, besides "status" and "message"
  * open      port, variant, threads, options           features, copies_buffers, emulated, limit,
- *                                                     forks, framework
- * run       operation, starts_case, start, size, at,  results: [{dtype, shape, aliases}], argument,
- *           has_holes, buffers, arguments, outputs    exception, function: {calls, ...}; from a C
+ *                                                     python, child (its pid, if it was forked)
+ * run       operation, starts_case, start, size, at,  results: [{dtype, shape, aliases, digest}],
+ *           has_holes, buffers, arguments, outputs    argument, exception, function: {calls, ...},
+ *                                                     changed_input: {argument, digest}; from a C
  *                                                     worker also seconds
  * time      as run, and seconds                       seconds: the time of one call, per sample
- * restart   (only to a worker that forks)
+ * restart   (only to a worker that was forked)
  *
- * "status" is ok, refused, unsupported or broken; crash and timeout come from whoever outlives the
- * worker. The call's memory is `size` bytes of the shared file from `start`, with buffer i at
- * at[i].
+ * "status" is ok, refused, unsupported, broken, absent (the port has no such function), no-room
+ * (the memory cannot be mapped) or device-error (the process is of no more use). Crash and timeout
+ * come from whoever outlives the worker. The call's memory is `size` bytes of the shared file from
+ * `start`, with buffer i at at[i]. A result has a digest if it does not fit its place there.
  */
 #ifndef HARNESS_PROTOCOL_H
 #define HARNESS_PROTOCOL_H

@@ -40,9 +40,9 @@ static json_t *reply_with(oc_port_result result, char message[OC_PORT_MESSAGE_SI
                      formatted("%.*s", OC_PORT_MESSAGE_SIZE, message));
 }
 
-static json_t *broken(const char *why)
+static json_t *failure(const char *status, const char *why)
 {
-    return json_pack("{s:s, s:o}", "status", "broken", "message", safe_string(why));
+    return json_pack("{s:s, s:o}", "status", status, "message", safe_string(why));
 }
 
 static bool load_plugin(const char *path, const oc_port **port, problem *p)
@@ -80,7 +80,7 @@ static json_t *open_port(worker *w, json_t *request)
     problem p;
     if (!find_port(w->table, text_at(request, "port"), &w->port, &p)) {
         w->port = NULL;
-        return broken(p.text);
+        return failure("broken", p.text);
     }
     const char *keys[MOST_OPTIONS], *values[MOST_OPTIONS], *key;
     oc_port_setup setup = {.variant = text_at(request, "variant"),
@@ -110,21 +110,26 @@ static json_t *open_port(worker *w, json_t *request)
     return reply;
 }
 
-static void map_shared_memory(worker *w, off_t start, size_t size, bool has_holes)
+/* False if the address space has no room for it. */
+static bool map_shared_memory(worker *w, off_t start, size_t size, bool has_holes)
 {
-    if (start == w->start && size == w->size)
-        return;
+    if (w->shared && start == w->start && size == w->size)
+        return true;
     if (w->shared)
         munmap(w->shared - GUARD_BYTES, w->size + 2 * (size_t)GUARD_BYTES);
+    w->shared = NULL;
     char *guarded = mmap(NULL, size + 2 * (size_t)GUARD_BYTES, PROT_NONE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (guarded == MAP_FAILED)
+        return false;
     int flags = MAP_SHARED | MAP_FIXED | (has_holes ? 0 : MAP_POPULATE);
-    if (guarded == MAP_FAILED || mmap(guarded + GUARD_BYTES, size, PROT_READ | PROT_WRITE, flags,
-                                      ARENA_DESCRIPTOR, start) == MAP_FAILED)
+    if (mmap(guarded + GUARD_BYTES, size, PROT_READ | PROT_WRITE, flags, ARENA_DESCRIPTOR, start) ==
+        MAP_FAILED)
         die("cannot map the shared memory: %s", strerror(errno));
     w->shared = guarded + GUARD_BYTES;
     w->start = start;
     w->size = size;
+    return true;
 }
 
 /* Runs the call `count` times and waits for the device, whose clock it prefers to the host's. */
@@ -138,11 +143,8 @@ static oc_port_result repeat(const worker *w, invocation *in, int64_t count, dou
         result = invocation_run(in);
     failed |= m && !has_timer && m->synchronize(w->state) != 0;
     *seconds = now() - start;
-    if (failed || (has_timer && m->stop_timer(w->state, seconds) != 0)) {
-        strcpy(in->public.message, "its device reported an error");
-        return OC_PORT_BROKEN;
-    }
-    return result;
+    in->device_failed = failed || (has_timer && m->stop_timer(w->state, seconds) != 0);
+    return in->device_failed ? OC_PORT_BROKEN : result;
 }
 
 static long page_faults(void)
@@ -191,12 +193,13 @@ static json_t *invoke(const worker *w, const json_t *request, char *memory)
     invocation in;
     problem p;
     if (!invocation_prepare(&in, request, w->table, w->port, w->state, memory, &p))
-        return broken(p.text);
+        return failure("broken", p.text);
     json_t *samples = json_array();
     oc_port_result result = number_at(request, "seconds") > 0
                                 ? take_samples(w, &in, number_at(request, "seconds"), samples)
                                 : run_once(w, &in, samples);
-    json_t *reply = reply_with(result, in.public.message);
+    json_t *reply = in.device_failed ? failure("device-error", "its device reported an error")
+                                     : reply_with(result, in.public.message);
     json_object_set_new(reply, "seconds", samples);
     invocation_report(&in, reply);
     invocation_release(&in);
@@ -205,22 +208,23 @@ static json_t *invoke(const worker *w, const json_t *request, char *memory)
 
 static json_t *serve_call(worker *w, const json_t *request)
 {
-    map_shared_memory(w, integer_at(request, "start"), (size_t)integer_at(request, "size"),
-                      flag_at(request, "has_holes"));
+    if (!map_shared_memory(w, integer_at(request, "start"), (size_t)integer_at(request, "size"),
+                           flag_at(request, "has_holes")))
+        return failure("no-room", "it cannot map the call's memory");
     const oc_port_memory *m = w->port->memory;
     if (!m)
         return invoke(w, request, w->shared);
 
     char *copy = m->allocate(w->state, w->size);
     if (!copy)
-        return broken("it could not allocate device memory");
+        return failure("broken", "it could not allocate device memory");
     json_t *reply = NULL;
     if (m->upload(w->state, copy, w->shared, w->size) == 0)
         reply = invoke(w, request, copy);
     if (!reply || (m->download(w->state, w->shared, copy, w->size) != 0 &&
-                   !equal(text_at(reply, "status"), "broken"))) {
+                   !equal(text_at(reply, "status"), "device-error"))) {
         json_decref(reply);
-        reply = broken("it could not copy to or from its device");
+        reply = failure("device-error", "it could not copy to or from its device");
     }
     m->release(w->state, copy);
     return reply;

@@ -179,17 +179,23 @@ def index_fill_(x: Any, *rest: Any) -> None:
     _run(_index_fill_in_place, x, *rest)
 
 
+def _apply_eagerly(x: Any, f: Any) -> Any:
+    if settings.device != "cpu":
+        raise Unsupported("Tensor.apply_ runs only on the CPU")
+    return torch.Tensor.apply_(x, f)
+
+
 def apply(x: Any, f: Any) -> Any:
     if settings.variant:
         return _run(_apply_whole, x, formula_of(f))
-    return torch.clone(x).apply_(f)
+    return _apply_eagerly(torch.clone(x), f)
 
 
 def apply_(x: Any, f: Any) -> None:
     if settings.variant:
         _run(_apply_whole_in_place, x, formula_of(f))
     else:
-        torch.Tensor.apply_(x, f)
+        _apply_eagerly(x, f)
 
 
 def _backward(forward: Callable[..., Any], arguments: list[Any]) -> Callable[[], tuple[Any, Any]]:

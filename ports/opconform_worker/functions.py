@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
+from opconform_worker.arrays import np
 
 
 def _identity(x: Any) -> Any:

@@ -2,39 +2,22 @@
 
 from __future__ import annotations
 
-import importlib.util
-import sys
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-import numpy.typing as npt
-
-Array = npt.NDArray[Any]
-
-PORT_MODULE = "opconform_port"
+from opconform_worker.arrays import Array, np, strided_view
 
 
 class Unsupported(Exception):  # noqa: N818 - the name is the interface.
     pass
 
 
-def is_unsupported(error: BaseException) -> bool:
-    return any(kind.__name__ == "Unsupported" for kind in type(error).__mro__)
+class HookError(Exception):
+    """Names the hook that raised its cause."""
 
 
-def load(path: Path) -> ModuleType:
-    sys.path.append(str(path.parent))
-    specification = importlib.util.spec_from_file_location(PORT_MODULE, path)
-    assert specification and specification.loader
-    module = sys.modules[PORT_MODULE] = importlib.util.module_from_spec(specification)
-    specification.loader.exec_module(module)
-    return module
-
-
-class Defaults:
+class Hooks:
     DTYPES: Sequence[str] | None = None
     COPIES_BUFFERS = False
 
@@ -50,12 +33,7 @@ class Defaults:
         return buffer
 
     def make_view(self, buffer: Any, shape: list[int], strides: list[int], offset: int) -> Any:
-        width = buffer.itemsize
-        raw = buffer.view(f"u{width}")
-        view: Array = np.ndarray(
-            shape, raw.dtype, raw, offset * width, [s * width for s in strides]
-        )
-        return view.view(buffer.dtype)
+        return strided_view(buffer, shape, strides, offset)
 
     def to_numpy(self, tensor: Any) -> Array | None:
         return np.asarray(tensor) if hasattr(tensor, "__array__") else None
@@ -64,7 +42,7 @@ class Defaults:
         raise Unsupported("its tensors cannot need a gradient")
 
     def shares_memory(self, a: Any, b: Any) -> bool:
-        return bool(np.may_share_memory(np.asarray(a), np.asarray(b)))
+        return a is b or bool(np.may_share_memory(self.to_numpy(a), self.to_numpy(b)))
 
     def benchmark(self, operation: str, arguments: list[Any], outputs: list[Any]) -> Any:
         return None
@@ -73,12 +51,29 @@ class Defaults:
         pass
 
 
-def hooks_of(module: ModuleType) -> Defaults:
-    hooks = Defaults()
-    for name in vars(Defaults):
-        if not name.startswith("_") and hasattr(module, name):
-            setattr(hooks, name, getattr(module, name))
-    for dtype in hooks.DTYPES or ():
-        if dtype != "bfloat16" and dtype not in np.sctypeDict:
-            raise ValueError(f"DTYPES must hold names such as 'float32', not {dtype!r}")
+def _naming_errors(name: str, hook: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*arguments: Any) -> Any:
+        try:
+            return hook(*arguments)
+        except HookError:
+            raise
+        except Exception as error:
+            raise HookError(name) from error
+
+    return call
+
+
+def hooks_of(module: ModuleType) -> Hooks:
+    hooks = Hooks()
+    for name, default in vars(Hooks).items():
+        if not name.startswith("_"):
+            hook = getattr(module, name, getattr(hooks, name))
+            setattr(hooks, name, _naming_errors(name, hook) if callable(default) else hook)
     return hooks
+
+
+def check_dtypes(hooks: Hooks) -> None:
+    known = {"bfloat16", *np.sctypeDict}
+    for dtype in hooks.DTYPES or ():
+        if dtype not in known:
+            raise ValueError(f"DTYPES must hold names such as 'float32', not {dtype!r}")

@@ -2,40 +2,41 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import mmap
 import struct
 from typing import Any
 
-import numpy as np
-
+from opconform_worker.arrays import Array, copy_bits, digest, np, same_bits, strided_view
 from opconform_worker.functions import Function
-from opconform_worker.hooks import Array, Defaults, Unsupported
+from opconform_worker.hooks import Hooks, Unsupported
 
 Json = dict[str, Any]
 
-try:
-    BFLOAT16 = importlib.import_module("ml_dtypes").bfloat16
-except ModuleNotFoundError:
-    BFLOAT16 = None
+
+@functools.cache
+def _bfloat16() -> Any:
+    try:
+        return importlib.import_module("ml_dtypes").bfloat16
+    except ModuleNotFoundError:
+        return None
 
 
-def _dtype(name: str, hooks: Defaults) -> np.dtype[Any]:
+def _dtype(name: str, hooks: Hooks) -> np.dtype[Any]:
     if hooks.DTYPES is not None and name not in hooks.DTYPES:
         raise Unsupported(f"it has no {name}")
-    if name == "bfloat16" and BFLOAT16 is None:
+    if name == "bfloat16" and _bfloat16() is None:
         raise Unsupported("bfloat16 needs the package ml_dtypes")
-    return np.dtype(BFLOAT16 if name == "bfloat16" else name)
+    return np.dtype(_bfloat16() if name == "bfloat16" else name)
 
 
-def _copy_bits(source: Array, target: Array) -> None:
-    if (source.ctypes.data, source.strides) != (target.ctypes.data, target.strides):
-        bits = f"u{source.itemsize}"
-        np.copyto(target.view(bits), source.view(bits))
+def _layout(view: Json) -> tuple[Any, ...]:
+    return view["buffer"], view["shape"], view["strides"], view["offset"]
 
 
 class Invocation:
-    def __init__(self, request: Json, memory: mmap.mmap, hooks: Defaults) -> None:
+    def __init__(self, request: Json, memory: mmap.mmap, hooks: Hooks) -> None:
         self._request, self._hooks = request, hooks
         self._buffers = [
             np.frombuffer(memory, _dtype(buffer["dtype"], hooks), buffer["length"], at)
@@ -45,13 +46,29 @@ class Invocation:
         self._function: Function | None = None
         self.arguments = [self._argument(each) for each in request["arguments"]]
 
+        written = [_layout(each) for each in request["outputs"] if each["source"] != "result"]
+        self._inputs = {
+            position: each
+            for position, each in enumerate(request["arguments"])
+            if each["kind"] == "tensor" and _layout(each) not in written
+        }
+        # Only an input beside an output can rightly differ from the shared memory afterwards.
+        self._before = {
+            position: self._place(each).copy()
+            for position, each in self._inputs.items()
+            if any(each["buffer"] == layout[0] for layout in written)
+        }
+
+    def _place(self, view: Json) -> Array:
+        number, *layout = _layout(view)
+        return strided_view(self._buffers[number], *layout)
+
     def _tensor(self, view: Json) -> Any:
         """Each buffer is converted once, so that the framework knows which views share it."""
-        number = view["buffer"]
+        number, *layout = _layout(view)
         if number not in self._converted:
             self._converted[number] = self._hooks.from_numpy(self._buffers[number])
-        buffer = self._converted[number]
-        return self._hooks.make_view(buffer, view["shape"], view["strides"], view["offset"])
+        return self._hooks.make_view(self._converted[number], *layout)
 
     def _argument(self, given: Json) -> Any:
         kind = given["kind"]
@@ -79,28 +96,44 @@ class Invocation:
         array = self._hooks.to_numpy(tensor)
         if array is None:
             return {"dtype": type(tensor).__name__}
-        if output:
-            buffer = self._buffers[output["buffer"]]
-            if array.dtype == buffer.dtype and list(array.shape) == output["shape"]:
-                place = Defaults().make_view(
-                    buffer, output["shape"], output["strides"], output["offset"]
-                )
-                _copy_bits(array, place)
         description: Json = {"dtype": str(array.dtype), "shape": array.shape}
+        place = self._place(output) if output else None
+        if place is not None and (array.dtype, array.shape) == (place.dtype, place.shape):
+            copy_bits(array, place)
+        else:
+            description["digest"] = digest(array)
         if output and output.get("fresh"):
-            description["aliases"] = self._hooks.shares_memory(tensor, self.arguments[0])
+            description["aliases"] = bool(self._hooks.shares_memory(tensor, self.arguments[0]))
         return description
 
-    def _bring_buffers_back(self) -> None:
-        for number, converted in self._converted.items():
-            array = self._hooks.to_numpy(converted)
-            if array is None:
-                raise TypeError("to_numpy() does not take what from_numpy() gave")
-            _copy_bits(array, self._buffers[number])
+    def _read_back(self, tensor: Any, made_by: str) -> Array:
+        array = self._hooks.to_numpy(tensor)
+        if array is None:
+            raise TypeError(f"to_numpy() does not take what {made_by}() gave")
+        return array
+
+    def _changed_input(self) -> Json | None:
+        """Where tensors have value semantics, assigning to a view leaves its buffer as it was."""
+        for position, view in self._inputs.items():
+            after = self._read_back(self.arguments[position], "make_view")
+            place = self._place(view)
+            if same_bits(after, place):
+                continue
+            # The hooks may lose something by themselves, so a new view of the old bits is the test.
+            before = np.array(self._before.get(position, place), order="C")
+            strides = [stride // before.itemsize for stride in before.strides]
+            buffer = self._hooks.from_numpy(before.reshape(-1))
+            unused = self._hooks.make_view(buffer, view["shape"], strides, 0)
+            if not same_bits(after, self._read_back(unused, "make_view")):
+                return {"argument": position, "digest": digest(after)}
+        return None
 
     def finish(self, returned: Any) -> Json:
-        self._bring_buffers_back()
+        for number, converted in self._converted.items():
+            if converted is not self._buffers[number]:
+                copy_bits(self._read_back(converted, "from_numpy"), self._buffers[number])
         report: Json = {"function": self._function.report()} if self._function else {}
+        report["changed_input"] = self._changed_input()
         for output in self._outputs("argument"):
             report["argument"] = self._deliver(self.arguments[output["argument"]], output)
         if not self._request["operation"].endswith("_"):

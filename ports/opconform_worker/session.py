@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import errno
 import functools
 import mmap
+import os
 import sys
 import traceback
-from pathlib import Path
 from types import ModuleType
 
-from opconform_worker import FRAMEWORKS, hooks
+from opconform_worker.hooks import HookError, Hooks, check_dtypes, hooks_of
 from opconform_worker.invocation import Invocation, Json
+from opconform_worker.script import Script
 from opconform_worker.timing import take_samples
 
 ARENA = 4
@@ -21,27 +23,19 @@ def _text(error: BaseException) -> str:
     return " ".join(str(error).replace("\0", " ").split())[:LONGEST_MESSAGE]
 
 
-def _ended_by(error: Exception, status: str) -> Json:
-    kind, text = type(error).__name__, _text(error)
-    if hooks.is_unsupported(error):
-        status = "unsupported"
-    elif any(each.__name__ == "AdapterError" for each in type(error).__mro__):
-        status = "broken"
-    message = f"{kind}: {text}" if status == "broken" else text
-    lines = [
-        line
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") == hooks.PORT_MODULE
-    ]
-    if lines and status != "unsupported":
-        message += f" (line {lines[-1]})"
-    return {"status": status, "message": message, "exception": {"type": kind, "message": text}}
+def _is_a(error: BaseException, name: str) -> bool:
+    return any(kind.__name__ == name for kind in type(error).__mro__)
+
+
+def _original(error: BaseException) -> BaseException:
+    return error.__cause__ if isinstance(error, HookError) and error.__cause__ else error
 
 
 class Session:
-    def __init__(self) -> None:
+    def __init__(self, script: Script, forked: bool) -> None:
+        self._script, self._forked = script, forked
         self._module = ModuleType("no port")
-        self._hooks = hooks.Defaults()
+        self._hooks = Hooks()
         self._mapping: tuple[int, mmap.mmap] | None = None
 
     def answer(self, request: Json) -> Json:
@@ -51,42 +45,84 @@ class Session:
             return self._call(request)
         except Exception as error:
             # Not raised by the operation, so never a refusal.
-            return _ended_by(error, "broken")
+            return self._ended_by(error, "broken")
+
+    def _ended_by(self, raised: Exception, status: str) -> Json:
+        error = _original(raised)
+        kind, text = type(error).__name__, _text(error)
+        exception = {"type": kind, "message": text}
+        if _is_a(error, "Unsupported"):
+            return {"status": "unsupported", "message": text, "exception": exception}
+        if _is_a(error, "AdapterError"):
+            status = "broken"
+        message = f"{kind}: {text}" if status == "broken" else text
+        if status == "broken" and error is not raised:
+            message = f"the hook {raised}() raised {message}"
+        lines = [
+            line
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_code.co_filename == str(self._script.path)
+        ]
+        if lines:
+            message += f" (line {lines[-1]})"
+        return {"status": status, "message": message, "exception": exception}
 
     def _open(self, request: Json) -> Json:
         try:
-            self._module = hooks.load(Path(request["port"]))
-            self._hooks = hooks.hooks_of(self._module)
-            version = self._hooks.setup(request["variant"], request["options"], request["threads"])
-        except ModuleNotFoundError as error:
-            return {"status": "unsupported", "message": f"{sys.executable} lacks {error.name}"}
-        except Exception as error:
-            return _ended_by(error, "broken")
+            self._module = self._script.run_body()
+            setup = hooks_of(self._module).setup
+            version = setup(request["variant"], request["options"], request["threads"])
+            self._hooks = hooks_of(self._module)  # setup() may have changed them, for a device.
+            check_dtypes(self._hooks)
+        except Exception as raised:
+            error = _original(raised)
+            if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
+                return {"status": "unsupported", "message": f"{sys.executable} lacks {error.name}"}
+            return self._ended_by(raised, "broken")
         return {
             "status": "ok",
             "message": str(version or ""),
             "features": ["sequences", "element-functions", "tensor-functions"],
             "copies_buffers": bool(self._hooks.COPIES_BUFFERS),
-            "forks": True,
-            "framework": any(name in sys.modules for name in FRAMEWORKS),
+            "python": True,
+            "child": os.getpid() if self._forked else 0,
         }
 
-    def _memory(self, start: int, size: int) -> mmap.mmap:
-        # An old mapping goes when the last array in it does.
+    def _memory(self, start: int, size: int) -> mmap.mmap | None:
+        """None if there is no room for it. An old mapping goes when the last array in it does."""
         if not self._mapping or (self._mapping[0], len(self._mapping[1])) != (start, size):
-            self._mapping = start, mmap.mmap(ARENA, size, offset=start)
+            self._mapping = None
+            try:
+                self._mapping = start, mmap.mmap(ARENA, size, offset=start)
+            except OSError as error:
+                if error.errno != errno.ENOMEM:
+                    raise
+                return None
         return self._mapping[1]
+
+    def _wait(self, reply: Json) -> Json:
+        """A device reports a call's error at the wait. If it does so again, it is lost."""
+        try:
+            self._hooks.synchronize()
+            return reply
+        except HookError as error:
+            try:
+                self._hooks.synchronize()
+            except HookError:
+                return self._ended_by(error, "broken") | {"status": "device-error"}
+            return self._ended_by(error, "refused") if reply["status"] == "ok" else reply
 
     def _call(self, request: Json) -> Json:
         name, budget = request["operation"], request.get("seconds", 0)
         operation = getattr(self._module, name, None)
         if operation is None:
-            return {"status": "unsupported", "message": f"it has no function {name}"}
+            return {"status": "absent", "message": f"it has no function {name}"}
+        memory = self._memory(request["start"], request["size"])
+        if memory is None:
+            return {"status": "no-room", "message": "it cannot map the call's memory"}
         if request["starts_case"]:
             self._hooks.reset()
-        invocation = Invocation(
-            request, self._memory(request["start"], request["size"]), self._hooks
-        )
+        invocation = Invocation(request, memory, self._hooks)
         call = functools.partial(operation, *invocation.arguments)
         if request["request"] == "time":
             outputs = invocation.preallocated_outputs()
@@ -98,6 +134,8 @@ class Session:
         try:
             returned = call()
         except Exception as error:
-            reply = _ended_by(error, "refused")
-        self._hooks.synchronize()
-        return reply | invocation.finish(returned)
+            reply = self._ended_by(error, "refused")
+        reply = self._wait(reply)
+        if reply["status"] not in ("ok", "refused"):
+            return reply
+        return reply | invocation.finish(returned if reply["status"] == "ok" else None)

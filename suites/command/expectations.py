@@ -4,7 +4,7 @@ import json
 import unittest
 import xml.etree.ElementTree as ET
 
-from suites.support import CommandTest, verdicts
+from suites.support import SOURCE, CommandTest, only, verdicts
 
 # Reads the sign by comparison, so it is wrong for y = -0 and y = -NaN. It crashes on 33 elements.
 PORT = """
@@ -73,6 +73,62 @@ class Expectations(CommandTest):
         self.expect("", RIGHT, ABSENT, more=["--require=copysign_/*"], status=1)
         self.expect(f"unsupported {ABSENT}: later", RIGHT, ABSENT, more=["--require=*"])
 
+    def test_a_run_that_judged_nothing_fails(self):
+        known = self.write("known", "unsupported *: not yet\nbroken *: nor this")
+        for source in (
+            "def copysign(x, y): return typo",
+            "def from_numpy(_): 1 / 0\ncopysign = max",
+        ):
+            self.write("port.py", source)
+            words = ("--expect", known, "--filter", RIGHT, "--junit=run.xml")
+            self.assertEqual(verdicts(self.check("port.py", *words, status=1)[1]), {"expected"})
+            self.assertIn("no case was judged", self.read("run.xml"))
+            self.opconform("report", "run.json", "-o", "report")
+            self.assertIn("no case was judged", self.read("report/summary.md"))
+
+    def test_a_line_on_a_function_that_the_port_lacks_fails_the_run(self):
+        for kind in ("bug", "differs", "crash", "flaky"):
+            printed, _ = self.expect(f"{kind} {ABSENT}: a", RIGHT, ABSENT, status=1)
+            self.assertIn("line 1: it lists copysign_, which the port lacks", printed)
+        self.opconform("report", "run.json", "-o", "report")
+        self.assertIn("which the port lacks", self.read("report/index.html"))
+        self.expect(f"bug {ABSENT} {WRONG}: one is there", WRONG, ABSENT)
+        self.expect(f"bug {ABSENT}: it is not selected", RIGHT)
+
+    def test_a_missing_dtype_is_no_missing_function(self):
+        self.write("port.py", "from numpy import copysign\nDTYPES = ['float32']")
+        plugin = self.compile_plugin(SOURCE / "ports/examples/my_port.c")
+        for port in ("port.py", plugin):
+            for lacking, status in (
+                ("copysign/size/int8/7", 0),
+                ("apply/map/int8/element-square", 1),
+            ):
+                known = self.write("known", f"bug {lacking}: a")
+                _, cases = self.check(port, "--expect", known, *only(RIGHT, lacking), status=status)
+                self.assertEqual(cases[lacking]["verdict"], "unsupported")
+
+    def test_every_id_can_have_a_line_of_its_own(self):
+        ids = [line.split()[0] for line in self.opconform("list").stdout.splitlines()][:10000]
+        known = self.write("known", "".join(f"bug {id}: a\n" for id in ids))
+        _, cases = self.check("cpu", "--expect", known, "--shard=1/100", status=1)
+        listed = {id for id, case in cases.items() if case["verdict"] == "unexpected-pass"}
+        self.assertEqual(listed, cases.keys() & ids)
+
+    def test_the_draft_covers_a_hook_that_fails(self):
+        self.write(
+            "port.py",
+            """
+            from numpy import copysign
+            def from_numpy(buffer):
+                assert buffer.dtype != "float16"
+                return buffer
+        """,
+        )
+        selection = only("copysign/size/float{16,32}/7")
+        self.check("port.py", *selection, "--draft=draft", status=1)
+        self.assertIn("\nbroken ", self.read("draft"))
+        self.check("port.py", *selection, "--expect=draft")
+
     def test_a_bad_line_is_named(self):
         for line, cause in {
             "bug copysign.zero": "needs a reason",
@@ -127,6 +183,38 @@ class Shards(CommandTest):
         )
         self.assertIn("incomplete", (self.directory / "some/index.html").read_text())
         self.refuses("report", "1.json", "1.json", "-o", "twice", saying="given before")
+
+    def test_shards_that_were_held_to_different_standards_are_refused(self):
+        def shard(part, *words):
+            self.opconform(
+                "check",
+                "cpu",
+                "--clause=copysign.zero",
+                f"--shard={part}/2",
+                f"--json={part}.json",
+                *words,
+            )
+
+        self.write("one", "flaky copysign.zero: a")
+        self.write("same", "# A copy\r\nflaky  copysign.zero: b\r\n")
+        self.write("other", "flaky copysign.nan: a")
+        shard(1, "--expect=one")
+        for words, cause in {
+            ("--expect=other",): "--expect files differ: one and other",
+            (): "--expect files differ: one and none",
+            ("--expect=one", "--require=*"): "--require options differ",
+        }.items():
+            shard(2, *words)
+            self.refuses(
+                "report",
+                "1.json",
+                "2.json",
+                "-o",
+                "all",
+                saying=f"1.json and 2.json are shards of one run, but their {cause}",
+            )
+        shard(2, "--expect=same")
+        self.opconform("report", "1.json", "2.json", "-o", "all")
 
 
 if __name__ == "__main__":

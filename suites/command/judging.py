@@ -3,7 +3,7 @@
 import sys
 import unittest
 
-from suites.support import CommandTest, verdicts
+from suites.support import CommandTest, not_passed, only, sizes, verdicts
 
 ZERO = "copysign/zero/float32/minus-zero-y"
 
@@ -68,9 +68,9 @@ class PlugIn(CommandTest):
 
     def test_a_crash_costs_one_case(self):
         port = self.planted("if (n == 33) *(volatile int *)0 = 0;")
-        sizes = [f"copysign/size/float32/{n}" for n in (7, 33, 80)]
-        _, cases = self.check(port, *(f"--filter={size}" for size in sizes), status=1)
-        self.assertEqual([cases[size]["verdict"] for size in sizes], ["pass", "crash", "pass"])
+        ids = sizes(7, 33, 80)
+        _, cases = self.check(port, *only(*ids), status=1)
+        self.assertEqual([cases[size]["verdict"] for size in ids], ["pass", "crash", "pass"])
 
     def test_an_unusable_plug_in_is_refused(self):
         self.refuses(
@@ -139,91 +139,83 @@ def copysign(x, y):
     while x.size == 255: pass
     return np.copysign(x, y)
 """
-        sizes = [f"copysign/size/float32/{n}" for n in (1, 7, 33, 80, 255, 1025)]
-        cases = self.judge(source, "--timeout=3", *(f"--filter={size}" for size in sizes))
-        got = [cases[size]["verdict"] for size in sizes]
+        ids = sizes(1, 7, 33, 80, 255, 1025)
+        cases = self.judge(source, "--timeout=3", *only(*ids))
+        got = [cases[size]["verdict"] for size in ids]
         self.assertEqual(got, ["pass", "crash", "crash", "crash", "timeout", "pass"])
-        for size in sizes[1:5]:
+        for size in ids[1:5]:
             self.assertIn("last words", cases[size]["stderr"])
-        self.assertIn(" --timeout 3", cases[sizes[4]]["rerun"])
+        self.assertIn(" --timeout 3", cases[ids[4]]["rerun"])
 
-    def test_a_death_after_the_answer_costs_no_other_case(self):
+    def test_an_argument_with_value_semantics_is_read_back(self):
         source = """
-import os
-class Result(np.ndarray):
-    def __del__(self):
-        if self.size == 33 and self.base is not None: os.abort()
-def copysign(x, y):
-    out = np.copysign(x, y).view(Result)
-    if x.size == 80:
-        write = os.write
-        os.write = lambda *arguments: (write(*arguments), os.abort())
-    return out
-"""
-        sizes = [f"copysign/size/float32/{n}" for n in (7, 33, 80, 255, 1025)]
-        cases = self.judge(source, *(f"--filter={size}" for size in sizes))
-        self.assertEqual([cases[sizes[i]]["verdict"] for i in (0, 3, 4)], ["pass"] * 3)
-
-    def test_damage_is_blamed_on_its_cause(self):
-        source = """
-import sys
-%s
-spoiled = []
-def copysign(x, y):
-    out = x if spoiled else np.copysign(x, y)
-    if x.size == 33: spoiled.append(True)
-    return out
-"""
-        sizes = [f"copysign/size/float32/{n}" for n in (1, 7, 33, 80, 255)]
-        # A port that has imported a framework is confirmed in bulk.
-        for preamble in ("", "sys.modules['jax'] = sys"):
-            cases = self.judge(source % preamble, *(f"--filter={size}" for size in sizes))
-            self.assertEqual(
-                [each for each in sizes if cases[each]["verdict"] != "pass"], [sizes[2]]
-            )
-            self.assertIn(
-                f"spoils a later case, which passes alone: {sizes[3]}", cases[sizes[2]]["message"]
-            )
-
-    def test_a_bad_call_that_is_let_through_spoils_no_other_verdict(self):
-        source = """
-import os, sys
-%s
-damaged = []
+def from_numpy(buffer): return buffer.copy()
+def make_view(buffer, shape, strides, offset):
+    steps = [buffer.itemsize * stride for stride in strides]
+    return np.lib.stride_tricks.as_strided(buffer[offset:], shape, steps).copy()
 def index_fill(x, axis, index, value):
-    out = x.copy()
-    try:
-        np.moveaxis(out, axis, 0)[index] = value
-    except IndexError:
-        damaged.append(True)
-        return out
-    if damaged: %s
-    return out
+    out = x%s
+    np.moveaxis(out, axis, 0)[index] = value
+    return out.copy()
 """
-        selection = ["--filter=index_fill/bounds/float32/*", "--filter=index_fill/size/float32/*"]
-        for preamble in ("", "sys.modules['jax'] = sys"):
-            for symptom in ("return x", "os.abort()"):
-                cases = self.judge(source % (preamble, symptom), *selection)
-                self.assertEqual(
-                    {(case["clause"], case.get("cause")) for case in cases.values()},
-                    {("index_fill.bounds", "accepted"), ("tensor.size", None)},
-                )
+        selection = [
+            "--clause=tensor.untouched",
+            "--filter=index_fill/*/float32/*",
+            "--exclude=*/index-*",
+        ]
+        for case in self.judge(source % "", *selection).values():
+            self.assertEqual(case["cause"], "stray")
+            self.assertIn("it changed x", case["message"])
+        self.write("port.py", "import numpy as np" + source % ".copy()")
+        self.check("port.py", *selection)
 
-    def test_a_bad_call_is_no_excuse_for_damage_by_a_valid_one(self):
+    def test_an_error_in_a_hook_names_the_hook(self):
+        for hook in ("from_numpy", "make_view", "to_numpy", "reset", "shares_memory"):
+            source = f"def {hook}(*_): raise ValueError('no')\ndef apply(x, f): return f(x) + 0"
+            cases = self.judge(source, "--filter=apply/exact/float32/element-dense")
+            (case,) = cases.values()
+            self.assertIn(f"the hook {hook}() raised ValueError", case["message"])
+
+    def test_sharing_is_found_through_to_numpy(self):
         source = """
-import sys
-sys.modules['jax'] = sys
-spoiled = []
-def index_fill(x, axis, index, value):
-    out = x.copy()
-    if not spoiled:
-        np.moveaxis(out, axis, 0)[index[abs(index) < x.shape[axis]]] = value
-    if x.shape[axis] == 33: spoiled.append(True)
-    return out
+class Tensor:
+    def __init__(self, array): self.array = array
+    def __array__(self, *_, **__): raise ValueError("as bfloat16 does")
+def make_view(buffer, shape, strides, offset): return Tensor(buffer.reshape(shape))
+def to_numpy(tensor): return getattr(tensor, "array", tensor)
+def apply(x, f): return Tensor(x.array[...])
 """
-        names = ("untouched/float32/index-n", "size/float32/axis-33", "size/float32/axis-255")
-        cases = self.judge(source, *(f"--filter=index_fill/{name}" for name in names))
-        self.assertEqual(cases[f"index_fill/{names[1]}"]["cause"], "state")
+        (case,) = self.judge(source, "--filter=apply/exact/float32/element-dense").values()
+        self.assertIn("shares memory", case["message"])
+
+    def test_a_sticky_device_error_costs_one_case(self):
+        source = """
+lost = []
+def synchronize():
+    if lost: raise RuntimeError("device-side assert triggered")
+def copysign(x, y):
+    if x.size == 33: lost.append(True)
+    return np.copysign(x, y)
+"""
+        failed = not_passed(self.judge(source, "--filter=copysign/size/float32/*"))
+        self.assertEqual(
+            {id: case["cause"] for id, case in failed.items()}, {sizes(33)[0]: "device"}
+        )
+        self.assertIn("device-side assert", failed[sizes(33)[0]]["message"])
+
+    def test_an_error_at_the_wait_is_that_calls_refusal(self):
+        source = """
+pending = []
+def synchronize():
+    if pending: raise pending.pop()
+def copysign(x, y):
+    if x.size == 33: pending.append(ValueError("late"))
+    return np.copysign(x, y)
+"""
+        failed = not_passed(self.judge(source, *only(*sizes(7, 33, 80))))
+        self.assertEqual(
+            {id: case["cause"] for id, case in failed.items()}, {sizes(33)[0]: "refused"}
+        )
 
     def test_a_port_that_cannot_load_gets_one_line(self):
         python = ["--python", sys.executable]

@@ -1,2 +1,4 @@
-test_scripts += suites/command/expectations.py suites/command/judging.py \
-	suites/command/reporting.py suites/command/usage.py
+test_scripts += suites/command/baselines.py suites/command/confirming.py suites/command/diff.py \
+	suites/command/expectations.py suites/command/jobs.py suites/command/judging.py \
+	suites/command/loading.py suites/command/outputs.py suites/command/reporting.py \
+	suites/command/usage.py

@@ -8,13 +8,13 @@ import subprocess
 import sys
 import unittest
 
-from suites.support import OPCONFORM, CommandTest
+from suites.support import BUILD, OPCONFORM, SOURCE, CommandTest, only, sizes, verdicts
 
 
 class Usage(CommandTest):
     def test_every_command_has_help(self):
         overview = self.opconform("--help").stdout
-        for command in ("list", "show", "check", "fuzz", "bench", "report"):
+        for command in ("list", "show", "check", "diff", "fuzz", "bench", "report"):
             self.assertIn(command, overview)
             self.assertIn(f"Usage: opconform {command}", self.opconform(command, "--help").stdout)
 
@@ -24,6 +24,9 @@ class Usage(CommandTest):
             ("check",): "usage: opconform check",
             ("check", "cpu", "--level=all"): "--level must be core, rfc or strict",
             ("check", "cpu", "--shard=0/2"): "from 1 to 2",
+            ("check", "cpu", "--jobs=0"): "--jobs must be",
+            ("check", "cpu", "--max-failures=0"): "--max-failures must be",
+            ("diff", "old.json"): "usage: opconform diff",
             ("check", "cpu", "--timeout=soon"): "--timeout must be",
             ("check", "cpu", "--port-option=fast"): "KEY=VALUE",
             ("check", "cpu", "--filter=copysign"): "no case matches --filter",
@@ -43,16 +46,46 @@ class Usage(CommandTest):
             with self.subTest(words):
                 self.refuses(*words, saying=cause)
 
-    def test_no_output_replaces_what_the_user_wrote(self):
-        port, known = self.write("port.py", "# port"), self.write("known", "# known")
-        self.refuses("check", "port.py", "--json", port, saying="also names it")
-        self.refuses("check", "cpu", "--expect=known", "--junit", known, saying="also names it")
-        self.refuses("check", "cpu", "--draft=known", saying="remove it")
-        self.assertEqual((port.read_text(), known.read_text()), ("# port", "# known"))
-
     def test_a_filter_takes_braces(self):
         lines = self.opconform("list", "--filter=copysign/size/{int8,float32}/7").stdout
         self.assertEqual(len(lines.splitlines()), 2)
+
+    def test_an_idle_alternative_gets_a_note(self):
+        for option in ("--filter", "--require"):
+            done = self.opconform(
+                "check", "cpu", "--clause=copysign.zero", option, "{copysign,where}/*"
+            )
+            self.assertIn("no case matches where/*", done.stderr)
+            self.refuses("check", "cpu", option, "{gather,where}/*", saying="no case matches")
+
+    def test_a_port_with_one_operation_gets_one_line_for_the_rest(self):
+        self.write("port.py", "from numpy import copysign")
+        selection = only("*/zero-d/float32/*", "*_grad/size/float32/7")
+        printed, _ = self.check("port.py", *selection, "--level=core")
+        self.assertEqual(re.findall(r"^(\w+) +core", printed, re.M), ["copysign"])
+        self.assertRegex(printed, r"\nUnsupported: all of apply, .*index_fill")
+
+    def test_a_results_file_of_one_operation_lacks_the_others(self):
+        writer = SOURCE / "ports/examples/write_results.py"
+        self.run_program(sys.executable, writer, BUILD / "golden/copysign.h5", "results.h5")
+        printed, cases = self.check("results.h5", *only("copysign/zero/float32/*-y", "index_fill*"))
+        self.assertEqual(verdicts(cases), {"pass", "unsupported"})
+        self.assertIn("Unsupported: all of index_fill, index_fill_, index_fill_grad.", printed)
+        self.assertLess(len(printed.splitlines()), 10)
+        self.check(
+            "results.h5", *only("copysign/zero/float32/*-y", "index_fill*"), "--require=*", status=1
+        )
+
+    def test_a_log_gets_a_line_of_progress(self):
+        self.write("port.py", "import time\ndef copysign(x, y): time.sleep(100)")
+        words = [OPCONFORM, "check", "port.py", "--python", sys.executable, *only(*sizes(7, 33))]
+        with subprocess.Popen(
+            words, cwd=self.directory, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        ) as process:
+            line = process.stderr.readline()
+            process.terminate()
+            process.communicate()
+        self.assertRegex(line, r"^opconform: 0 of 2 cases after \d+ s, 0 failed\n$")
 
     def test_a_level_takes_those_before_it(self):
         for level, wanted in (("core", {"core"}), ("rfc", {"core", "rfc"})):

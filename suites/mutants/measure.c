@@ -1,6 +1,6 @@
 /* Runs the golden set on a share of the mutants, and prints the table of docs/testing.md. */
 #include "harness/base/cleanup.h"
-#include "harness/check/runner.h"
+#include "harness/check/attempt.h"
 #include "suites/mutants/mutant.h"
 
 #include <stdlib.h>
@@ -37,7 +37,7 @@ static bool fails(survey *s, port *p, const test_case *t)
 {
     if (!can_be_asked(p, t))
         return false;
-    json_t *finding = run_case(p, &s->memory, t);
+    json_t *finding = attempt_case(p, &s->memory, t);
     bool failed = is_failure(finding);
     json_decref(finding);
     return failed;

@@ -48,7 +48,7 @@ class Installed(CommandTest):
     def test_it_uses_its_own_files(self):
         shown = self.shell("opconform show copysign/nan/float16/every-y")
         self.assertIn(str(self.bin), shown)
-        port = self.write("where.py", "import sys\nraise ValueError(sys.argv[0])")
+        port = self.write("where.py", "import sys\nraise ValueError(sys._getframe(1).f_code)")
         self.assertIn(str(self.bin), self.shell(f"opconform check {port} 2>&1 || true"))
         self.assertTrue(list(self.bin.parent.rglob("man1/opconform.1")))
 

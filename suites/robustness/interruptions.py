@@ -1,24 +1,30 @@
 """A signal or a full disk leaves no worker and no half-written output, and never gives status 0."""
 
+import json
 import os
 import resource
 import select
 import signal
 import subprocess
 import unittest
+import xml.etree.ElementTree as ET
 
 from suites.robustness.containers import case, case_index, write
 from suites.support import OPCONFORM, CommandTest
 
-# It and a child of its own hold a pipe open for as long as they live.
+# It hangs in its fourth call. It and a child of its own then hold a pipe open for as long as they live.
 HANGING_PORT = """
     #include <fcntl.h>
     #include <opconform_port.h>
+    #include <stdlib.h>
     #include <unistd.h>
     static oc_port_result run(void *state, oc_port_call *call)
     {
+        static int calls;
+        if (++calls <= 3)
+            return OC_PORT_REFUSED;
         int alive = open("alive", O_WRONLY);
-        if (fork() == 0 && write(alive, "!", 1) != 1)
+        if (fork() == 0 && atoi(getenv("OPCONFORM_WORKER")) == 0 && write(alive, "!", 1) != 1)
             _exit(1);
         sleep(300);
         _exit(1);
@@ -37,6 +43,7 @@ class Interruptions(CommandTest):
         cases = [case(f"copysign/sign/float32/{'long-' * 30}{i}") for i in range(1500)]
         write(self.directory / "cases.h5", case_index() | {"cases": cases})
         self.good = self.write("output", "the last good run")
+        os.mkfifo(self.directory / "alive")
 
     def assert_output_kept(self):
         self.assertEqual(self.good.read_text(), "the last good run")
@@ -46,22 +53,48 @@ class Interruptions(CommandTest):
         self.assertTrue(select.select([pipe], [], [], 120)[0], "the port is silent, and alive")
         return os.read(pipe, 1)
 
-    def test_a_signal(self):
+    def interrupt(self, number, *command):
+        """Signals the command once the port hangs. Returns what it printed."""
+        pipe = os.open(self.directory / "alive", os.O_RDONLY | os.O_NONBLOCK)
+        with subprocess.Popen(
+            [OPCONFORM, *command], cwd=self.directory, stdout=subprocess.PIPE, text=True
+        ) as process:
+            self.assertEqual(self.next_byte(pipe), b"!")
+            process.send_signal(number)
+            printed = process.communicate()[0]
+        self.assertEqual(process.returncode, -number)
+        self.assertEqual(self.next_byte(pipe), b"")
+        os.close(pipe)
+        return printed
+
+    def test_a_signal_leaves_partial_results_and_no_baseline(self):
+        words = ["--golden=cases.h5", "--json=run.json", "--junit=run.xml", "--draft=draft"]
         port = self.compile_plugin(HANGING_PORT)
-        os.mkfifo(self.directory / "alive")
-        for number, command in (
-            (signal.SIGINT, ["check", port, "--golden", "cases.h5", "--json", "output"]),
-            (signal.SIGTERM, ["check", port, "--golden", "cases.h5", "--junit", "output"]),
-            (signal.SIGINT, ["fuzz", port, "--save", "output"]),
-        ):
-            pipe = os.open(self.directory / "alive", os.O_RDONLY | os.O_NONBLOCK)
-            with subprocess.Popen([OPCONFORM, *command], cwd=self.directory) as process:
-                self.assertEqual(self.next_byte(pipe), b"!")
-                process.send_signal(number)
-            self.assertEqual(process.returncode, -number)
-            self.assertEqual(self.next_byte(pipe), b"")
-            os.close(pipe)
+        for number, jobs in ((signal.SIGINT, 1), (signal.SIGTERM, 1), (signal.SIGHUP, 2)):
+            command = ("check", port, *words, f"--jobs={jobs}", "--save-baseline=output")
+            self.assertIn("it refused a valid call", self.interrupt(number, *command))
             self.assert_output_kept()
+            self.assertEqual(list(self.directory.glob("draft*")), [])
+
+            run = json.loads((self.directory / "run.json").read_text())
+            self.assertTrue(run["partial"])
+            self.assertGreaterEqual(len(run["cases"]), 3)
+            self.assertEqual(len(run["cases"]) + run["not_run"], 1500)
+            errors = ET.parse(self.directory / "run.xml").findall(".//error")
+            self.assertEqual([each.get("message")[:7] for each in errors], ["partial"])
+            self.refuses("report", "run.json", "-o", "report", saying="is incomplete", status=1)
+            self.assertIn("incomplete", (self.directory / "report/summary.md").read_text())
+
+    def test_a_signal_to_fuzz_or_bench(self):
+        port = self.compile_plugin(HANGING_PORT.replace("OC_PORT_REFUSED", "OC_PORT_UNSUPPORTED"))
+        printed = self.interrupt(signal.SIGINT, "fuzz", port, "--save=output")
+        self.assertIn("3 are unsupported", printed)
+        self.assert_output_kept()
+
+        self.interrupt(signal.SIGTERM, "bench", "cpu", port, "--filter=*/small", "--json=run.json")
+        run = json.loads((self.directory / "run.json").read_text())
+        self.assertEqual((run["partial"], len(run["untimed"])), (True, 3))
+        self.refuses("report", "run.json", "-o", "report", saying="is incomplete", status=1)
 
     def test_a_disk_that_fills_up(self):
         def limit_file_size():

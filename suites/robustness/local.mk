@@ -5,7 +5,7 @@ test_programs += suites/robustness/allocation suites/robustness/descriptors suit
 EXTRA_DIST += docs/testing.md suites/robustness/containers.py \
 	suites/robustness/instrumented-build \
 	suites/robustness/line-coverage suites/robustness/parsers.c suites/robustness/seeds/case \
-	suites/robustness/seeds/expectations
+	suites/robustness/seeds/baseline suites/robustness/seeds/expectations
 
 # Tests ask for more threads than there are cores, and a thread that spins then starves the rest.
 AM_TESTS_ENVIRONMENT += OMP_WAIT_POLICY=passive; export OMP_WAIT_POLICY;
@@ -43,9 +43,10 @@ check-coverage: distdir
 
 CLANG = clang
 FUZZ_SECONDS = 180
-parser_sources = suites/robustness/parsers.c harness/check/expectations.c \
+parser_sources = suites/robustness/parsers.c harness/check/baseline.c \
+	harness/check/baseline_file.c harness/check/expectations.c harness/judge/outcome.c \
 	$(filter harness/base/%.c harness/cases/%.c,$(libworker_la_SOURCES)) \
-	harness/cases/case_set.c harness/cases/store.c
+	harness/cases/case_set.c harness/cases/selection.c harness/cases/store.c
 fuzz-parsers:
 	$(MKDIR_P) parser-corpus
 	$(CLANG) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(AM_CPPFLAGS) \

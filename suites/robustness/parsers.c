@@ -1,5 +1,6 @@
-/* libFuzzer's entry point. A text that is JSON goes to the case parser, and any text to the parser
- * of expectations. What either accepts is then used, so that the sanitizers see it. */
+/* libFuzzer's entry point. A text that is JSON goes to the case parser, and any text to the parsers
+ * of expectations and baselines. What each accepts is then used, so that the sanitizers see it. */
+#include "harness/check/baseline.h"
 #include "harness/check/expectations.h"
 
 #include <stdlib.h>
@@ -54,28 +55,52 @@ static void parse_as_case(const char *text)
     pools_release(&patterns);
 }
 
-static void parse_as_expectations(const char *text)
+static json_t *failure_of(const char *id)
+{
+    return json_pack("{s:s, s:s, s:s, s:s}", "id", id, "op", "copysign", "verdict", "fail", "cause",
+                     "value");
+}
+
+static void parse_as_expectations(const char *text, const case_set *set)
 {
     problem p;
-    json_t *entries = expectations_parse(text, &p);
-    if (!entries) {
-        require(strncmp(p.text, "line ", 5) == 0);
+    expectations *e = expectations_parse(text, set, &p);
+    if (!e) {
+        require(has_prefix(p.text, "line "));
         return;
     }
-    test_case t = {.id = "copysign/zero/float16/minus-zero-y", .clause = "copysign.zero"};
-    json_t *finding = json_pack("{s:s}", "verdict", "fail");
-    expectations_apply(entries, &t, finding);
+    json_t *finding = failure_of(set->cases->id), *findings = json_pack("[o]", finding);
+    expectations_apply(e, set->cases, finding);
     require(has_verdict(finding, "fail") || has_verdict(finding, "expected"));
-    json_decref(expectations_unmatched(entries, &(case_set){.count = 1, .cases = &t}));
-    json_decref(finding);
-    json_decref(entries);
+    json_decref(expectations_unmatched(e, findings));
+    json_decref(findings);
+    expectations_free(e);
+}
+
+static void parse_as_baseline(const char *text, const case_set *set)
+{
+    problem p;
+    baseline *b = baseline_create();
+    if (baseline_parse(b, text, set, true, &p)) {
+        json_t *finding = failure_of(set->cases->id);
+        baseline_apply(b, finding, false);
+        require(has_verdict(finding, "expected") || json_object_get(finding, "baseline"));
+        json_decref(finding);
+        baseline_digest(b);
+    } else {
+        require(has_prefix(p.text, "line "));
+    }
+    baseline_free(b);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = memcpy(allocate(size + 1, 1), data, size);
     parse_as_case(text);
-    parse_as_expectations(text);
+    test_case t = {.id = "copysign/zero/float16/minus-zero-y", .clause = "copysign.zero"};
+    const case_set set = {.count = 1, .cases = &t, .by_id = &(const test_case *){&t}};
+    parse_as_expectations(text, &set);
+    parse_as_baseline(text, &set);
     free(text);
     return 0;
 }

@@ -56,6 +56,9 @@ class CommandTest(unittest.TestCase):
         cases = json.loads((self.directory / "run.json").read_text())["cases"]
         return printed, {case["id"]: case for case in cases}
 
+    def read(self, name):
+        return (self.directory / name).read_text()
+
     def compile_plugin(self, source):
         """`source` is a path, or C text."""
         if isinstance(source, str):
@@ -65,6 +68,19 @@ class CommandTest(unittest.TestCase):
             *compiler, "-shared", "-fPIC", f"-I{SOURCE}/include", source, "-oport.so", "-lm"
         )
         return "./port.so"
+
+
+def sizes(*lengths, dtype="float32"):
+    """The ids of the copysign cases with that many elements."""
+    return [f"copysign/size/{dtype}/{length}" for length in lengths]
+
+
+def only(*globs):
+    return [f"--filter={glob}" for glob in globs]
+
+
+def not_passed(cases):
+    return {id: case for id, case in cases.items() if case["verdict"] != "pass"}
 
 
 def verdicts(cases):

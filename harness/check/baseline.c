@@ -1,0 +1,258 @@
+#include "harness/check/baseline.h"
+
+#include "harness/cases/selection.h"
+#include "harness/judge/outcome.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+static const json_t *recorded_for(const baseline *b, const char *id)
+{
+    return json_object_get(json_object_get(b->cases, id), "outcomes");
+}
+
+/* {cause: true} */
+static json_t *flaky_causes(json_t *patterns, const char *id)
+{
+    json_t *causes = json_object(), *listed;
+    const char *glob;
+    json_object_foreach (patterns, glob, listed)
+        if (fnmatch(glob, id, 0) == 0)
+            json_object_update(causes, listed);
+    return causes;
+}
+
+/* Whether it fails for no cause but those. A pass does not fail at all. */
+static bool has_only_causes(const char *outcome, const json_t *allowed)
+{
+    json_t *causes = outcome_causes(outcome), *unused;
+    const char *cause;
+    bool only = true;
+    json_object_foreach (causes, cause, unused)
+        only &= json_object_get(allowed, cause) != NULL;
+    json_decref(causes);
+    return only;
+}
+
+static bool is_recorded(const char *outcome, const json_t *recorded)
+{
+    char *pinned_by_cause = outcome_without_digests(outcome);
+    bool found = lists_text(recorded, outcome) || lists_text(recorded, pinned_by_cause);
+    free(pinned_by_cause);
+    return found;
+}
+
+/* Each call must fail as it did, or for a flaky cause. */
+static bool is_known(const char *outcome, const json_t *recorded, const json_t *flaky)
+{
+    if (!outcome_is_judged(outcome) || is_recorded(outcome, recorded))
+        return true;
+    json_t *words = outcome_words(outcome), *old_words = json_array();
+    FOR_EACH (old, recorded) {
+        json_t *more = outcome_words(text_of(old));
+        json_array_extend(old_words, more);
+        json_decref(more);
+    }
+    bool known = true, any_flaky = json_array_size(words) == 0;
+    FOR_EACH (word, words) {
+        bool is_flaky = has_only_causes(text_of(word), flaky);
+        known &= is_flaky || is_recorded(text_of(word), old_words);
+        any_flaky |= is_flaky;
+    }
+    json_decref(old_words);
+    json_decref(words);
+    return known && any_flaky;
+}
+
+static bool has_failure(const json_t *outcomes)
+{
+    FOR_EACH (outcome, outcomes)
+        if (outcome_is_judged(text_of(outcome)) && !equal(text_of(outcome), "pass"))
+            return true;
+    return false;
+}
+
+bool baseline_has_judged(const baseline *b, const char *id)
+{
+    const json_t *recorded = recorded_for(b, id);
+    FOR_EACH (outcome, recorded)
+        if (!outcome_is_judged(text_of(outcome)))
+            return false;
+    return recorded;
+}
+
+bool baseline_expects_damage(const baseline *b, const char *id)
+{
+    json_t *causes = flaky_causes(b->flaky, id);
+    bool expected = any_is_unsafe(recorded_for(b, id)) || json_object_get(causes, "stray");
+    json_decref(causes);
+    return expected;
+}
+
+static void note_change(json_t *entry, const char *change, const json_t *recorded)
+{
+    json_object_set_new(entry, "baseline",
+                        json_pack("{s:s, s:o*}", "change", change, "was",
+                                  recorded ? joined(recorded, " | ") : NULL));
+}
+
+static void accept(const baseline *b, json_t *entry)
+{
+    int line = (int)integer_at(json_object_get(b->cases, text_at(entry, "id")), "line");
+    if (fails_run(entry))
+        mark_as_listed(entry, line, "baseline", "It is in the baseline.");
+}
+
+static void withdraw_waiver(json_t *entry)
+{
+    json_object_set_new(entry, "verdict", json_string(observed_verdict(entry)));
+    json_object_del(entry, "observed");
+    json_object_del(entry, "expectation");
+}
+
+static void compare_pass(json_t *entry, const json_t *recorded, const json_t *flaky)
+{
+    bool could_pass = false;
+    FOR_EACH (outcome, recorded)
+        could_pass |= has_only_causes(text_of(outcome), flaky);
+    if (recorded && !could_pass)
+        note_change(entry, has_failure(recorded) ? "fixed" : "gained", recorded);
+}
+
+static void compare_unjudged(const baseline *b, json_t *entry, const json_t *recorded)
+{
+    bool is_missing = equal(observed_verdict(entry), "missing");
+    if (lists_text(recorded, is_missing ? "missing" : "unsupported required")) {
+        accept(b, entry);
+    } else if (baseline_has_judged(b, text_at(entry, "id"))) {
+        /* Another device may lack a dtype or a layout, but hardly the function. */
+        bool is_excused = b->options_differ && !is_missing && !flag_at(entry, "absent");
+        note_change(entry, is_excused ? "unavailable" : "lost", recorded);
+        if (!is_excused) {
+            withdraw_waiver(entry);
+            json_object_set(entry, "required", json_true());
+        }
+    }
+}
+
+static void compare_failure(const baseline *b, json_t *entry, const json_t *recorded,
+                            const json_t *flaky, bool may_vary)
+{
+    json_t *outcomes = outcomes_in(entry);
+    bool known = true;
+    FOR_EACH (each, outcomes) {
+        /* A flaky line lets a failure come and go, but not one wrong result become another. */
+        bool is_luck = may_vary && (!has_failure(recorded) || any_is_unsafe(recorded) ||
+                                    outcome_is_unsafe(text_of(each)));
+        known &= is_luck || is_known(text_of(each), recorded, flaky);
+    }
+    json_decref(outcomes);
+    if (known) {
+        accept(b, entry);
+    } else if (recorded || !has_verdict(entry, "expected")) {
+        withdraw_waiver(entry);
+        note_change(entry, has_failure(recorded) ? "changed" : "new", recorded);
+    }
+}
+
+void baseline_apply(const baseline *b, json_t *entry, bool may_vary)
+{
+    if (!b->options)
+        return;
+    const char *id = text_at(entry, "id"), *verdict = observed_verdict(entry);
+    const json_t *recorded = recorded_for(b, id);
+    json_t *flaky = flaky_causes(b->flaky, id);
+    if (!outcome_is_judged(verdict))
+        compare_unjudged(b, entry, recorded);
+    else if (!equal(verdict, "pass"))
+        compare_failure(b, entry, recorded, flaky, may_vary);
+    else if (!may_vary)
+        compare_pass(entry, recorded, flaky);
+    json_decref(flaky);
+}
+
+/* A digest that varies is dropped. So is what a flaky pattern covers, which would differ each time
+ * that the file is saved. */
+static json_t *outcomes_to_record(const json_t *entry, const json_t *required, const json_t *flaky)
+{
+    json_t *outcomes = outcomes_in(entry), *steady = json_object(), *lucky = json_object();
+    FOR_EACH (each, outcomes) {
+        const char *outcome = text_of(each);
+        size_t alike = 0;
+        FOR_EACH (other, outcomes)
+            alike += outcomes_are_alike(outcome, text_of(other));
+        bool is_lucky = !equal(outcome, "pass") && has_only_causes(outcome, flaky);
+        char *text =
+            alike > 1 || is_lucky ? outcome_without_digests(outcome) : format("%s", outcome);
+        bool is_required =
+            equal(text, "unsupported") && matches_any(required, text_at(entry, "id"));
+        json_object_set(is_lucky ? lucky : steady, is_required ? "unsupported required" : text,
+                        json_true());
+        free(text);
+    }
+    json_t *sorted = sorted_keys(json_object_size(steady) > 0 ? steady : lucky);
+    json_decref(lucky);
+    json_decref(steady);
+    json_decref(outcomes);
+    return sorted;
+}
+
+/* Keeps the patterns that list a case which this run has not recorded afresh. */
+static void drop_outdated_patterns(baseline *b, json_t *kept_cases)
+{
+    const char *glob, *id;
+    json_t *unused;
+    void *next;
+    json_object_foreach_safe(b->flaky, next, glob, unused)
+    {
+        bool is_needed = false;
+        json_object_foreach (kept_cases, id, unused)
+            is_needed = is_needed || fnmatch(glob, id, 0) == 0;
+        if (!is_needed)
+            json_object_del(b->flaky, glob);
+    }
+}
+
+static void add_origin(baseline *b, const json_t *document, bool has_new_cases)
+{
+    const char *version = text_at(document, "port_version");
+    char *port = format("%s%s%s", text_at(document, "port"), *version ? ": " : "", version);
+    for (char *c = port; (c = strpbrk(c, "\t\n")); c++)
+        *c = ' ';
+    json_object_set(b->ports, port, json_true());
+    free(port);
+
+    json_t *selected = json_copy(json_object_get(document, "selection"));
+    const json_t *shard = json_object_get(document, "shard");
+    json_object_set_new(
+        selected, "shard",
+        formatted("%d/%d", (int)integer_at(shard, "index"), (int)integer_at(shard, "count")));
+    char *text = json_dumps(selected, JSON_SORT_KEYS);
+    if (has_new_cases)
+        json_object_set(b->selections, text, json_true());
+    free(text);
+    json_decref(selected);
+}
+
+void baseline_update(baseline *b, const json_t *document, json_t *flaky)
+{
+    const json_t *entries = json_object_get(document, "cases");
+    bool has_new_cases = false;
+    FOR_EACH (entry, entries)
+        has_new_cases |= json_object_del(b->cases, text_at(entry, "id")) != 0;
+    if (json_object_size(b->cases) == 0)
+        json_object_clear(b->ports);
+    drop_outdated_patterns(b, b->cases);
+    json_object_update_recursive(b->flaky, flaky);
+
+    FOR_EACH (entry, entries) {
+        json_t *causes = flaky_causes(b->flaky, text_at(entry, "id"));
+        json_t *outcomes = outcomes_to_record(entry, json_object_get(document, "require"), causes);
+        json_object_set_new(b->cases, text_at(entry, "id"),
+                            json_pack("{s:o}", "outcomes", outcomes));
+        json_decref(causes);
+    }
+    json_decref(b->options);
+    b->options = json_incref(json_object_get(document, "options"));
+    add_origin(b, document, has_new_cases);
+}

@@ -1,0 +1,250 @@
+/* Every line stands alone and starts with its keyword, so that files can be joined by cat or sort.
+ * "selection" sorts last, which tells a whole file from one that was cut short. */
+#include "harness/base/digest.h"
+#include "harness/base/text.h"
+#include "harness/check/baseline.h"
+#include "harness/judge/outcome.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_MEBIBYTES = 32,
+    MOST_FLAKY_LINES = 1000,
+    LONGEST_LINE = 1 << 20,
+};
+
+static const char header[] = "baseline version 1";
+
+typedef struct {
+    baseline *baseline;
+    const case_set *set;
+    bool is_partial_set;
+    int number;
+    problem *problem;
+} reader;
+
+baseline *baseline_create(void)
+{
+    baseline *b = allocate(1, sizeof *b);
+    *b = (baseline){.cases = json_object(),
+                    .flaky = json_object(),
+                    .ports = json_object(),
+                    .selections = json_object()};
+    return b;
+}
+
+void baseline_free(baseline *b)
+{
+    json_decref(b->cases);
+    json_decref(b->flaky);
+    json_decref(b->options);
+    json_decref(b->ports);
+    json_decref(b->selections);
+    free(b);
+}
+
+/* Cuts the first word off `rest`. */
+static const char *next_word(char **rest)
+{
+    char *word = *rest, *end = word + strcspn(word, " \t");
+    *rest = end + strspn(end, " \t");
+    *end = '\0';
+    return word;
+}
+
+static bool is_unknown_case(const reader *r, const char *id)
+{
+    if (!r->set || case_with_id(r->set, id))
+        return false;
+    char *operation = format("%.*s/*", (int)strcspn(id, "/"), id);
+    size_t count;
+    cases_that_may_match(r->set, operation, &count);
+    free(operation);
+    return count > 0 || !r->is_partial_set;
+}
+
+static bool parse_outcomes(const reader *r, char *text, json_t *outcomes)
+{
+    for (char *next; text; text = next) {
+        next = strstr(text, " | ");
+        if (next) {
+            *next = '\0';
+            next += strlen(" | ");
+        }
+        if (!outcome_is_valid(text) && !equal(text, "unsupported required"))
+            return REJECT(r->problem, "\"%.60s\" is not an outcome", text);
+        json_array_append_new(outcomes, json_string(text));
+    }
+    return true;
+}
+
+static bool parse_case(const reader *r, char *rest)
+{
+    const char *id = next_word(&rest);
+    if (!is_plain_name(id) || is_unknown_case(r, id))
+        return REJECT(r->problem, "there is no case \"%.200s\"", id);
+    json_t *outcomes = json_array();
+    bool parsed = parse_outcomes(r, rest, outcomes);
+    const json_t *known = member_or(
+        r->baseline->cases, id, json_pack("{s:i, s:O}", "line", r->number, "outcomes", outcomes));
+    bool agrees = json_equal(outcomes, json_object_get(known, "outcomes"));
+    json_decref(outcomes);
+    return parsed &&
+           (agrees || REJECT(r->problem, "%s has another outcome in an earlier line", id));
+}
+
+static bool parse_flaky(const reader *r, char *rest)
+{
+    const char *glob = next_word(&rest);
+    for (const char *c = glob; *c; c++)
+        if (*c < '!' || *c > '~')
+            return REJECT(r->problem, "a pattern must be ASCII");
+    if (!*rest)
+        return REJECT(r->problem, "flaky needs a pattern, and the causes that come and go");
+    json_t *causes = member_or(r->baseline->flaky, glob, json_object());
+    while (*rest) {
+        const char *cause = next_word(&rest);
+        if (!is_cause(cause))
+            return REJECT(r->problem, "\"%.40s\" is not a cause of failure", cause);
+        json_object_set(causes, cause, json_true());
+    }
+    return json_object_size(r->baseline->flaky) <= MOST_FLAKY_LINES ||
+           REJECT(r->problem, "there are more than %d flaky patterns", MOST_FLAKY_LINES);
+}
+
+static json_t *parse_object(const reader *r, const char *text)
+{
+    json_error_t error;
+    json_t *object = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    if (json_is_object(object))
+        return object;
+    describe_problem(r->problem, "it must hold a JSON object%s%s", object ? "" : ": ",
+                     object ? "" : error.text);
+    json_decref(object);
+    return NULL;
+}
+
+static bool parse_options(const reader *r, const char *text)
+{
+    json_t *options = parse_object(r, text), *earlier = r->baseline->options;
+    if (!options)
+        return false;
+    bool agrees = !earlier || json_equal(earlier, options);
+    json_decref(earlier);
+    r->baseline->options = options;
+    return agrees || REJECT(r->problem, "it was saved with other port options than the rest");
+}
+
+static bool keep_text(const reader *r, json_t *lines, const char *text)
+{
+    return json_object_set(lines, text, json_true()) == 0 || REJECT(r->problem, "it is not UTF-8");
+}
+
+static bool parse_line(const reader *r, const char *keyword, char *rest)
+{
+    if (strlen(rest) > LONGEST_LINE)
+        return REJECT(r->problem, "it is longer than %d MiB", LONGEST_LINE >> 20);
+    if (equal(keyword, "baseline"))
+        return equal(rest, "version 1") ||
+               REJECT(r->problem, "it says \"%.40s\", and this opconform reads version 1", rest);
+    if (equal(keyword, "case"))
+        return parse_case(r, rest);
+    if (equal(keyword, "flaky"))
+        return parse_flaky(r, rest);
+    if (equal(keyword, "options"))
+        return parse_options(r, rest);
+    if (equal(keyword, "port"))
+        return keep_text(r, r->baseline->ports, rest);
+    if (!equal(keyword, "selection"))
+        return REJECT(r->problem,
+                      "it starts with \"%.40s\", not with case, flaky, options, port or selection",
+                      keyword);
+    json_t *selection = parse_object(r, rest);
+    json_decref(selection);
+    return selection && keep_text(r, r->baseline->selections, rest);
+}
+
+bool baseline_parse(baseline *b, const char *text, const case_set *set, bool is_partial_set,
+                    problem *p)
+{
+    reader r = {b, set, is_partial_set, 0, p};
+    char *copy = format("%s", text), *rest = copy, *line;
+    bool sound = true, has_header = false, has_options = false, is_open = false;
+    while (sound && (line = next_line(&rest, &r.number))) {
+        const char *keyword = next_word(&line);
+        bool is_header = equal(keyword, "baseline");
+        if (!has_header && !is_header)
+            sound = REJECT(p, "it is not a baseline, which starts with \"%s\"", header);
+        else if (is_header && is_open)
+            sound = REJECT(p, "the baseline before this one is cut short");
+        else
+            sound = parse_line(&r, keyword, line);
+        has_header = true;
+        has_options |= equal(keyword, "options");
+        is_open = equal(keyword, "selection") ? false : is_open || !is_header;
+    }
+    if (sound && (is_open || !has_options))
+        sound = REJECT(p, "it is %s: a baseline ends with its options, port and selection",
+                       has_header ? "cut short" : "empty");
+    if (!sound)
+        describe_problem(p, "line %d: %s", (int)larger(r.number, 1), p->text);
+    free(copy);
+    return sound;
+}
+
+void baseline_load(baseline *b, const char *path, const case_set *set, bool is_partial_set)
+{
+    char *text = read_text_file(path, MOST_MEBIBYTES);
+    problem p;
+    bool sound = baseline_parse(b, text, set, is_partial_set, &p);
+    free(text);
+    if (!sound)
+        die("%s, %s", path, p.text);
+}
+
+static json_t *outcomes_as_text(const json_t *known)
+{
+    return joined(json_object_get(known, "outcomes"), " | ");
+}
+
+static json_t *causes_as_text(const json_t *causes)
+{
+    json_t *names = sorted_keys(causes), *text = joined(names, " ");
+    json_decref(names);
+    return text;
+}
+
+static void print_lines(FILE *stream, const char *keyword, const json_t *members,
+                        json_t *(*as_text)(const json_t *))
+{
+    json_t *keys = sorted_keys(members);
+    FOR_EACH (key, keys) {
+        json_t *text = as_text ? as_text(json_object_get(members, text_of(key))) : NULL;
+        fprintf(stream, "%s %s%s%s\n", keyword, text_of(key), text ? " " : "", text_of(text));
+        json_decref(text);
+    }
+    json_decref(keys);
+}
+
+void baseline_print(FILE *stream, const baseline *b)
+{
+    fprintf(stream, "%s\n", header);
+    print_lines(stream, "case", b->cases, outcomes_as_text);
+    print_lines(stream, "flaky", b->flaky, causes_as_text);
+    fputs("options ", stream);
+    json_dumpf(b->options, stream, JSON_SORT_KEYS);
+    fputc('\n', stream);
+    print_lines(stream, "port", b->ports, NULL);
+    print_lines(stream, "selection", b->selections, NULL);
+}
+
+uint64_t baseline_digest(const baseline *b)
+{
+    text_builder builder;
+    baseline_print(text_begin(&builder), b);
+    json_t *text = text_end(&builder);
+    uint64_t digest = 0;
+    digest_add_text(&digest, text_of(text));
+    json_decref(text);
+    return digest;
+}

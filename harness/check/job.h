@@ -1,0 +1,42 @@
+/* One of the workers of a check, and the cases that its present process has run. */
+#ifndef HARNESS_JOB_H
+#define HARNESS_JOB_H
+
+#include "harness/check/ledger.h"
+#include "harness/check/schedule.h"
+
+typedef struct {
+    int number;
+    port *port;
+    arena *memory;
+    ledger *ledger;
+    schedule *schedule;
+    bool has_run;         /* Its process is no longer fresh. */
+    bool has_had_culprit; /* Some case has spoiled a later one. */
+    bool fails_by_chance; /* The last search for such a case found none. */
+    bool is_wary;         /* The port has shown that the bad calls it lets through do damage. */
+} job;
+
+typedef struct {
+    size_t index; /* Of the case, in the ledger. */
+    json_t *finding;
+    bool is_recorded;
+} step;
+
+typedef struct {
+    step *steps;
+    size_t count;
+} history;
+
+/* Runs the case after those in `h`. If there are none, it gets a fresh process. */
+const step *job_run(job *j, history *h, size_t index);
+
+/* Whether the process may be trusted with another case after this one. */
+bool job_can_go_on(const job *j, const step *last);
+
+/* Enters the finding in the ledger, once. */
+void job_record(const job *j, step *s);
+
+void history_release(history *h);
+
+#endif

@@ -1,0 +1,13 @@
+/* What is wrong with a check as a whole, beside its cases. Each such problem fails the run. */
+#ifndef HARNESS_PROBLEMS_H
+#define HARNESS_PROBLEMS_H
+
+#include "harness/base/finding.h"
+
+/* An array of {"kind", "message"}, from the JSON of a check. The kinds are "expectations" for a
+ * line of them that has nothing to say, "partial" and "nothing-judged". */
+json_t *problems_of(const json_t *check);
+
+bool has_judged_nothing(const json_t *check);
+
+#endif

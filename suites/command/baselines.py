@@ -1,0 +1,275 @@
+"""--save-baseline and --baseline."""
+
+import sys
+import unittest
+import xml.etree.ElementTree as ET
+
+from suites.support import SOURCE, CommandTest, not_passed, only, sizes, verdicts
+
+# Its known deviations: 33 elements come out wrong, 80 are refused and 255 crash.
+PORT = """
+import os, random
+import numpy as np
+class Unsupported(Exception): pass
+seen = []
+def copysign(x, y):
+    out = np.copysign(x, y)
+    seen.append(x.size)
+    %s
+    if x.size == 33: out[:2] = 5
+    if x.size == 80: raise TypeError(f"process {os.getpid()} declines")
+    if x.size == 255: os.abort()
+    return out
+"""
+RIGHT, WRONG, REFUSED, CRASH = IDS = sizes(7, 33, 80, 255)
+CASES = only(*IDS)
+
+
+class BaselineTest(CommandTest):
+    def run_port(self, change, *words, status=0):
+        self.write("port.py", PORT % change)
+        return self.check("port.py", *words, status=status)
+
+    def lines(self, keyword, name="base"):
+        return [
+            line.split(" ", 1)[1]
+            for line in self.read(name).splitlines()
+            if line.startswith(keyword)
+        ]
+
+
+class Steady(BaselineTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.saved = None
+
+    def setUp(self):
+        super().setUp()
+        if not self.saved:
+            self.run_port("", *CASES, "--save-baseline=base", status=1)
+            type(self).saved = self.read("base")
+        self.write("base", self.saved)
+
+    def against(self, change, *words, status=0):
+        return self.run_port(change, *CASES, "--baseline=base", *words, status=status)
+
+    def test_the_file_is_sorted_text_that_says_what_each_case_did(self):
+        lines = self.saved.splitlines()
+        self.assertEqual((lines, lines[0]), (sorted(lines), "baseline version 1"))
+        outcomes = dict(line.split(" ", 1) for line in self.lines("case"))
+        self.assertRegex(outcomes.pop(WRONG), "^fail value=[0-9a-f]{16}$")
+        self.assertEqual(
+            outcomes, {RIGHT: "pass", REFUSED: "fail refused:TypeError", CRASH: "crash"}
+        )
+        self.assertIn(RIGHT, self.lines("selection")[0])
+        self.run_port("", *CASES, "--save-baseline=again", "--jobs=2", status=1)
+        self.assertEqual(self.read("again"), self.saved)
+
+    def test_known_failures_are_expected_in_every_output(self):
+        printed, cases = self.against("", "--junit=run.xml")
+        self.assertEqual([case["verdict"] for case in cases.values()], ["pass"] + ["expected"] * 3)
+        self.assertIn("Against the baseline: no change", printed)
+        suite = ET.parse(self.directory / "run.xml").find("testsuite")
+        self.assertEqual(
+            [suite.get(key) for key in ("failures", "errors", "skipped")], ["0", "0", "3"]
+        )
+        self.opconform("report", "run.json", "-o", "report")
+        self.assertIn("| 1 | 3 | 0 | 0 |", self.read("report/summary.md"))
+
+    def test_each_regression_fails(self):
+        for change, (id, kind) in {
+            "if x.size == 7: out[3] = 9": (RIGHT, "new"),
+            "if x.size == 33: out[-1] = 9": (WRONG, "changed"),
+            "if x.size == 33: out[0], out[1] = 5, 6; return out": (WRONG, "changed"),
+            "if x.size == 33: typo": (WRONG, "changed"),
+            "if x.size == 33: y[0] = 9": (WRONG, "changed"),
+            "if x.size == 80: typo": (REFUSED, "changed"),
+            "if x.size == 80: os.abort()": (REFUSED, "changed"),
+            "if x.size == 7: raise Unsupported": (RIGHT, "lost"),
+            "if x.size == 33: raise Unsupported": (WRONG, "lost"),
+        }.items():
+            with self.subTest(change):
+                printed, cases = self.against(change, "--junit=run.xml", status=1)
+                changes = {
+                    each: case["baseline"]["change"]
+                    for each, case in cases.items()
+                    if "baseline" in case
+                }
+                self.assertEqual(changes, {id: kind})
+                suite = ET.parse(self.directory / "run.xml").find("testsuite")
+                self.assertEqual(int(suite.get("failures")) + int(suite.get("errors")), 1)
+                self.assertIn("    baseline  ", printed)
+
+    def test_a_result_of_the_wrong_dtype_is_pinned_too(self):
+        self.run_port("return out.astype('f8')", *CASES, "--save-baseline=base", status=1)
+        self.against("return out.astype('f8')")
+        self.against("return -out.astype('f8')", status=1)
+
+    def test_a_fixed_case_is_reported_and_fails_nothing(self):
+        printed, cases = self.against("if x.size == 33: return out")
+        self.assertEqual(
+            (cases[WRONG]["verdict"], cases[WRONG]["baseline"]["change"]), ("pass", "fixed")
+        )
+        self.assertRegex(printed, f"Fixed since the baseline\n.*\n    {WRONG}\n")
+
+    def test_a_case_that_it_lacks_must_pass(self):
+        self.assertIn("It lacks 1 case", self.against("", *only(*sizes(1025)))[0])
+        self.against("", *only(*sizes(33, dtype="float64")), status=1)
+
+    def test_it_sees_through_a_waiver(self):
+        known = self.write(
+            "known", f"bug {WRONG} {sizes(33, dtype='float64')[0]}: The sum is wrong."
+        )
+        _, cases = self.against("", "--expect", known, *only(*sizes(33, dtype="float64")))
+        self.assertEqual(cases[WRONG]["expectation"]["reason"], "The sum is wrong.")
+        _, cases = self.against("if x.size == 33: typo", "--expect", known, status=1)
+        self.assertEqual(cases[WRONG]["verdict"], "fail")
+
+    def test_a_flaky_line_lets_a_failure_come_and_go_but_not_change(self):
+        known = self.write("known", f"flaky {RIGHT} {WRONG}: a")
+        self.against("if x.size == 7: os.abort()", "--expect", known)
+        self.against("if x.size == 33: out[-1] = 9", "--expect", known, status=1)
+
+    def test_it_serves_another_device(self):
+        device, lacking = "--port-option=device=gpu", "if x.size == 33: raise Unsupported('no 33')"
+        printed, _ = self.against(lacking, device)
+        self.assertIn(f"  no 33: 1 case\n    {WRONG}\n", printed)
+        self.against(lacking, device, "--require=*", status=1)
+        self.against("if x.size == 7: out[3] = 9", device, status=1)
+        self.write("port.py", "from numpy import copysign as copysign_")
+        self.check(
+            "port.py",
+            *CASES,
+            "--filter=copysign_/size/float32/7",
+            "--baseline=base",
+            device,
+            status=1,
+        )
+
+    def test_an_update_touches_only_the_cases_that_ran(self):
+        both = ("--baseline=base", "--save-baseline=./base")
+        self.run_port("return out", "--filter", WRONG, *both)
+        changed = set(self.read("base").splitlines()) ^ set(self.saved.splitlines())
+        self.assertEqual({line.split()[1] for line in changed}, {WRONG})
+        self.assertIn(f"{WRONG} pass", self.lines("case"))
+        self.refuses("check", "cpu", *both, "--port-option=device=gpu", saying="other port options")
+
+    def test_a_run_that_cannot_start_or_judges_nothing_leaves_it_as_it_was(self):
+        for source, status in (("def f(:", 2), ("import absent_framework", 77), ("", 1)):
+            self.write("port.py", source)
+            self.opconform(
+                "check",
+                "port.py",
+                "--python",
+                sys.executable,
+                *CASES,
+                "--save-baseline=base",
+                status=status,
+            )
+            self.assertEqual(self.read("base"), self.saved)
+            self.assertEqual(list(self.directory.glob("base?*")), [])
+
+    def test_shards_can_be_joined(self):
+        for part in (1, 2):
+            self.run_port("", *CASES, f"--shard={part}/2", f"--save-baseline={part}", status=1)
+        self.run_program("sh", "-c", "cat 1 2 >cat; LC_ALL=C sort -u 1 2 >sort")
+        self.assertEqual(self.lines("case", "sort"), self.lines("case"))
+        for words in (["--baseline=cat"], ["--baseline=sort"], ["--baseline=1", "--baseline=2"]):
+            self.run_port("", *CASES, *words)
+        self.run_port("", *CASES, "--baseline=1", status=1)
+
+    def test_the_report_joins_no_shards_of_different_baselines(self):
+        self.write("other", self.saved.replace(f"{RIGHT} pass", f"{RIGHT} crash"))
+        for part, name in ((1, "base"), (2, "other")):
+            self.opconform(
+                "check",
+                "cpu",
+                *CASES,
+                f"--shard={part}/2",
+                f"--baseline={name}",
+                f"--json={part}.json",
+            )
+        self.refuses("report", "1.json", "2.json", "-o", "report", saying="differ: base and other")
+
+    def test_line_ends_and_blank_lines_make_no_difference(self):
+        text = "\ufeff\n# a note\n" + self.saved.replace("\n", " \n\n")
+        (self.directory / "base").write_bytes(text.replace("\n", "\r\n").encode())
+        self.against("")
+
+    def test_damage_is_refused_with_its_line(self):
+        cut = self.saved[: self.saved.index("options")]
+        for text, cause in {
+            "": "line 1: it is empty",
+            "bug copysign.zero: a": "line 1: it is not a baseline",
+            self.saved.replace("version 1", "version 2"): "line 1: it says",
+            cut: "line 5: it is cut short",
+            cut + self.saved: "line 6: the baseline before this one is cut short",
+            self.saved[:-9]: "line 8: it must hold a JSON object",
+            self.saved.replace("/7 ", "/77 "): "line 4: there is no case",
+            self.saved.replace("value=", "value=0"): 'line 3: "fail value=0',
+            self.saved.replace(" pass", ""): 'line 4: "" is not an outcome',
+            self.saved.replace("options", "<<<<<<< HEAD\noptions"): "line 6: it starts with",
+            self.saved.replace("options", "flaky *\noptions"): "line 6: flaky needs",
+            self.saved + self.saved.replace(" pass", " crash"): f"line 12: {RIGHT} has another",
+            self.saved + self.saved.replace("{}", '{"a": "b"}'): "line 14: it was saved with other",
+            self.saved.replace("port ", "port \0"): "line 7: it is not UTF-8",
+            self.saved + "#" * (32 << 20): "line 9: the file is larger than the limit of 32 MiB",
+        }.items():
+            with self.subTest(cause):
+                (self.directory / "base").write_text(text)
+                self.refuses("check", "cpu", "--baseline=base", saying=f"base, {cause}")
+        self.refuses("check", "cpu", "--baseline=absent", saying="cannot read absent")
+
+
+class Varying(BaselineTest):
+    def save(self, change, *selection):
+        self.run_port(change, *selection, "--save-baseline=base", "--draft=draft", status=1)
+        for _ in range(3):
+            self.run_port(change, *selection, "--baseline=base")
+            self.run_port(change, *selection, "--expect=draft")
+
+    def test_a_result_that_varies_is_pinned_by_its_verdict(self):
+        self.save("if x.size == 7: out[0] = random.random()", *CASES)
+        self.assertIn(f"{RIGHT} fail value", self.lines("case"))
+        self.assertEqual(self.lines("flaky"), [])
+        self.run_port("if x.size == 7: os.abort()", *CASES, "--baseline=base", status=1)
+
+    def test_uninitialised_memory_is_noticed(self):
+        self.save("if x.size == 1025: return np.empty(9999, x.dtype)[-1025:]", *only(*sizes(1025)))
+        self.assertEqual(self.lines("case"), [f"{sizes(1025)[0]} fail value"])
+
+    def test_a_verdict_that_varies_gets_a_pattern_for_its_cause(self):
+        # It crashes on every other visit, in whichever process.
+        change = "if x.size == 7 and open('visits', 'a').write('x') and os.path.getsize('visits') % 2: os.abort()"
+        self.save(change, *CASES)
+        self.assertEqual(self.lines("flaky"), [f"{RIGHT} crash"])
+        self.assertIn(f"\nflaky {RIGHT}: ", self.read("draft"))
+        self.run_port("if x.size == 7: out[3] = 9", *CASES, "--baseline=base", status=1)
+
+    def test_a_crash_that_strikes_anywhere_is_covered_everywhere(self):
+        selection = only("copysign/{size,zero,sign,nan,scalar}/float32/*")
+        self.save("if random.random() < 0.1: os.abort()", *selection)
+        self.assertEqual(self.lines("flaky"), ["copysign/* crash"])
+        self.run_port("if x.size == 33: out[-1] = 9", *selection, "--baseline=base", status=1)
+
+    def test_a_case_that_spoils_others_may_pass_where_none_follows(self):
+        change = "if 7 in seen[:-1]: return -out"
+        self.save(change, *only(*sizes(1, 7, 1025)))
+        for words in ("--baseline=base", "--expect=draft"):
+            printed, cases = self.run_port(change, "--filter", RIGHT, words)
+            self.assertEqual(verdicts(cases), {"pass"})
+            self.assertNotIn("Fixed", printed)
+
+
+class PlugIn(CommandTest):
+    def test_a_feature_that_is_withdrawn_fails(self):
+        selection = only("copysign/overlap/float32/*", RIGHT)
+        self.check("cpu", *selection, "--save-baseline=base")
+        port = self.compile_plugin(SOURCE / "ports/examples/my_port.c")
+        _, cases = self.check(port, *selection, "--baseline=base", status=1)
+        messages = {case["message"] for case in not_passed(cases).values()}
+        self.assertIn("it does not take destinations", messages)
+
+
+if __name__ == "__main__":
+    unittest.main()
