@@ -11,6 +11,12 @@ if (x_label eq 'operand size') {
 if (logarithmic) {
     set logscale y
 }
+if (x_least == x_most) {
+    set xrange [x_least / 4:x_most * 4]
+}
+if (y_least == y_most) {
+    set yrange [logarithmic ? y_least / 10 : 0:y_most * (logarithmic ? 10 : 2)]
+}
 set ylabel y_label
 set grid xtics ytics linetype 1 linecolor rgb '#dddddd'
 set key outside right center Left reverse samplen 2

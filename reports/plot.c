@@ -5,6 +5,7 @@
 #include "harness/base/text.h"
 
 #include <errno.h>
+#include <math.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -84,6 +85,24 @@ static void print_series(FILE *stream, const page *p, const plot *figure)
     }
 }
 
+/* The least and greatest coordinates of the points that are drawn. 1 where there are none. */
+static void print_extent(FILE *stream, const plot *figure)
+{
+    double least[] = {NAN, NAN}, most[] = {NAN, NAN};
+    FOR_EACH (row, figure->rows) {
+        FOR_EACH (cell, row) {
+            const json_t *point[] = {json_array_get(row, 0), cell};
+            for (int axis = 0; axis < 2 && cell_index > 0 && json_is_number(cell); axis++) {
+                least[axis] = fmin(least[axis], json_number_value(point[axis]));
+                most[axis] = fmax(most[axis], json_number_value(point[axis]));
+            }
+        }
+    }
+    for (int axis = 0; axis < 2; axis++)
+        fprintf(stream, "%c_least = %.8e\n%c_most = %.8e\n", "xy"[axis],
+                least[axis] > 0 ? least[axis] : 1, "xy"[axis], most[axis] > 0 ? most[axis] : 1);
+}
+
 static void write_script(output_file *file, const page *p, const char *stem, const plot *figure)
 {
     const char *const settings[][2] = {{"stem", stem},
@@ -97,6 +116,7 @@ static void write_script(output_file *file, const page *p, const char *stem, con
     }
     fprintf(file->stream, "logarithmic = %d\nrows = %zu\n", figure->logarithmic,
             json_array_size(figure->rows));
+    print_extent(file->stream, figure);
     print_series(file->stream, p, figure);
 
     const char *const parts[] = {figure->script, "render"};

@@ -1,6 +1,6 @@
 # One row for each workload, with a mark for each series and a line at the ratio 1.
 width = 860
-height = 130 + 17 * rows
+height = 130 + 17 * rows + 10 * |titles|
 if (logarithmic) {
     set logscale x 2
     set xrange [* < 0.5:2 < *]

@@ -1,4 +1,4 @@
-/* A port's known deviations. Each line is "KIND PATTERN...: REASON"; see docs/porting.md. */
+/* A port's known deviations. Each line is "KIND PATTERN...: REASON"; see docs/ci.md. */
 #ifndef HARNESS_EXPECTATIONS_H
 #define HARNESS_EXPECTATIONS_H
 

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_PROBES = 64
+    LARGEST_PROBE = 1 << 20 /* Bytes. */
 };
 
 typedef struct {
@@ -33,7 +33,7 @@ static const char *obstacle(const session *s, const test_case *t)
 }
 
 /* A C port answers "unsupported" for a function that it lacks, as it does for a dtype. So it is
- * shown cases from all over the operation, whether or not they are selected. */
+ * shown the operation's small cases, whether or not they are selected. */
 static bool supports_none_of(session *s, const char *operation)
 {
     char *glob = format("%s/*", operation);
@@ -41,10 +41,11 @@ static bool supports_none_of(session *s, const char *operation)
     const test_case *const *cases = cases_that_may_match(s->set, glob, &count);
     free(glob);
     bool none = true;
-    for (size_t i = 0; none && i < count; i += 1 + count / MOST_PROBES) {
-        json_t *finding =
-            obstacle(s, cases[i]) ? NULL : attempt_case(s->port, &s->memory, cases[i]);
-        none = !finding || has_verdict(finding, "unsupported") || has_verdict(finding, "missing");
+    for (size_t i = 0; none && i < count; i++) {
+        if (obstacle(s, cases[i]) || cases[i]->footprint_with_holes > LARGEST_PROBE)
+            continue;
+        json_t *finding = attempt_case(s->port, &s->memory, cases[i]);
+        none = has_verdict(finding, "unsupported") || has_verdict(finding, "missing");
         json_decref(finding);
     }
     return none;

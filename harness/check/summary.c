@@ -156,7 +156,8 @@ void print_summary(FILE *stream, const check_run *run)
     print_table(stream, run, lacking);
     print_lacking(stream, lacking);
     json_object_foreach (json_object_get(run->document, "left_out"), need, count)
-        fprintf(stream, "Left out: %lld cases that need %s.\n", json_integer_value(count),
+        fprintf(stream, "Left out: %lld %s %s.\n", json_integer_value(count),
+                json_integer_value(count) == 1 ? "case that needs" : "cases that need",
                 equal(need, "memory") ? "more than --memory allows, or the system gives" : need);
     print_baseline_tally(stream, run);
     json_decref(lacking);

@@ -1,7 +1,6 @@
 """Runs a port's file as `python port.py` would, except that `__name__` is not "__main__"."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast
@@ -57,7 +56,8 @@ class Script:
 
     def _compile(self, statements: list[ast.stmt], flags: int = 0) -> CodeType:
         tree = ast.Module(statements, [])
-        return compile(tree, self.path, "exec", flags, dont_inherit=True)
+        code: CodeType = compile(tree, self.path, "exec", flags, dont_inherit=True)
+        return code
 
     def run_head(self) -> None:
         """An error is kept for run_body(), whose caller can report it."""

@@ -1,4 +1,4 @@
-"""Gives the command its fresh processes: by forking after the port's imports, where that is safe."""
+"""Gives the command its fresh processes, by forking after the port's imports if that is safe."""
 
 from __future__ import annotations
 

@@ -82,7 +82,7 @@ class Steady(BaselineTest):
             "if x.size == 33: out[-1] = 9": (WRONG, "changed"),
             "if x.size == 33: out[0], out[1] = 5, 6; return out": (WRONG, "changed"),
             "if x.size == 33: typo": (WRONG, "changed"),
-            "if x.size == 33: y[0] = 9": (WRONG, "changed"),
+            "if x.size == 33: y[0] = 7": (WRONG, "changed"),
             "if x.size == 80: typo": (REFUSED, "changed"),
             "if x.size == 80: os.abort()": (REFUSED, "changed"),
             "if x.size == 7: raise Unsupported": (RIGHT, "lost"),
@@ -240,7 +240,8 @@ class Varying(BaselineTest):
 
     def test_a_verdict_that_varies_gets_a_pattern_for_its_cause(self):
         # It crashes on every other visit, in whichever process.
-        change = "if x.size == 7 and open('visits', 'a').write('x') and os.path.getsize('visits') % 2: os.abort()"
+        visit = "open('visits', 'a').write('x') and os.path.getsize('visits')"
+        change = f"if x.size == 7 and {visit} % 2: os.abort()"
         self.save(change, *CASES)
         self.assertEqual(self.lines("flaky"), [f"{RIGHT} crash"])
         self.assertIn(f"\nflaky {RIGHT}: ", self.read("draft"))

@@ -52,11 +52,11 @@ class Jobs(CommandTest):
         _, cases = self.check("port.py", *only(*sizes(33, 80)), "--jobs=2", status=1)
         self.assertEqual(list(not_passed(cases)), sizes(33))
 
-    def test_they_work_side_by_side_unless_the_memory_forbids_it(self):
+    def test_the_memory_is_their_total(self):
         self.write("port.py", LONER)
-        large = only("copysign/size/float{32,64}/65539")
-        _, cases = self.check("port.py", *large, "--jobs=2", "--memory=2")
-        self.assertEqual(len(cases), 2)
+        self.check("port.py", *only(*sizes(1048579, "1048579-number")), "--jobs=2", "--memory=16")
+
+    def test_they_work_side_by_side(self):
         self.write(
             "port.py",
             """
@@ -69,7 +69,7 @@ class Jobs(CommandTest):
                 return np.copysign(x, y)
         """,
         )
-        self.assertNotIn("warning", self.check("port.py", *large, "--jobs=2")[0])
+        self.assertNotIn("warning", self.check("port.py", *only(*sizes(7, 33)), "--jobs=2")[0])
 
     def test_a_worker_that_cannot_start_is_an_error(self):
         self.write(

@@ -25,8 +25,44 @@ PLANTED = """
     }
 """
 
+# Its device never recovers from a call with 33 elements.
+STICKY_DEVICE = """
+    #include <math.h>
+    #include <opconform_port.h>
+    #include <stdlib.h>
+    #include <string.h>
+    static int lost;
+    static oc_port_result run(void *state, oc_port_call *call) {
+        const DLTensor *x = call->arguments[0]->tensor, *y = call->arguments[1]->tensor;
+        float *out = call->output(call, 0, x->dtype, x->ndim, x->shape)->data;
+        for (int64_t i = 0; i < x->shape[0]; i++)
+            out[i] = copysignf(((float *)x->data)[i], ((float *)y->data)[i]);
+        lost |= x->shape[0] == 33;
+        return OC_PORT_OK;
+    }
+    static DLDevice device(void *state) { return (DLDevice){kDLCPU, 0}; }
+    static void *allocate(void *state, size_t bytes) { return malloc(bytes); }
+    static void release(void *state, void *memory) { free(memory); }
+    static int copy(void *state, void *to, const void *from, size_t bytes) {
+        memcpy(to, from, bytes);
+        return lost;
+    }
+    static int synchronize(void *state) { return lost; }
+    const oc_port *opconform_port(void) {
+        static const oc_port_memory memory = {device, allocate, release, copy, copy, synchronize};
+        static const oc_port port = {.version = OC_PORT_VERSION, .run = run, .memory = &memory};
+        return &port;
+    }
+"""
+
 
 class PlugIn(CommandTest):
+    def test_a_sticky_device_error_costs_one_case(self):
+        port = self.compile_plugin(STICKY_DEVICE)
+        _, cases = self.check(port, *only(*sizes(7, 33, 80, 255)), status=1)
+        causes = [case.get("cause") for case in cases.values()]
+        self.assertEqual(causes, [None, "device", None, None])
+
     def planted(self, fault, version="OC_PORT_VERSION"):
         return self.compile_plugin(PLANTED % (fault, version))
 

@@ -46,7 +46,7 @@ class Loading(CommandTest):
         self.assertIn("out differs", done.stdout)
 
     def test_a_sibling_comes_before_any_other_module(self):
-        for name in ("kernels", "worker", "json", "opconform_worker"):
+        for name in ("kernels", "worker", "traceback", "opconform_worker"):
             with self.subTest(name):
                 sibling = self.write(f"{name}.py", "def negate(x): return -x")
                 self.run_port(
@@ -148,7 +148,7 @@ class Loading(CommandTest):
 
         self.write("port.py", RIGHT)
         for port in ("reference", "port.py"):
-            words = ["--python", sys.executable, *CASES, "--filter=copysign/*/float32/*2^31*"]
+            words = ["--python", sys.executable, *CASES, "--filter=copysign/*/float32/*past-2^31*"]
             printed = self.opconform("check", port, *words, preexec_fn=limit).stdout
             self.assertRegex(printed, r"Left out: \d+ cases that need more than")
             self.assertEqual(verdicts(self.check(port, *words)[1]), {"pass"})

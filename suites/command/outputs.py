@@ -1,7 +1,6 @@
 """No output costs the user a file, and no old result passes for a new one."""
 
 import json
-import os
 import shutil
 import sys
 import unittest
@@ -74,9 +73,7 @@ class Outputs(CommandTest):
             self.opconform("check", *words, *outputs, status=status)
             self.assertEqual(list(self.directory.glob("run.*")), [])
             self.refuses("report", "run.json", "-o", "report", saying="cannot read")
-            self.assertFalse(
-                {"index.html", "summary.md"} & set(os.listdir(self.directory / "report"))
-            )
+            self.assertEqual(list((self.directory / "report").iterdir()), [])
 
     def test_a_file_that_appears_under_the_drafts_name_is_kept(self):
         self.write("port.py", f"open('known.expect', 'w').write('# mine')\n{WRONG}")

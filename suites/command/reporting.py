@@ -6,7 +6,7 @@ import unittest
 import xml.etree.ElementTree as ET
 from html.parser import HTMLParser
 
-from suites.support import CommandTest
+from suites.support import SOURCE, CommandTest
 
 HOSTILE = "`touch pwned` '.system('touch pwned').' \"\\\n@m "
 HOSTILE += "<script>alert(1)</script> &amp; | [a](b) ]]> é"
@@ -92,6 +92,19 @@ class Report(CommandTest):
         self.check("port.py", "--filter=copysign/zero/float32/body", "--junit=run.xml", status=1)
         message = ET.parse(self.directory / "run.xml").find(".//failure").get("message")
         self.assertIn("<script>alert(1)</script> &amp;", message)
+
+    def test_a_single_point_gets_a_range(self):
+        self.opconform("check", "cpu", "--filter=*/accuracy/float32/all-17", "--json=c.json")
+        self.opconform(
+            "bench", "cpu", "--quick", "--filter=copysign/dense-float32/small", "--json=b.json"
+        )
+        done = self.opconform("report", "c.json", "b.json", "-o", "report")
+        self.assertEqual(done.stderr, "")
+        self.assertTrue((self.directory / "report/accuracy-float32.svg").exists())
+
+    def test_a_single_row_leaves_room_for_the_key(self):
+        done = self.opconform("report", SOURCE / "suites/release/version-1/bench.json", "-o", "r")
+        self.assertEqual(done.stderr, "")
 
     def test_without_gnuplot_the_tables_remain(self):
         done, page = self.report(bench_run("torch", "copysign/dense"), env={"PATH": "/absent"})

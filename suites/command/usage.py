@@ -60,7 +60,7 @@ class Usage(CommandTest):
 
     def test_a_port_with_one_operation_gets_one_line_for_the_rest(self):
         self.write("port.py", "from numpy import copysign")
-        selection = only("*/zero-d/float32/*", "*_grad/size/float32/7")
+        selection = only(*sizes(7), "{apply,index_fill}*")
         printed, _ = self.check("port.py", *selection, "--level=core")
         self.assertEqual(re.findall(r"^(\w+) +core", printed, re.M), ["copysign"])
         self.assertRegex(printed, r"\nUnsupported: all of apply, .*index_fill")

@@ -40,9 +40,9 @@ class Installed(CommandTest):
     def shell(self, script):
         return self.run_program("sh", "-ec", script, env=self.environment).stdout
 
-    def test_the_porting_guide_works_as_pasted(self):
-        printed = self.shell("".join(blocks("docs/porting.md", "sh")))
-        self.assertEqual(len(re.findall(r"^total +[1-9]", printed, re.M)), 6)
+    def test_the_guides_work_as_pasted(self):
+        printed = self.shell("".join(blocks("docs/porting.md", "sh") + blocks("docs/ci.md", "sh")))
+        self.assertEqual(len(re.findall(r"^total +[1-9]", printed, re.M)), 8)
         self.assertIn("my\\_port\\.py", (self.directory / "summary.md").read_text())
 
     def test_it_uses_its_own_files(self):

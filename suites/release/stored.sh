@@ -16,3 +16,10 @@ for summary in "$scratch/again/summary.md" "$scratch/then/summary.md"; do
     grep -F '| NumPy 1\.24\.2 | 12 | 1 | 0 | 32 |' "$summary"
 done
 grep -F 'cpu is 1.61× as fast as the fastest peer' "$scratch/then/summary.md"
+
+./opconform diff "$stored/check.json" "$scratch/again.json" | grep '^0 worse, 0 wrong.* 0 better'
+
+${CC:?} -shared -fPIC -I"$srcdir/include" "$stored/port.c" -o "$scratch/port.so"
+./opconform check "$scratch/port.so" --golden "$stored/cases.h5" \
+    --baseline "$stored/port.baseline" >"$scratch/baseline.txt"
+grep '^Against the baseline: no change' "$scratch/baseline.txt"

@@ -12,7 +12,7 @@ import xml.etree.ElementTree as ET
 from suites.robustness.containers import case, case_index, write
 from suites.support import OPCONFORM, CommandTest
 
-# It hangs in its fourth call. It and a child of its own then hold a pipe open for as long as they live.
+# It hangs in its fourth call. It and its child then hold a pipe open for as long as they live.
 HANGING_PORT = """
     #include <fcntl.h>
     #include <opconform_port.h>
@@ -57,7 +57,11 @@ class Interruptions(CommandTest):
         """Signals the command once the port hangs. Returns what it printed."""
         pipe = os.open(self.directory / "alive", os.O_RDONLY | os.O_NONBLOCK)
         with subprocess.Popen(
-            [OPCONFORM, *command], cwd=self.directory, stdout=subprocess.PIPE, text=True
+            [OPCONFORM, *command],
+            cwd=self.directory,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
         ) as process:
             self.assertEqual(self.next_byte(pipe), b"!")
             process.send_signal(number)
