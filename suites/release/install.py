@@ -49,7 +49,8 @@ class Installed(CommandTest):
         shown = self.shell("opconform show copysign/nan/float16/every-y")
         self.assertIn(str(self.bin), shown)
         port = self.write("where.py", "import sys\nraise ValueError(sys._getframe(1).f_code)")
-        self.assertIn(str(self.bin), self.shell(f"opconform check {port} 2>&1 || true"))
+        printed = self.shell(f"opconform check {port} 2>&1 || true")
+        self.assertIn(f"{self.bin.parent}/share/opconform/ports", printed)
         self.assertTrue(list(self.bin.parent.rglob("man1/opconform.1")))
 
     def test_the_c_example_builds_and_runs(self):
