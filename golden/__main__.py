@@ -1,26 +1,65 @@
-"""Writes the golden set, and holds it to the committed manifest."""
+"""Writes the golden set, and holds it to the committed manifests."""
 
 import argparse
 import difflib
+import functools
 import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from golden import apply, copysign, index_fill
-from golden.case import checked
+from golden import apply, catalogue, copysign, covering, index_fill
+from golden.case import Case, checked, of_edition_2
 from golden.clauses import CLAUSES
 from golden.dtypes import Dtype
 from golden.writer import CaseFile
 
-OPERATIONS = {"copysign": copysign.cases, "index_fill": index_fill.cases, "apply": apply.cases}
-MANIFEST = Path(__file__).with_name("manifest.txt")
+OPERATIONS = {"copysign": copysign, "index_fill": index_fill, "apply": apply}
+
+# A released edition never changes. Users' results, baselines and globs depend on it.
+MANIFESTS = {1: "manifest.txt", 2: "manifest-2.txt"}
+RELEASED = (1,)
 
 
-def generate() -> dict[str, CaseFile]:
-    files = {name: CaseFile() for name in OPERATIONS}
+@dataclass(frozen=True)
+class Written:
+    manifest: str
+    covered: set[tuple[str, Dtype]]
+
+
+def _file_name(edition: int, name: str) -> str:
+    """A results file names case files without their directory, so no two have one name."""
+    return f"{name}.h5" if edition == 1 else f"{edition}/{name}-{edition}.h5"
+
+
+def _cases(edition: int, name: str, tool: Path) -> Iterator[Case]:
+    if edition == 1:
+        yield from OPERATIONS[name].cases()
+    else:
+        yield from map(of_edition_2, OPERATIONS[name].added_cases())
+        yield from map(of_edition_2, covering.cases(name, OPERATIONS[name].model_call, tool))
+
+
+def _write(directory: Path, tool: Path, part: tuple[int, str]) -> Written:
+    edition, name = part
+    file = CaseFile(edition)
     covered: set[tuple[str, Dtype]] = set()
-    for name, cases in OPERATIONS.items():
-        for case in checked(cases(), covered):
-            files[name].add(case)
+    for case in checked(_cases(edition, name, tool), covered):
+        file.add(case)
+    file.save(directory / _file_name(edition, name))
+    return Written(file.manifest(), covered)
+
+
+def generate(directory: Path, tool: Path) -> dict[int, str]:
+    """Returns each edition's manifest."""
+    (directory / "2").mkdir()
+    parts = [(edition, name) for edition in reversed(MANIFESTS) for name in OPERATIONS]
+    with ProcessPoolExecutor() as pool:
+        results = pool.map(functools.partial(_write, directory, tool), parts)
+        written = dict(zip(parts, results, strict=True))
+    covered = {pair for each in written.values() for pair in each.covered}
     gaps = [
         f"{name} in {dtype.name}"
         for name, clause in CLAUSES.items()
@@ -29,27 +68,39 @@ def generate() -> dict[str, CaseFile]:
     ]
     if gaps:
         sys.exit(f"golden: no case tests {', '.join(gaps)}")
-    return files
+    manifests = {
+        edition: "".join(written[edition, name].manifest for name in OPERATIONS)
+        for edition in MANIFESTS
+    }
+    files = [[directory / _file_name(n, name) for name in sorted(OPERATIONS)] for n in MANIFESTS]
+    manifests[2] += catalogue.write(directory / "2", files)
+    return manifests
+
+
+def _hold_to_manifest(edition: int, manifest: str, may_update: bool) -> None:
+    path = Path(__file__).with_name(MANIFESTS[edition])
+    if may_update and edition not in RELEASED:
+        path.write_text(manifest)
+    changes = list(difflib.unified_diff(path.read_text().splitlines(), manifest.splitlines(), n=0))
+    if changes:
+        advice = "and it is released" if edition in RELEASED else "to accept: make update-manifest"
+        sys.exit("\n".join([*changes[2:], f"golden: edition {edition} has changed; {advice}"]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m golden", description=__doc__)
     parser.add_argument("directory", type=Path, help="where to write the case files")
+    parser.add_argument("tool", type=Path, help="the program opconform-rows")
     parser.add_argument("--update-manifest", action="store_true", help="accept changed cases")
     options = parser.parse_args()
 
-    files = generate()
-    manifest = "".join(file.manifest() for file in files.values())
-    if options.update_manifest:
-        MANIFEST.write_text(manifest)
-    elif changes := list(
-        difflib.unified_diff(MANIFEST.read_text().splitlines(), manifest.splitlines(), n=0)
-    ):
-        advice = "golden: the cases differ from the manifest; to accept them: make update-manifest"
-        sys.exit("\n".join([*changes[2:], advice]))
-    options.directory.mkdir(parents=True, exist_ok=True)
-    for name, file in files.items():
-        file.save(options.directory / f"{name}.h5")
+    (options.directory / "2").mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=options.directory) as name:
+        scratch = Path(name)
+        for edition, manifest in generate(scratch, options.tool.absolute()).items():
+            _hold_to_manifest(edition, manifest, options.update_manifest)
+        for file in sorted(scratch.rglob("*.*")):
+            file.replace(options.directory / file.relative_to(scratch))
 
 
 if __name__ == "__main__":

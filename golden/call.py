@@ -1,12 +1,13 @@
 """One call and its expected outcome, and the rules that all operations share."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from golden.dtypes import Bits, Dtype, Number, Reals
-from golden.tensor import Shape, Tensor, blank
+from golden.tensor import Buffer, Shape, Tensor, blank, dense_strides
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Expected:
     fresh: bool = False  # It must not share memory with an argument.
     tolerances: Reals | None = None  # For `sum`: the exact value as high + low, and the bound.
     terms: int = 0
+    by_dtype: Mapping[Dtype, Bits] | None = None  # If the result may have any of these dtypes.
 
 
 def unspecified(name: str, dtype: Dtype, shape: Shape) -> Expected:
@@ -53,6 +55,8 @@ class Call:
     needs: frozenset[str]  # Features of the port.
     expect: str = "result"  # Or "refusal", "failure" or "harmless".
     function_calls: int | None = None
+    may_refuse: bool = False
+    keeps_results: bool = False  # Those of the case's earlier calls must still be as they were.
 
 
 class RefusedError(Exception):
@@ -83,6 +87,13 @@ def _collide(views: Sequence[Tensor]) -> bool:
     return False
 
 
+def _room_for(result: Expected) -> Tensor:
+    view = blank(result.dtype, result.bits.shape)
+    if result.by_dtype:
+        view.buffer.length *= 8 // result.dtype.width
+    return view
+
+
 def make_call(
     operation: str,
     arguments: Mapping[str, Argument],
@@ -102,7 +113,7 @@ def make_call(
             inputs = inputs[1:]
     else:
         needs |= {"destinations"} if into else set()
-        views = into or [blank(result.dtype, result.bits.shape) for result in results]
+        views = into or [_room_for(result) for result in results]
         outputs = [Output("result", *pair) for pair in zip(views, results, strict=True)]
 
     written = [output.view for output in outputs]
@@ -146,3 +157,27 @@ def harmless(call: Call) -> Call:
 def written_through(call: Call) -> Call:
     """The in-place call, judged by the memory that x had before it."""
     return replace(call, outputs=tuple(replace(each, source="memory") for each in call.outputs))
+
+
+def fresh(call: Call) -> Call:
+    """The call, whose results must share no memory with its arguments."""
+    outputs = [replace(each, expected=replace(each.expected, fresh=True)) for each in call.outputs]
+    return replace(call, outputs=tuple(outputs))
+
+
+def keeping_results(calls: Iterable[Call]) -> list[Call]:
+    return [replace(call, keeps_results=True) for call in calls]
+
+
+def enlarged(call: Call, shape: Shape) -> Call:
+    """The call on an x that repeats its one row. The result does too, and is never spelled out."""
+    grown: dict[Buffer, Buffer] = {}
+
+    def grow(view: Tensor) -> Tensor:
+        buffer = grown.setdefault(view.buffer, replace(view.buffer, length=math.prod(shape)))
+        return Tensor(buffer, shape, dense_strides(shape))
+
+    x = call.arguments["x"]
+    assert isinstance(x, Tensor)
+    outputs = tuple(replace(each, view=grow(each.view)) for each in call.outputs)
+    return replace(call, arguments={**call.arguments, "x": grow(x)}, outputs=outputs)

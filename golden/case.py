@@ -1,7 +1,7 @@
 """A case: the calls that test one clause."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ class Case:
     dtype: Dtype
     what: str
     calls: tuple[Call, ...]
+    is_quick: bool = False
 
     @property
     def operation(self) -> str:
@@ -61,6 +62,15 @@ def bad_case(clause: str, dtype: Dtype, what: str, twin: Call, bad: Call) -> Cas
     if twin.expect != "result" or bad.expect not in ("refusal", "harmless") or changed != 1:
         raise ValueError(f"{made.id} must be a valid call and a bad one, an argument apart")
     return made
+
+
+def of_edition_2(made: Case) -> Case:
+    """A port that has an in-place form is held to it. A bool as y is the proposal's own."""
+    calls = []
+    for call in made.calls:
+        more = {"copysign.bool"} if isinstance(call.arguments.get("y"), bool) else set()
+        calls.append(replace(call, relies=(call.relies - {"tensor.in-place"}) | more))
+    return replace(made, calls=tuple(calls))
 
 
 def checked(cases: Iterable[Case], covered: set[tuple[str, Dtype]]) -> Iterator[Case]:

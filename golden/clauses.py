@@ -12,6 +12,10 @@ class Clause:
     level: str
     dtypes: tuple[Dtype, ...]  # Each of these must have a case.
     text: str
+    text_in_edition_1: str = ""  # Where it was another.
+
+    def as_in(self, edition: int) -> dict[str, str]:
+        return {"level": self.level, "text": (edition == 1 and self.text_in_edition_1) or self.text}
 
 
 CLAUSES = {
@@ -46,7 +50,22 @@ CLAUSES = {
     "tensor.stateless": Clause(
         "core",
         ALL,
+        "Earlier calls have no effect on a later one, and a result stays as it was when later "
+        "calls run.",
         "Earlier calls have no effect on a later one.",
+    ),
+    "tensor.promoted": Clause(
+        "core",
+        ALL,
+        "Where frameworks disagree on the result's dtype, a call may be refused, or return any "
+        "dtype. What it returns is the right number in that dtype: for copysign, x's magnitude "
+        "with y's sign bit, or x itself if the result is uint8 or bool.",
+    ),
+    "index.wide": Clause(
+        "core",
+        ALL,
+        "An int64 index outside the axis is never taken for the valid index that its low 32 bits "
+        "spell. Refusing, dropping, clamping and filling all pass.",
     ),
     "tensor.in-place": Clause(
         "rfc",
@@ -62,6 +81,16 @@ CLAUSES = {
         "rfc",
         FLOATS,
         "Gradients, fill values and apply do not flush subnormals to zero.",
+    ),
+    "tensor.fresh": Clause(
+        "strict",
+        ALL,
+        "An out-of-place result shares no memory with an input, even when nothing had to change.",
+    ),
+    "tensor.payload": Clause(
+        "strict",
+        FLOATS,
+        "An element that is moved, left alone or changed in sign keeps all its other bits.",
     ),
     "tensor.write-through": Clause(
         "strict",
@@ -118,8 +147,15 @@ CLAUSES = {
     "copysign.scalar": Clause(
         "core",
         ALL,
+        "y may be an int or a float. A float x of any dtype takes that number's own sign, even "
+        "from -0.0, -1e-300 or -NaN.",
         "y may be a bool, an int or a float. A float x of any dtype takes that number's own sign, "
         "even from -0.0, -1e-300 or -NaN.",
+    ),
+    "copysign.bool": Clause(
+        "rfc",
+        FLOATS,
+        "y may be a bool, which counts as positive.",
     ),
     "copysign.dtype": Clause(
         "rfc",

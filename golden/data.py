@@ -12,13 +12,18 @@ from golden.dtypes import BOOL, SIGNED, Bits, Dtype, Number
 # Long buffers repeat after this many elements. It is prime, so no block size divides it.
 PERIOD = 1021
 
+STEP = np.uint64(0x9E3779B97F4A7C15)
 
-def noise(count: int, seed: str) -> Bits:
-    state = np.arange(1, count + 1, dtype=np.uint64) + np.uint64(zlib.crc32(seed.encode()) << 32)
-    state = state * np.uint64(0x9E3779B97F4A7C15)
+
+def mix(state: Bits) -> Bits:
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return np.asarray(state ^ (state >> np.uint64(31)))
+
+
+def noise(count: int, seed: str) -> Bits:
+    state = np.arange(1, count + 1, dtype=np.uint64) + np.uint64(zlib.crc32(seed.encode()) << 32)
+    return mix(state * STEP)
 
 
 def below(limit: int, count: int, seed: str) -> npt.NDArray[np.int64]:

@@ -151,6 +151,7 @@ FLOAT32 = Dtype("float32", 4, 23)
 FLOAT64 = Dtype("float64", 8, 52)
 COMPLEX64 = Dtype("complex64", 8)  # Only ever refused.
 
+# Edition 1 picks dtypes by their positions in these lists, so a new dtype needs a new list.
 SIGNED = (INT8, INT16, INT32, INT64)
 INTEGERS_AND_BOOL = (BOOL, UINT8, *SIGNED)
 FLOATS = (FLOAT16, BFLOAT16, FLOAT32, FLOAT64)

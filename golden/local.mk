@@ -1,36 +1,48 @@
-golden_sources = golden/manifest.txt \
-	golden/__init__.py golden/__main__.py golden/apply/__init__.py golden/apply/model.py \
-	golden/apply/order.py golden/apply/pure.py golden/call.py golden/case.py golden/clauses.py \
-	golden/copysign/__init__.py golden/copysign/gradient.py golden/copysign/model.py \
-	golden/copysign/operands.py golden/copysign/tensors.py golden/copysign/values.py \
-	golden/data.py golden/dtypes.py golden/index_fill/__init__.py \
-	golden/index_fill/gradient.py golden/index_fill/indices.py golden/index_fill/model.py \
-	golden/index_fill/operands.py golden/index_fill/tensors.py golden/index_fill/values.py \
-	golden/copysign/long_sums.py golden/copysign/shortcuts.py golden/index_fill/long_sums.py \
-	golden/index_fill/shortcuts.py \
-	golden/layouts.py golden/sums.py golden/sweeps.py golden/tensor.py golden/writer.py
-golden_files = golden/copysign.h5 golden/index_fill.h5 golden/apply.h5
-generate_golden = PYTHONPATH=$(srcdir) $(PYTHON) -B -m golden
+golden_sources = \
+	golden/__init__.py golden/__main__.py golden/apply/__init__.py golden/apply/conventions.py \
+	golden/apply/model.py golden/apply/order.py golden/apply/pure.py golden/call.py golden/case.py \
+	golden/catalogue.py golden/clauses.py golden/copysign/__init__.py \
+	golden/copysign/conventions.py golden/copysign/gradient.py golden/copysign/long_sums.py \
+	golden/copysign/model.py golden/copysign/operands.py golden/copysign/shortcuts.py \
+	golden/copysign/tensors.py golden/copysign/values.py golden/covering.py golden/data.py \
+	golden/dtypes.py golden/index_fill/__init__.py golden/index_fill/conventions.py \
+	golden/index_fill/gradient.py golden/index_fill/indices.py golden/index_fill/long_sums.py \
+	golden/index_fill/model.py golden/index_fill/operands.py golden/index_fill/shortcuts.py \
+	golden/index_fill/tensors.py golden/index_fill/values.py golden/layouts.py \
+	golden/manifest-2.txt golden/manifest.txt golden/rows/apply.txt golden/rows/copysign.txt \
+	golden/rows/index_fill.txt golden/sums.py golden/sweeps.py golden/tensor.py golden/writer.py
+golden_operations = apply copysign index_fill
+golden_files = $(dist_golden_DATA) $(dist_golden2_DATA)
+generate_golden = PYTHONPATH=$(srcdir) $(PYTHON) -B -m golden golden ./opconform-rows
 
 goldendir = $(pkgdatadir)/golden
-dist_golden_DATA = $(golden_files)
+golden2dir = $(goldendir)/2
+dist_golden_DATA = golden/apply.h5 golden/copysign.h5 golden/index_fill.h5
+dist_golden2_DATA = golden/2/apply-2.h5 golden/2/copysign-2.h5 golden/2/index_fill-2.h5 \
+	golden/2/catalogue.txt golden/2/editions.json
 EXTRA_DIST += $(golden_sources) golden/stamp
 MAINTAINERCLEANFILES = $(golden_files) golden/stamp
 
-golden/stamp: $(golden_sources)
-	$(AM_V_GEN)$(generate_golden) golden && touch $@
+# Not on the tool's own date, which changes with the library that it links.
+golden/stamp: $(golden_sources) $(libconditions_la_SOURCES) main/rows.c | opconform-rows
+	$(AM_V_GEN)$(generate_golden) && touch $@
 
 $(golden_files): golden/stamp
-	@test -f $@ || test -f $(srcdir)/$@ || $(generate_golden) golden
+	@test -f $@ || test -f $(srcdir)/$@ || $(generate_golden)
 
 # A release brings the files in its source tree, and the command looks in the build tree.
 all-local: $(golden_files)
-	@$(MKDIR_P) golden && for file in $(golden_files); do \
+	@$(MKDIR_P) golden/2 && for file in $(golden_files); do \
 		test -f $$file || ln -s '$(abs_srcdir)'/$$file $$file; done
 
 distclean-local:
 	test '$(srcdir)' = . || rm -f $(golden_files) golden/stamp
 
-.PHONY: update-manifest
-update-manifest:
-	$(generate_golden) golden --update-manifest && touch golden/stamp
+.PHONY: update-manifest update-rows
+update-manifest: opconform-rows
+	$(generate_golden) --update-manifest && touch golden/stamp
+
+# This moves the ids of the rows, so it is only for an edition that is still open.
+update-rows: opconform-rows
+	for name in $(golden_operations); do ./opconform-rows cover $$name >golden/rows.new && \
+		mv golden/rows.new $(srcdir)/golden/rows/$$name.txt || exit; done

@@ -11,13 +11,14 @@ from typing import Any
 import h5py
 import numpy as np
 
-from golden.call import Argument, Call, Function, Output
+from golden import data
+from golden.call import Argument, Call, Expected, Function, Output
 from golden.case import Case
 from golden.clauses import CLAUSES
 from golden.dtypes import Bits
 from golden.tensor import Buffer, Tensor
 
-VERSION = 1
+LONGEST_SPELLED_OUT = 256  # From version 2 on, a longer result is stored as a digest.
 Json = dict[str, Any]
 
 
@@ -31,8 +32,21 @@ def _shortest_pattern(bits: Bits, input_periods: list[int]) -> Bits:
     return flat
 
 
+def _digest(expected: Expected) -> str:
+    """As docs/formats.md defines it: one for all results that the rule accepts."""
+    dtype, bits = expected.dtype, expected.bits.ravel()
+    if dtype.is_float and expected.rule != "bits":
+        sign, size = np.uint64(dtype.sign), dtype.magnitude(bits)
+        kept = bits & sign if expected.rule == "signed" else np.uint64(0)
+        bits = np.where(size > np.uint64(dtype.infinity), kept | (sign - np.uint64(1)), bits)
+        bits = np.where(size == 0, kept, bits)
+    keys = np.arange(1, bits.size + 1, dtype=np.uint64) * data.STEP
+    return f"{int(data.mix(keys + bits).sum()):016x}"
+
+
 class CaseFile:
-    def __init__(self) -> None:
+    def __init__(self, version: int) -> None:
+        self._version = version
         self._cases: list[Json] = []
         self._pools = {width: bytearray() for width in (1, 2, 4, 8)}
         self._stored: dict[tuple[int, bytes], list[int]] = {}
@@ -91,9 +105,18 @@ class CaseFile:
             details["argument"] = 0
         if expected.rule in ("any", "unchanged"):
             return entry | details
-        periods = [len(buffer.pattern) for buffer in buffers if buffer.pattern is not None]
-        pattern = _shortest_pattern(expected.bits, periods)
-        details["expected"] = self._store(pattern, expected.dtype.width)
+        is_long = LONGEST_SPELLED_OUT < expected.bits.size == output.view.count
+        if self._version > 1 and is_long and expected.rule in ("bits", "signed", "value"):
+            details["digest"] = _digest(expected)
+        else:
+            periods = [len(buffer.pattern) for buffer in buffers if buffer.pattern is not None]
+            pattern = _shortest_pattern(expected.bits, periods)
+            details["expected"] = self._store(pattern, expected.dtype.width)
+        if expected.by_dtype:
+            details["by_dtype"] = {
+                dtype.name: self._store(bits, dtype.width)
+                for dtype, bits in expected.by_dtype.items()
+            }
         details["inputs"] = [list(call.arguments).index(name) for name in expected.inputs]
         if expected.fresh:
             details["fresh"] = True
@@ -116,11 +139,12 @@ class CaseFile:
         }
         if call.function_calls is not None:
             entry["function_calls"] = call.function_calls
-        return entry
+        flags = {"may_refuse": call.may_refuse, "keeps_results": call.keeps_results}
+        return entry | {name: True for name, is_set in flags.items() if is_set}
 
     def add(self, case: Case) -> None:
         self._content = hashlib.sha256()
-        entry = {
+        entry: Json = {
             "id": case.id,
             "op": case.operation,
             "clause": case.clause,
@@ -129,6 +153,7 @@ class CaseFile:
             "needs": sorted({need for call in case.calls for need in call.needs}),
             "calls": [self._call(call) for call in case.calls],
         }
+        entry |= {"quick": True} if case.is_quick else {}
         self._cases.append(entry)
         self._content.update(json.dumps(_without_places(entry)).encode())
         family = f"{case.operation} {case.clause}"
@@ -146,24 +171,23 @@ class CaseFile:
         used = {name for case in self._cases for name in [case["clause"], *case["relies"]]}
         index = {
             "format": "opconform cases",
-            "version": VERSION,
+            "version": self._version,
             "digest": hashlib.sha256(self.manifest().encode()).hexdigest()[:32],
             "clauses": {
-                name: {"level": clause.level, "text": clause.text}
+                name: clause.as_in(self._version)
                 for name, clause in CLAUSES.items()
                 if name in used
             },
             "cases": self._cases,
         }
         text = json.dumps(index, separators=(",", ":")).encode()
-        partial = path.with_suffix(".partial")
-        with h5py.File(partial, "w") as file:
+        packing = {"compression": "gzip", "shuffle": True} if self._version > 1 else {}
+        with h5py.File(path, "w") as file:
             characters = np.frombuffer(text, np.uint8)
             file.create_dataset("index", data=characters, compression="gzip", track_times=False)
             for width, pool in self._pools.items():
                 bits = np.frombuffer(pool, f"<u{width}")
-                file.create_dataset(f"bits{8 * width}", data=bits, track_times=False)
-        partial.replace(path)
+                file.create_dataset(f"bits{8 * width}", data=bits, track_times=False, **packing)
 
 
 def _without_places(entry: object) -> object:
@@ -171,6 +195,6 @@ def _without_places(entry: object) -> object:
     if isinstance(entry, list):
         return [_without_places(each) for each in entry]
     if isinstance(entry, dict):
-        places = ("pattern", "expected", "tolerances")
+        places = ("pattern", "expected", "tolerances", "by_dtype")
         return {key: key in places or _without_places(each) for key, each in entry.items()}
     return entry

@@ -15,31 +15,51 @@ libworker_la_SOURCES = \
 	harness/base/paths.h harness/base/progress.c harness/base/progress.h harness/base/random.h \
 	harness/base/text.c harness/base/text.h harness/cases/builder.c harness/cases/builder.h \
 	harness/cases/call.c harness/cases/call.h harness/cases/element.c harness/cases/element.h \
-	harness/cases/parse.c harness/fuzz/fuzzer.c harness/fuzz/fuzzer.h harness/worker/invocation.c \
-	harness/worker/invocation.h harness/worker/protocol.h harness/worker/worker.c \
-	harness/worker/worker.h
+	harness/cases/parse.c harness/worker/invocation.c harness/worker/invocation.h \
+	harness/worker/protocol.h harness/worker/worker.c harness/worker/worker.h
+
+# What the generator's tool needs too.
+noinst_LTLIBRARIES += libconditions.la
+libconditions_la_SOURCES = \
+	harness/conditions/conjunction.c harness/conditions/conjunction.h \
+	harness/conditions/covering.c harness/conditions/covering.h harness/conditions/elements.c \
+	harness/conditions/elements.h harness/conditions/geometry.c harness/conditions/geometry.h \
+	harness/conditions/indices.c harness/conditions/indices.h harness/conditions/observe.c \
+	harness/conditions/observe.h harness/conditions/placement.c harness/conditions/placement.h \
+	harness/conditions/recipe.c harness/conditions/recipe.h harness/conditions/recipe_text.c \
+	harness/conditions/separation.c harness/conditions/separation.h harness/conditions/signature.h \
+	harness/conditions/space.c harness/conditions/space.h harness/conditions/tuples.c \
+	harness/conditions/tuples.h harness/conditions/vocabulary.c harness/conditions/vocabulary.h
 
 noinst_LTLIBRARIES += libharness.la
-libharness_la_LIBADD = $(HDF5_LIBS) $(XML_LIBS)
+libharness_la_LIBADD = libconditions.la $(HDF5_LIBS) $(XML_LIBS)
 libharness_la_SOURCES = \
-	harness/bench/bench.c harness/bench/measure.c harness/bench/measure.h harness/cases/case_set.c \
-	harness/cases/case_set.h harness/cases/describe.c harness/cases/describe.h \
-	harness/cases/selection.c harness/cases/selection.h harness/cases/store.c \
-	harness/cases/store.h harness/check/attempt.c harness/check/attempt.h harness/check/baseline.c \
-	harness/check/baseline.h harness/check/baseline_file.c harness/check/baseline_summary.c \
-	harness/check/check.c harness/check/confirm.c harness/check/confirm.h harness/check/draft.c \
-	harness/check/expectations.c harness/check/expectations.h harness/check/flaky.c \
-	harness/check/flaky.h harness/check/gate.c harness/check/gate.h harness/check/grouping.c \
-	harness/check/job.c harness/check/job.h harness/check/junit.c harness/check/ledger.c \
-	harness/check/ledger.h harness/check/problems.c harness/check/problems.h harness/check/run.c \
-	harness/check/run.h harness/check/runner.c harness/check/runner.h harness/check/schedule.c \
-	harness/check/schedule.h harness/check/summary.c harness/command/commands.h \
+	harness/bench/bench.c harness/bench/measure.c harness/bench/measure.h harness/cases/case.c \
+	harness/cases/case.h harness/cases/case_file.c harness/cases/case_file.h \
+	harness/cases/case_set.c harness/cases/case_set.h harness/cases/catalogue.c \
+	harness/cases/catalogue.h harness/cases/describe.c harness/cases/describe.h \
+	harness/cases/pattern.c harness/cases/pattern.h harness/cases/selection.c \
+	harness/cases/selection.h harness/cases/store.c harness/cases/store.h harness/check/attempt.c \
+	harness/check/attempt.h harness/check/baseline.c harness/check/baseline.h \
+	harness/check/baseline_file.c harness/check/baseline_summary.c harness/check/baseline_update.c harness/check/check.c \
+	harness/check/confirm.c harness/check/confirm.h harness/check/draft.c harness/check/draft.h \
+	harness/check/draft_conditions.c harness/check/expectations.c harness/check/expectations.h \
+	harness/check/findings.c harness/check/flaky.c harness/check/flaky.h harness/check/gate.c \
+	harness/check/gate.h harness/check/grouping.c harness/check/job.c harness/check/job.h \
+	harness/check/junit.c harness/check/ledger.c harness/check/ledger.h harness/check/problems.c \
+	harness/check/problems.h harness/check/run.c harness/check/run.h harness/check/runner.c \
+	harness/check/runner.h harness/check/schedule.c harness/check/schedule.h \
+	harness/check/summary.c harness/command/commands.h harness/command/coverage.c \
+	harness/command/coverage.h harness/command/edition.c harness/command/edition.h \
 	harness/command/header.c harness/command/list.c harness/command/mistakes.c \
 	harness/command/mistakes.h harness/command/operation.h harness/command/options.c \
 	harness/command/options.h harness/command/show.c harness/command/snippet.c \
-	harness/command/snippet.h harness/fuzz/fuzz.c harness/judge/compare.c harness/judge/compare.h \
-	harness/judge/explain.c harness/judge/explain.h harness/judge/judge.c harness/judge/judge.h \
-	harness/judge/outcome.c harness/judge/outcome.h harness/ports/arena.c harness/ports/arena.h \
-	harness/ports/launch.c harness/ports/launch.h harness/ports/oracle.c harness/ports/oracle.h \
-	harness/ports/port.c harness/ports/port.h harness/ports/process.c harness/ports/process.h \
-	harness/ports/results.c harness/ports/results.h
+	harness/command/snippet.h harness/fuzz/choices.h harness/fuzz/distinct.c \
+	harness/fuzz/distinct.h harness/fuzz/fuzz.c harness/fuzz/random_call.c \
+	harness/fuzz/random_call.h harness/fuzz/trial.c harness/fuzz/trial.h harness/fuzz/twists.c \
+	harness/judge/compare.c harness/judge/compare.h harness/judge/explain.c \
+	harness/judge/explain.h harness/judge/judge.c harness/judge/judge.h harness/judge/outcome.c \
+	harness/judge/outcome.h harness/ports/arena.c harness/ports/arena.h harness/ports/launch.c \
+	harness/ports/launch.h harness/ports/oracle.c harness/ports/oracle.h harness/ports/port.c \
+	harness/ports/port.h harness/ports/process.c harness/ports/process.h harness/ports/results.c \
+	harness/ports/results.h

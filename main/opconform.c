@@ -19,7 +19,7 @@
     "wrong usage or unusable input, 77 if the port cannot run here."
 
 enum {
-    TAKES_SELECTION = TAKES_GOLDEN | TAKES_FILTER | TAKES_CLAUSE | TAKES_LEVEL
+    TAKES_SELECTION = TAKES_GOLDEN | TAKES_EDITION | TAKES_FILTER | TAKES_CLAUSE | TAKES_LEVEL
 };
 
 static int command_report(const options *o, const operation_table *table)
@@ -40,12 +40,13 @@ static const struct command {
     command_syntax syntax;
     int (*run)(const options *o, const operation_table *table);
 } commands[] = {
-    {{"list", NULL, "List the golden cases, with their clauses and levels.", TAKES_SELECTION, 0, 0},
+    {{"list", NULL, "List the golden cases, with their clauses and levels.",
+      TAKES_SELECTION | TAKES_COVERAGE, 0, 0},
      command_list},
     {{"show", "CASE", "Show a case, and a NumPy program that makes its calls.", TAKES_GOLDEN, 1, 1},
      command_show},
     {{"check", "PORT", "Judge a port on the golden cases." ABOUT_PORTS,
-      TAKES_SELECTION | TAKES_PORT | TAKES_JSON | TAKES_CHECK, 1, 1},
+      TAKES_SELECTION | TAKES_PORT | TAKES_JSON | TAKES_EXPECT | TAKES_CHECK, 1, 1},
      command_check},
     {{"diff", "OLD.json NEW.json",
       "Say what got worse and what got better from one check to another."
@@ -54,7 +55,7 @@ static const struct command {
       0, 2, 2},
      command_diff},
     {{"fuzz", "PORT", "Judge a port on random calls, against the reference." ABOUT_PORTS,
-      TAKES_FILTER | TAKES_LEVEL | TAKES_PORT | TAKES_FUZZ, 1, 1},
+      TAKES_FILTER | TAKES_LEVEL | TAKES_PORT | TAKES_EXPECT | TAKES_FUZZ, 1, 1},
      command_fuzz},
     {{"bench", "PORT...", "Time ports side by side, and beside the memory limit." ABOUT_PORTS,
       TAKES_FILTER | TAKES_PORT | TAKES_JSON | TAKES_BENCH, 1, INT_MAX},

@@ -1,8 +1,30 @@
-#include "harness/fuzz/fuzzer.h"
 #include "operations/binding.h"
 #include "operations/workloads.h"
 
-static const char *const names[] = {"apply", "apply_", NULL};
+static const signature declared = {
+    .names = {"apply", "apply_"},
+    .operands = {{.name = "x", ROLE_DATA},
+                 {"f", ROLE_FUNCTION,
+                  .functions =
+                      (const char *const[]){"affine", "square", "identity", "previous", NULL}}},
+    .clauses = (const statement[]){{"f=previous", "apply.order", LEVEL_STRICT},
+                                   {"", "apply.map", LEVEL_CORE},
+                                   {0}},
+    .relies = (const statement[]){{"x.values=subnormal", "tensor.subnormal", LEVEL_RFC},
+                                  {"x.values=nan,payload", "apply.exact", LEVEL_STRICT},
+                                  {"dtype=" FLOAT_DTYPES "&f=identity&x.values=zero", "apply.exact",
+                                   LEVEL_STRICT},
+                                  {"f=previous", "apply.order", LEVEL_STRICT},
+                                  {0}},
+    .infeasible =
+        (const statement[]){{.when = "f=affine,square&x.values!=ordinary,zero,infinite",
+                             "The function would round or overflow."},
+                            {.when = "f=affine&dtype=bool", "3 * x + 2 is not a bool."},
+                            {.when = "f=previous&f.form=block", "Blocks come in any order."},
+                            {0}},
+    .unchanging = (const statement[]){{.when = "f=identity,previous"}, {.when = "dtype=bool"}, {0}},
+    .twists = (const twist[]){{"x", TWIST_GRADIENT, "apply.no-grad", LEVEL_RFC}, {0}},
+};
 
 static const char *const python[] = {
     "def apply(x, f):\n"
@@ -51,33 +73,4 @@ static const workload workloads[] = {
     {0},
 };
 
-/* Fuzzing */
-
-static void fuzz(builder *b, fuzzer *f)
-{
-    const element_type *type = fuzz_any_type(f);
-    bool exact = fuzz_rarely(f, 3, LEVEL_STRICT),
-         is_square = fuzz_below(f, 2) || type->code == OC_DL_BOOL;
-    int64_t shape[MAX_RANK];
-    int rank = fuzz_shape(f, 0, shape);
-    fuzz_values values =
-        exact ? FUZZ_EXTREMES | FUZZ_SPECIALS | FUZZ_SUBNORMALS | FUZZ_ANY_BITS : FUZZ_SMALL;
-    view x = fuzz_tensor(b, f, type, rank, shape, values, equal(b->operation, "apply_"));
-    json_t *entry = builder_tensor(b, "x", x);
-    if (type->fraction_bits && fuzz_rarely(f, 40, LEVEL_RFC))
-        json_object_set_new(entry, "needs_grad", json_true());
-
-    bool block = !lists_text(f->features, "element-functions") ||
-                 (lists_text(f->features, "block-functions") && fuzz_below(f, 2));
-    bool ordered = !block && fuzz_rarely(f, 3, LEVEL_STRICT);
-    builder_function(b, "f",
-                     ordered     ? "previous"
-                     : exact     ? "identity"
-                     : is_square ? "square"
-                                 : "affine",
-                     block ? "block" : "element");
-    f->clause = ordered ? "apply.order" : exact ? "apply.exact" : "apply.map";
-    fuzz_output(b, f, "out", x, RULE_BITS);
-}
-
-const operation_family apply_operation = {names, python, workloads, fuzz, run};
+const operation_family apply_operation = {&declared, python, workloads, run};

@@ -1,10 +1,45 @@
-#include "harness/fuzz/fuzzer.h"
 #include "operations/binding.h"
 #include "operations/workloads.h"
 
-#include <math.h>
+#define INTEGERS "dtype!=" FLOAT_DTYPES
 
-static const char *const names[] = {"copysign", "copysign_", "copysign_grad", NULL};
+static const signature declared = {
+    .names = {"copysign", "copysign_", "copysign_grad"},
+    .operands = {{"x", ROLE_DATA, .gradient = "dx"}, {"y", ROLE_DATA_OR_NUMBER, .gradient = "dy"}},
+    .clauses = (const statement[]){{"form=gradient", "copysign.grad", LEVEL_CORE},
+                                   {INTEGERS, "copysign.integer", LEVEL_RFC},
+                                   {"", "copysign.sign", LEVEL_CORE},
+                                   {0}},
+    .relies =
+        (const statement[]){
+            {INTEGERS, "copysign.integer", LEVEL_RFC},
+            {INTEGERS, "copysign.dtype", LEVEL_RFC},
+            {"dtype=bfloat16&y=number", "copysign.dtype", LEVEL_RFC},
+            {"y.type=bool", "copysign.bool", LEVEL_RFC},
+            {"form=gradient&x.values=zero,infinite,nan,payload", "copysign.grad-edge", LEVEL_RFC},
+            {"form=gradient&x.values=subnormal", "tensor.subnormal", LEVEL_RFC},
+            {"form=gradient&y=tensor&y.values=subnormal", "tensor.subnormal", LEVEL_RFC},
+            {"dout.values=subnormal", "tensor.subnormal", LEVEL_RFC},
+            {"x.values=payload", "copysign.payload", LEVEL_STRICT},
+            {"y.values=payload", "copysign.payload", LEVEL_STRICT},
+            {"dout.values=payload", "copysign.grad-bits", LEVEL_STRICT},
+            {"x.values=zero&dout.values=infinite,nan", "copysign.grad-bits", LEVEL_STRICT},
+            {"x.values=lowest", "copysign.integer-edge", LEVEL_STRICT},
+            {INTEGERS "&y=number&y.values!=ordinary", "copysign.integer-edge", LEVEL_STRICT},
+            {"dtype=uint8,bool&y=number", "copysign.integer-edge", LEVEL_STRICT},
+            {0}},
+    .unchanging = (const statement[]){{.when = "dtype=uint8,bool"},
+                                      {.when = INTEGERS "&x.values=zero,lowest"},
+                                      {.when = INTEGERS "&y=tensor&y.values=zero,lowest"},
+                                      {.when = "y.type=int&y.values=zero,lowest"},
+                                      {.when = "y.type=bool"},
+                                      {0}},
+    .twists = (const twist[]){{"y", TWIST_SHAPE, "copysign.broadcast", LEVEL_CORE},
+                              {"y", TWIST_DTYPE, "copysign.mixed", LEVEL_STRICT},
+                              {"dout", TWIST_SHAPE, "grad.argument", LEVEL_STRICT},
+                              {"dout", TWIST_BITS, "copysign.grad-bits", LEVEL_STRICT},
+                              {0}},
+};
 
 static const char *const python[] = {
     "def copysign(x, y):\n"
@@ -135,91 +170,4 @@ static const workload workloads[] = {
     {0},
 };
 
-/* Fuzzing */
-
-/* Drops leading axes and shrinks others to 1. From the level `unfit` on, it now and then makes one
- * too long. Returns the rank. */
-static int fuzz_operand_shape(fuzzer *f, clause_level unfit, int rank, const int64_t full[],
-                              int64_t shape[])
-{
-    int dropped = fuzz_rarely(f, 4, LEVEL_CORE) ? (int)fuzz_below(f, rank + 1) : 0;
-    for (int axis = dropped; axis < rank; axis++)
-        shape[axis - dropped] =
-            fuzz_rarely(f, 5, LEVEL_CORE) ? 1 : full[axis] + fuzz_rarely(f, 80, unfit);
-    return rank - dropped;
-}
-
-static void fuzz_number(builder *b, fuzzer *f, const element_type *type)
-{
-    static const double numbers[] = {1, -1, 0.0, -0.0, -1e-300, 200, -INFINITY, NAN, -NAN};
-    bool may_be_uncastable = type->fraction_bits || f->level == LEVEL_STRICT;
-    if (may_be_uncastable && fuzz_below(f, 4) > 0)
-        builder_float(b, "y", numbers[fuzz_below(f, COUNT_OF(numbers))]);
-    else
-        builder_int(b, "y", fuzz_below(f, 2) - (may_be_uncastable || type->code == kDLInt));
-}
-
-/* The shape of the result, or of something like it if x and y do not broadcast. */
-static view broadcast(view x, view y)
-{
-    view result = x.rank > y.rank ? x : y, other = x.rank > y.rank ? y : x;
-    for (int axis = 0; axis < other.rank; axis++) {
-        int64_t *length = &result.shape[axis + result.rank - other.rank];
-        *length = *length == 1 ? other.shape[axis] : *length;
-    }
-    result.type = x.type;
-    return reshaped(result, result.rank, result.shape);
-}
-
-static void fuzz_gradient(builder *b, fuzzer *f, view x, const view *y, fuzz_values values)
-{
-    view result = y ? broadcast(x, *y) : x;
-    bool summed = result.count != x.count;
-    if (result.rank > 0 && fuzz_rarely(f, 40, LEVEL_STRICT))
-        result.shape[0]++;
-    builder_tensor(
-        b, "dout",
-        fuzz_tensor(b, f, x.type, result.rank, result.shape, summed ? FUZZ_SPARSE : values, false));
-    fuzz_output(b, f, "dx", x, f->level == LEVEL_STRICT && !summed ? RULE_BITS : RULE_VALUE);
-    if (y)
-        fuzz_output(b, f, "dy", *y, RULE_VALUE);
-}
-
-static void fuzz(builder *b, fuzzer *f)
-{
-    bool in_place = equal(b->operation, "copysign_"),
-         gradient = equal(b->operation, "copysign_grad");
-    const element_type *type =
-        gradient || f->level == LEVEL_CORE ? fuzz_float_type(f) : fuzz_any_type(f);
-    fuzz_values values = FUZZ_EXTREMES | (f->level == LEVEL_STRICT ? FUZZ_ANY_BITS : 0) |
-                         (!gradient || f->level > LEVEL_CORE ? FUZZ_SUBNORMALS : 0);
-    fuzz_values x_values =
-        values | (gradient && f->level == LEVEL_CORE ? FUZZ_NO_ZERO : FUZZ_SPECIALS);
-    clause_level unfit = gradient ? LEVEL_STRICT : LEVEL_CORE;
-    int64_t full[MAX_RANK], shape[MAX_RANK];
-    int rank = fuzz_shape(f, 0, full),
-        x_rank = in_place ? rank : fuzz_operand_shape(f, unfit, rank, full, shape);
-    view x = fuzz_tensor(b, f, type, x_rank, in_place ? full : shape, x_values, in_place), y = x;
-    builder_tensor(b, "x", x);
-
-    bool is_number = fuzz_rarely(f, 4, type->code == kDLBfloat ? LEVEL_RFC : LEVEL_CORE);
-    if (is_number) {
-        fuzz_number(b, f, type);
-    } else {
-        int y_rank = fuzz_operand_shape(f, unfit, rank, full, shape);
-        y = fuzz_alias(b, f, fuzz_rarely(f, 40, LEVEL_STRICT) ? fuzz_any_type(f) : type, y_rank,
-                       shape, values | FUZZ_SPECIALS);
-        builder_tensor(b, "y", y);
-    }
-    f->clause = gradient              ? "copysign.grad"
-                : type->fraction_bits ? "copysign.sign"
-                                      : "copysign.integer";
-    if (gradient)
-        fuzz_gradient(b, f, x, is_number ? NULL : &y,
-                      f->level == LEVEL_STRICT ? values | FUZZ_SPECIALS : values);
-    else
-        fuzz_output(b, f, "out", in_place ? x : broadcast(x, y),
-                    f->level == LEVEL_STRICT ? RULE_BITS : RULE_SIGNED);
-}
-
-const operation_family copysign_operation = {names, python, workloads, fuzz, run};
+const operation_family copysign_operation = {&declared, python, workloads, run};

@@ -1,12 +1,49 @@
 #include "harness/base/random.h"
-#include "harness/fuzz/fuzzer.h"
 #include "operations/binding.h"
 #include "operations/workloads.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-static const char *const names[] = {"index_fill", "index_fill_", "index_fill_grad", NULL};
+static const signature declared = {
+    .names = {"index_fill", "index_fill_", "index_fill_grad"},
+    .operands = {{"x", ROLE_DATA, .gradient = "dx"},
+                 {.name = "axis", ROLE_AXIS},
+                 {.name = "index", ROLE_INDEX},
+                 {"value", ROLE_VALUE, .gradient = "dvalue"}},
+    .clauses =
+        (const statement[]){{"form=gradient&value=tensor", "index_fill.grad-value", LEVEL_CORE},
+                            {"form=gradient", "index_fill.grad", LEVEL_CORE},
+                            {"", "index_fill.select", LEVEL_CORE},
+                            {0}},
+    .relies =
+        (const statement[]){
+            {"index.dtype=int32", "index_fill.forms", LEVEL_RFC},
+            {"form!=gradient&value=tensor", "index_fill.forms", LEVEL_RFC},
+            {"dtype!=" FLOAT_DTYPES "&value.type=float", "index_fill.forms", LEVEL_RFC},
+            {"dtype=bool," FLOAT_DTYPES "&value.type=int", "index_fill.forms", LEVEL_RFC},
+            {"dtype!=bool&value.type=bool", "index_fill.forms", LEVEL_RFC},
+            {"form!=gradient&x.values=subnormal", "tensor.subnormal", LEVEL_RFC},
+            {"form!=gradient&value.values=subnormal", "tensor.subnormal", LEVEL_RFC},
+            {"dout.values=subnormal", "tensor.subnormal", LEVEL_RFC},
+            {"form!=gradient&x.values=payload", "index_fill.edge", LEVEL_STRICT},
+            {"dout.values=payload", "index_fill.edge", LEVEL_STRICT},
+            {"value.values=nan,payload", "index_fill.convert", LEVEL_STRICT},
+            {0}},
+    .unchanging =
+        (const statement[]){{.when = "dtype!=" FLOAT_DTYPES "&x.values=zero&value.values=zero"},
+                            {.when = "x.values=lowest&value.values=lowest"},
+                            {.when = "x.values=zero&value.type=int,bool"},
+                            {.when = "dtype=uint8&x.values=extreme&value.values=extreme"},
+                            {0}},
+    .twists = (const twist[]){{"axis", TWIST_RANGE, "index_fill.axis", LEVEL_CORE},
+                              {"index", TWIST_RANGE, "index_fill.bounds", LEVEL_RFC},
+                              {"index", TWIST_RANK, "index_fill.forms", LEVEL_RFC},
+                              {"value", TWIST_RANGE, "index_fill.convert", LEVEL_STRICT},
+                              {"value", TWIST_DTYPE, "index_fill.convert", LEVEL_STRICT},
+                              {"dout", TWIST_SHAPE, "grad.argument", LEVEL_STRICT},
+                              {"dout", TWIST_BITS, "index_fill.edge", LEVEL_STRICT},
+                              {0}},
+};
 
 static const char *const python[] = {
     "def index_fill(x, axis, index, value):\n"
@@ -151,87 +188,4 @@ static const workload workloads[] = {
     {0},
 };
 
-/* Fuzzing */
-
-static void fuzz_index(builder *b, fuzzer *f, int64_t length, clause_level unfit)
-{
-    const element_type *type = element_type_named(fuzz_rarely(f, 3, LEVEL_RFC) ? "int32" : "int64");
-    int64_t count =
-        length ? fuzz_below(f, fuzz_below(f, 3) ? smaller(length, 4) + 1 : 2 * length) : 0;
-    int64_t step = 1 + fuzz_rarely(f, 6, LEVEL_CORE), stored = larger(1, count * step);
-    uint64_t *bits = allocate((size_t)stored, sizeof *bits),
-             state = (uint64_t)fuzz_below(f, 1 << 20);
-    bool negatives = fuzz_below(f, 2);
-    for (int64_t i = 0; i < count * step; i++)
-        bits[i] =
-            random_next(&state) % (uint64_t)(length << negatives) - (uint64_t)(negatives * length);
-    if (count > 0 && fuzz_rarely(f, 20, unfit))
-        bits[fuzz_below(f, count) * step] =
-            (uint64_t)(fuzz_below(f, 2) ? -length - 1 : length + fuzz_below(f, 200));
-    view index = builder_buffer(b, type, stored, bits, stored);
-    free(bits);
-    index.shape[0] = count;
-    index.strides[0] = step;
-    builder_tensor(b, "index",
-                   fuzz_rarely(f, 60, unfit) ? reshaped(index, 2, (int64_t[]){1, 1}) : index);
-}
-
-/* Below the strict level, only numbers that the dtype holds exactly. */
-static void fuzz_number(builder *b, fuzzer *f, const element_type *type)
-{
-    uint64_t state = (uint64_t)fuzz_below(f, 1 << 20), sign = element_sign_bit(type);
-    uint64_t bits =
-        fuzz_element(type, FUZZ_EXTREMES | (f->level > LEVEL_CORE ? FUZZ_SUBNORMALS : 0), &state);
-    if (fuzz_rarely(f, 4, LEVEL_STRICT))
-        builder_float(b, "value",
-                      ldexp((double)(int64_t)random_next(&state), (int)fuzz_below(f, 100) - 90));
-    else if (fuzz_rarely(f, 6, LEVEL_STRICT))
-        builder_int(b, "value", (int64_t)random_next(&state) >> fuzz_below(f, 64));
-    else if (type->fraction_bits)
-        builder_float(b, "value", fuzz_rarely(f, 6, LEVEL_CORE) ? -0.0 : element_real(type, bits));
-    else if (type->code == OC_DL_BOOL)
-        builder_bool(b, "value", bits);
-    else
-        builder_int(b, "value", (int64_t)(type->code == kDLInt ? (bits ^ sign) - sign : bits));
-}
-
-static void fuzz(builder *b, fuzzer *f)
-{
-    bool gradient = equal(b->operation, "index_fill_grad"), strict = f->level == LEVEL_STRICT;
-    const element_type *type = gradient ? fuzz_float_type(f) : fuzz_any_type(f);
-    fuzz_values values = FUZZ_EXTREMES | (f->level > LEVEL_CORE ? FUZZ_SUBNORMALS : 0) |
-                         (strict ? FUZZ_SPECIALS | FUZZ_ANY_BITS : 0);
-    int64_t shape[MAX_RANK];
-    int rank = fuzz_shape(f, 1, shape), axis = (int)fuzz_below(f, rank);
-    view x = fuzz_tensor(b, f, type, rank, shape, values, equal(b->operation, "index_fill_"));
-    builder_tensor(b, "x", x);
-    bool bad_axis = fuzz_rarely(f, 50, gradient ? LEVEL_STRICT : LEVEL_CORE);
-    builder_int(b, "axis",
-                fuzz_below(f, 2) ? (bad_axis ? -1 : axis) - rank
-                : bad_axis       ? rank
-                                 : axis);
-    fuzz_index(b, f, shape[axis], gradient || x.count == 0 ? LEVEL_STRICT : LEVEL_RFC);
-
-    bool is_tensor = fuzz_rarely(f, gradient ? 2 : 4, gradient ? LEVEL_CORE : LEVEL_RFC);
-    if (is_tensor) {
-        const element_type *own = fuzz_rarely(f, 3, LEVEL_STRICT) ? fuzz_any_type(f) : type;
-        /* A NaN of another dtype may arrive with any payload. */
-        builder_tensor(b, "value",
-                       own == type ? fuzz_alias(b, f, type, 0, NULL, values)
-                                   : fuzz_tensor(b, f, own, 0, NULL, FUZZ_EXTREMES, false));
-    } else {
-        fuzz_number(b, f, type);
-    }
-    f->clause = !gradient   ? "index_fill.select"
-                : is_tensor ? "index_fill.grad-value"
-                            : "index_fill.grad";
-    if (gradient)
-        builder_tensor(
-            b, "dout",
-            fuzz_tensor(b, f, type, rank, shape, is_tensor ? FUZZ_SPARSE : values, false));
-    fuzz_output(b, f, gradient ? "dx" : "out", x, gradient && !strict ? RULE_VALUE : RULE_BITS);
-    if (gradient && is_tensor)
-        fuzz_output(b, f, "dvalue", reshaped(x, 0, NULL), RULE_VALUE);
-}
-
-const operation_family index_fill_operation = {names, python, workloads, fuzz, run};
+const operation_family index_fill_operation = {&declared, python, workloads, run};

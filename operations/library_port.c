@@ -48,14 +48,13 @@ oc_port_result library_port_open(const oc_backend *backend, oc_port_setup *setup
 
 oc_port_result library_port_run(void *state, oc_port_call *call)
 {
-    const operation_family *const *each = operations.operations;
-    while (*each && find_name((*each)->names, call->operation) < 0)
-        each++;
-    if (!*each) {
+    const operation_family *family =
+        family_of_operation(&operations, call->operation, &(call_form){0});
+    if (!family) {
         snprintf(call->message, sizeof call->message, "there is no operation %s", call->operation);
         return OC_PORT_UNSUPPORTED;
     }
-    oc_status status = (*each)->run(state, call);
+    oc_status status = family->run(state, call);
     if (status == OC_OK)
         return OC_PORT_OK;
     snprintf(call->message, sizeof call->message, "%s", oc_context_error(state));

@@ -1,5 +1,4 @@
 /* The matrix of clause by port. A deviation opens to its smallest case. */
-#include "harness/base/text.h"
 #include "reports/page.h"
 
 static const json_t *definition(const runs *r, const char *clause)
@@ -30,14 +29,7 @@ static void add_deviation(xmlNodePtr cell, const json_t *check, const json_t *fo
     if (expectation)
         html_text(panel, "p", NULL, "Known (%s): %s", text_at(expectation, "kind"),
                   text_at(expectation, "reason"));
-    text_builder text;
-    FILE *stream = text_begin(&text);
-    print_finding(stream, "", found);
-    fputs("in Python opconform show", stream);
-    print_shell_word(stream, text_at(found, "id"));
-    json_t *lines = text_end(&text);
-    html_text(panel, "pre", NULL, "%s", text_of(lines));
-    json_decref(lines);
+    add_case_details(panel, found);
 }
 
 static void add_clause(const page *p, xmlNodePtr table, const char *name)

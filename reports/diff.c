@@ -139,14 +139,6 @@ static const json_t *only_check(const runs *r, const char *path)
     return check;
 }
 
-static json_t *cases_by_id(const json_t *check)
-{
-    json_t *by_id = json_object();
-    FOR_EACH (entry, json_object_get(check, "cases"))
-        json_object_set(by_id, text_at(entry, "id"), entry);
-    return by_id;
-}
-
 static bool have_same(const json_t *a, const json_t *b, const char *key)
 {
     return json_equal(json_object_get(a, key), json_object_get(b, key));
@@ -157,7 +149,7 @@ static int compare_checks(const json_t *old, const json_t *new)
     /* A case that was meant to run and did not is a loss. One that was not selected is not. */
     bool same_selection = have_same(old, new, "selection") && have_same(old, new, "shard") &&
                           have_same(old, new, "golden");
-    json_t *newer = cases_by_id(new), *groups[] = {json_object(), json_object(), json_object()};
+    json_t *newer = entries_by_id(new), *groups[] = {json_object(), json_object(), json_object()};
     size_t common = 0, same = 0, only_old = 0, counts[SAME];
     FOR_EACH (before, json_object_get(old, "cases")) {
         json_t *after = json_object_get(newer, text_at(before, "id"));
@@ -183,10 +175,11 @@ static int compare_checks(const json_t *old, const json_t *new)
         printf("Not compared: %zu only in the old run, %zu only in the new\n", only_old,
                json_object_size(newer) - common);
     json_decref(newer);
-    if (flag_at(new, "partial"))
-        note("the new run is partial, so it cannot show that nothing got worse");
-    return counts[WORSE] + counts[CHANGED] > 0 || flag_at(new, "partial") ? EXIT_FAILED
-                                                                          : EXIT_SUCCESS;
+    bool is_partial = flag_at(old, "partial") || flag_at(new, "partial");
+    if (is_partial)
+        note("the %s run is partial, so they cannot show that nothing got worse",
+             flag_at(new, "partial") ? "new" : "old");
+    return counts[WORSE] + counts[CHANGED] > 0 || is_partial ? EXIT_FAILED : EXIT_SUCCESS;
 }
 
 int print_diff(char *old_path, char *new_path)

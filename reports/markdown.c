@@ -19,7 +19,8 @@ static void print_score(FILE *stream, const json_t *check)
 {
     fputs("| ", stream);
     print_literal(stream, text_at(check, "label"));
-    fprintf(stream, "%s%s | ", flag_at(check, "emulated") ? " (emulated)" : "",
+    fprintf(stream, "%s%s%s | ", flag_at(check, "emulated") ? " (emulated)" : "",
+            flag_at(json_object_get(check, "selection"), "quick") ? " (quick subset)" : "",
             is_incomplete(check) ? " **(incomplete)**" : "");
     print_literal(stream, text_at(check, "port_version"));
     tally t = tally_cases(check, NULL, NULL, NULL);

@@ -13,12 +13,16 @@ typedef struct {
 } page;
 
 void add_scoreboard(page *p);
+void add_findings(page *p);
 void add_clause_matrix(page *p);
 void add_accuracy(page *p);
 void add_performance(page *p, const json_t *bench, int number);
 
 /* A cell that shows the tally, by marks as well as by colour. */
 xmlNodePtr add_tally_cell(xmlNodePtr row, tally t);
+
+/* What a case did, and how to do it again. */
+void add_case_details(xmlNodePtr parent, const json_t *entry);
 
 /* The heading of a check's row or column. */
 void add_port_heading(xmlNodePtr row, const json_t *check);

@@ -84,11 +84,14 @@ static void add_origin(xmlNodePtr list, const json_t *run)
     if (*text_at(run, "port_version"))
         html_text(list, "dd", NULL, "%s: %s%s", text_at(run, "label"), text_at(run, "port_version"),
                   flag_at(run, "emulated") ? ". Emulated on the processor: no GPU ran this." : "");
+    if (json_object_get(run, "edition"))
+        html_text(list, "dd", NULL, "Edition %lld of the cases.",
+                  (long long)integer_at(run, "edition"));
     json_object_foreach (json_object_get(run, "ports"), name, value)
         html_text(list, "dd", NULL, "%s: %s", name, text_of(value));
     json_object_foreach (json_object_get(run, "left_out"), name, value)
-        html_text(list, "dd", NULL, "Left out: %lld cases that need %s.", json_integer_value(value),
-                  name);
+        html_text(list, "dd", NULL, "Left out for want of %s: %lld.", name,
+                  json_integer_value(value));
 }
 
 static void add_origins(const page *p)
@@ -129,6 +132,7 @@ int write_report(char *const paths[], int count, const char *directory)
     bool incomplete = add_warnings(&p);
     if (json_array_size(r.checks) > 0) {
         add_scoreboard(&p);
+        add_findings(&p);
         add_clause_matrix(&p);
         add_accuracy(&p);
     }

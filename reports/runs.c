@@ -127,12 +127,20 @@ static void validate_bench(const char *path, const json_t *bench)
     }
 }
 
+static bool editions_differ(const json_t *a, const json_t *b)
+{
+    return json_object_get(a, "edition") && json_object_get(b, "edition") &&
+           integer_at(a, "edition") != integer_at(b, "edition");
+}
+
 static bool are_shards_of_one_run(const json_t *a, const json_t *b)
 {
     static const char *const keys[] = {"port", "port_version", "options", "golden", "selection"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const json_t *in_a = json_object_get(a, keys[i]), *in_b = json_object_get(b, keys[i]);
-        if (in_a != in_b && !json_equal(in_a, in_b))
+        /* Shards of two editions are meant as one run, and are refused with the reason. */
+        if (in_a != in_b && !json_equal(in_a, in_b) &&
+            !(equal(keys[i], "golden") && editions_differ(a, b)))
             return false;
     }
     int64_t count = integer_at(json_object_get(a, "shard"), "count");
@@ -157,10 +165,29 @@ static void refuse_other_standards(const json_t *whole, const char *path, const 
     if (!json_equal(json_object_get(whole, "require"), required))
         die("%s and %s are shards of one run, but their --require options differ",
             text_at(whole, "path"), path);
+    if (editions_differ(whole, shard))
+        die("%s and %s are shards of one run, but of two editions", text_at(whole, "path"), path);
+}
+
+static void join_finding(json_t *findings, json_t *finding)
+{
+    FOR_EACH (each, findings) {
+        if (are_one_finding(each, finding)) {
+            json_array_extend(json_object_get(each, "cases"), json_object_get(finding, "cases"));
+            json_object_set_new(each, "passing",
+                                json_integer((integer_at(each, "passing") & INT32_MAX) +
+                                             (integer_at(finding, "passing") & INT32_MAX)));
+            return;
+        }
+    }
+    if (json_array_size(findings) < MOST_NAMES)
+        json_array_append(findings, finding);
 }
 
 static void join_shard(json_t *whole, const json_t *shard)
 {
+    FOR_EACH (finding, json_object_get(shard, "findings"))
+        join_finding(member_or(whole, "findings", json_array()), finding);
     json_array_extend(json_object_get(whole, "cases"), json_object_get(shard, "cases"));
     const char *need;
     json_t *count, *unmatched = member_or(whole, "unmatched", json_array());

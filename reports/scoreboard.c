@@ -23,6 +23,8 @@ void add_port_heading(xmlNodePtr row, const json_t *check)
     xmlNodePtr cell = html_text(row, "th", "port", "%s", text_at(check, "label"));
     if (flag_at(check, "emulated"))
         html_text(cell, "em", "tag", "emulated");
+    if (flag_at(json_object_get(check, "selection"), "quick"))
+        html_text(cell, "em", "tag", "quick subset");
     if (is_incomplete(check))
         html_text(cell, "em", "tag warning", "incomplete");
 }

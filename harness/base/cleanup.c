@@ -72,6 +72,7 @@ static void on_interruption(void (*handler)(int))
 
 void cleanup_install(void)
 {
+    signal(SIGCHLD, SIG_DFL); /* If the caller has it ignored, no worker could be waited for. */
     on_interruption(end_by);
     signal(SIGQUIT, end_by);
     signal(SIGPIPE, end_by);

@@ -59,6 +59,45 @@ bool is_better_example(const json_t *a, const json_t *b)
     return a_own != b_own ? a_own : integer_at(a, "elements") < integer_at(b, "elements");
 }
 
+json_t *entries_by_id(const json_t *check)
+{
+    json_t *by_id = json_object();
+    FOR_EACH (entry, json_object_get(check, "cases"))
+        json_object_set(by_id, text_at(entry, "id"), entry);
+    return by_id;
+}
+
+bool are_one_finding(const json_t *a, const json_t *b)
+{
+    const json_t *when = json_object_get(a, "when");
+    return json_equal(when, json_object_get(b, "when")) &&
+           equal(text_at(a, "operation"), text_at(b, "operation")) &&
+           equal(text_at(a, "clause"), text_at(b, "clause"));
+}
+
+json_t *describe_extent(const json_t *finding)
+{
+    text_builder text;
+    FILE *stream = text_begin(&text);
+    const char *operation = text_at(finding, "operation"), *name, *lead = " with ";
+    json_t *values;
+    fputs(operation, stream);
+    json_object_foreach (json_object_get(finding, "when"), name, values) {
+        json_t *list = joined(values, " or ");
+        bool is_kind = equal(text_of(list), "number") || equal(text_of(list), "tensor");
+        if (equal(name, "dtype"))
+            fprintf(stream, "%s%s", lead, text_of(list));
+        else
+            fprintf(stream, "%s%s %s%s", lead, name, is_kind ? "a " : "", text_of(list));
+        lead = ", ";
+        json_decref(list);
+    }
+    size_t count = json_array_size(json_object_get(finding, "cases"));
+    fprintf(stream, "%s%zu of %zu fail%s", *operation ? ": " : "", count,
+            count + (size_t)(integer_at(finding, "passing") & INT32_MAX), count == 1 ? "s" : "");
+    return text_end(&text);
+}
+
 json_t *stall_warning(const json_t *finding)
 {
     const json_t *once = json_object_get(finding, "unconfirmed");

@@ -6,6 +6,12 @@
 
 #include <stdio.h>
 
+typedef enum {
+    LEVEL_CORE,
+    LEVEL_RFC,
+    LEVEL_STRICT,
+} clause_level;
+
 /* Both end with NULL. */
 extern const char *const level_names[], *const verdict_names[];
 
@@ -29,6 +35,15 @@ bool was_unsupported(const json_t *finding);
 
 /* Of two in one group. Cases of the group's own clause come first, then the smallest. */
 bool is_better_example(const json_t *a, const json_t *b);
+
+/* {id: case}, of the JSON of a check. */
+json_t *entries_by_id(const json_t *check);
+
+/* These two are about a member of that JSON's "findings", which stands for many cases. */
+bool are_one_finding(const json_t *a, const json_t *b);
+
+/* "copysign with float16, y a number: 212 of 212 fail" */
+json_t *describe_extent(const json_t *finding);
 
 /* A sentence on a failure of the case that did not recur and fails nothing, or NULL. */
 json_t *stall_warning(const json_t *finding);

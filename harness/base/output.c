@@ -6,8 +6,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,7 +29,8 @@ output_file *output_open(const char *path)
     } else {
         /* Replace what a symbolic link points to, not the link. */
         file->path = resolve_path(path);
-        file->temporary = format("%s.%d.partial", file->path, (int)getpid());
+        /* In a container, a run that was killed may have had this pid. */
+        file->temporary = format("%s.%d-%.0f.partial", file->path, (int)getpid(), 1e6 * now());
         file->ticket = cleanup_file(file->temporary);
         file->stream = fopen(file->temporary, "wxe");
     }
@@ -66,6 +69,15 @@ void output_commit_beside(output_file *file)
     output_commit(file);
 }
 
+int output_lock(const output_file *file)
+{
+    char *path = format("%s", file->path);
+    int directory = open(dirname(path), O_RDONLY | O_CLOEXEC);
+    flock(directory, LOCK_EX);
+    free(path);
+    return directory;
+}
+
 void output_abandon(output_file *file)
 {
     if (!file)
@@ -86,16 +98,22 @@ void output_json(output_file *file, const json_t *document)
     output_commit(file);
 }
 
+bool has_mark(const char *path, const char *mark)
+{
+    char start[4096] = "";
+    FILE *file = has_contents(path) ? fopen(path, "re") : NULL;
+    bool found = file && fread(start, 1, sizeof start - 1, file) > 0 && strstr(start, mark);
+    if (file)
+        fclose(file);
+    return found;
+}
+
 void output_remove_stale(const char *path, const char *mark)
 {
-    char start[512] = "";
-    FILE *file = has_contents(path) ? fopen(path, "re") : NULL;
-    if (!file)
+    if (!has_mark(path, mark))
         return;
-    bool stale = fread(start, 1, sizeof start - 1, file) > 0 && strstr(start, mark);
-    fclose(file);
     char *target = resolve_path(path);
-    if (stale && unlink(target) != 0 && truncate(target, 0) != 0)
+    if (unlink(target) != 0 && truncate(target, 0) != 0)
         die("cannot remove the earlier result %s: %s", path, strerror(errno));
     free(target);
 }

@@ -56,6 +56,20 @@ view builder_buffer(builder *b, const element_type *type, int64_t length, const 
     return reshaped((view){.buffer = position, .type = type}, 1, &length);
 }
 
+void builder_grow(builder *b, int number, int64_t length)
+{
+    json_t *entry = json_array_get(json_object_get(b->json, "buffers"), (size_t)number);
+    json_object_set_new(entry, "length", json_integer(larger(length, integer_at(entry, "length"))));
+}
+
+void builder_set_element(builder *b, const view *v, int64_t position, uint64_t bits)
+{
+    const json_t *entry = json_array_get(json_object_get(b->json, "buffers"), (size_t)v->buffer);
+    int64_t start = json_integer_value(json_array_get(json_object_get(entry, "pattern"), 0));
+    element_store(v->type, b->patterns.by_width[v->type->width].data,
+                  start + view_offset(v, position), bits);
+}
+
 view reshaped(view v, int rank, const int64_t shape[])
 {
     int64_t stride = 1;

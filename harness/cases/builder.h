@@ -23,6 +23,12 @@ json_t *builder_store(builder *b, const element_type *type, const void *elements
 view builder_buffer(builder *b, const element_type *type, int64_t length, const uint64_t *bits,
                     int64_t count);
 
+/* Makes a buffer at least that long. */
+void builder_grow(builder *b, int number, int64_t length);
+
+/* Of a view whose buffer's pattern is spelled out whole. */
+void builder_set_element(builder *b, const view *v, int64_t position, uint64_t bits);
+
 /* The same first element, with a row-major shape. */
 view reshaped(view v, int rank, const int64_t shape[]);
 

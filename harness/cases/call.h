@@ -20,6 +20,10 @@ typedef struct {
         void *data;
         int64_t count;
     } by_width[9];
+
+    /* Optional: reads a range into its pool, unless that has been done. */
+    void (*fetch)(void *source, int width, int64_t start, int64_t count);
+    void *source;
 } pools;
 
 void pools_release(pools *p);
@@ -75,6 +79,7 @@ typedef enum {
     RULE_SUM,
     RULE_ANY,
     RULE_UNCHANGED,
+    RULE_OTHER,
 } comparison_rule;
 
 typedef enum {
@@ -90,6 +95,8 @@ typedef struct {
     comparison_rule rule;
     view place;
     bit_pattern expected; /* Row-major. Absent under RULE_ANY and RULE_UNCHANGED. */
+    bool has_digest;      /* In place of `expected`, which would be long. */
+    uint64_t digest;
     bit_pattern
         tolerances; /* Under RULE_SUM, three float64 for each element: high, low and bound. */
 } output;
@@ -104,6 +111,7 @@ typedef enum {
 /* Points into the JSON and the pools that it was parsed from. */
 typedef struct {
     const json_t *json;
+    const pools *patterns;
     const char *operation;
     expectation expect;
     int buffer_count, argument_count, output_count;
@@ -117,6 +125,12 @@ extern const char *const rule_names[];
 /* Checks every size and reference. With `from` NULL, as in a worker, no pattern is looked up. */
 bool call_parse(test_call *c, const char *operation, const json_t *json, const pools *from,
                 problem *p);
+
+/* Empty unless the output may have that dtype. */
+bit_pattern expected_in_dtype(test_call *c, const output *o, const element_type *type);
+
+/* If a result may have any dtype, and this one can hold it, makes it an output of that dtype. */
+void call_adopt_dtype(test_call *c, output *o, const char *dtype);
 
 /* The memory that the call needs. Holes count only if the port copies whole buffers. */
 int64_t call_footprint(const test_call *c, bool with_holes);

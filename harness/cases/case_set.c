@@ -1,123 +1,29 @@
 #include "harness/cases/case_set.h"
 
-#include "harness/base/paths.h"
-#include "harness/cases/store.h"
+#include "harness/base/files.h"
+#include "harness/cases/catalogue.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <stdlib.h>
 
-enum {
-    MOST_CALLS = 64,
-    LONGEST_ID = 200,
-    MOST_PATTERN_BYTES = 256 << 20,
-};
-
-struct case_file {
-    char *path;
-    json_t *index;
-    pools patterns;
-};
-
-bool is_plain_name(const char *name)
+static void add_file(case_set *set, case_file *file, json_t *ids)
 {
-    for (const char *c = name; *c; c++)
-        if (!isalnum((unsigned char)*c) && !strchr("_-+./^", *c))
-            return false;
-    return isalpha((unsigned char)*name) && strlen(name) <= LONGEST_ID;
-}
-
-size_t case_call_count(const test_case *t)
-{
-    return json_array_size(json_object_get(t->json, "calls"));
-}
-
-static bool parse_call(const test_case *t, size_t position, test_call *c, problem *p)
-{
-    const json_t *json = json_array_get(json_object_get(t->json, "calls"), position);
-    return call_parse(c, t->operation, json, t->patterns, p);
-}
-
-void case_get_call(const test_case *t, size_t position, test_call *c)
-{
-    problem p;
-    if (!parse_call(t, position, c, &p))
-        die("%s: %s", t->id, p.text);
-}
-
-bool case_has_bad_call(const test_case *t)
-{
-    const json_t *last = json_array_get(json_object_get(t->json, "calls"), case_call_count(t) - 1);
-    return equal(text_at(last, "expect"), "refusal") || equal(text_at(last, "expect"), "harmless");
-}
-
-bool case_parse(test_case *t, const json_t *json, const pools *patterns, problem *p)
-{
-    const char *level;
-    *t = (test_case){.json = json, .patterns = patterns};
-    if (!unpack(json, p, "{s:s, s:s, s:s, s:s}", "id", &t->id, "op", &t->operation, "clause",
-                &t->clause, "level", &level))
-        return false;
-    size_t prefix = strcspn(t->id, "/");
-    if (!is_plain_name(t->id) || strlen(t->operation) != prefix || !t->id[prefix] ||
-        strncmp(t->id, t->operation, prefix) != 0 || strcspn(t->operation, "-+.^") != prefix)
-        return REJECT(p, "an id is its op, a slash, and up to %d letters, digits or _-+./^",
-                      LONGEST_ID);
-    t->level = find_name(level_names, level);
-    if (t->level < 0)
-        return REJECT(p, "the level must be core, rfc or strict");
-    if (case_call_count(t) == 0 || case_call_count(t) > MOST_CALLS)
-        return REJECT(p, "\"calls\" must list 1 to %d calls", MOST_CALLS);
-
-    for (size_t i = 0; i < case_call_count(t); i++) {
-        test_call c;
-        if (!parse_call(t, i, &c, p))
-            return false;
-        if (c.expect == EXPECT_RESULT && c.output_count == 0)
-            return REJECT(p, "a call expects a result but has no output, so it cannot fail");
-        for (int k = 0; k < c.argument_count; k++)
-            t->elements += c.arguments[k].kind == ARGUMENT_TENSOR ? c.arguments[k].tensor.count : 0;
-        t->footprint = larger(t->footprint, call_footprint(&c, false));
-        t->footprint_with_holes = larger(t->footprint_with_holes, call_footprint(&c, true));
-    }
-    return true;
-}
-
-static void read_file(struct case_file *file)
-{
-    store *s = store_open(file->path, CASE_FORMAT);
-    file->index = json_incref(store_index(s));
-    int64_t bytes = 0;
-    for (int width = 1; width <= 8; width *= 2)
-        bytes += store_count(s, width) * width;
-    if (bytes > MOST_PATTERN_BYTES)
-        die("%s: its patterns exceed the limit of %d MiB", file->path, MOST_PATTERN_BYTES >> 20);
-    for (int width = 1; width <= 8; width *= 2) {
-        struct pool *pool = &file->patterns.by_width[width];
-        pool->count = store_count(s, width);
-        pool->data = allocate((size_t)pool->count, (size_t)width);
-        store_read(s, width, 0, pool->count, pool->data);
-    }
-    store_close(s);
-}
-
-static void add_file(case_set *set, struct case_file *file, json_t *ids)
-{
-    read_file(file);
-    const json_t *cases = json_object_get(file->index, "cases");
-    json_t *clauses = json_object_get(file->index, "clauses");
+    case_file_open(file, true);
+    const json_t *index = store_index(file->store), *cases = json_object_get(index, "cases");
+    json_t *clauses = json_object_get(index, "clauses");
+    set->edition = (int)larger(set->edition, integer_at(index, "version"));
     if (json_array_size(cases) == 0)
         die("%s: it has no cases", file->path);
     json_object_update(set->clauses, clauses);
     json_t *name = safe_string(basename(file->path));
-    json_object_set_new(set->digests, text_of(name), json_string(text_at(file->index, "digest")));
+    json_object_set_new(set->digests, text_of(name), json_string(text_at(index, "digest")));
     json_decref(name);
 
     set->cases = reallocate(set->cases, set->count + json_array_size(cases), sizeof *set->cases);
     FOR_EACH (json, cases) {
         test_case *t = &set->cases[set->count++];
         problem p;
-        if (!case_parse(t, json, &file->patterns, &p))
+        if (!case_parse(t, json, &file->patterns, set->table, &p))
             die("%s: case %zu (%s): %s", file->path, json_index + 1,
                 is_plain_name(text_at(json, "id")) ? text_at(json, "id") : "bad id", p.text);
         if (!is_plain_name(t->clause) || !json_object_get(clauses, t->clause))
@@ -134,16 +40,16 @@ static int is_case_file(const struct dirent *entry)
     return has_suffix(entry->d_name, ".h5");
 }
 
-char **case_file_paths(const char *path)
+/* A NULL-terminated list. The caller frees all. */
+static char **case_file_paths(const char *where)
 {
-    char *where = path ? format("%s", path) : path_of_golden_set();
     struct dirent **entries;
     int count = scandir(where, &entries, is_case_file, alphasort);
     if (count == 0)
         die("%s holds no case file (*.h5)", where);
     char **paths = allocate((size_t)larger(count, 1) + 1, sizeof *paths);
     if (count < 0) {
-        paths[0] = where;
+        paths[0] = format("%s", where);
         return paths;
     }
     for (int i = 0; i < count; i++) {
@@ -151,7 +57,6 @@ char **case_file_paths(const char *path)
         free(entries[i]);
     }
     free(entries);
-    free(where);
     return paths;
 }
 
@@ -160,15 +65,26 @@ static int compare_ids(const void *a, const void *b)
     return strcmp((*(const test_case *const *)a)->id, (*(const test_case *const *)b)->id);
 }
 
-case_set *case_set_load(const char *path)
+bool case_set_would_read(const char *golden, const char *path)
 {
-    case_set *set = allocate(1, sizeof *set);
+    if (!golden)
+        return is_golden_file(path);
+    bool found = false;
+    char **files = case_file_paths(golden);
+    for (char **file = files; *file; file++) {
+        found |= is_same_file(*file, path);
+        free(*file);
+    }
+    free(files);
+    return found;
+}
+
+static void load_files(case_set *set, const char *path)
+{
     char **paths = case_file_paths(path);
     while (paths[set->file_count])
         set->file_count++;
     set->files = allocate(set->file_count, sizeof *set->files);
-    set->clauses = json_object();
-    set->digests = json_object();
     json_t *ids = json_object();
     for (size_t i = 0; i < set->file_count; i++) {
         set->files[i].path = paths[i];
@@ -176,12 +92,56 @@ case_set *case_set_load(const char *path)
     }
     json_decref(ids);
     free(paths);
+}
 
+case_set *case_set_load(const char *path, int edition, const operation_table *table)
+{
+    case_set *set = allocate(1, sizeof *set);
+    *set = (case_set){.edition = path ? 1 : edition,
+                      .clauses = json_object(),
+                      .digests = json_object(),
+                      .table = table};
+    if (path)
+        load_files(set, path);
+    else
+        catalogue_load(set);
     set->by_id = allocate(set->count, sizeof(const test_case *));
     for (size_t i = 0; i < set->count; i++)
         set->by_id[i] = &set->cases[i];
     qsort(set->by_id, set->count, sizeof(const test_case *), compare_ids);
     return set;
+}
+
+void case_set_read(const case_set *set, const test_case *t)
+{
+    if (t->call_count > 0)
+        return;
+    case_file *file = set->files;
+    while (file->path != t->path)
+        file++;
+    if (!file->store)
+        case_file_open(file, false);
+    test_case *own = &set->cases[t - set->cases];
+    own->text = file->text;
+    if (t->start > file->text_size || t->length > file->text_size - t->start)
+        die("%s is shorter than the catalogue says; install the golden set again", t->path);
+    problem p;
+    if (!case_examine(own, set->table, &p))
+        die("%s: %s: %s", t->path, t->id, p.text);
+}
+
+bool parse_edition_line(const char *line, int *edition, problem *p)
+{
+    size_t length = strcspn(line, " \t");
+    if (length != strlen("edition") || !has_prefix(line, "edition"))
+        return false;
+    char *end;
+    long number = strtol(line + length, &end, 10);
+    *edition = *end || number < 1 || number > NEWEST_EDITION ? 0 : (int)number;
+    if (!*edition)
+        describe_problem(p, "it says \"%.40s\", and this opconform has editions 1 to %d", line,
+                         NEWEST_EDITION);
+    return true;
 }
 
 /* The position in `by_id` of the first id whose start compares to `prefix` as `least` or more. */
@@ -213,11 +173,10 @@ const test_case *case_with_id(const case_set *set, const char *id)
 
 void case_set_free(case_set *set)
 {
-    for (size_t i = 0; i < set->file_count; i++) {
-        free(set->files[i].path);
-        json_decref(set->files[i].index);
-        pools_release(&set->files[i].patterns);
-    }
+    for (size_t i = 0; i < set->file_count; i++)
+        case_file_release(&set->files[i]);
+    json_decref(set->catalogue);
+    free(set->catalogue_text);
     json_decref(set->clauses);
     json_decref(set->digests);
     free(set->files);

@@ -1,54 +1,46 @@
-/* The cases of one file or a directory of them. */
+/* The golden set, or the cases of one file or a directory of them. */
 #ifndef HARNESS_CASE_SET_H
 #define HARNESS_CASE_SET_H
 
-#include "harness/base/finding.h"
-#include "harness/cases/call.h"
+#include "harness/cases/case.h"
+#include "harness/cases/case_file.h"
 
-#define CASE_FORMAT "opconform cases"
-
-typedef struct {
-    const json_t *json;
-    const char *id, *operation, *clause;
-    int level;
-    const pools *patterns;
-    const char *path; /* Of its file. */
-    int64_t elements; /* In its tensor arguments. The smallest failing case is shown first. */
-    int64_t footprint, footprint_with_holes;
-} test_case;
+enum {
+    NEWEST_EDITION = 2
+};
 
 typedef struct {
+    int edition; /* The cases of later ones are known by name, and never selected. */
     size_t count, file_count;
     test_case *cases;
     const test_case **by_id; /* The same, sorted. */
     json_t *clauses;         /* name: {"level", "text"} */
     json_t *digests;         /* file name: digest */
-    struct case_file *files;
+    case_file *files;
+    const operation_table *table;
+    json_t *catalogue; /* These two hold the golden cases' names. */
+    char *catalogue_text;
 } case_set;
 
-/* `path` NULL means the golden set. Anything wrong in a file is fatal. */
-case_set *case_set_load(const char *path);
+/* `path` NULL means that edition of the golden set. Anything wrong in a file is fatal. */
+case_set *case_set_load(const char *path, int edition, const operation_table *table);
 void case_set_free(case_set *set);
 
-/* The paths of the files that it would load, as a NULL-terminated list. The caller frees all. */
-char **case_file_paths(const char *path);
+/* Reads and examines a case, which must be done before its calls are used. Only the main thread
+ * may, and only while it is alone. */
+void case_set_read(const case_set *set, const test_case *t);
+
+/* Whether loading the first would read the second. */
+bool case_set_would_read(const char *golden, const char *path);
+
+/* Whether a line of expectations or of a baseline starts with "edition". If so, sets it; to 0, with
+ * a problem, if it is not one that we have. */
+bool parse_edition_line(const char *line, int *edition, problem *p);
 
 /* NULL if there is none. */
 const test_case *case_with_id(const case_set *set, const char *id);
 
 /* The `count` cases whose ids start as the glob does, before its first wildcard. */
 const test_case *const *cases_that_may_match(const case_set *set, const char *glob, size_t *count);
-
-/* Ids and clause names go into globs, commands and code, so none may hold a special character. */
-bool is_plain_name(const char *name);
-
-/* Checks a case and all its calls, but not that its clauses are defined. */
-bool case_parse(test_case *t, const json_t *json, const pools *patterns, problem *p);
-
-size_t case_call_count(const test_case *t);
-void case_get_call(const test_case *t, size_t position, test_call *c);
-
-/* Whether its last call has arguments that a port may, or must, refuse. */
-bool case_has_bad_call(const test_case *t);
 
 #endif

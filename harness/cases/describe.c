@@ -73,6 +73,8 @@ void describe_argument(FILE *stream, const test_call *c, const argument *a, int6
 void describe_expected(FILE *stream, const output *o, int64_t most)
 {
     describe_view(stream, &o->place);
-    if (o->rule != RULE_ANY && o->rule != RULE_UNCHANGED)
+    if (o->has_digest)
+        fprintf(stream, " with the digest %016" PRIx64, o->digest);
+    else if (o->rule != RULE_ANY && o->rule != RULE_UNCHANGED)
         describe_elements(stream, &o->place, NULL, o->expected, most);
 }

@@ -92,6 +92,20 @@ double element_real(const element_type *type, uint64_t bits)
     return copysign(magnitude, bits & sign ? -1 : 1);
 }
 
+int64_t element_integer(const element_type *type, uint64_t bits)
+{
+    uint64_t sign = type->code == kDLInt ? element_sign_bit(type) : 0;
+    return (int64_t)((bits ^ sign) - sign);
+}
+
+int64_t element_highest(const element_type *type)
+{
+    uint64_t sign = element_sign_bit(type);
+    return (int64_t)(type->code == OC_DL_BOOL ? 1
+                     : type->code == kDLUInt  ? 2 * sign - 1
+                                              : sign - 1);
+}
+
 uint64_t element_from_integer(const element_type *type, int64_t value)
 {
     uint64_t sign = element_sign_bit(type);
@@ -119,11 +133,10 @@ static void print_real(FILE *stream, const element_type *type, uint64_t bits)
 
 void element_print(FILE *stream, const element_type *type, uint64_t bits)
 {
-    uint64_t sign = element_sign_bit(type);
     if (type->fraction_bits)
         print_real(stream, type, bits);
     else if (type->code == kDLInt)
-        fprintf(stream, "%" PRId64, (int64_t)((bits ^ sign) - sign));
+        fprintf(stream, "%" PRId64, element_integer(type, bits));
     else
         fprintf(stream, type->code == kDLComplex ? "%#" PRIx64 : "%" PRIu64, bits);
 }

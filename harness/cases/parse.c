@@ -7,7 +7,8 @@
 /* The most elements in a buffer or a view. Sums of such sizes cannot overflow. */
 static const int64_t longest = INT64_C(1) << 36;
 
-const char *const rule_names[] = {"bits", "signed", "value", "sum", "any", "unchanged", NULL};
+const char *const rule_names[] = {"bits", "signed",    "value", "sum",
+                                  "any",  "unchanged", "other", NULL};
 static const char *const source_names[] = {"result", "argument", "memory", NULL};
 static const char *const expectation_names[] = {"result", "refusal", "failure", "harmless", NULL};
 static const char *const kind_names[] = {"none",     "bool", "int",   "float", "tensor",
@@ -52,6 +53,8 @@ static bool parse_pattern(const parser *in, const json_t *json, const char *key,
                       "\"%s\" = [%lld, %lld] is too short, or outside the %" PRId64
                       " elements of bits%d",
                       key, start, count, pool->count, 8 * width);
+    if (in->pools->fetch)
+        in->pools->fetch(in->pools->source, width, start, count);
     *result = (bit_pattern){count ? (const char *)pool->data + start * width : NULL, count};
     return true;
 }
@@ -142,6 +145,12 @@ static bool parse_view(const parser *in, const json_t *json, const char *name, v
                   name);
 }
 
+static bool parse_hexadecimal(const char *text, uint64_t *bits)
+{
+    *bits = strtoull(text, NULL, 16);
+    return strlen(text) == 16 && strspn(text, "0123456789abcdef") == 16;
+}
+
 static bool parse_argument(const parser *in, const json_t *json, argument *a)
 {
     static const char *const forms[] = {"element", "block", NULL};
@@ -162,8 +171,7 @@ static bool parse_argument(const parser *in, const json_t *json, argument *a)
         a->bits = (uint64_t)json_integer_value(value);
         return json_is_integer(value) || REJECT(in->problem, "%s needs an int value", a->name);
     case ARGUMENT_FLOAT:
-        a->bits = strtoull(text, NULL, 16);
-        return (strlen(text) == 16 && strspn(text, "0123456789abcdef") == 16) ||
+        return parse_hexadecimal(text, &a->bits) ||
                REJECT(in->problem, "%s needs \"bits\" of 16 hexadecimal digits", a->name);
     case ARGUMENT_TENSOR:
         return parse_view(in, json, a->name, &a->tensor);
@@ -173,6 +181,55 @@ static bool parse_argument(const parser *in, const json_t *json, argument *a)
     default:
         return is_integer_list(value) || REJECT(in->problem, "%s needs a list of ints", a->name);
     }
+}
+
+/* Such a result is put at the start of its buffer, whatever its dtype. */
+static bool parse_other_dtypes(const parser *in, const output *o)
+{
+    const buffer *b = &in->call->buffers[o->place.buffer];
+    json_t *others = json_object_get(o->json, "by_dtype"), *unused;
+    bool is_alone = o->source == FROM_RESULT && !b->contents.data && b->patch_count == 0;
+    for (const output *each = in->call->outputs; each < o; each++)
+        is_alone &= each->place.buffer != o->place.buffer;
+    for (const argument *a = in->call->arguments;
+         a < in->call->arguments + in->call->argument_count; a++)
+        is_alone &= a->kind != ARGUMENT_TENSOR || a->tensor.buffer != o->place.buffer;
+    if (others && o->source != FROM_ARGUMENT &&
+        (!is_alone || o->rule > RULE_VALUE || o->place.offset != 0 || !view_is_dense(&o->place) ||
+         b->length * b->type->width != 8 * larger(1, o->place.count)))
+        return REJECT(in->problem,
+                      "%s has \"by_dtype\", so it must be a row-major result with an exact rule, "
+                      "alone in a buffer of 8 bytes for each element",
+                      o->name);
+    const char *name;
+    json_object_foreach (others, name, unused) {
+        const element_type *type = element_type_named(name);
+        if (!type)
+            return REJECT(in->problem, "\"by_dtype\" has the unknown dtype \"%s\"", name);
+        if (!parse_pattern(in, others, name, type->width, 1, &(bit_pattern){0}))
+            return false;
+    }
+    return true;
+}
+
+bit_pattern expected_in_dtype(test_call *c, const output *o, const element_type *type)
+{
+    bit_pattern found = {0};
+    parse_pattern(&(parser){c, c->patterns, &(problem){{0}}}, json_object_get(o->json, "by_dtype"),
+                  type->name, type->width, 1, &found);
+    return found;
+}
+
+void call_adopt_dtype(test_call *c, output *o, const char *dtype)
+{
+    const json_t *others = json_object_get(o->json, "by_dtype");
+    if (o->source != FROM_RESULT || !json_object_get(others, dtype))
+        return;
+    buffer *b = &c->buffers[o->place.buffer];
+    b->type = o->place.type = element_type_named(dtype);
+    b->length = 8 * larger(1, o->place.count) / b->type->width;
+    o->has_digest = false;
+    o->expected = expected_in_dtype(c, o, b->type);
 }
 
 static bool parse_output(const parser *in, const json_t *json, output *o)
@@ -186,6 +243,7 @@ static bool parse_output(const parser *in, const json_t *json, output *o)
     o->rule = (comparison_rule)rule;
     o->source = (output_source)source;
     o->expected = o->tolerances = (bit_pattern){0};
+    o->has_digest = o->rule <= RULE_VALUE && json_object_get(json, "digest");
     int64_t of = integer_at(json, "argument"), count = o->place.count;
     if (o->source == FROM_ARGUMENT && (of < 0 || of >= in->call->argument_count ||
                                        in->call->arguments[of].kind != ARGUMENT_TENSOR))
@@ -195,8 +253,13 @@ static bool parse_output(const parser *in, const json_t *json, output *o)
             json_integer_value(input) >= in->call->argument_count)
             return REJECT(in->problem, "the \"inputs\" of %s must be positions of arguments",
                           o->name);
+    if (!parse_other_dtypes(in, o))
+        return false;
     if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED)
         return true;
+    if (o->has_digest)
+        return parse_hexadecimal(text_at(json, "digest"), &o->digest) ||
+               REJECT(in->problem, "%s needs a \"digest\" of 16 hexadecimal digits", o->name);
     if (o->rule == RULE_SUM && !o->place.type->fraction_bits)
         return REJECT(in->problem, "%s has the rule sum, but is not a float", o->name);
     return parse_pattern(in, json, "expected", o->place.type->width, count > 0, &o->expected) &&
@@ -218,6 +281,7 @@ bool call_parse(test_call *c, const char *operation, const json_t *json, const p
 {
     const parser in = {c, from, p};
     c->json = json;
+    c->patterns = from;
     c->operation = operation;
     c->buffer_count = c->argument_count = c->output_count = 0;
     const json_t *buffers = parse_list(&in, "buffers", MAX_BUFFERS);

@@ -15,7 +15,7 @@ static bool matches_a_case(const char *glob, const case_set *set)
     size_t count;
     const test_case *const *candidates = cases_that_may_match(set, glob, &count);
     for (size_t i = 0; i < count; i++)
-        if (fnmatch(glob, candidates[i]->id, 0) == 0)
+        if (candidates[i]->edition <= set->edition && fnmatch(glob, candidates[i]->id, 0) == 0)
             return true;
     return false;
 }
@@ -30,7 +30,8 @@ void refuse_idle_globs(const char *option, json_t *typed, const case_set *set)
             if (!matches_a_case(text_of(glob), set))
                 json_array_append(idle, glob);
         if (json_array_size(idle) == json_array_size(globs))
-            die("no case matches %s \"%s\", which must match a whole id", option, text);
+            die("no case matches %s \"%s\", which must match a whole id%s", option, text,
+                set->catalogue && set->edition < NEWEST_EDITION ? " of this run's edition" : "");
         json_t *list = joined(idle, ", ");
         if (json_array_size(idle) > 0)
             note("in %s \"%s\", no case matches %s", option, text, text_of(list));
@@ -55,7 +56,8 @@ const test_case **selection_apply(const selection *s, const case_set *set)
     size_t matched = 0, count = 0;
     for (size_t i = 0; i < set->count; i++) {
         const test_case *t = &set->cases[i];
-        if (t->level > s->level || !selection_has_name(s, t->id) ||
+        if (t->edition > set->edition || t->level > s->level || (s->quick && !t->is_quick) ||
+            !selection_has_name(s, t->id) ||
             (json_array_size(s->clauses) > 0 && !lists_text(s->clauses, t->clause)))
             continue;
         if (matched++ % (size_t)s->shard_count == (size_t)s->shard - 1)

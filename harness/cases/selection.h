@@ -9,6 +9,7 @@ typedef struct {
     json_t *typed_filters;                /* Each --filter: the globs that its braces stand for. */
     int level;                            /* The highest to take. */
     int shard, shard_count;               /* The shard counts from 1. */
+    bool quick;
 } selection;
 
 bool matches_any(const json_t *globs, const char *name);

@@ -106,24 +106,20 @@ static int64_t count_values(const char *text, int64_t size)
     return count;
 }
 
-static json_t *read_index(const store *s, const char *format)
+static json_t *parse_index(const store *s, const char *text, size_t size, const char *format,
+                           int newest_version)
 {
-    array a = open_array(s, "index", 1, most_index_bytes);
-    char *text = allocate((size_t)a.count, 1);
-    read_range(s, &a, 0, a.count, text);
-    if (count_values(text, a.count) > most_index_values)
+    if (count_values(text, (int64_t)size) > most_index_values)
         die("%s: the index has more than %lld values", s->path, (long long)most_index_values);
     json_error_t error;
-    json_t *index = json_loadb(text, (size_t)a.count, JSON_REJECT_DUPLICATES, &error);
-    free(text);
-    H5Dclose(a.dataset);
+    json_t *index = json_loadb(text, size, JSON_REJECT_DUPLICATES, &error);
     if (!index)
         die("%s: the index is not JSON: %s, at byte %d", s->path, error.text, error.position);
     if (!equal(text_at(index, "format"), format))
         die("%s: its format is \"%s\", not \"%s\"", s->path, text_at(index, "format"), format);
-    if (integer_at(index, "version") != STORE_VERSION)
-        die("%s: it has format version %lld, but this opconform reads version %d", s->path,
-            (long long)integer_at(index, "version"), STORE_VERSION);
+    if (integer_at(index, "version") < 1 || integer_at(index, "version") > newest_version)
+        die("%s: it has format version %lld, but this opconform reads up to version %d", s->path,
+            (long long)integer_at(index, "version"), newest_version);
     return index;
 }
 
@@ -134,7 +130,7 @@ static void start_hdf5(void)
     H5PLset_loading_state(0);
 }
 
-store *store_open(const char *path, const char *format)
+store *store_open_as_text(const char *path, char **index, size_t *size)
 {
     struct stat status;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
@@ -144,10 +140,24 @@ store *store_open(const char *path, const char *format)
     s.file = S_ISREG(status.st_mode) ? H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) : -1;
     if (s.file < 0)
         die("%s: it is not an HDF5 file, is cut short, or is still being written", path);
-    s.index = read_index(&s, format);
+    array text = open_array(&s, "index", 1, most_index_bytes);
+    *size = (size_t)text.count;
+    *index = allocate(*size, 1);
+    read_range(&s, &text, 0, text.count, *index);
+    H5Dclose(text.dataset);
     for (int width = 1; width <= 8; width *= 2)
         s.by_width[width] = open_array(&s, array_names[width], width, most_array_bytes);
     return memcpy(allocate(1, sizeof s), &s, sizeof s);
+}
+
+store *store_open(const char *path, const char *format, int newest_version)
+{
+    char *text;
+    size_t size;
+    store *s = store_open_as_text(path, &text, &size);
+    s->index = parse_index(s, text, size, format, newest_version);
+    free(text);
+    return s;
 }
 
 void store_close(store *s)

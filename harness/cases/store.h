@@ -5,14 +5,13 @@
 
 #include "harness/cases/call.h"
 
-enum {
-    STORE_VERSION = 1
-};
-
 typedef struct store store;
 
 /* `format` is what the index must call itself. */
-store *store_open(const char *path, const char *format);
+store *store_open(const char *path, const char *format, int newest_version);
+
+/* For a caller that parses only parts of the index, and frees its text. store_index() is NULL. */
+store *store_open_as_text(const char *path, char **index, size_t *size);
 void store_close(store *s);
 
 json_t *store_index(const store *s);

@@ -39,21 +39,24 @@ bool was_let_through(const json_t *finding)
 
 static void say_which_call(json_t *finding, const test_case *t, const test_call *c, size_t position)
 {
-    size_t count = case_call_count(t);
+    size_t count = t->call_count;
     const char *message = text_at(finding, "message");
-    if (position + 1 < count && case_has_bad_call(t))
-        json_object_set_new(finding, "message",
-                            formatted("in the valid twin of the bad call, %s", message));
-    else if (count > 1 && c->expect == EXPECT_RESULT)
+    if (position + 1 < count && t->has_twin)
+        json_object_update_new(finding,
+                               json_pack("{s:o, s:b}", "message",
+                                         formatted("in the valid twin of the %s call, %s",
+                                                   t->has_bad_call ? "bad" : "last", message),
+                                         "twin", true));
+    else if (count > 1 && c->expect == EXPECT_RESULT && !t->has_twin)
         json_object_set_new(finding, "message",
                             formatted("in call %zu of %zu, %s", position + 1, count, message));
 }
 
-static json_t *attempt_call(port *p, arena *memory, const test_case *t, size_t position,
-                            bool *let_through)
+static json_t *attempt_call(port *p, arena *memory, const test_case *t, const json_t *calls,
+                            size_t position, bool *let_through)
 {
     test_call c;
-    case_get_call(t, position, &c);
+    case_get_call(t, calls, position, &c);
     json_t *reply = arena_try_lay(memory, &c) ? port_run(p, t->id, position, &c)
                                               : json_pack("{s:s}", "status", "no-room");
     json_t *finding = judge_call(&c, reply, memory);
@@ -67,11 +70,11 @@ static json_t *attempt_call(port *p, arena *memory, const test_case *t, size_t p
 
 json_t *attempt_case(port *p, arena *memory, const test_case *t)
 {
-    json_t *gravest = NULL, *words = json_array();
+    json_t *gravest = NULL, *words = json_array(), *calls = case_calls(t);
     bool let_through = false;
     /* Goes on after a wrong result, which might be waived, because a crash behind it is not. */
-    for (size_t i = 0; i < case_call_count(t); i++) {
-        json_t *finding = attempt_call(p, memory, t, i, &let_through);
+    for (size_t i = 0; i < t->call_count; i++) {
+        json_t *finding = attempt_call(p, memory, t, calls, i, &let_through);
         if (was_completed(finding))
             json_array_append(words, json_object_get(finding, "outcome"));
         bool wins = !gravest || has_verdict(gravest, "pass") || is_graver(finding, gravest);
@@ -80,15 +83,16 @@ json_t *attempt_case(port *p, arena *memory, const test_case *t)
         if (is_fatal(gravest) || !(has_verdict(gravest, "pass") || has_verdict(gravest, "fail")))
             break;
     }
-    json_t *calls = joined(words, ",");
+    json_t *all_words = joined(words, ",");
     json_object_del(gravest, "outcome");
     json_object_set_new(gravest, "outcomes",
                         json_pack("[o]", has_verdict(gravest, "fail")
-                                             ? formatted("fail %s", text_of(calls))
+                                             ? formatted("fail %s", text_of(all_words))
                                              : json_string(text_at(gravest, "verdict"))));
     if (let_through)
         json_object_set(gravest, "let_through", json_true());
     json_decref(calls);
+    json_decref(all_words);
     json_decref(words);
     return gravest;
 }

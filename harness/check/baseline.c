@@ -1,18 +1,20 @@
 #include "harness/check/baseline.h"
 
-#include "harness/cases/selection.h"
 #include "harness/judge/outcome.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
+
+enum {
+    FEWEST_LASTING = 4
+};
 
 static const json_t *recorded_for(const baseline *b, const char *id)
 {
     return json_object_get(json_object_get(b->cases, id), "outcomes");
 }
 
-/* {cause: true} */
-static json_t *flaky_causes(json_t *patterns, const char *id)
+json_t *flaky_causes(json_t *patterns, const char *id)
 {
     json_t *causes = json_object(), *listed;
     const char *glob;
@@ -22,9 +24,10 @@ static json_t *flaky_causes(json_t *patterns, const char *id)
     return causes;
 }
 
-/* Whether it fails for no cause but those. A pass does not fail at all. */
-static bool has_only_causes(const char *outcome, const json_t *allowed)
+bool has_only_causes(const char *outcome, const json_t *allowed)
 {
+    if (outcome_is_spoiling(outcome))
+        return json_object_get(allowed, "state");
     json_t *causes = outcome_causes(outcome), *unused;
     const char *cause;
     bool only = true;
@@ -47,6 +50,8 @@ static bool is_known(const char *outcome, const json_t *recorded, const json_t *
 {
     if (!outcome_is_judged(outcome) || is_recorded(outcome, recorded))
         return true;
+    if (outcome_is_spoiling(outcome))
+        return has_only_causes(outcome, flaky);
     json_t *words = outcome_words(outcome), *old_words = json_array();
     FOR_EACH (old, recorded) {
         json_t *more = outcome_words(text_of(old));
@@ -149,10 +154,56 @@ static void compare_failure(const baseline *b, json_t *entry, const json_t *reco
     json_decref(outcomes);
     if (known) {
         accept(b, entry);
+        if (recorded && !has_failure(recorded))
+            note_change(entry, "flaky", recorded);
     } else if (recorded || !has_verdict(entry, "expected")) {
         withdraw_waiver(entry);
         note_change(entry, has_failure(recorded) ? "changed" : "new", recorded);
     }
+}
+
+char *start_of(const char *id, int slashes)
+{
+    size_t length = 0;
+    while (slashes-- > 0 && strchr(id + length, '/'))
+        length += strcspn(id + length, "/") + 1;
+    return format("%.*s", (int)length, id);
+}
+
+static bool is_excused_lasting_failure(const json_t *entry)
+{
+    return equal(text_at(json_object_get(entry, "baseline"), "change"), "flaky") &&
+           !flag_at(entry, "intermittent") && !has_cause(entry, "state");
+}
+
+void baseline_refuse_lasting_failures(const baseline *b, const test_case *const cases[],
+                                      const json_t *entries)
+{
+    json_t *groups = json_object(), *members;
+    FOR_EACH (entry, entries) {
+        const char *id = text_at(entry, "id");
+        if (baseline_has_judged(b, id) && !has_failure(recorded_for(b, id)) &&
+            !cases[entry_index]->has_bad_call) {
+            char *group = start_of(id, 3);
+            json_array_append(member_or(groups, group, json_array()), entry);
+            free(group);
+        }
+    }
+    const char *group;
+    json_object_foreach (groups, group, members) {
+        size_t failures = 0;
+        FOR_EACH (entry, members)
+            failures += is_excused_lasting_failure(entry);
+        FOR_EACH (entry, failures >= FEWEST_LASTING && 2 * failures > json_array_size(members)
+                             ? members
+                             : NULL) {
+            if (is_excused_lasting_failure(entry)) {
+                withdraw_waiver(entry);
+                note_change(entry, "new", recorded_for(b, text_at(entry, "id")));
+            }
+        }
+    }
+    json_decref(groups);
 }
 
 void baseline_apply(const baseline *b, json_t *entry, bool may_vary)
@@ -169,90 +220,4 @@ void baseline_apply(const baseline *b, json_t *entry, bool may_vary)
     else if (!may_vary)
         compare_pass(entry, recorded, flaky);
     json_decref(flaky);
-}
-
-/* A digest that varies is dropped. So is what a flaky pattern covers, which would differ each time
- * that the file is saved. */
-static json_t *outcomes_to_record(const json_t *entry, const json_t *required, const json_t *flaky)
-{
-    json_t *outcomes = outcomes_in(entry), *steady = json_object(), *lucky = json_object();
-    FOR_EACH (each, outcomes) {
-        const char *outcome = text_of(each);
-        size_t alike = 0;
-        FOR_EACH (other, outcomes)
-            alike += outcomes_are_alike(outcome, text_of(other));
-        bool is_lucky = !equal(outcome, "pass") && has_only_causes(outcome, flaky);
-        char *text =
-            alike > 1 || is_lucky ? outcome_without_digests(outcome) : format("%s", outcome);
-        bool is_required =
-            equal(text, "unsupported") && matches_any(required, text_at(entry, "id"));
-        json_object_set(is_lucky ? lucky : steady, is_required ? "unsupported required" : text,
-                        json_true());
-        free(text);
-    }
-    json_t *sorted = sorted_keys(json_object_size(steady) > 0 ? steady : lucky);
-    json_decref(lucky);
-    json_decref(steady);
-    json_decref(outcomes);
-    return sorted;
-}
-
-/* Keeps the patterns that list a case which this run has not recorded afresh. */
-static void drop_outdated_patterns(baseline *b, json_t *kept_cases)
-{
-    const char *glob, *id;
-    json_t *unused;
-    void *next;
-    json_object_foreach_safe(b->flaky, next, glob, unused)
-    {
-        bool is_needed = false;
-        json_object_foreach (kept_cases, id, unused)
-            is_needed = is_needed || fnmatch(glob, id, 0) == 0;
-        if (!is_needed)
-            json_object_del(b->flaky, glob);
-    }
-}
-
-static void add_origin(baseline *b, const json_t *document, bool has_new_cases)
-{
-    const char *version = text_at(document, "port_version");
-    char *port = format("%s%s%s", text_at(document, "port"), *version ? ": " : "", version);
-    for (char *c = port; (c = strpbrk(c, "\t\n")); c++)
-        *c = ' ';
-    json_object_set(b->ports, port, json_true());
-    free(port);
-
-    json_t *selected = json_copy(json_object_get(document, "selection"));
-    const json_t *shard = json_object_get(document, "shard");
-    json_object_set_new(
-        selected, "shard",
-        formatted("%d/%d", (int)integer_at(shard, "index"), (int)integer_at(shard, "count")));
-    char *text = json_dumps(selected, JSON_SORT_KEYS);
-    if (has_new_cases)
-        json_object_set(b->selections, text, json_true());
-    free(text);
-    json_decref(selected);
-}
-
-void baseline_update(baseline *b, const json_t *document, json_t *flaky)
-{
-    const json_t *entries = json_object_get(document, "cases");
-    bool has_new_cases = false;
-    FOR_EACH (entry, entries)
-        has_new_cases |= json_object_del(b->cases, text_at(entry, "id")) != 0;
-    if (json_object_size(b->cases) == 0)
-        json_object_clear(b->ports);
-    drop_outdated_patterns(b, b->cases);
-    json_object_update_recursive(b->flaky, flaky);
-
-    FOR_EACH (entry, entries) {
-        json_t *causes = flaky_causes(b->flaky, text_at(entry, "id"));
-        json_t *outcomes = outcomes_to_record(entry, json_object_get(document, "require"), causes);
-        json_object_set_new(b->cases, text_at(entry, "id"),
-                            json_pack("{s:o}", "outcomes", outcomes));
-        json_decref(causes);
-    }
-    json_decref(b->options);
-    b->options = json_incref(json_object_get(document, "options"));
-    add_origin(b, document, has_new_cases);
 }

@@ -9,7 +9,6 @@
 
 enum {
     MOST_MEBIBYTES = 32,
-    MOST_FLAKY_LINES = 1000,
     LONGEST_LINE = 1 << 20,
 };
 
@@ -26,7 +25,8 @@ typedef struct {
 baseline *baseline_create(void)
 {
     baseline *b = allocate(1, sizeof *b);
-    *b = (baseline){.cases = json_object(),
+    *b = (baseline){.edition = 1,
+                    .cases = json_object(),
                     .flaky = json_object(),
                     .ports = json_object(),
                     .selections = json_object()};
@@ -135,6 +135,16 @@ static bool parse_options(const reader *r, const char *text)
     return agrees || REJECT(r->problem, "it was saved with other port options than the rest");
 }
 
+static bool parse_edition(const reader *r, const char *text)
+{
+    char *line = format("edition %s", text);
+    int edition = 0;
+    parse_edition_line(line, &edition, r->problem);
+    free(line);
+    r->baseline->edition = (int)larger(r->baseline->edition, edition);
+    return edition > 0;
+}
+
 static bool keep_text(const reader *r, json_t *lines, const char *text)
 {
     return json_object_set(lines, text, json_true()) == 0 || REJECT(r->problem, "it is not UTF-8");
@@ -149,6 +159,8 @@ static bool parse_line(const reader *r, const char *keyword, char *rest)
                REJECT(r->problem, "it says \"%.40s\", and this opconform reads version 1", rest);
     if (equal(keyword, "case"))
         return parse_case(r, rest);
+    if (equal(keyword, "edition"))
+        return parse_edition(r, rest);
     if (equal(keyword, "flaky"))
         return parse_flaky(r, rest);
     if (equal(keyword, "options"))
@@ -156,9 +168,10 @@ static bool parse_line(const reader *r, const char *keyword, char *rest)
     if (equal(keyword, "port"))
         return keep_text(r, r->baseline->ports, rest);
     if (!equal(keyword, "selection"))
-        return REJECT(r->problem,
-                      "it starts with \"%.40s\", not with case, flaky, options, port or selection",
-                      keyword);
+        return REJECT(
+            r->problem,
+            "it starts with \"%.40s\", not with case, edition, flaky, options, port or selection",
+            keyword);
     json_t *selection = parse_object(r, rest);
     json_decref(selection);
     return selection && keep_text(r, r->baseline->selections, rest);
@@ -192,14 +205,9 @@ bool baseline_parse(baseline *b, const char *text, const case_set *set, bool is_
     return sound;
 }
 
-void baseline_load(baseline *b, const char *path, const case_set *set, bool is_partial_set)
+char *baseline_read(const char *path)
 {
-    char *text = read_text_file(path, MOST_MEBIBYTES);
-    problem p;
-    bool sound = baseline_parse(b, text, set, is_partial_set, &p);
-    free(text);
-    if (!sound)
-        die("%s, %s", path, p.text);
+    return read_text_file(path, MOST_MEBIBYTES);
 }
 
 static json_t *outcomes_as_text(const json_t *known)
@@ -230,6 +238,7 @@ void baseline_print(FILE *stream, const baseline *b)
 {
     fprintf(stream, "%s\n", header);
     print_lines(stream, "case", b->cases, outcomes_as_text);
+    fprintf(stream, "edition %d\n", b->edition);
     print_lines(stream, "flaky", b->flaky, causes_as_text);
     fputs("options ", stream);
     json_dumpf(b->options, stream, JSON_SORT_KEYS);
@@ -240,9 +249,9 @@ void baseline_print(FILE *stream, const baseline *b)
 
 uint64_t baseline_digest(const baseline *b)
 {
-    text_builder builder;
-    baseline_print(text_begin(&builder), b);
-    json_t *text = text_end(&builder);
+    text_builder printed;
+    baseline_print(text_begin(&printed), b);
+    json_t *text = text_end(&printed);
     uint64_t digest = 0;
     digest_add_text(&digest, text_of(text));
     json_decref(text);

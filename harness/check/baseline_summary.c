@@ -1,6 +1,8 @@
 /* What `check` prints about a baseline, beside the failures. */
 #include "harness/check/run.h"
 
+#include <fnmatch.h>
+
 enum {
     MOST_IDS = 5,
     MOST_GROUPS = 20,
@@ -16,7 +18,7 @@ static void print_changes(FILE *stream, const check_run *run, const char *change
                           const char *heading)
 {
     json_t *groups = json_object(), *ids;
-    FOR_EACH (finding, run->findings)
+    FOR_EACH (finding, run->entries)
         if (equal(change_in(finding), change))
             json_array_append(member_or(groups, text_at(finding, key), json_array()),
                               json_object_get(finding, "id"));
@@ -53,12 +55,13 @@ void print_baseline_tally(FILE *stream, const check_run *run)
     static const char *const changes[][2] = {
         {"new", "newly failing"},     {"changed", "changed"},
         {"lost", "no longer judged"}, {"unavailable", "unsupported with these options"},
-        {"fixed", "fixed"},           {"gained", "newly supported"}};
+        {"fixed", "fixed"},           {"gained", "newly supported"},
+        {"flaky", "excused as flaky"}};
     const json_t *about = json_object_get(run->document, "baseline");
     if (!about)
         return;
     json_t *counts = json_object(), *parts = json_array();
-    FOR_EACH (finding, run->findings)
+    FOR_EACH (finding, run->entries)
         add_to_count(counts, change_in(finding), 1);
     for (size_t i = 0; i < COUNT_OF(changes); i++)
         if (integer_at(counts, changes[i][0]) > 0)
@@ -69,9 +72,30 @@ void print_baseline_tally(FILE *stream, const check_run *run)
     fprintf(stream, "Against the baseline: %s.\n", *text_of(text) ? text_of(text) : "no change");
     size_t unrecorded = (size_t)integer_at(about, "unrecorded");
     if (unrecorded > 0)
-        fprintf(stream, "It lacks %zu case%s of this run, where any failure counts as new.\n",
+        fprintf(stream,
+                "It lacks %zu case%s of this run, where a failure that is not expected counts as "
+                "new.\n",
                 unrecorded, plural(unrecorded));
     json_decref(text);
     json_decref(parts);
     json_decref(counts);
+}
+
+void print_flaky_patterns(FILE *stream, const check_run *run)
+{
+    json_t *globs = sorted_keys(run->flaky);
+    if (json_array_size(globs) > 0)
+        fputs("Verdicts vary in these, so those causes of failure are excused there:\n", stream);
+    FOR_EACH (glob, globs) {
+        size_t count = 0;
+        for (size_t i = 0; i < run->count; i++)
+            count += fnmatch(text_of(glob), run->cases[i]->id, 0) == 0;
+        json_t *names = sorted_keys(json_object_get(run->flaky, text_of(glob))),
+               *causes = joined(names, ", ");
+        fprintf(stream, "  %s, %zu case%s: %s\n", text_of(glob), count, plural(count),
+                text_of(causes));
+        json_decref(causes);
+        json_decref(names);
+    }
+    json_decref(globs);
 }

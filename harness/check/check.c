@@ -3,14 +3,29 @@
 #include "harness/check/problems.h"
 #include "harness/check/run.h"
 #include "harness/command/commands.h"
+#include "harness/command/edition.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-static baseline *load_baselines(const options *o, const case_set *set)
+/* The baselines, and then the expectations if there are any. */
+static stored_text *read_stored_files(const options *o, size_t *count)
+{
+    stored_text *files = allocate(o->baseline_count + 1, sizeof *files);
+    for (*count = 0; *count < o->baseline_count; ++*count)
+        files[*count] = (stored_text){o->baselines[*count], baseline_read(o->baselines[*count])};
+    if (o->expect)
+        files[(*count)++] = (stored_text){o->expect, expectations_read(o->expect)};
+    return files;
+}
+
+static baseline *load_baselines(const options *o, const stored_text files[], const case_set *set)
 {
     baseline *b = baseline_create();
+    problem p;
     for (size_t i = 0; i < o->baseline_count; i++)
-        baseline_load(b, o->baselines[i], set, o->golden != NULL);
+        if (!baseline_parse(b, files[i].text, set, o->golden != NULL, &p))
+            die("%s, %s", files[i].path, p.text);
     b->options_differ = b->options && !json_equal(b->options, o->port.options);
     if (b->options_differ && o->updates_baseline)
         die("%s was saved with other port options, so this run cannot update it; save a new one",
@@ -18,14 +33,22 @@ static baseline *load_baselines(const options *o, const case_set *set)
     return b;
 }
 
+/* Other shards may update the file too, so it is read again under a lock. */
 static void save_baseline(output_file *file, const check_run *run)
 {
-    baseline *fresh = baseline_create();
-    baseline *b = run->gate->options->updates_baseline ? run->gate->baseline : fresh;
+    const options *o = run->gate->options;
+    baseline *b = baseline_create();
+    int lock = output_lock(file);
+    char *text = o->updates_baseline ? baseline_read(o->save_baseline) : NULL;
+    problem p;
+    if (text && !baseline_parse(b, text, NULL, true, &p))
+        die("%s, %s", o->save_baseline, p.text);
     baseline_update(b, run->document, run->flaky);
     baseline_print(file->stream, b);
     output_commit(file);
-    baseline_free(fresh);
+    close(lock);
+    free(text);
+    baseline_free(b);
 }
 
 /* A draft or a baseline of part of a run would pass for the whole. */
@@ -58,20 +81,27 @@ static int conclude(const check_run *run)
         if (!equal(text_at(each, "kind"), "expectations")) /* Those are in the summary. */
             note("%s", text_at(each, "message"));
     json_decref(problems);
-    FOR_EACH (finding, run->findings)
+    FOR_EACH (finding, run->entries)
         failed |= fails_run(finding);
     return run->has_lost_port ? EXIT_UNUSABLE : failed ? EXIT_FAILED : EXIT_SUCCESS;
 }
 
 int command_check(const options *o, const operation_table *table)
 {
-    (void)table;
     output_file *json = output_open(o->json), *junit = output_open(o->junit),
                 *draft = output_open(o->draft), *baseline_file = output_open(o->save_baseline);
-    case_set *set = case_set_load(o->golden);
-    gate g = {o, expectations_load(o->expect, set), load_baselines(o, set)};
+    size_t file_count;
+    stored_text *files = read_stored_files(o, &file_count);
+    case_set *set = case_set_load(o->golden, edition_for(o, files, file_count), table);
     refuse_idle_globs("--require", o->typed_required, set);
     const test_case **selected = selection_apply(&o->select, set);
+    for (const test_case **t = selected; *t; t++)
+        case_set_read(set, *t);
+    gate g = {o, expectations_load(o->expect, files[o->baseline_count].text, set),
+              load_baselines(o, files, set)};
+    while (file_count > 0)
+        free(files[--file_count].text);
+    free(files);
 
     check_run run = run_check(&g, set, selected, draft || baseline_file);
     output_json(json, run.document);

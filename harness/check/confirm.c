@@ -43,13 +43,14 @@ static bool fails_alone(job *j, const step *symptom)
     return fails;
 }
 
-/* Runs the case of step `opening` in a fresh process, and then those of steps `first` to `last`. */
-static history run_again(const inquiry *q, size_t opening, size_t first, size_t last)
+/* Runs the case of step `opening` in a fresh process, then those from `first` to before `end`, and
+ * then that of `last`. */
+static history run_again(const inquiry *q, size_t opening, size_t first, size_t end, size_t last)
 {
     history h = {0};
     const step *s = job_run(q->job, &h, q->original->steps[opening].index);
-    for (size_t i = first; i <= last && !is_fatal(s->finding); i++)
-        s = job_run(q->job, &h, q->original->steps[i].index);
+    for (size_t i = first; i <= end && last > opening && !is_fatal(s->finding); i++)
+        s = job_run(q->job, &h, q->original->steps[i < end ? i : last].index);
     return h;
 }
 
@@ -61,11 +62,11 @@ static bool shows(const history *h, size_t position, const step *symptom)
            are_alike(&h->steps[position - died_early], symptom);
 }
 
-static bool recurs_after(const inquiry *q, size_t opening, size_t first, size_t victim)
+static bool recurs_after(const inquiry *q, size_t opening, size_t first, size_t end, size_t victim)
 {
-    history h = run_again(q, opening, first, victim);
+    history h = run_again(q, opening, first, end, victim);
     job_record(q->job, &h.steps[0]); /* What a fresh process does first is that case's own doing. */
-    bool recurs = shows(&h, victim - first + 1, &q->original->steps[victim]);
+    bool recurs = shows(&h, end - first + 1, &q->original->steps[victim]);
     history_release(&h);
     return recurs;
 }
@@ -73,7 +74,7 @@ static bool recurs_after(const inquiry *q, size_t opening, size_t first, size_t 
 static bool recurs_in_the_same_order(inquiry *q, size_t position)
 {
     if (q->repeated.count == 0) {
-        q->repeated = run_again(q, 0, 1, q->original->count - 1);
+        q->repeated = run_again(q, 0, 1, q->original->count - 1, q->original->count - 1);
         /* Where the same order gives a new failure, that is chance, and must not be lost. */
         for (size_t i = 0; i < q->repeated.count; i++)
             if (is_failure(q->repeated.steps[i].finding) &&
@@ -83,12 +84,13 @@ static bool recurs_in_the_same_order(inquiry *q, size_t position)
     return shows(&q->repeated, position, &q->original->steps[position]);
 }
 
-/* The latest step from which a process must start for `victim` to fail, or `victim` if there is
- * none. Most culprits are near, and those are the cheapest to try. */
-static size_t find_suspect(const inquiry *q, size_t victim)
+/* The latest step that `victim` must come after to fail, or `victim` if there is none. Most
+ * culprits are near, and those are the cheapest to try. Most also need no help, so the search is
+ * much faster without the cases that it has cleared, unless it must keep the `whole` sequence. */
+static size_t find_suspect(const inquiry *q, size_t victim, bool whole)
 {
     size_t first = victim - 1, too_late = victim;
-    while (!recurs_after(q, first, first + 1, victim)) {
+    while (!recurs_after(q, first, first + 1, whole ? victim : too_late, victim)) {
         if (first == 0)
             return victim;
         too_late = first;
@@ -96,20 +98,22 @@ static size_t find_suspect(const inquiry *q, size_t victim)
     }
     while (too_late - first > 1) {
         size_t middle = first + (too_late - first) / 2;
-        *(recurs_after(q, middle, middle + 1, victim) ? &first : &too_late) = middle;
+        *(recurs_after(q, middle, middle + 1, whole ? victim : too_late, victim) ? &first
+                                                                                 : &too_late) =
+            middle;
     }
     return first;
 }
 
 static size_t calls_in(const inquiry *q, size_t position)
 {
-    return case_call_count(q->job->ledger->cases[q->original->steps[position].index]);
+    return q->job->ledger->cases[q->original->steps[position].index]->call_count;
 }
 
 /* `times` includes the one that made it a suspect. */
 static bool keeps_recurring(const inquiry *q, size_t suspect, size_t next, size_t victim, int times)
 {
-    while (times > 1 && recurs_after(q, suspect, next, victim))
+    while (times > 1 && recurs_after(q, suspect, next, victim, victim))
         times--;
     return times == 1;
 }
@@ -123,7 +127,7 @@ static bool is_guilty(const inquiry *q, size_t suspect, size_t victim, int proof
     size_t other = suspect + 1;
     while (other < victim && calls_in(q, other) != calls_in(q, suspect))
         other++;
-    return other < victim && !recurs_after(q, other, suspect + 1, victim) &&
+    return other < victim && !recurs_after(q, other, suspect + 1, victim, victim) &&
            keeps_recurring(q, suspect, suspect + 1, victim, proofs);
 }
 
@@ -139,10 +143,12 @@ static bool blame_an_earlier_case(inquiry *q, size_t position)
     for (int attempts = 1; attempts < proofs; attempts++)
         if (fails_alone(j, symptom))
             return false;
-    size_t suspect = find_suspect(q, position);
+    size_t suspect = find_suspect(q, position, false);
+    bool acts_alone = suspect < position && keeps_recurring(q, suspect, position, position, proofs);
+    suspect = acts_alone ? suspect : find_suspect(q, position, true);
     if (suspect == position)
         return false;
-    if (!is_guilty(q, suspect, position, proofs)) {
+    if (!acts_alone && !is_guilty(q, suspect, position, proofs)) {
         ledger_record(j->ledger, symptom->index, symptom->finding); /* It has recurred. */
         return false;
     }
@@ -157,7 +163,7 @@ static bool is_own_failure(inquiry *q, size_t position)
 {
     step *symptom = &q->original->steps[position];
     if (!fails_alone(q->job, symptom)) {
-        q->job->is_wary |= case_has_bad_call(q->job->ledger->cases[symptom->index]);
+        q->job->is_wary |= q->job->ledger->cases[symptom->index]->has_bad_call;
         if (blame_an_earlier_case(q, position))
             return false;
     }
@@ -172,8 +178,11 @@ static bool settle_differences(inquiry *q, history *replay, const size_t positio
     bool sound = true;
     for (size_t i = replay->count; sound && i-- > 0;) {
         const step *original = &q->original->steps[positions[i]];
-        if (are_alike(original, &replay->steps[i]))
+        if (are_alike(original, &replay->steps[i])) {
+            if (!equal(outcome_of(original->finding), outcome_of(replay->steps[i].finding)))
+                job_record(q->job, &replay->steps[i]); /* Its wrong result varies. */
             continue;
+        }
         sound = !is_failure(original->finding) || is_own_failure(q, positions[i]);
         if (sound && needs_confirming(q->job, replay, i))
             sound = is_own_failure(&second, i);
@@ -230,6 +239,20 @@ static bool confirm_batch(inquiry *q, const size_t failures[], size_t count)
     return sound;
 }
 
+/* Failures that a culprit may have caused are put aside until their cases have run again. One that
+ * does not come back after the very same cases is not its doing, and would be lost. */
+static void keep_chance_failures(inquiry *q, const size_t failures[], size_t count)
+{
+    size_t next = 0;
+    for (step *s = q->original->steps; next < count && !was_let_through(s->finding); s++) {
+        if (s != &q->original->steps[failures[next]])
+            continue;
+        if (!recurs_in_the_same_order(q, failures[next]) && q->repeated.count > failures[next])
+            job_record(q->job, s);
+        next++;
+    }
+}
+
 size_t confirm(job *j, history *h)
 {
     size_t *failures = allocate(h->count, sizeof *failures), count = 0;
@@ -241,6 +264,8 @@ size_t confirm(job *j, history *h)
     inquiry q = {.job = j, .original = h};
     bool sound = confirm_batch(&q, failures, count - ends_fatally) &&
                  (!ends_fatally || is_own_failure(&q, failures[count - 1]));
+    if (!sound && count > 1)
+        keep_chance_failures(&q, failures, count);
     size_t settled = sound ? h->count : failures[0];
     for (size_t i = 0; i < settled; i++)
         job_record(j, &h->steps[i]);

@@ -1,25 +1,18 @@
-/* Drafts an expectations file: a line for each clause and kind, with few patterns, which together
+/* Drafts an expectations file: a line for each finding and kind, with few patterns, which together
  * list every deviation and no case that passed. */
-#include "harness/check/expectations.h"
-#include "harness/check/run.h"
+#include "harness/check/draft.h"
+
+#include "harness/cases/pattern.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 
-/* Keeps a pattern well inside what the parser takes. */
 enum {
-    LONGEST_BRACE = 400
+    LONGEST_BRACE = 400, /* Keeps a pattern well inside what the parser takes. */
+    MOST_MISSES = 10,    /* After so many cases that no conditions list, a line goes on with ids. */
 };
 
-typedef struct {
-    const check_run *run;
-    bool *open;      /* The cases of this line that no pattern lists yet. */
-    bool *is_barred; /* Those that it must not list. */
-    json_t *patterns;
-} line_draft;
-
-/* A flaky line excuses every cause, which is too much for a family in which one case spoils others.
- */
+/* A flaky line excuses every cause, which is too much where cases only spoil others. */
 static bool needs_flaky_line(const json_t *causes)
 {
     return json_object_size(causes) > (json_object_get(causes, "state") != NULL);
@@ -46,8 +39,7 @@ static const char *kind_for(const check_run *run, const json_t *finding)
     const char *kind = kind_for_failure(finding);
     if (!equal(kind, "broken") && is_flaky(run, text_at(finding, "id")))
         return NULL;
-    /* A case that only spoils others passes where none follows it. */
-    return has_cause(finding, "state") ? "flaky" : kind;
+    return has_cause(finding, "state") ? NULL : kind; /* A line for its family lists that. */
 }
 
 /* Takes the pattern, and keeps it unless it matches a case that is barred. */
@@ -115,40 +107,48 @@ static json_t *join_with_braces(json_t *patterns, int part)
     return joined;
 }
 
-static void print_line(FILE *stream, const char *kind, json_t *patterns, const char *message)
+/* Takes both lists. */
+static void print_line(FILE *stream, const char *kind, json_t *all, json_t *patterns,
+                       const char *message)
 {
     for (int part = 3; part >= 0; part--)
         patterns = join_with_braces(patterns, part);
     fputs(kind, stream);
-    FOR_EACH (pattern, patterns)
+    json_array_extend(all, patterns);
+    FOR_EACH (pattern, all)
         fprintf(stream, " %s", text_of(pattern));
     fprintf(stream, ": not yet explained (%.*s)\n", (int)strcspn(message, "\n"), message);
     json_decref(patterns);
+    json_decref(all);
 }
 
 /* `kinds` has each case's, and loses those that this line takes. */
 static void print_group(FILE *stream, const check_run *run, size_t first, const char *kinds[],
                         const bool may_pass[])
 {
-    const json_t *example = json_array_get(run->findings, first);
+    const json_t *example = json_array_get(run->entries, first);
     const char *kind = kinds[first], *group = text_at(example, "group");
     line_draft d = {run, allocate(run->count, sizeof(bool)), allocate(run->count, sizeof(bool)),
-                    json_array()};
+                    json_array(), json_array()};
+    const json_t *explained_by = run->explanations[first].finding;
     size_t count = 0;
-    FOR_EACH (finding, run->findings) {
+    FOR_EACH (finding, run->entries) {
         size_t i = finding_index;
-        d.open[i] = kinds[i] && equal(kinds[i], kind) && equal(text_at(finding, "group"), group);
+        d.open[i] = kinds[i] && equal(kinds[i], kind) && equal(text_at(finding, "group"), group) &&
+                    run->explanations[i].finding == explained_by;
         d.is_barred[i] = !d.open[i] && (may_pass[i] || equal(kind, "flaky"));
         kinds[i] = d.open[i] ? NULL : kinds[i];
         count += d.open[i];
         example = d.open[i] && is_better_example(finding, example) ? finding : example;
     }
+    for (size_t i = 0, misses = 0; i < run->count && misses < MOST_MISSES; i++)
+        misses += d.open[i] && !cover_by_conditions(&d, i);
     for (size_t i = 0; i < run->count; i++)
         if (d.open[i])
             cover_case(&d, run->cases[i], group);
     fprintf(stream, "\n# %s: %zu case%s, such as %s\n", group, count, plural(count),
             text_at(example, "id"));
-    print_line(stream, kind, d.patterns, text_at(example, "message"));
+    print_line(stream, kind, d.by_conditions, d.patterns, text_at(example, "message"));
     free(d.open);
     free(d.is_barred);
 }
@@ -158,8 +158,6 @@ static void print_flaky_lines(FILE *stream, const check_run *run)
 {
     json_t *by_causes = json_object(), *globs = sorted_keys(run->flaky), *patterns;
     FOR_EACH (glob, globs) {
-        if (!needs_flaky_line(json_object_get(run->flaky, text_of(glob))))
-            continue;
         json_t *names = sorted_keys(json_object_get(run->flaky, text_of(glob)));
         json_t *causes = joined(names, ", ");
         json_array_append(member_or(by_causes, text_of(causes), json_array()), glob);
@@ -168,8 +166,12 @@ static void print_flaky_lines(FILE *stream, const check_run *run)
     }
     const char *causes;
     json_object_foreach (by_causes, causes, patterns) {
-        fputs("\n# Some of these had different verdicts when they were repeated.\n", stream);
-        print_line(stream, "flaky", json_incref(patterns), causes);
+        bool only_spoils = equal(causes, "state");
+        fputs(only_spoils ? "\n# Some of these make later cases fail.\n"
+                          : "\n# Some of these had different verdicts when they were repeated.\n",
+              stream);
+        print_line(stream, only_spoils ? "spoils" : "flaky", json_array(), json_incref(patterns),
+                   causes);
     }
     json_decref(globs);
     json_decref(by_causes);
@@ -181,9 +183,10 @@ void print_draft(FILE *stream, const check_run *run)
           "change\n"
           "# \"bug\" to \"differs\" where the deviation is on purpose.\n",
           stream);
+    fprintf(stream, "edition %d\n", (int)integer_at(run->document, "edition"));
     const char **kinds = allocate(run->count, sizeof *kinds);
     bool *may_pass = allocate(run->count, sizeof *may_pass);
-    FOR_EACH (finding, run->findings) {
+    FOR_EACH (finding, run->entries) {
         const char *kind = kinds[finding_index] = kind_for(run, finding);
         may_pass[finding_index] = equal(observed_verdict(finding), "pass") ||
                                   is_flaky(run, text_at(finding, "id")) ||

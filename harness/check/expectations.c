@@ -3,9 +3,9 @@
 #include "harness/base/braces.h"
 #include "harness/base/digest.h"
 #include "harness/base/text.h"
+#include "harness/cases/pattern.h"
 #include "harness/judge/outcome.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 enum {
@@ -15,16 +15,17 @@ enum {
 
 struct expectations {
     const case_set *set;
+    int edition;       /* The set's, or the file's own if that is newer. */
     json_t *lines;     /* {"line", "kind", "reason", "patterns"}, with braces expanded */
     json_t **listing;  /* For each case of the set, the lines that list it, or NULL. */
     json_t *unmatched; /* Messages. */
 };
 
-static const char *const kinds[] = {"broken", "bug",         "crash", "differs",
-                                    "flaky",  "unsupported", NULL};
+static const char *const kinds[] = {"broken", "bug",    "crash",       "differs",
+                                    "flaky",  "spoils", "unsupported", NULL};
 static const char blanks[] = " \t";
 
-static bool parse_line(char *line, json_t *entry, size_t *total, problem *p)
+static bool parse_line(const case_set *set, char *line, json_t *entry, size_t *total, problem *p)
 {
     char *reason = strchr(line, ':'), *rest;
     if (!reason || !reason[1 + strspn(reason + 1, blanks)])
@@ -32,10 +33,10 @@ static bool parse_line(char *line, json_t *entry, size_t *total, problem *p)
     *reason++ = '\0';
     const char *kind = strtok_r(line, blanks, &rest);
     if (!kind || find_name(kinds, kind) < 0)
-        return REJECT(
-            p,
-            "it starts with \"%.40s\", not with bug, crash, differs, flaky, unsupported or broken",
-            kind ? kind : "");
+        return REJECT(p,
+                      "it starts with \"%.40s\", not with bug, crash, differs, flaky, spoils, "
+                      "unsupported or broken",
+                      kind ? kind : "");
     json_object_set_new(entry, "kind", json_string(kind));
     json_object_set_new(entry, "reason", safe_string(reason + strspn(reason, blanks)));
 
@@ -50,29 +51,26 @@ static bool parse_line(char *line, json_t *entry, size_t *total, problem *p)
             return false;
         includes_something |= *pattern != '!';
     }
+    FOR_EACH (pattern, patterns)
+        if (!pattern_is_sound(text_of(pattern) + (*text_of(pattern) == '!'), set->table, p))
+            return false;
     return includes_something || REJECT(p, "it names no clause and no case");
-}
-
-bool pattern_matches(const char *pattern, const test_case *t)
-{
-    if (*pattern == '+')
-        return equal(pattern + 1, t->clause) ||
-               lists_text(json_object_get(t->json, "relies"), pattern + 1);
-    return equal(pattern, t->clause) || fnmatch(pattern, t->id, 0) == 0;
 }
 
 /* Adds the line to the cases that the pattern matches, or takes it away. False if there are none.
  */
 static bool apply_pattern(expectations *e, json_t *line, const char *pattern, bool lists)
 {
-    bool names_clause = *pattern == '+' || json_object_get(e->set->clauses, pattern), any = false;
+    bool is_glob = strchr(pattern, '/') && !strpbrk(pattern, "&="), any = false;
     size_t count;
     const test_case *const *candidates =
-        cases_that_may_match(e->set, names_clause ? "*" : pattern, &count);
+        cases_that_may_match(e->set, is_glob ? pattern : "*", &count);
     for (size_t i = 0; i < count; i++) {
-        if (!pattern_matches(pattern, candidates[i]))
+        if (candidates[i]->edition > e->edition || !pattern_matches(pattern, candidates[i]))
             continue;
         any = true;
+        if (!lists && candidates[i]->call_count == 0 && strchr(pattern, '='))
+            continue; /* It is not selected, and might not have those conditions. */
         json_t **listing = &e->listing[candidates[i] - e->set->cases];
         *listing = *listing ? *listing : json_array();
         size_t last = json_array_size(*listing) - 1;
@@ -101,16 +99,27 @@ static void find_listed_cases(expectations *e, json_t *line)
         json_array_append_new(e->unmatched, formatted("line %d matches no case", number));
 }
 
+static json_t *new_line(const expectations *e, int number)
+{
+    json_t *entry = json_pack("{s:i}", "line", number);
+    json_array_append_new(e->lines, entry);
+    return entry;
+}
+
 expectations *expectations_parse(const char *text, const case_set *set, problem *p)
 {
     expectations *e = allocate(1, sizeof *e);
-    *e = (expectations){set, json_array(), allocate(set->count, sizeof(json_t *)), json_array()};
+    *e = (expectations){set, set->edition, json_array(), allocate(set->count, sizeof(json_t *)),
+                        json_array()};
     char *copy = format("%s", text), *rest = copy, *line;
     size_t total = 0;
     for (int number = 0; e && (line = next_line(&rest, &number));) {
-        json_t *entry = json_pack("{s:i}", "line", number);
-        json_array_append_new(e->lines, entry);
-        if (!parse_line(line, entry, &total, p)) {
+        int edition = 1;
+        bool sound = parse_edition_line(line, &edition, p)
+                         ? edition > 0
+                         : parse_line(set, line, new_line(e, number), &total, p);
+        e->edition = (int)larger(e->edition, edition);
+        if (!sound) {
             describe_problem(p, "line %d: %s", number, p->text);
             expectations_free(e);
             e = NULL;
@@ -122,12 +131,15 @@ expectations *expectations_parse(const char *text, const case_set *set, problem 
     return e;
 }
 
-expectations *expectations_load(const char *path, const case_set *set)
+char *expectations_read(const char *path)
 {
-    char *text = path ? read_text_file(path, MOST_MEBIBYTES) : NULL;
+    return read_text_file(path, MOST_MEBIBYTES);
+}
+
+expectations *expectations_load(const char *path, const char *text, const case_set *set)
+{
     problem p;
     expectations *e = expectations_parse(text ? text : "", set, &p);
-    free(text);
     if (!e)
         die("%s, %s", path, p.text);
     return e;
@@ -167,28 +179,76 @@ bool expectations_list(const expectations *e, const test_case *t, const char *ki
     return false;
 }
 
+/* {cause: true}, of all its calls. What it did to later cases counts only if it did nothing else.
+ */
+static json_t *own_causes(const json_t *finding)
+{
+    json_t *outcomes = outcomes_in(finding), *causes = json_object();
+    FOR_EACH (outcome, outcomes)
+        if (!outcome_is_spoiling(text_of(outcome)) || has_cause(finding, "state"))
+            json_object_update_new(causes, outcome_causes(text_of(outcome)));
+    json_object_del(causes, "unsupported");
+    json_decref(outcomes);
+    return causes;
+}
+
+static bool has_only_cause(const json_t *finding, const char *cause)
+{
+    json_t *causes = own_causes(finding);
+    bool only = json_object_size(causes) == 1 && json_object_get(causes, cause);
+    json_decref(causes);
+    return only;
+}
+
 const char *kind_for_failure(const json_t *finding)
 {
-    if (has_cause(finding, "port"))
+    if (has_only_cause(finding, "port"))
         return "broken";
     if (flag_at(finding, "intermittent"))
         return "flaky";
-    json_t *outcomes = outcomes_in(finding);
-    bool unsafe = any_is_unsafe(outcomes);
-    json_decref(outcomes);
-    return unsafe ? "crash" : "bug";
+    json_t *causes = own_causes(finding), *unused;
+    const char *cause, *kind = "bug";
+    json_object_foreach (causes, cause, unused)
+        kind = is_unsafe_cause(cause) ? "crash" : kind;
+    json_decref(causes);
+    return kind;
 }
 
-static bool covers(const char *kind, const json_t *finding)
+/* `may_spoil` says that a line of the kind "spoils" lists the case. */
+static bool covers(const char *kind, const json_t *finding, bool may_spoil)
 {
     if (!is_failure(finding))
         return equal(kind, "unsupported") && has_verdict(finding, "unsupported");
+    if (equal(kind, "spoils"))
+        return has_cause(finding, "state");
+    /* The line is about the case's own result, and would hide the wrong ones of other cases. */
+    if (json_object_get(finding, "victim") && !has_cause(finding, "state") && !may_spoil &&
+        !equal(kind, "crash") && !equal(kind, "flaky"))
+        return false;
     const char *needed = kind_for_failure(finding);
     if (equal(kind, "unsupported"))
-        return equal(needed, "bug") && has_cause(finding, "refused");
+        return equal(needed, "bug") && has_only_cause(finding, "refused");
     if (equal(kind, "broken") || equal(needed, "broken"))
         return equal(kind, needed);
     return equal(kind, "flaky") || equal(kind, needed) || equal(needed, "bug");
+}
+
+static bool line_lists(const json_t *line, const test_case *t)
+{
+    bool found[] = {false, false};
+    FOR_EACH (pattern, json_object_get(line, "patterns")) {
+        bool excludes = *text_of(pattern) == '!';
+        found[excludes] |= pattern_matches(text_of(pattern) + excludes, t);
+    }
+    return found[0] && !found[1];
+}
+
+bool expectations_cover(const expectations *e, const test_case *t, const json_t *finding)
+{
+    FOR_EACH (line, e->lines)
+        if (covers(text_at(line, "kind"), finding, false) && line_lists(line, t))
+            return true;
+    return false;
 }
 
 void expectations_apply(const expectations *e, const test_case *t, json_t *finding)
@@ -196,7 +256,8 @@ void expectations_apply(const expectations *e, const test_case *t, json_t *findi
     bool passed = has_verdict(finding, "pass");
     FOR_EACH (line, lines_for(e, t)) {
         const char *kind = text_at(line, "kind");
-        if (passed ? equal(kind, "flaky") : !covers(kind, finding))
+        if (passed ? equal(kind, "flaky") || equal(kind, "spoils")
+                   : !covers(kind, finding, expectations_list(e, t, "spoils")))
             continue;
         int number = (int)integer_at(line, "line");
         mark_as_listed(finding, number, kind, text_at(line, "reason"));

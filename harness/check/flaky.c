@@ -30,7 +30,7 @@ static json_t *kinds_of(const ledger *l, size_t index)
     const char *outcome;
     json_object_foreach ((json_t *)ledger_counts(l, index), outcome, count) {
         char *kind = outcome_without_digests(outcome);
-        if (outcome_is_judged(kind) && !has_prefix(kind, "fail state"))
+        if (outcome_is_judged(kind) && !outcome_is_spoiling(kind))
             add_to_count(kinds, kind, json_integer_value(count));
         free(kind);
     }
@@ -141,7 +141,7 @@ static void gather(json_t *by_cause, ledger *l, size_t index)
                                  json_pack("{s:s}", "op", t->operation));
         add_to_count(seen, "sightings", sightings_in(kinds));
         add_to_common_parts(seen, t->id + strlen(family));
-        if (!case_has_bad_call(t))
+        if (!t->has_bad_call)
             json_object_set(seen, "valid", json_true());
         else if (may_strike_anywhere(cause))
             json_object_set(seen, "damage", json_true());
@@ -158,7 +158,7 @@ static json_t *judged_families(const ledger *l)
     for (size_t i = 0; i < l->count; i++) {
         json_t *kinds = kinds_of(l, i);
         char *family = family_of(l->cases[i]);
-        if (json_object_size(kinds) > 0 && !case_has_bad_call(l->cases[i]))
+        if (json_object_size(kinds) > 0 && !l->cases[i]->has_bad_call)
             json_object_set(member_or(operations, l->cases[i]->operation, json_object()), family,
                             json_true());
         free(family);
@@ -211,6 +211,19 @@ static void add_family(json_t *patterns, const char *family, const json_t *seen,
                 cause);
 }
 
+/* "/float16" if the cause has often been seen, and always in that dtype. Else "". */
+static const char *only_dtype(json_t *families)
+{
+    const char *family, *dtype = NULL;
+    int64_t sightings = 0;
+    json_t *seen;
+    json_object_foreach (families, family, seen) {
+        dtype = !dtype || equal(dtype, text_at(seen, "dtype")) ? text_at(seen, "dtype") : "/*";
+        sightings += integer_at(seen, "sightings");
+    }
+    return dtype && !equal(dtype, "/*") && sightings >= 2 * ENOUGH_SIGHTINGS ? dtype : "";
+}
+
 json_t *flaky_patterns(ledger *l)
 {
     json_t *by_cause = json_object(), *judged = judged_families(l), *patterns = json_object();
@@ -220,11 +233,12 @@ json_t *flaky_patterns(ledger *l)
     json_t *families, *seen;
     json_object_foreach (by_cause, cause, families) {
         bool is_everywhere = is_at_large(cause, families, judged, NULL);
+        const char *dtype = only_dtype(families), *rest = *dtype ? "/*" : "";
         json_object_foreach (families, family, seen) {
             if (is_everywhere)
-                add_pattern(patterns, format("*"), cause);
+                add_pattern(patterns, format("*%s%s", dtype, rest), cause);
             else if (is_at_large(cause, families, judged, text_at(seen, "op")))
-                add_pattern(patterns, format("%s/*", text_at(seen, "op")), cause);
+                add_pattern(patterns, format("%s/*%s%s", text_at(seen, "op"), dtype, rest), cause);
             else
                 add_family(patterns, family, seen, cause);
         }

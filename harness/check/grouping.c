@@ -13,13 +13,13 @@ static bool passed(const json_t *finding)
 static json_t *tally(const check_run *run)
 {
     json_t *operations = json_object();
-    FOR_EACH (finding, run->findings) {
+    FOR_EACH (finding, run->entries) {
         const test_case *t = run->cases[finding_index];
         json_t *clauses = member_or(operations, t->operation, json_object());
         if (json_object_get(finding, "rerun") || passed(finding))
             add_to_count(member_or(clauses, t->clause, json_object()),
                          passed(finding) ? "passed" : "failed", 1);
-        FOR_EACH (clause, json_object_get(t->json, "relies"))
+        FOR_EACH (clause, t->relies)
             add_to_count(member_or(clauses, text_of(clause), json_object()), "passed",
                          passed(finding));
     }
@@ -32,23 +32,24 @@ static bool is_wholly_broken(const json_t *clauses, const char *clause)
     return integer_at(counts, "failed") > 0 && integer_at(counts, "passed") == 0;
 }
 
-static int level_of(const check_run *run, const char *clause)
+int level_of_clause(const check_run *run, const char *clause)
 {
     const json_t *clauses = json_object_get(run->document, "clauses");
-    return find_name(level_names, text_at(json_object_get(clauses, clause), "level"));
+    return (int)larger(0,
+                       find_name(level_names, text_at(json_object_get(clauses, clause), "level")));
 }
 
-void group_findings(const check_run *run)
+void group_by_clause(const check_run *run)
 {
     json_t *operations = tally(run);
-    FOR_EACH (finding, run->findings) {
+    FOR_EACH (finding, run->entries) {
         const test_case *t = run->cases[finding_index];
         if (has_verdict(finding, "pass"))
             continue;
         const char *group = t->clause;
-        FOR_EACH (clause, json_object_get(t->json, "relies"))
+        FOR_EACH (clause, t->relies)
             if (group == t->clause && json_object_get(finding, "rerun") &&
-                level_of(run, text_of(clause)) > level_of(run, t->clause) &&
+                level_of_clause(run, text_of(clause)) > level_of_clause(run, t->clause) &&
                 is_wholly_broken(json_object_get(operations, t->operation), text_of(clause)))
                 group = text_of(clause);
         json_object_set_new(finding, "group", json_string(group));

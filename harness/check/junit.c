@@ -62,7 +62,7 @@ static void write_counts(xmlTextWriterPtr xml, const json_t *findings)
 void print_junit(FILE *stream, const check_run *run)
 {
     /* A problem of the whole run fails it, so it must show here too. */
-    json_t *findings = json_copy(run->findings), *problems = problems_of(run->document);
+    json_t *findings = json_copy(run->entries), *problems = problems_of(run->document);
     FOR_EACH (each, problems) {
         const char *kind = text_at(each, "kind"), *message = text_at(each, "message");
         json_array_append_new(findings,

@@ -26,7 +26,7 @@ typedef struct {
 /* What the case needs and the port cannot be given, or NULL. */
 static const char *obstacle(const session *s, const test_case *t)
 {
-    FOR_EACH (need, json_object_get(t->json, "needs"))
+    FOR_EACH (need, t->needs)
         if (!port_has_feature(s->port, text_of(need)))
             return text_of(need);
     return footprint_on(s->port, t) > s->options->memory_bytes ? "memory" : NULL;
@@ -42,6 +42,9 @@ static bool supports_none_of(session *s, const char *operation)
     free(glob);
     bool none = true;
     for (size_t i = 0; none && i < count; i++) {
+        if (cases[i]->edition > s->set->edition)
+            continue;
+        case_set_read(s->set, cases[i]);
         if (obstacle(s, cases[i]) || cases[i]->footprint_with_holes > LARGEST_PROBE)
             continue;
         json_t *finding = attempt_case(s->port, &s->memory, cases[i]);
@@ -103,6 +106,9 @@ static json_t *describe_run(const session *s)
                   o->select.filters, "exclude", o->select.excludes, "clause", o->select.clauses,
                   "level", level_names[o->select.level], "require", o->required, "clauses",
                   s->set->clauses, "left_out"));
+    json_object_set_new(document, "edition", json_integer(s->set->edition));
+    if (o->select.quick)
+        json_object_set(json_object_get(document, "selection"), "quick", json_true());
     if (o->expect)
         json_object_set_new(
             document, "expect",
@@ -148,7 +154,7 @@ static void describe_ending(session *s)
                                                        : "--max-failures was reached"));
     json_object_set_new(
         run->document, "unmatched",
-        expectations_unmatched(run->gate->expectations, is_partial ? NULL : run->findings));
+        expectations_unmatched(run->gate->expectations, is_partial ? NULL : run->entries));
 }
 
 static void run_cases(session *s, bool repeats)
@@ -161,6 +167,15 @@ static void run_cases(session *s, bool repeats)
     if ((s->options->expect || s->options->baseline_count) && !must_stop(&s->ledger) &&
         !flag_at(port_facts(s->port), "python"))
         find_absent_operations(s);
+}
+
+static void add_entry(check_run *run, const test_case *t, const json_t *finding)
+{
+    json_t *entry = gate_entry(run->gate, t, finding);
+    if (t->vocabulary && run->gate->options->json)
+        json_object_set_new(entry, "conditions", row_to_json(t->vocabulary, &t->conditions));
+    run->cases[run->count++] = t;
+    json_array_append_new(run->entries, entry);
 }
 
 check_run run_check(const gate *g, const case_set *set, const test_case *const selected[],
@@ -184,21 +199,22 @@ check_run run_check(const gate *g, const case_set *set, const test_case *const s
     interruptions_defer();
     run_cases(&s, repeats);
 
-    s.run.findings = json_array();
+    s.run.entries = json_array();
     for (size_t i = 0, index = 0; i < count; i++) {
         json_t *finding = finding_for(&s, selected[i], &index);
-        if (finding) {
-            s.run.cases[s.run.count++] = selected[i];
-            json_array_append_new(s.run.findings, gate_entry(g, selected[i], finding));
-        }
+        if (finding)
+            add_entry(&s.run, selected[i], finding);
         json_decref(finding);
     }
+    baseline_refuse_lasting_failures(g->baseline, s.run.cases, s.run.entries);
     describe_baseline(&s, count);
     describe_ending(&s);
     port_close(s.port);
     json_object_set_new(s.run.document, "seconds", json_real(now() - start));
-    json_object_set_new(s.run.document, "cases", s.run.findings);
-    group_findings(&s.run);
+    json_object_set_new(s.run.document, "cases", s.run.entries);
+    s.run.explanations = allocate(s.run.count, sizeof *s.run.explanations);
+    group_by_clause(&s.run);
+    json_object_set_new(s.run.document, "findings", find_causes(&s.run));
 
     ledger_close(&s.ledger);
     arena_close(&s.memory);
@@ -212,4 +228,5 @@ void check_run_release(check_run *run)
     json_decref(run->document);
     json_decref(run->flaky);
     free(run->cases);
+    free(run->explanations);
 }

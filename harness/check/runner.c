@@ -61,8 +61,8 @@ static bool fill_process(runner *r, history *h)
         failures += r->plan->what.repeat == 0 && gate_fails(j->ledger->gate, t, s->finding);
         r->plan->progress.done += !atomic_exchange(&r->plan->is_begun[position], true);
         r->plan->progress.failed = j->ledger->failures + failures;
-        j->is_wary |= is_fatal(s->finding) && case_has_bad_call(t) &&
-                      !gate_expects_damage(j->ledger->gate, t);
+        j->is_wary |=
+            is_fatal(s->finding) && t->has_bad_call && !gate_expects_damage(j->ledger->gate, t);
         if (!job_can_go_on(j, s) || has_enough_failures(j->ledger, failures) ||
             (position + 1 == r->plan->valid_count && (doubts > 0 || j->has_had_culprit)))
             break;
@@ -75,7 +75,7 @@ static bool fill_process(runner *r, history *h)
 static void distrust(runner *r, const history *h)
 {
     ledger *l = r->job.ledger;
-    if (case_has_bad_call(l->cases[h->steps[0].index]) && r->job.is_wary)
+    if (l->cases[h->steps[0].index]->has_bad_call && r->job.is_wary)
         return;
     r->batch = 1;
     for (const step *s = h->steps; s < h->steps + h->count; s++)
@@ -124,7 +124,7 @@ static void append_cases(plan *p, bool with_bad_calls)
     for (size_t i = 0; i < l->count; i++) {
         size_t index = p->what.repeat % 2 ? l->count - 1 - i : i;
         if ((!p->what.wanted || p->what.wanted[index]) &&
-            case_has_bad_call(l->cases[index]) == with_bad_calls)
+            l->cases[index]->has_bad_call == with_bad_calls)
             p->order[p->count++] = index;
     }
 }

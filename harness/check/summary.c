@@ -1,4 +1,4 @@
-/* What `check` prints: one finding for each clause, then a table of verdicts. */
+/* What `check` prints: the findings, then a table of verdicts. */
 #include "harness/base/text.h"
 #include "harness/check/problems.h"
 #include "harness/check/run.h"
@@ -11,7 +11,7 @@ enum {
 static json_t *lacking_operations(const check_run *run)
 {
     json_t *verdicts = json_object(), *lacking = json_object(), *verdict;
-    FOR_EACH (finding, run->findings) {
+    FOR_EACH (finding, run->entries) {
         const char *operation = text_at(finding, "op");
         const char *own = has_verdict(finding, "missing")        ? "Missing"
                           : !has_verdict(finding, "unsupported") ? ""
@@ -43,57 +43,62 @@ static void print_lacking(FILE *stream, json_t *lacking)
     json_decref(by_verdict);
 }
 
-/* {clause: {verdict: [findings, the best first]}} */
-static json_t *gather_failures(const check_run *run, const json_t *lacking)
+/* `ids` has those of some entries, the one to show first. */
+static void print_examples(FILE *stream, const json_t *entries, const json_t *ids)
 {
-    json_t *groups = json_object();
-    FOR_EACH (finding, run->findings) {
-        if (!fails_run(finding) || json_object_get(lacking, text_at(finding, "op")))
-            continue;
-        json_t *group = member_or(groups, text_at(finding, "group"), json_object());
-        json_t *list = member_or(group, text_at(finding, "verdict"), json_array());
-        size_t at = 0;
-        while (at < json_array_size(list) && at <= MOST_OTHERS &&
-               !is_better_example(finding, json_array_get(list, at)))
-            at++;
-        json_array_insert(list, at, finding);
-    }
-    return groups;
+    const json_t *first = json_object_get(entries, text_of(json_array_get(ids, 0)));
+    size_t others = json_array_size(ids) - 1;
+    fprintf(stream, "  %s: %s\n", text_at(first, "verdict"), text_at(first, "id"));
+    print_finding(stream, "    ", first);
+    for (size_t i = 1; i <= others && i <= MOST_OTHERS; i++)
+        fprintf(stream, "    also      %s\n", text_of(json_array_get(ids, i)));
+    if (others > MOST_OTHERS)
+        fprintf(stream, "    and %zu more\n", others - MOST_OTHERS);
+    fputc('\n', stream);
 }
 
-static void print_group(FILE *stream, const char *name, const json_t *clause, json_t *by_verdict)
+static void print_clause(FILE *stream, const check_run *run, const char *name)
 {
-    fprintf(stream, "%s (%s)\n", name, text_at(clause, "level"));
+    const json_t *clause = json_object_get(json_object_get(run->document, "clauses"), name);
+    fprintf(stream, "%s (%s)\n", name, level_names[level_of_clause(run, name)]);
     print_wrapped(stream, "  ", text_at(clause, "text"));
-    const char *verdict;
-    json_t *list;
-    json_object_foreach (by_verdict, verdict, list) {
-        size_t others = json_array_size(list) - 1;
-        fprintf(stream, "  %s: %s\n", verdict, text_at(json_array_get(list, 0), "id"));
-        print_finding(stream, "    ", json_array_get(list, 0));
-        for (size_t i = 1; i <= others && i <= MOST_OTHERS; i++)
-            fprintf(stream, "    also      %s\n", text_at(json_array_get(list, i), "id"));
-        if (others > MOST_OTHERS)
-            fprintf(stream, "    and %zu more\n", others - MOST_OTHERS);
+}
+
+/* What fails the run although the port did no wrong, by clause and verdict. */
+static void print_other_verdicts(FILE *stream, const check_run *run, const json_t *entries,
+                                 const json_t *lacking)
+{
+    json_t *groups = json_object(), *by_verdict, *ids;
+    FOR_EACH (entry, run->entries) {
+        if (fails_run(entry) && !is_failure(entry) &&
+            !json_object_get(lacking, text_at(entry, "op"))) {
+            by_verdict = member_or(groups, text_at(entry, "group"), json_object());
+            json_array_append(member_or(by_verdict, text_at(entry, "verdict"), json_array()),
+                              json_object_get(entry, "id"));
+        }
     }
-    fputc('\n', stream);
+    const char *clause, *verdict;
+    json_object_foreach (groups, clause, by_verdict) {
+        print_clause(stream, run, clause);
+        json_object_foreach (by_verdict, verdict, ids)
+            print_examples(stream, entries, ids);
+    }
+    json_decref(groups);
 }
 
 static void print_failures(FILE *stream, const check_run *run, const json_t *lacking)
 {
-    json_t *groups = gather_failures(run, lacking),
-           *clauses = json_object_get(run->document, "clauses");
-    for (const char *const *level = level_names; *level; level++) {
-        const char *name;
-        json_t *group;
-        json_object_foreach (groups, name, group) {
-            const json_t *clause = json_object_get(clauses, name);
-            if (larger(0, find_name(level_names, text_at(clause, "level"))) == level - level_names)
-                print_group(stream, name, clause, group);
-        }
+    json_t *entries = entries_by_id(run->document);
+    FOR_EACH (finding, json_object_get(run->document, "findings")) {
+        json_t *extent = describe_extent(finding);
+        print_clause(stream, run, text_at(finding, "clause"));
+        print_wrapped(stream, "  ", text_of(extent));
+        print_examples(stream, entries, json_object_get(finding, "cases"));
+        json_decref(extent);
     }
-    json_decref(groups);
-    FOR_EACH (finding, run->findings) {
+    print_other_verdicts(stream, run, entries, lacking);
+    json_decref(entries);
+    FOR_EACH (finding, run->entries) {
         json_t *warning = stall_warning(finding);
         if (warning)
             fprintf(stream, "warning: %s\n\n", text_of(warning));
@@ -126,7 +131,7 @@ static void print_row(FILE *stream, const char *operation, const char *level, co
 static void print_table(FILE *stream, const check_run *run, const json_t *lacking)
 {
     json_t *operations = json_object(), *totals = json_object(), *levels;
-    FOR_EACH (finding, run->findings) {
+    FOR_EACH (finding, run->entries) {
         levels = member_or(operations, text_at(finding, "op"), json_object());
         add_to_count(member_or(levels, text_at(finding, "level"), json_object()),
                      text_at(finding, "verdict"), 1);
@@ -159,6 +164,13 @@ void print_summary(FILE *stream, const check_run *run)
         fprintf(stream, "Left out: %lld %s %s.\n", json_integer_value(count),
                 json_integer_value(count) == 1 ? "case that needs" : "cases that need",
                 equal(need, "memory") ? "more than --memory allows, or the system gives" : need);
+    const options *o = run->gate->options;
+    if (o->select.quick)
+        fputs("This was the quick subset. A whole run finds more.\n", stream);
+    if (!o->golden && !o->edition && integer_at(run->document, "edition") < NEWEST_EDITION)
+        fprintf(stream, "This run is pinned to edition %d of the cases. --edition %d has more.\n",
+                (int)integer_at(run->document, "edition"), NEWEST_EDITION);
     print_baseline_tally(stream, run);
+    print_flaky_patterns(stream, run);
     json_decref(lacking);
 }

@@ -1,13 +1,16 @@
 #include "harness/command/commands.h"
+#include "harness/command/coverage.h"
+#include "harness/command/edition.h"
 
 #include <stdlib.h>
 
 int command_list(const options *o, const operation_table *table)
 {
-    (void)table;
-    case_set *set = case_set_load(o->golden);
+    case_set *set = case_set_load(o->golden, edition_for(o, NULL, 0), table);
     const test_case **chosen = selection_apply(&o->select, set);
-    for (const test_case **t = chosen; *t; t++)
+    if (o->coverage)
+        print_coverage(stdout, set, chosen);
+    for (const test_case **t = chosen; !o->coverage && *t; t++)
         printf("%-72s %-22s %s\n", (*t)->id, (*t)->clause, level_names[(*t)->level]);
     free(chosen);
     case_set_free(set);

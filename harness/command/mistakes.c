@@ -7,18 +7,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static bool is_case_file_in(const char *golden, const char *path)
-{
-    bool found = false;
-    char **files = case_file_paths(golden);
-    for (char **file = files; *file; file++) {
-        found |= is_same_file(*file, path);
-        free(*file);
-    }
-    free(files);
-    return found;
-}
-
 /* A port may load any file of code, such as its adapter or a module beside it. */
 static bool is_code(const char *path)
 {
@@ -30,7 +18,7 @@ static bool is_code(const char *path)
 
 static bool is_input(const options *o, const char *path)
 {
-    bool found = is_same_file(o->expect, path) || is_case_file_in(o->golden, path);
+    bool found = is_same_file(o->expect, path) || case_set_would_read(o->golden, path);
     for (int i = 0; i < o->operand_count; i++)
         found |= is_same_file(o->operands[i], path);
     for (size_t i = 0; i < o->baseline_count && path != o->save_baseline; i++)
@@ -56,8 +44,22 @@ static void refuse_overwriting(const options *o)
         if (is_code(outputs[i]))
             die("cannot write %s: it is code, which the port may load", outputs[i]);
     }
+    if (has_contents(o->save_baseline) && inherited_stream(o->save_baseline) < 0 &&
+        !o->updates_baseline && !has_mark(o->save_baseline, "baseline version"))
+        die("%s is not a baseline, so --save-baseline will not replace it", o->save_baseline);
     if (has_contents(o->draft))
         die("%s exists, and may have been edited; remove it to make a new draft", o->draft);
+}
+
+/* A file that is named twice may be an input too. */
+static int times_named(const char *path, int argc, char **argv)
+{
+    int count = 0;
+    for (int i = 1; i < argc; i++)
+        count += is_same_file(
+            has_prefix(argv[i], "--") && strchr(argv[i], '=') ? strchr(argv[i], '=') + 1 : argv[i],
+            path);
+    return count;
 }
 
 void remove_stale_results(int argc, char **argv)
@@ -75,10 +77,10 @@ void remove_stale_results(int argc, char **argv)
         junit = key == 'x' ? optarg : junit;
         will_run &= key != 'h' && !(key == '?' && optopt == '?');
     }
-    if (will_run) {
+    if (will_run && times_named(json, argc, argv) == 1)
         output_remove_stale(json, "\n \"opconform\": \"");
+    if (will_run && times_named(junit, argc, argv) == 1)
         output_remove_stale(junit, "\n<testsuites>\n <testsuite name=");
-    }
 }
 
 static bool names_a_port(const options *o, const char *name)
@@ -93,6 +95,9 @@ static bool names_a_port(const options *o, const char *name)
 void refuse_mistakes_in(const options *o)
 {
     refuse_overwriting(o);
+    if (o->golden && (o->edition || o->select.quick))
+        die("%s is about the golden set, and cannot go with --golden",
+            o->edition ? "--edition" : "--quick");
     const char *name;
     json_t *python;
     json_object_foreach (o->port.pythons, name, python) {

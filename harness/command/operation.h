@@ -3,6 +3,7 @@
 #define HARNESS_OPERATION_H
 
 #include "harness/cases/builder.h"
+#include "harness/conditions/signature.h"
 
 typedef struct workload workload;
 struct workload {
@@ -17,19 +18,14 @@ struct workload {
     bool swept; /* Also timed over a range of sizes. */
 };
 
-typedef struct fuzzer fuzzer;
-
 /* An operation with its in-place form and its gradient. */
 typedef struct {
-    const char *const *names; /* NULL-terminated, as is the next. */
+    const signature *signature;
 
-    /* For each name, a Python function of that name: the call as NumPy's users would write it. */
+    /* For each form, a Python function of its name: the call as NumPy's users would write it. */
     const char *const *python;
 
     const workload *workloads; /* Up to one whose operation is NULL. */
-
-    /* Builds a random call of b->operation. */
-    void (*fuzz)(builder *b, fuzzer *f);
 
     /* The library's binding. `context` is an oc_context. */
     int (*run)(void *context, oc_port_call *call);
@@ -45,5 +41,16 @@ typedef struct {
     /* Builds one of the plain copies that `limit` is the fastest of. False past the last. */
     bool (*build_limit)(builder *b, int method, int64_t traffic);
 } operation_table;
+
+/* The family that has a form of that name, and which form it is. NULL if there is none. */
+static inline const operation_family *family_of_operation(const operation_table *table,
+                                                          const char *name, call_form *form)
+{
+    for (const operation_family *const *each = table->operations; *each; each++)
+        for (*form = 0; *form < FORM_COUNT; ++*form)
+            if ((*each)->signature->names[*form] && equal((*each)->signature->names[*form], name))
+                return *each;
+    return NULL;
+}
 
 #endif

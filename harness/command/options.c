@@ -38,6 +38,9 @@ enum {
     KEY_CASES,
     KEY_SAVE,
     KEY_QUICK,
+    KEY_EDITION,
+    KEY_QUICK_SET,
+    KEY_COVERAGE,
 };
 
 static const struct {
@@ -46,6 +49,11 @@ static const struct {
     const char *name, *value, *help;
 } known[] = {
     {TAKES_GOLDEN, KEY_GOLDEN, "golden", "PATH", "Read cases from this file or directory"},
+    {TAKES_EDITION, KEY_EDITION, "edition", "N", "Take this edition of the golden set"},
+    {TAKES_EDITION, KEY_QUICK_SET, "quick", NULL,
+     "Take a subset with every clause and every pair of conditions"},
+    {TAKES_COVERAGE, KEY_COVERAGE, "coverage", NULL,
+     "Print the share of pairs and triples of conditions that the cases have"},
     {TAKES_FILTER, KEY_FILTER, "filter", "GLOB",
      "Take only names that match (repeatable; {a,b} is either)"},
     {TAKES_FILTER, KEY_EXCLUDE, "exclude", "GLOB", "Leave out names that match (repeatable)"},
@@ -59,7 +67,7 @@ static const struct {
     {TAKES_PORT, KEY_VERBOSE, "verbose", NULL, "Show what the port prints"},
     {TAKES_JSON, KEY_JSON, "json", "FILE", "Write the results as JSON, for `report`"},
     {TAKES_CHECK, KEY_JUNIT, "junit", "FILE", "Write the results as JUnit XML"},
-    {TAKES_CHECK, KEY_EXPECT, "expect", "FILE", "Read the port's known deviations"},
+    {TAKES_EXPECT, KEY_EXPECT, "expect", "FILE", "Read the port's known deviations"},
     {TAKES_CHECK, KEY_DRAFT, "draft", "FILE", "Write a first draft of a file for --expect"},
     {TAKES_CHECK, KEY_BASELINE, "baseline", "FILE",
      "Fail only on what differs from this baseline (repeatable)"},
@@ -216,6 +224,15 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case KEY_QUICK:
         o->quick = true;
         break;
+    case KEY_EDITION:
+        o->edition = (int)whole_number("--edition", value, 1, NEWEST_EDITION);
+        break;
+    case KEY_QUICK_SET:
+        o->select.quick = true;
+        break;
+    case KEY_COVERAGE:
+        o->coverage = true;
+        break;
     case KEY_OUTPUT:
         o->output = value;
         break;
@@ -241,8 +258,8 @@ options options_parse(const command_syntax *syntax, int argc, char **argv)
         remove_stale_results(argc - 1, argv + 1);
     options o = {
         .command_line = command_line(argc, argv),
-        .select = {json_array(), json_array(), json_array(), json_object(),
-                   find_name(level_names, "strict"), 1, 1},
+        .select = {json_array(), json_array(), json_array(), json_object(), LEVEL_STRICT, 1, 1,
+                   false},
         .port = {.options = json_object(), .pythons = json_object(), .timeout = default_timeout},
         .baselines = allocate((size_t)argc, sizeof(const char *)),
         .required = json_array(),

@@ -17,6 +17,9 @@ enum {
     TAKES_FUZZ = 1 << 7,
     TAKES_BENCH = 1 << 8,
     TAKES_OUTPUT = 1 << 9,
+    TAKES_EDITION = 1 << 10,
+    TAKES_EXPECT = 1 << 11,
+    TAKES_COVERAGE = 1 << 12,
 };
 
 typedef struct {
@@ -37,7 +40,8 @@ typedef struct {
     bool updates_baseline;             /* It is both read and saved. */
     json_t *required, *typed_required; /* As in a selection's filters. */
     int64_t memory_bytes, jobs, max_failures, seed, cases;
-    bool quick;
+    int edition; /* 0 unless it is named. */
+    bool quick, coverage;
 } options;
 
 /* argv[1] is the command's name. Exits on --help or a mistake. */

@@ -22,27 +22,47 @@ static void show_call(const test_call *c)
         describe_argument(stdout, c, a, MOST_ELEMENTS);
         putchar('\n');
     }
-    printf("  It must %s.\n", outcomes[c->expect]);
+    printf("  It must %s%s.\n", outcomes[c->expect],
+           flag_at(c->json, "may_refuse") ? ", or be refused" : "");
     for (const output *o = c->outputs; o < c->outputs + c->output_count; o++) {
         printf("  %-7s ", o->name);
         describe_expected(stdout, o, MOST_ELEMENTS);
-        printf(", rule %s\n", rule_names[o->rule]);
+        printf(", rule %s%s\n", rule_names[o->rule],
+               json_object_get(o->json, "by_dtype") ? ", or these numbers in another dtype" : "");
     }
+}
+
+static void show_conditions(const test_case *t)
+{
+    json_t *conditions = row_to_json(t->vocabulary, &t->conditions), *terms = json_array(), *value;
+    const char *name;
+    json_object_foreach (conditions, name, value)
+        json_array_append_new(terms, formatted("%s=%s", name, text_of(value)));
+    json_t *text = joined(terms, " ");
+    puts("\nConditions");
+    print_wrapped(stdout, "  ", text_of(text));
+    json_decref(text);
+    json_decref(terms);
+    json_decref(conditions);
 }
 
 static void show_case(const test_case *t, const case_set *set, const operation_table *table)
 {
     printf("%s\n\nClause %s, level %s\n", t->id, t->clause, level_names[t->level]);
     print_wrapped(stdout, "  ", text_at(json_object_get(set->clauses, t->clause), "text"));
-    FOR_EACH (clause, json_object_get(t->json, "relies"))
+    FOR_EACH (clause, t->relies)
         printf("  Also relies on %s (%s).\n", text_of(clause),
                text_at(json_object_get(set->clauses, text_of(clause)), "level"));
-    for (size_t i = 0; i < case_call_count(t); i++) {
+    if (t->vocabulary)
+        show_conditions(t);
+    json_t *calls = case_calls(t);
+    for (size_t i = 0; i < t->call_count; i++) {
         test_call c;
-        case_get_call(t, i, &c);
-        printf("\nCall %zu of %zu: %s\n", i + 1, case_call_count(t), t->operation);
+        case_get_call(t, calls, i, &c);
+        printf("\nCall %zu of %zu: %s\n", i + 1, t->call_count, t->operation);
         show_call(&c);
     }
+    json_decref(calls);
     printf("\n```python\n");
     print_snippet(stdout, t, table);
     printf("```\n");
@@ -50,13 +70,12 @@ static void show_case(const test_case *t, const case_set *set, const operation_t
 
 int command_show(const options *o, const operation_table *table)
 {
-    case_set *set = case_set_load(o->golden);
-    size_t i = 0;
-    while (i < set->count && !equal(set->cases[i].id, o->operands[0]))
-        i++;
-    if (i == set->count)
+    case_set *set = case_set_load(o->golden, NEWEST_EDITION, table);
+    const test_case *t = case_with_id(set, o->operands[0]);
+    if (!t)
         die("there is no case \"%s\"; `opconform list` shows the ids", o->operands[0]);
-    show_case(&set->cases[i], set, table);
+    case_set_read(set, t);
+    show_case(t, set, table);
     case_set_free(set);
     return EXIT_SUCCESS;
 }

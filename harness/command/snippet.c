@@ -142,7 +142,11 @@ static void print_outcome(const printer *p, const test_call *c)
         else
             fprintf(stream, "(result if isinstance(result, tuple) else [result])[%d]", i);
         fputs("))\n", stream);
-        if (o->rule == RULE_UNCHANGED)
+        if (o->has_digest)
+            fputs("# The case has only a digest of the result. `opconform check` names a wrong "
+                  "element.\n",
+                  stream);
+        if (o->rule == RULE_UNCHANGED || o->has_digest)
             continue;
         fputs("expected = np.resize(", stream);
         print_pattern(p, o->place.type, o->expected);
@@ -153,9 +157,9 @@ static void print_outcome(const printer *p, const test_call *c)
     }
 }
 
-static bool uses_bfloat16(const test_case *t)
+static bool uses_bfloat16(const json_t *calls)
 {
-    FOR_EACH (each, json_object_get(t->json, "calls"))
+    FOR_EACH (each, calls)
         FOR_EACH (entry, json_object_get(each, "buffers"))
             if (equal(text_at(entry, "dtype"), "bfloat16"))
                 return true;
@@ -165,17 +169,17 @@ static bool uses_bfloat16(const test_case *t)
 void print_snippet(FILE *stream, const test_case *t, const operation_table *table)
 {
     const printer p = {stream, t, table};
+    json_t *calls = case_calls(t);
     fprintf(stream, "# %s\n%simport numpy as np\n\n", t->id,
-            uses_bfloat16(t) ? "import ml_dtypes\n" : "");
+            uses_bfloat16(calls) ? "import ml_dtypes\n" : "");
     fputs("# Put the implementation under test here.\n", stream);
-    for (const operation_family *const *each = table->operations; *each; each++) {
-        int position = find_name((*each)->names, t->operation);
-        if (position >= 0)
-            fputs((*each)->python[position], stream);
-    }
-    for (size_t i = 0; i < case_call_count(t); i++) {
+    call_form form;
+    const operation_family *family = family_of_operation(table, t->operation, &form);
+    if (family)
+        fputs(family->python[form], stream);
+    for (size_t i = 0; i < t->call_count; i++) {
         test_call c;
-        case_get_call(t, i, &c);
+        case_get_call(t, calls, i, &c);
         fputc('\n', stream);
         for (int k = 0; k < c.buffer_count; k++)
             if (c.buffers[k].contents.data || c.buffers[k].patch_count > 0)
@@ -184,4 +188,5 @@ void print_snippet(FILE *stream, const test_case *t, const operation_table *tabl
             print_argument(&p, &c, &c.arguments[k]);
         print_outcome(&p, &c);
     }
+    json_decref(calls);
 }

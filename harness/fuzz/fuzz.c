@@ -2,125 +2,26 @@
 #include "harness/base/files.h"
 #include "harness/base/progress.h"
 #include "harness/base/text.h"
-#include "harness/cases/store.h"
-#include "harness/check/attempt.h"
 #include "harness/command/commands.h"
-#include "harness/fuzz/fuzzer.h"
-#include "harness/ports/oracle.h"
+#include "harness/fuzz/distinct.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Each try of a smaller call needs a fresh process if it fails. */
-static const double most_shrinking_seconds = 60;
+enum {
+    MOST_FINDINGS = 20
+};
 
 typedef struct {
-    const operation_family *operation;
-    const char *name;
-} target;
-
-typedef struct {
-    const options *options;
-    arena memory;
-    port *reference, *port;
-    target *targets;
-    size_t target_count;
-    json_t *stop_reason;
-} campaign;
-
-typedef struct {
-    fuzzer choices;
-    builder built;
-    json_t *description, *finding;
-    int64_t elements; /* In its tensor arguments. */
-} trial;
-
-static void release_trial(trial *t)
-{
-    builder_release(&t->built);
-    json_decref(t->description);
-    json_decref(t->finding);
-}
-
-static void expect_refusal(const campaign *c, builder *b)
-{
-    json_object_set_new(b->json, "expect", json_string("refusal"));
-    FOR_EACH (each, json_object_get(b->json, "outputs"))
-        if (c->options->select.level == LEVEL_STRICT)
-            json_object_set_new(each, "rule", json_string("unchanged"));
-}
-
-/* Builds the call that t->choices stand for, and judges the port on it. */
-static void run_trial(campaign *c, const target *what, trial *t)
-{
-    fuzzer *f = &t->choices;
-    f->level = (clause_level)c->options->select.level;
-    f->features = json_object_get(port_facts(c->port), "features");
-    f->used = f->tensor_count = 0;
-    builder_start(&t->built, what->name);
-    what->operation->fuzz(&t->built, f);
-    f->count = f->used;
-    if (!oracle_fill_in(c->reference, &c->memory, &t->built, &(double){0}))
-        expect_refusal(c, &t->built);
-
-    t->description = json_pack("{s:o, s:s, s:s, s:s, s:[O]}", "id",
-                               formatted("%s/fuzz/seed-%" PRId64, what->name, c->options->seed),
-                               "op", what->name, "clause", f->clause, "level",
-                               level_names[f->level], "calls", t->built.json);
-    test_case parsed;
-    problem p;
-    if (!case_parse(&parsed, t->description, &t->built.patterns, &p))
-        die("a generated case of %s is malformed: %s", what->name, p.text);
-    t->elements = parsed.elements;
-    t->finding = attempt_case(c->port, &c->memory, &parsed);
-    if (has_verdict(t->finding, "stopped") && !c->stop_reason)
-        c->stop_reason = json_incref(json_object_get(t->finding, "message"));
-    if (is_failure(t->finding))
-        port_refresh(c->port);
-}
-
-/* Fewer choices, or as many and smaller. */
-static bool is_simpler(const fuzzer *a, const fuzzer *b)
-{
-    if (a->count != b->count)
-        return a->count < b->count;
-    int i = 0;
-    while (i < a->count - 1 && a->choices[i] == b->choices[i])
-        i++;
-    return a->choices[i] < b->choices[i];
-}
-
-/* Replaces `best` if it still fails, in the same way, with one choice changed. */
-static bool try_choice(campaign *c, const target *what, trial *best, int position, uint64_t value)
-{
-    trial t = {.choices = best->choices};
-    t.choices.replaying = true;
-    t.choices.choices[position] = value;
-    run_trial(c, what, &t);
-    bool better = has_verdict(t.finding, text_at(best->finding, "verdict")) &&
-                  equal(text_at(t.finding, "cause"), text_at(best->finding, "cause")) &&
-                  is_simpler(&t.choices, &best->choices);
-    release_trial(better ? best : &t);
-    if (better)
-        *best = t;
-    return better;
-}
-
-static void shrink(campaign *c, const target *what, trial *best)
-{
-    double deadline = now() + most_shrinking_seconds;
-    for (bool improved = true; improved;) {
-        improved = false;
-        for (int i = 0; i < best->choices.count; i++) {
-            for (uint64_t step = best->choices.choices[i];
-                 step > 0 && now() < deadline && !c->stop_reason; step /= 2)
-                if (i < best->choices.count && step <= best->choices.choices[i])
-                    improved |= try_choice(c, what, best, i, best->choices.choices[i] - step);
-        }
-    }
-}
+    campaign campaign;
+    call_request *requests;
+    size_t request_count;
+    distinct_failure found[MOST_FINDINGS];
+    int found_count, reported;
+    int64_t passed, refusals, failed, known, unsupported;
+} fuzzing;
 
 /* Loses no earlier file. Without --save the new one takes a free name, and with it the old one
  * does. Returns the name for the caller to free, or NULL with errno set. */
@@ -137,21 +38,20 @@ static char *make_room_for_failure(const char *wanted)
     return has_room ? format("%s", wanted) : NULL;
 }
 
-static void save(const options *o, const trial *t)
+static void save(const campaign *c, const trial *t)
 {
+    const options *o = c->options;
     char *path = make_room_for_failure(o->save);
     if (!path) {
         note("cannot write %s: %s", o->save ? o->save : "fuzz-failure.h5", strerror(errno));
         return;
     }
     const char *clause = text_at(t->description, "clause");
-    case_set *golden = case_set_load(NULL);
     json_t *index = json_pack("{s:s, s:i, s:s, s:{s:O}, s:[O]}", "format", CASE_FORMAT, "version",
-                              STORE_VERSION, "digest", "", "clauses", clause,
-                              json_object_get(golden->clauses, clause), "cases", t->description);
+                              1, "digest", "", "clauses", clause,
+                              json_object_get(c->golden->clauses, clause), "cases", t->description);
     store_write(path, index, &t->built.patterns);
     json_decref(index);
-    case_set_free(golden);
 
     printf("  replay    opconform check");
     print_shell_word(stdout, o->operands[0]);
@@ -162,102 +62,165 @@ static void save(const options *o, const trial *t)
     free(path);
 }
 
-static void choose_targets(campaign *c, const operation_table *table)
+static void choose_requests(fuzzing *f, const operation_table *table)
 {
+    const selection *select = &f->campaign.options->select;
     for (const operation_family *const *each = table->operations; *each; each++) {
-        for (const char *const *name = (*each)->names; *name; name++) {
-            /* The in-place forms are the proposals' own. */
-            if (!selection_has_name(&c->options->select, *name) ||
-                (has_suffix(*name, "_") && c->options->select.level == LEVEL_CORE))
+        for (call_form form = 0; form < FORM_COUNT; form++) {
+            const char *name = (*each)->signature->names[form];
+            if (!name || !selection_has_name(select, name))
                 continue;
-            c->targets = reallocate(c->targets, c->target_count + 1, sizeof *c->targets);
-            c->targets[c->target_count++] = (target){*each, *name};
+            f->requests = reallocate(f->requests, f->request_count + 1, sizeof *f->requests);
+            f->requests[f->request_count++] = (call_request){
+                vocabulary_of((*each)->signature), form, (clause_level)select->level, NULL};
         }
     }
-    if (c->target_count == 0)
+    if (f->request_count == 0)
         die("no operation is selected; here a glob matches an operation's name, not a case id");
 }
 
 /* Only a failure that also happens in a fresh process can be shrunk and replayed. */
-static bool fails_alone(campaign *c, const target *what, const trial *t)
+static bool fails_alone(campaign *c, const trial *t)
 {
-    trial again = {.choices = t->choices};
-    again.choices.replaying = true;
-    run_trial(c, what, &again);
+    trial again = repeat_trial(c, t);
     bool fails = is_failure(again.finding) || c->stop_reason;
     release_trial(&again);
     return fails;
 }
 
-static void report_failure(campaign *c, const target *what, trial *t, int64_t number)
+static distinct_failure *found_before(fuzzing *f, const trial *t)
 {
-    if (!fails_alone(c, what, t)) {
-        printf("call %" PRId64 " fails after the calls before it, but not alone: %s\n  %s\n",
-               number, text_at(t->finding, "message"), text_at(t->finding, "call"));
-        return;
-    }
-    int64_t first_elements = t->elements;
-    shrink(c, what, t);
+    for (distinct_failure *each = f->found; each < f->found + f->found_count; each++)
+        if (distinct_has(each, t))
+            return each;
+    return NULL;
+}
+
+static void report(campaign *c, const distinct_failure *d, int64_t first_elements)
+{
+    const trial *t = &d->shrunk;
+    json_t *pattern = distinct_pattern(d);
     printf("%s: %s\n", text_at(t->finding, "verdict"), text_at(t->description, "id"));
     print_finding(stdout, "  ", t->finding);
     printf("  shrunk    from %" PRId64 " elements to %" PRId64 "\n", first_elements, t->elements);
+    printf("  likely    %s\n", text_of(pattern));
     fflush(stdout);
-    save(c->options, t);
+    save(c, t);
+    putchar('\n');
+    json_decref(pattern);
 }
 
-static int run_campaign(campaign *c)
+/* May take the trial, and then leaves it empty. */
+static void look_into(fuzzing *f, trial *t, int64_t number)
 {
+    campaign *c = &f->campaign;
+    if (!fails_alone(c, t)) {
+        printf("call %" PRId64 " fails after the calls before it, but not alone: %s\n  %s\n\n",
+               number, text_at(t->finding, "message"), text_at(t->finding, "call"));
+        f->reported++;
+        return;
+    }
+    condition_row first_conditions = t->conditions;
+    int64_t first_elements = t->elements;
+    shrink(c, t);
+    distinct_failure *earlier = found_before(f, t);
+    if (earlier) {
+        distinct_widen(earlier, &first_conditions);
+        return;
+    }
+    f->found[f->found_count] = distinct_create(c, *t);
+    *t = (trial){0};
+    report(c, &f->found[f->found_count++], first_elements);
+    f->reported++;
+}
+
+static void count(fuzzing *f, const trial *t)
+{
+    bool passed = has_verdict(t->finding, "pass");
+    f->passed += passed;
+    f->refusals += passed && equal(text_at(t->built.json, "expect"), "refusal");
+    f->failed += is_failure(t->finding) && !t->is_known;
+    f->known += t->is_known;
+    f->unsupported += has_verdict(t->finding, "unsupported");
+}
+
+static void make_calls(fuzzing *f)
+{
+    campaign *c = &f->campaign;
     const options *o = c->options;
-    int64_t passed = 0, unsupported = 0, refusals = 0, failed = 0, made = 0;
     uint64_t state = (uint64_t)o->seed;
+    int most_reports = o->expect ? MOST_FINDINGS : 1;
     progress shown;
     progress_start(&shown, (size_t)o->cases, "calls");
-    while (made < o->cases && !failed && !c->stop_reason) {
-        const target *what = &c->targets[(size_t)made % c->target_count];
-        trial t = {.choices.state = state};
-        run_trial(c, what, &t);
+    for (int64_t made = 0; made < o->cases && f->reported < most_reports && !c->stop_reason;
+         made++) {
+        trial t = {.request = &f->requests[(size_t)made % f->request_count],
+                   .choices.state = state};
+        run_trial(c, &t);
         state = t.choices.state;
-        shown.done = (size_t)++made;
-        failed += is_failure(t.finding);
-        passed += has_verdict(t.finding, "pass");
-        refusals +=
-            has_verdict(t.finding, "pass") && equal(text_at(t.built.json, "expect"), "refusal");
-        unsupported += has_verdict(t.finding, "unsupported");
-        if (failed) {
+        count(f, &t);
+        shown.done = (size_t)made + 1;
+        if (is_failure(t.finding) && !t.is_known && !found_before(f, &t)) {
             progress_stop(&shown);
-            report_failure(c, what, &t, made);
+            look_into(f, &t, made + 1);
+            progress_start(&shown, (size_t)o->cases, "calls");
         }
         release_trial(&t);
     }
-    if (!failed)
-        progress_stop(&shown);
+    progress_stop(&shown);
+}
+
+static int conclude(const fuzzing *f)
+{
+    const campaign *c = &f->campaign;
     printf("%s, seed %" PRId64 ": %" PRId64 " calls pass (%" PRId64 " of them refusals), %" PRId64
-           " fail, %" PRId64 " are unsupported\n",
-           o->operands[0], o->seed, passed, refusals, failed, unsupported);
+           " fail, %" PRId64 " are unsupported",
+           c->options->operands[0], c->options->seed, f->passed, f->refusals, f->failed,
+           f->unsupported);
+    if (c->options->expect)
+        printf(", %" PRId64 " deviate as expected; %d finding%s%s", f->known, f->reported,
+               plural((size_t)f->reported),
+               f->reported == MOST_FINDINGS ? ", at which it stops" : "");
+    putchar('\n');
     if (c->stop_reason)
         note("the run is partial: %s",
              interruption() ? "the command was interrupted" : text_of(c->stop_reason));
-    return c->stop_reason                 ? EXIT_UNUSABLE
-           : failed || passed == refusals ? EXIT_FAILED
-                                          : EXIT_SUCCESS;
+    return c->stop_reason                          ? EXIT_UNUSABLE
+           : f->failed || f->passed == f->refusals ? EXIT_FAILED
+                                                   : EXIT_SUCCESS;
 }
 
 int command_fuzz(const options *o, const operation_table *table)
 {
-    campaign c = {.options = o};
-    choose_targets(&c, table);
+    fuzzing *f = allocate(1, sizeof *f);
+    campaign *c = &f->campaign;
+    c->options = o;
+    choose_requests(f, table);
+    case_set *golden = case_set_load(NULL, NEWEST_EDITION, table);
+    char *text = o->expect ? expectations_read(o->expect) : NULL;
+    c->golden = golden;
+    c->expectations = expectations_load(o->expect, text, golden);
+    free(text);
     port_settings plain = {.options = json_object(), .timeout = 600};
-    arena_open(&c.memory);
-    c.port = port_open(o->operands[0], &o->port, &c.memory, NULL);
-    c.reference = port_open("reference", &plain, &c.memory, NULL);
+    arena_open(&c->memory);
+    c->port = port_open(o->operands[0], &o->port, &c->memory, NULL);
+    c->reference = port_open("reference", &plain, &c->memory, NULL);
+    for (size_t i = 0; i < f->request_count; i++)
+        f->requests[i].features = json_object_get(port_facts(c->port), "features");
     interruptions_defer();
-    int status = run_campaign(&c);
+    make_calls(f);
+    int status = conclude(f);
 
-    port_close(c.port);
-    port_close(c.reference);
-    arena_close(&c.memory);
+    while (f->found_count > 0)
+        release_trial(&f->found[--f->found_count].shrunk);
+    port_close(c->port);
+    port_close(c->reference);
+    arena_close(&c->memory);
+    expectations_free(c->expectations);
+    case_set_free(golden);
     json_decref(plain.options);
-    json_decref(c.stop_reason);
-    free(c.targets);
+    json_decref(c->stop_reason);
+    free(f->requests);
+    free(f);
     return status;
 }

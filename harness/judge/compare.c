@@ -9,7 +9,7 @@ static bool matches(const output *o, uint64_t expected, uint64_t got)
     const element_type *type = o->place.type;
     if (got == expected)
         return true;
-    if (o->rule == RULE_BITS || !type->fraction_bits)
+    if (o->rule == RULE_BITS || o->rule == RULE_OTHER || !type->fraction_bits)
         return false;
     uint64_t sign = element_sign_bit(type);
     bool both_nan = element_is_nan(type, expected) && element_is_nan(type, got);
@@ -67,12 +67,36 @@ static void compare_run(const output *o, const char *memory, int64_t stride, int
     }
 }
 
+/* As docs/formats.md defines it: one for all results that the rule accepts. */
+static uint64_t digest_of_elements(const output *o, const char *base)
+{
+    const view *v = &o->place;
+    int64_t length = view_row_length(v), stride = view_row_stride(v);
+    uint64_t sum = 0, key = 0, sign = element_sign_bit(v->type);
+    bool is_exact = o->rule == RULE_BITS || !v->type->fraction_bits;
+    for (int64_t start = 0; start < v->count; start += length) {
+        const char *first = base + view_offset(v, start) * v->type->width;
+        for (int64_t i = 0; i < length; i++, key += RANDOM_STEP) {
+            uint64_t bits = element_load(v->type, first, i * stride);
+            if (!is_exact)
+                bits = o->rule == RULE_VALUE && bits == sign ? 0 : bits_that_count(o, bits);
+            sum += random_next(&(uint64_t){key + bits});
+        }
+    }
+    return sum;
+}
+
 comparison compare_output(const output *o, const arena *memory)
 {
     const view *v = &o->place;
     const char *base = arena_buffer(memory, v->buffer);
     int64_t length = view_row_length(v), stride = view_row_stride(v);
     comparison result = {0};
+    if (o->has_digest) {
+        result.digest = digest_of_elements(o, base);
+        result.wrong = result.digest != o->digest;
+        return result;
+    }
     if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED) {
         for (int64_t i = 0; i < v->count; i++)
             digest_add(&result.digest,

@@ -12,7 +12,8 @@ typedef struct {
     double ulps; /* Under RULE_SUM, the largest error, in units of the exact sum's last place. */
 } comparison;
 
-/* Under a rule that expects nothing, every element goes into the digest. */
+/* Under a rule that expects nothing, every element goes into the digest. So it does where the case
+ * has only a digest, and `wrong` is then 1 if that differs. */
 comparison compare_output(const output *o, const arena *memory);
 
 #endif

@@ -5,10 +5,12 @@
 #include "harness/cases/describe.h"
 #include "harness/judge/explain.h"
 #include "harness/judge/outcome.h"
+#include "harness/ports/oracle.h"
 #include "harness/worker/protocol.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* Each check_ function returns true, or records a failure in the finding and returns false. */
 static bool fail(json_t *finding, const char *cause, json_t *message)
@@ -84,6 +86,34 @@ static bool check_argument(const output *o, const json_t *outcome, json_t *findi
            check_description(o, after, finding);
 }
 
+static bool fail_by_elements(const test_call *c, const output *o, const comparison *result,
+                             json_t *finding)
+{
+    json_object_set_new(finding, "element", explain_element(c, o, result));
+    return fail(finding, "value",
+                formatted("%s differs in %" PRId64 " of %" PRId64 " elements (rule %s)", o->name,
+                          result->wrong, o->place.count, rule_names[o->rule]));
+}
+
+/* The digest alone gives the verdict. The reference only says which elements are wrong. */
+static bool fail_by_digest(const test_call *c, const output *o, const arena *memory,
+                           json_t *finding)
+{
+    void *elements = oracle_spell_out(c, o);
+    if (!elements)
+        return fail(
+            finding, "value",
+            formatted("%s lacks the expected digest, and the reference cannot say where it differs",
+                      o->name));
+    output spelled = *o;
+    spelled.has_digest = false;
+    spelled.expected = (bit_pattern){elements, o->place.count};
+    comparison result = compare_output(&spelled, memory);
+    fail_by_elements(c, &spelled, &result, finding);
+    free(elements);
+    return false;
+}
+
 static bool check_elements(const test_call *c, const output *o, const arena *memory,
                            json_t *finding)
 {
@@ -96,12 +126,14 @@ static bool check_elements(const test_call *c, const output *o, const arena *mem
             json_pack("{s:s, s:I, s:o}", "dtype", o->place.type->name, "terms",
                       (json_int_t)integer_at(o->json, "terms"), "ulps",
                       isfinite(result.ulps) ? json_real(result.ulps) : json_null()));
+    if (o->rule == RULE_OTHER)
+        return result.wrong > 0 ||
+               fail(finding, "value",
+                    formatted("%s is the one result that the clause rules out", o->name));
     if (result.wrong == 0)
         return true;
-    json_object_set_new(finding, "element", explain_element(c, o, &result));
-    return fail(finding, "value",
-                formatted("%s differs in %" PRId64 " of %" PRId64 " elements (rule %s)", o->name,
-                          result.wrong, o->place.count, rule_names[o->rule]));
+    return o->has_digest ? fail_by_digest(c, o, memory, finding)
+                         : fail_by_elements(c, o, &result, finding);
 }
 
 static bool check_function(const test_call *c, const json_t *outcome, json_t *finding)
@@ -140,6 +172,18 @@ static bool restore_outputs(const test_call *c, const arena *memory, bool unchan
     return any;
 }
 
+/* Of what the buffers hold, so that more damage behind the first changed byte counts too. */
+static void digest_buffers(const test_call *c, const arena *memory, uint64_t *digest)
+{
+    for (int i = 0; i < c->buffer_count; i++) {
+        const buffer *b = &c->buffers[i];
+        int64_t count =
+            b->patch_count ? 0 : smaller(b->length, MOST_DIGESTED_BYTES / b->type->width);
+        for (int64_t k = 0; k < count; k++)
+            digest_add(digest, element_load(b->type, arena_buffer(memory, i), k));
+    }
+}
+
 static void fail_by_stray_write(const test_call *c, stray_write change, const char *cause,
                                 json_t *finding, uint64_t *digest)
 {
@@ -158,6 +202,7 @@ static void check_memory(const test_call *c, const arena *memory, json_t *findin
     restore_outputs(c, memory, false);
     if (!arena_find_change(memory, c, &change))
         return;
+    digest_buffers(c, memory, digest);
     if (has_verdict(finding, "pass"))
         fail_by_stray_write(c, change, "memory", finding, digest);
     if (!restore_outputs(c, memory, true) || arena_find_change(memory, c, &change)) {
@@ -192,7 +237,8 @@ static bool check_results(const test_call *c, const json_t *outcome, const arena
         if (!check_argument(&c->outputs[i], outcome, finding) ||
             !check_elements(c, &c->outputs[i], memory, finding))
             return false;
-    return true;
+    return !flag_at(outcome, "changed_result") ||
+           fail(finding, "memory", json_string("the result of an earlier call has changed"));
 }
 
 static void digest_description(uint64_t *digest, const json_t *tensor)
@@ -232,8 +278,44 @@ static const char *verdict_of_status(const char *status)
                                              : status;
 }
 
-json_t *judge_call(const test_call *c, const json_t *outcome, const arena *memory)
+/* An in-place call may give x another dtype, and so other memory. Its elements come in the reply.
+ */
+static bool is_rightly_promoted(test_call *c, const output *o, const json_t *after)
 {
+    const element_type *type = element_type_named(text_at(after, "dtype"));
+    const json_t *bits = json_object_get(after, "bits");
+    bit_pattern expected =
+        type && o->source == FROM_ARGUMENT ? expected_in_dtype(c, o, type) : (bit_pattern){0};
+    bool is_right = expected.count > 0 && (int64_t)json_array_size(bits) == o->place.count &&
+                    json_equal(json_object_get(after, "shape"), json_object_get(o->json, "shape"));
+    FOR_EACH (each, is_right ? bits : NULL)
+        is_right &= strtoull(text_of(each), NULL, 16) ==
+                    element_load(type, expected.data, (int64_t)each_index % expected.count);
+    return is_right;
+}
+
+/* Where a call has several right answers, keeps the one that the port went for. */
+static void narrow_to_outcome(test_call *c, const json_t *outcome)
+{
+    bool was_declined =
+        flag_at(c->json, "may_refuse") && equal(text_at(outcome, "status"), "refused");
+    c->expect = was_declined ? EXPECT_HARMLESS : c->expect;
+    size_t position = 0;
+    for (output *o = c->outputs; o < c->outputs + c->output_count; o++) {
+        if (was_declined || is_rightly_promoted(c, o, json_object_get(outcome, "argument"))) {
+            o->rule = RULE_ANY;
+            o->has_digest = false;
+        } else if (o->source == FROM_RESULT) {
+            const json_t *result = json_array_get(json_object_get(outcome, "results"), position++);
+            call_adopt_dtype(c, o, text_at(result, "dtype"));
+        }
+    }
+}
+
+json_t *judge_call(const test_call *given, const json_t *outcome, const arena *memory)
+{
+    test_call narrowed = *given, *c = &narrowed;
+    narrow_to_outcome(c, outcome);
     const char *status = text_at(outcome, "status"), *verdict = verdict_of_status(status);
     json_t *finding = json_pack("{s:s, s:O*, s:O*, s:o*}", "verdict", verdict ? verdict : "pass",
                                 "exception", json_object_get(outcome, "exception"), "stderr",
@@ -244,7 +326,8 @@ json_t *judge_call(const test_call *c, const json_t *outcome, const arena *memor
         json_object_set_new(finding, "message", safe_string(text_at(outcome, "message")));
     else if (!check_results(c, outcome, memory, finding))
         digest = digest_results(c, outcome, memory);
-    if (!verdict && !has_cause(finding, "port") && !has_cause(finding, "device")) {
+    if ((!verdict || equal(status, "unsupported")) && !has_cause(finding, "port") &&
+        !has_cause(finding, "device")) {
         check_memory(c, memory, finding, &digest);
         check_inputs(c, outcome, finding, &digest);
     }

@@ -126,6 +126,11 @@ bool outcome_is_judged(const char *outcome)
     return !has_prefix(outcome, "unsupported") && !equal(outcome, "missing");
 }
 
+bool outcome_is_spoiling(const char *outcome)
+{
+    return has_prefix(outcome, "fail state");
+}
+
 char *outcome_without_digests(const char *outcome)
 {
     char *short_form = format("%s", outcome), *end = short_form;

@@ -18,6 +18,9 @@ bool outcome_is_valid(const char *outcome);
 /* Whether it has a verdict on a call: it is not "unsupported" or "missing". */
 bool outcome_is_judged(const char *outcome);
 
+/* It is not the case's own result, but says that the case made a later one fail. */
+bool outcome_is_spoiling(const char *outcome);
+
 /* For the caller to free. */
 char *outcome_without_digests(const char *outcome);
 

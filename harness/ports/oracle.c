@@ -1,6 +1,7 @@
 #include "harness/ports/oracle.h"
 
 #include "harness/base/cleanup.h"
+#include "harness/judge/compare.h"
 
 #include <stdlib.h>
 
@@ -24,4 +25,23 @@ bool oracle_fill_in(port *reference, arena *memory, builder *b, double *seconds)
         free(elements);
     }
     return accepted;
+}
+
+void *oracle_spell_out(const test_call *c, const output *o)
+{
+    arena memory;
+    arena_open(&memory);
+    port_settings plain = {.options = json_object(), .timeout = 600};
+    port *reference = port_create("reference", &plain, &memory);
+    json_t *outcome = arena_try_lay(&memory, c) ? port_run(reference, "", 0, c) : NULL;
+    void *elements = NULL;
+    if (equal(text_at(outcome, "status"), "ok") && compare_output(o, &memory).wrong == 0) {
+        elements = allocate((size_t)o->place.count, (size_t)o->place.type->width);
+        arena_gather(&memory, &o->place, elements);
+    }
+    json_decref(outcome);
+    port_close(reference);
+    json_decref(plain.options);
+    arena_close(&memory);
+    return elements;
 }

@@ -10,4 +10,8 @@
  * not known. */
 bool oracle_fill_in(port *reference, arena *memory, builder *b, double *seconds);
 
+/* The right elements of an output that has only a digest, in row-major order, for the caller to
+ * free. NULL unless the reference gives some that have this digest. */
+void *oracle_spell_out(const test_call *c, const output *o);
+
 #endif

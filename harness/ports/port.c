@@ -82,14 +82,20 @@ port *port_open(const char *name, const port_settings *settings, arena *memory,
     return p;
 }
 
-port *port_copy(const port *original, const port_settings *settings, arena *memory)
+port *port_create(const char *name, const port_settings *settings, arena *memory)
 {
     port *p = allocate(1, sizeof *p);
-    *p = (port){.name = original->name,
+    *p = (port){.name = name,
                 .settings = settings,
                 .memory = memory,
-                .facts = json_incref(original->facts),
-                .plan = launch_plan_for(original->name, settings)};
+                .plan = launch_plan_for(name, settings)};
+    return p;
+}
+
+port *port_copy(const port *original, const port_settings *settings, arena *memory)
+{
+    port *p = port_create(original->name, settings, memory);
+    p->facts = json_incref(original->facts);
     return p;
 }
 
@@ -131,12 +137,13 @@ int64_t footprint_on(const port *p, const test_case *t)
 static json_t *request_for(const port *p, const char *kind, const test_call *c, bool starts_case)
 {
     return json_pack(
-        "{s:s, s:b, s:s, s:I, s:I, s:b, s:o, s:O, s:O, s:O}", "request", kind, "starts_case",
+        "{s:s, s:b, s:s, s:I, s:I, s:b, s:o, s:O, s:O, s:O, s:O*}", "request", kind, "starts_case",
         starts_case, "operation", c->operation, "start", (json_int_t)p->memory->start, "size",
         (json_int_t)p->memory->size, "has_holes", arena_has_holes(p->memory), "at",
         integer_array(p->memory->at, c->buffer_count), "buffers",
         json_object_get(c->json, "buffers"), "arguments", json_object_get(c->json, "arguments"),
-        "outputs", json_object_get(c->json, "outputs"));
+        "outputs", json_object_get(c->json, "outputs"), "keeps_results",
+        json_object_get(c->json, "keeps_results"));
 }
 
 static json_t *ask(port *p, json_t *request)

@@ -23,7 +23,8 @@ typedef struct port port;
 port *port_open(const char *name, const port_settings *settings, arena *memory,
                 const case_set *cases);
 
-/* Another worker for a live port. It starts at its first call. */
+/* A live port that starts at its first call, and another worker for one. */
+port *port_create(const char *name, const port_settings *settings, arena *memory);
 port *port_copy(const port *original, const port_settings *settings, arena *memory);
 void port_close(port *p);
 

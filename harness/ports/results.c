@@ -5,6 +5,12 @@
 
 #include <stdlib.h>
 
+#define RESULTS_FORMAT "opconform results"
+
+enum {
+    RESULTS_VERSION = 1
+};
+
 struct results_file {
     const char *path;
     store *store;
@@ -52,7 +58,7 @@ results_file *results_open(const char *path, const case_set *cases)
 {
     results_file *file = allocate(1, sizeof *file);
     file->path = path;
-    file->store = store_open(path, "opconform results");
+    file->store = store_open(path, RESULTS_FORMAT, RESULTS_VERSION);
     file->index = store_index(file->store);
     check_digests(file, cases);
     if (!json_is_object(json_object_get(file->index, "cases")))
@@ -61,6 +67,14 @@ results_file *results_open(const char *path, const case_set *cases)
         die("%s: \"features\" must be a list", path);
     file->attempted = attempted_operations(file->index, cases);
     return file;
+}
+
+json_t *results_sources(const char *path)
+{
+    store *s = store_open(path, RESULTS_FORMAT, RESULTS_VERSION);
+    json_t *names = sorted_keys(json_object_get(store_index(s), "golden"));
+    store_close(s);
+    return names;
 }
 
 void results_close(results_file *file)
@@ -121,13 +135,15 @@ static void add_digest(const results_file *file, json_t *result)
 
 /* A result of the wrong dtype or shape has no place to go. The judge will say what is wrong. */
 static void replay_results(const results_file *file, const char *id, const json_t *outcome,
-                           const test_call *c, const arena *memory)
+                           const test_call *given, const arena *memory)
 {
     size_t position = 0;
-    for (const output *o = c->outputs; o < c->outputs + c->output_count; o++) {
+    test_call narrowed = *given, *c = &narrowed;
+    for (output *o = c->outputs; o < c->outputs + c->output_count; o++) {
         if (o->source != FROM_RESULT)
             continue;
         json_t *result = json_array_get(json_object_get(outcome, "results"), position++);
+        call_adopt_dtype(c, o, text_at(result, "dtype"));
         if (!equal(text_at(result, "dtype"), o->place.type->name) ||
             !json_equal(json_object_get(result, "shape"), json_object_get(o->json, "shape"))) {
             add_digest(file, result);

@@ -10,6 +10,9 @@ typedef struct results_file results_file;
 results_file *results_open(const char *path, const case_set *cases);
 void results_close(results_file *file);
 
+/* An array of the names of the case files that it was made from. */
+json_t *results_sources(const char *path);
+
 /* What a worker would reply to "open". */
 json_t *results_facts(const results_file *file);
 

@@ -63,6 +63,9 @@ static const DLTensor *give_output(oc_port_call *public, int position, DLDataTyp
     if (position < 0 || position >= MAX_OUTPUTS || rank < 0 || rank > MAX_RANK)
         return NULL;
     struct result *r = &in->results[position];
+    for (output *o = in->parsed.outputs; o < in->parsed.outputs + in->parsed.output_count; o++)
+        if (&o->place == r->place && element_type_of(dtype))
+            call_adopt_dtype(&in->parsed, o, element_type_of(dtype)->name);
     if (fits(r->place, dtype, rank, shape))
         r->tensor = tensor_of(in, r->place, in->bases[r->place->buffer]);
     else if (!element_type_of(dtype) || !make_spare(in, r, element_type_of(dtype), rank, shape))

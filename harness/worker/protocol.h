@@ -4,9 +4,9 @@
  * open      port, variant, threads, options           features, copies_buffers, emulated, limit,
  *                                                     python, child (its pid, if it was forked)
  * run       operation, starts_case, start, size, at,  results: [{dtype, shape, aliases, digest}],
- *           has_holes, buffers, arguments, outputs    argument, exception, function: {calls, ...},
- *                                                     changed_input: {argument, digest}; from a C
- *                                                     worker also seconds
+ *           has_holes, buffers, arguments, outputs,   argument, exception, function: {calls, ...},
+ *           keeps_results                             changed_input: {argument, digest},
+ *                                                     changed_result; from a C worker also seconds
  * time      as run, and seconds                       seconds: the time of one call, per sample
  * restart   (only to a worker that was forked)
  *

@@ -1,6 +1,6 @@
-"""Writes a results file from a case file, as a program on another machine would.
+"""Writes a results file from case files, as a program on another machine would.
 
-    python3 write_results.py golden/copysign.h5 results.h5
+    python3 write_results.py golden/copysign.h5 golden/2/copysign-2.h5 results.h5
 
 It runs NumPy's copysign, in place and not, on float32 and float64.
 """
@@ -32,8 +32,8 @@ def argument(given: Json, buffers: list[Array]) -> Any:
 
 
 class Results:
-    def __init__(self, patterns: dict[int, Array]) -> None:
-        self.patterns = patterns
+    def __init__(self) -> None:
+        self.patterns: dict[int, Array] = {}  # Of the case file that is being read.
         self.stored = {width: bytearray() for width in WIDTHS}
 
     def store(self, array: Array) -> list[int]:
@@ -72,22 +72,26 @@ class Results:
         return outcome
 
 
-def main(case_file: Path, results_file: Path) -> None:
-    with h5py.File(case_file) as file:
-        golden = json.loads(file["index"][:].tobytes())
-        results = Results({width: file[f"bits{8 * width}"][:] for width in WIDTHS})
-    index = {
+def main(case_files: list[Path], results_file: Path) -> None:
+    results = Results()
+    index: Json = {
         "format": "opconform results",
         "version": 1,
         "port": f"NumPy {np.__version__}",
-        "golden": {case_file.name: golden["digest"]},
+        "golden": {},
         "features": [],
-        "cases": {
+        "cases": {},
+    }
+    for case_file in case_files:
+        with h5py.File(case_file) as file:
+            golden = json.loads(file["index"][:].tobytes())
+            results.patterns = {width: file[f"bits{8 * width}"][:] for width in WIDTHS}
+        index["golden"][case_file.name] = golden["digest"]
+        index["cases"] |= {
             case["id"]: [results.outcome(case["op"], call) for call in case["calls"]]
             for case in golden["cases"]
             if not case["needs"]
-        },
-    }
+        }
     with h5py.File(results_file, "w") as file:
         file["index"] = np.frombuffer(json.dumps(index).encode(), np.uint8)
         for width, pool in results.stored.items():
@@ -95,4 +99,4 @@ def main(case_file: Path, results_file: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main([Path(name) for name in sys.argv[1:-1]], Path(sys.argv[-1]))

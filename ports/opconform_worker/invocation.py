@@ -6,6 +6,7 @@ import functools
 import importlib
 import mmap
 import struct
+import zlib
 from typing import Any
 
 from opconform_worker.arrays import Array, copy_bits, digest, np, same_bits, strided_view
@@ -95,15 +96,25 @@ class Invocation:
             return None
         array = self._hooks.to_numpy(tensor)
         if array is None:
-            return {"dtype": type(tensor).__name__}
+            shown = repr(tensor).encode(errors="replace")
+            return {"dtype": type(tensor).__name__, "digest": zlib.crc32(shown)}
         description: Json = {"dtype": str(array.dtype), "shape": array.shape}
         place = self._place(output) if output else None
+        if output and place is not None and description["dtype"] in output.get("by_dtype", ()):
+            if output["source"] == "result":
+                room = self._buffers[output["buffer"]].view(array.dtype)
+                place = room[: place.size].reshape(place.shape)
+            elif array.dtype != place.dtype:
+                description["bits"] = [
+                    f"{each:x}" for each in array.view(f"u{array.itemsize}").flat
+                ]
         if place is not None and (array.dtype, array.shape) == (place.dtype, place.shape):
             copy_bits(array, place)
         else:
             description["digest"] = digest(array)
         if output and output.get("fresh"):
-            description["aliases"] = bool(self._hooks.shares_memory(tensor, self.arguments[0]))
+            inputs = (self.arguments[position] for position in self._inputs)
+            description["aliases"] = any(self._hooks.shares_memory(tensor, each) for each in inputs)
         return description
 
     def _read_back(self, tensor: Any, made_by: str) -> Array:

@@ -9,7 +9,9 @@ import os
 import sys
 import traceback
 from types import ModuleType
+from typing import Any
 
+from opconform_worker.arrays import Array, same_bits
 from opconform_worker.hooks import HookError, Hooks, check_dtypes, hooks_of
 from opconform_worker.invocation import Invocation, Json
 from opconform_worker.script import Script
@@ -37,6 +39,7 @@ class Session:
         self._module = ModuleType("no port")
         self._hooks = Hooks()
         self._mapping: tuple[int, mmap.mmap] | None = None
+        self._kept: list[tuple[Any, Array]] = []  # Earlier results, and what each held.
 
     def answer(self, request: Json) -> Json:
         if request["request"] == "open":
@@ -121,6 +124,7 @@ class Session:
         if memory is None:
             return {"status": "no-room", "message": "it cannot map the call's memory"}
         if request["starts_case"]:
+            self._kept.clear()
             self._hooks.reset()
         invocation = Invocation(request, memory, self._hooks)
         call = functools.partial(operation, *invocation.arguments)
@@ -138,4 +142,19 @@ class Session:
         reply = self._wait(reply)
         if reply["status"] not in ("ok", "refused"):
             return reply
-        return reply | invocation.finish(returned if reply["status"] == "ok" else None)
+        returned = returned if reply["status"] == "ok" else None
+        report = invocation.finish(returned)
+        if request.get("keeps_results"):
+            report["changed_result"] = self._keep(returned)
+        return reply | report
+
+    def _keep(self, returned: Any) -> bool:
+        """Holds on to a call's results. True if an earlier one has changed."""
+        changed = False
+        for tensor, held in self._kept:
+            now = self._hooks.to_numpy(tensor)
+            changed |= now is None or not same_bits(now, held)
+        for tensor in returned if isinstance(returned, tuple) else (returned,):
+            if tensor is not None and (array := self._hooks.to_numpy(tensor)) is not None:
+                self._kept.append((tensor, array.copy()))
+        return changed

@@ -132,6 +132,10 @@ def _wait_for(child: int) -> int | None:
 
 def _fork_children(script: Script, ending: mmap.mmap) -> NoReturn:
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD, signal.SIGINT})
+    # If the port ignores SIGCHLD, no child could be waited for.
+    is_ignored = signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN
+    if is_ignored:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     _prctl(PR_SET_PDEATHSIG, signal.SIGINT)
     _prctl(PR_SET_CHILD_SUBREAPER, 1)
     gc.freeze()
@@ -142,6 +146,8 @@ def _fork_children(script: Script, ending: mmap.mmap) -> NoReturn:
         if child == 0:
             os.setpgid(0, 0)
             _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+            if is_ignored:
+                signal.signal(signal.SIGCHLD, signal.SIG_IGN)
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             _forget_inherited_cleanup()
             _serve(Session(script, forked=True), ending)

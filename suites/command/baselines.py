@@ -118,7 +118,7 @@ class Steady(BaselineTest):
 
     def test_it_sees_through_a_waiver(self):
         known = self.write(
-            "known", f"bug {WRONG} {sizes(33, dtype='float64')[0]}: The sum is wrong."
+            "known", f"edition 2\nbug {WRONG} {sizes(33, dtype='float64')[0]}: The sum is wrong."
         )
         _, cases = self.against("", "--expect", known, *only(*sizes(33, dtype="float64")))
         self.assertEqual(cases[WRONG]["expectation"]["reason"], "The sum is wrong.")
@@ -126,7 +126,7 @@ class Steady(BaselineTest):
         self.assertEqual(cases[WRONG]["verdict"], "fail")
 
     def test_a_flaky_line_lets_a_failure_come_and_go_but_not_change(self):
-        known = self.write("known", f"flaky {RIGHT} {WRONG}: a")
+        known = self.write("known", f"edition 2\nflaky {RIGHT} {WRONG}: a")
         self.against("if x.size == 7: os.abort()", "--expect", known)
         self.against("if x.size == 33: out[-1] = 9", "--expect", known, status=1)
 
@@ -202,18 +202,18 @@ class Steady(BaselineTest):
             "": "line 1: it is empty",
             "bug copysign.zero: a": "line 1: it is not a baseline",
             self.saved.replace("version 1", "version 2"): "line 1: it says",
-            cut: "line 5: it is cut short",
-            cut + self.saved: "line 6: the baseline before this one is cut short",
-            self.saved[:-9]: "line 8: it must hold a JSON object",
+            cut: "line 6: it is cut short",
+            cut + self.saved: "line 7: the baseline before this one is cut short",
+            self.saved[:-9]: "line 9: it must hold a JSON object",
             self.saved.replace("/7 ", "/77 "): "line 4: there is no case",
             self.saved.replace("value=", "value=0"): 'line 3: "fail value=0',
             self.saved.replace(" pass", ""): 'line 4: "" is not an outcome',
-            self.saved.replace("options", "<<<<<<< HEAD\noptions"): "line 6: it starts with",
-            self.saved.replace("options", "flaky *\noptions"): "line 6: flaky needs",
-            self.saved + self.saved.replace(" pass", " crash"): f"line 12: {RIGHT} has another",
-            self.saved + self.saved.replace("{}", '{"a": "b"}'): "line 14: it was saved with other",
-            self.saved.replace("port ", "port \0"): "line 7: it is not UTF-8",
-            self.saved + "#" * (32 << 20): "line 9: the file is larger than the limit of 32 MiB",
+            self.saved.replace("options", "<<<<<<< HEAD\noptions"): "line 7: it starts with",
+            self.saved.replace("options", "flaky *\noptions"): "line 7: flaky needs",
+            self.saved + self.saved.replace(" pass", " crash"): f"line 13: {RIGHT} has another",
+            self.saved + self.saved.replace("{}", '{"a": "b"}'): "line 16: it was saved with other",
+            self.saved.replace("port ", "port \0"): "line 8: it is not UTF-8",
+            self.saved + "#" * (32 << 20): "line 10: the file is larger than the limit of 32 MiB",
         }.items():
             with self.subTest(cause):
                 (self.directory / "base").write_text(text)
@@ -250,7 +250,7 @@ class Varying(BaselineTest):
     def test_a_crash_that_strikes_anywhere_is_covered_everywhere(self):
         selection = only("copysign/{size,zero,sign,nan,scalar}/float32/*")
         self.save("if random.random() < 0.1: os.abort()", *selection)
-        self.assertEqual(self.lines("flaky"), ["copysign/* crash"])
+        self.assertEqual(self.lines("flaky"), ["copysign/*/float32/* crash"])
         self.run_port("if x.size == 33: out[-1] = 9", *selection, "--baseline=base", status=1)
 
     def test_a_case_that_spoils_others_may_pass_where_none_follows(self):
@@ -260,6 +260,63 @@ class Varying(BaselineTest):
             printed, cases = self.run_port(change, "--filter", RIGHT, words)
             self.assertEqual(verdicts(cases), {"pass"})
             self.assertNotIn("Fixed", printed)
+
+    def test_a_flaky_line_is_announced_and_hides_no_lasting_failure(self):
+        selection = only("copysign/size/float64/*")
+        once = "if x.size == 7 and not os.path.exists('seen'): os.mkdir('seen'); return -out"
+        printed, _ = self.run_port(once, *selection, "--save-baseline=base", status=1)
+        self.assertRegex(printed, r"\n  copysign/size/\*, \d+ cases: value")
+        change = "if x.size == 1025: return -out"
+        self.assertIn("excused as flaky", self.run_port(change, *selection, "--baseline=base")[0])
+        change = "if x.size not in (33, 80, 255): return -out"
+        self.run_port(change, *selection, "--baseline=base", status=1)
+
+    def test_an_update_does_not_weaken_the_cases_that_it_did_not_run(self):
+        others = only("copysign/{zero,scalar}/float64/*")
+        self.run_port("", *others, "--save-baseline=base")
+        both = ("--baseline=base", "--save-baseline=base")
+        change = "if random.random() < 0.2: return -out"
+        self.run_port(change, *only("copysign/{zero,nan,payload}/float16/*"), *both, status=1)
+        for line in self.lines("flaky"):
+            self.assertRegex(line, r"^copysign/(zero/float16|nan|payload)/")
+
+    def test_any_case_may_be_the_one_that_spoils(self):
+        change = "if len(seen) > 1 and x.size == 1025: os.abort()"
+        selection = only(*sizes(1, 7, 1025))
+        self.save(change, *selection)
+        for words in ("--baseline=base", "--expect=draft"):
+            self.run_port(change, *only(*sizes(1, 1025)), words)
+
+
+class Digests(BaselineTest):
+    def test_more_damage_is_a_change(self):
+        for before, after in (
+            ("y[0] = 7", "y[0] = 7; y[-1] = 7"),
+            ("return float(out[0])", "return 42.0"),
+        ):
+            self.run_port(before, *only(RIGHT), "--save-baseline=base", status=1)
+            self.run_port(before, *only(RIGHT), "--baseline=base")
+            self.run_port(after, *only(RIGHT), "--baseline=base", status=1)
+
+
+class Files(BaselineTest):
+    def test_another_kind_of_file_is_not_replaced(self):
+        known = self.write("known", "bug copysign.zero: mine")
+        self.refuses("check", "cpu", "--save-baseline", known, saying="is not a baseline")
+
+    def test_an_update_keeps_what_another_shard_wrote_meanwhile(self):
+        self.check("cpu", *only(RIGHT), "--save-baseline=base")
+        self.check("cpu", *only(RIGHT, WRONG), "--save-baseline=other")
+        self.write(
+            "port.py", "from numpy import copysign\nopen('base', 'w').write(open('other').read())"
+        )
+        self.check("port.py", *only(CRASH), "--baseline=base", "--save-baseline=base")
+        self.assertEqual(len(self.lines("case")), 3)
+
+    def test_a_version_cannot_break_a_line(self):
+        self.write("port.py", "from numpy import copysign\ndef setup(*_): return '1\\rbuild\\n2'")
+        self.check("port.py", *only(RIGHT), "--save-baseline=base")
+        self.check("port.py", *only(RIGHT), "--baseline=base")
 
 
 class PlugIn(CommandTest):

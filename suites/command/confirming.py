@@ -65,6 +65,18 @@ class Confirming(CommandTest):
             _, cases = self.judge(fault, *only(*IDS), "--expect", known, status=status)
             self.assertEqual(list(not_passed(cases)), [IDS[2]])
 
+    def test_a_waiver_for_a_cases_own_result_hides_no_wrong_result_of_another(self):
+        fault = "if 33 in seen: return -out"
+        for more, status in (("", 1), (f"spoils {IDS[2]}: b", 0)):
+            known = self.write("known", f"differs {IDS[2]}: a\n{more}")
+            self.judge(fault, *only(*IDS), "--expect", known, status=status)
+
+    def test_a_culprit_hides_no_chance_failure(self):
+        fault = (
+            "if x.size == 255 and once(): os.abort()\n    if 7 in seen and x.size == 33: out = -out"
+        )
+        self.assertEqual(self.causes(fault), {IDS[1]: "state", IDS[4]: "crash"})
+
     def test_a_failure_that_is_seen_once_fails_the_run(self):
         for fault, cause in {
             "os.abort()": "crash",

@@ -54,6 +54,13 @@ class Diff(CommandTest):
         for name in FAULTS:
             self.assertIn("2 the same", self.opconform("diff", *[f"{name}.json"] * 2).stdout)
 
+    def test_a_wrong_result_that_varies_is_no_change(self):
+        self.write("port.py", PORT % "return x + np.frombuffer(os.urandom(4), 'u4').astype('f4')")
+        for name in ("old.json", "new.json"):
+            self.check("port.py", *only(*sizes(7, 33)), status=1)
+            shutil.move(self.directory / "run.json", self.directory / name)
+        self.opconform("diff", "old.json", "new.json")
+
     def test_a_waiver_changes_nothing(self):
         known = self.write("known", f"bug {sizes(33)[0]}: a")
         new = self.record("wrong", *only(*sizes(7, 33)), "--expect", known, status=0)
@@ -74,6 +81,7 @@ class Diff(CommandTest):
         self.assertIn(
             "pass -> not run", self.opconform("diff", "old.json", partial, status=1).stdout
         )
+        self.opconform("diff", partial, "old.json", status=1)
         self.assertIn(
             "Not compared: 1 only in the old run, 1 only in the new",
             self.opconform("diff", "old.json", self.record("wrong")).stdout,

@@ -99,7 +99,10 @@ class Expectations(CommandTest):
         self.write("port.py", "from numpy import copysign\nDTYPES = ['float32']")
         plugin = self.compile_plugin(SOURCE / "ports/examples/my_port.c")
         for port in ("port.py", plugin):
-            for lacking, status in (("copysign/size/int8/7", 0), ("index_fill/size/float32/axis-33", 1)):
+            for lacking, status in (
+                ("copysign/size/int8/7", 0),
+                ("index_fill/size/float32/axis-33", 1),
+            ):
                 known = self.write("known", f"bug {lacking}: a")
                 selection = only("copysign/scalar/float32/minus-nan", lacking)
                 _, cases = self.check(port, "--expect", known, *selection, status=status)

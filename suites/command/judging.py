@@ -239,6 +239,16 @@ def copysign(x, y):
         )
         self.assertIn("device-side assert", failed[sizes(33)[0]]["message"])
 
+    def test_unsupported_is_no_excuse_for_changing_an_input(self):
+        source = """
+class Unsupported(Exception): pass
+def copysign(x, y):
+    x[...] = 0
+    raise Unsupported
+"""
+        (case,) = self.judge(source, *only(*sizes(7))).values()
+        self.assertEqual(case["cause"], "stray")
+
     def test_an_error_at_the_wait_is_that_calls_refusal(self):
         source = """
 pending = []

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import resource
+import signal
 import sys
 import unittest
 
@@ -33,6 +34,13 @@ class Loading(CommandTest):
             f"os.environ['X64'] = '1'\nimport jax\nassert jax.X64\n{RIGHT}",
             env=environment,
         )
+
+    def test_sigchld_may_be_ignored(self):
+        def ignore():
+            signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+        source = f"import signal\nsignal.signal(signal.SIGCHLD, signal.SIG_IGN)\nimport os\n{WRONG}"
+        self.run_port(source, status=1, preexec_fn=ignore)
 
     def test_the_worker_names_no_framework(self):
         for path in (SOURCE / "ports/worker.py", *SOURCE.glob("ports/opconform_worker/*.py")):

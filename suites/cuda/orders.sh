@@ -7,8 +7,8 @@ emulated() {
     shift
     ./opconform "$command" cuda:emulated "$@"
 }
-emulated check --require '*' --shard 1/7 --port-option order=reversed --port-option index-bits=64
-emulated check --require '*' --shard 2/7 --port-option order=shuffled
-emulated check --require '*' --filter 'apply*' --port-option apply=blocks
+emulated check --edition 2 --require '*' --shard 1/7 --port-option order=reversed --port-option index-bits=64
+emulated check --edition 2 --require '*' --shard 2/7 --port-option order=shuffled
+emulated check --edition 2 --require '*' --filter 'apply*' --port-option apply=blocks
 emulated fuzz --seed 1 --cases 1500 --port-option order=shuffled
 emulated fuzz --seed 2 --cases 1500 --port-option order=reversed --port-option index-bits=64

@@ -4,7 +4,7 @@
 set -e
 for isa in portable avx2 avx512; do
     if [ "$isa" = portable ] || [ "$(uname -m)" = x86_64 ]; then
-        ./opconform check "cpu:$isa" --require '*' || [ $? -eq 77 ]
+        ./opconform check "cpu:$isa" --edition 2 --require '*' || [ $? -eq 77 ]
     fi
 done
-./opconform check cpu --require '*' --port-option streaming-threshold=0 --threads 3
+./opconform check cpu --edition 2 --require '*' --port-option streaming-threshold=0 --threads 3

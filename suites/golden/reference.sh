@@ -1,2 +1,2 @@
 #!/bin/sh
-exec ./opconform check reference --require '*'
+exec ./opconform check reference --edition 2 --require '*'

@@ -217,6 +217,16 @@ static uint64_t keep_x(const site *s)
     return s->x;
 }
 
+static bool has_bool_y(const mutation *m)
+{
+    return m->arguments[Y].kind == OC_PORT_BOOL;
+}
+
+static bool has_y_of_another_dtype(const mutation *m)
+{
+    return m->in[Y] && memcmp(&m->in[Y]->dtype, &m->in[X]->dtype, sizeof(DLDataType)) != 0;
+}
+
 #define BROADCAST "copysign.broadcast"
 #define SCALAR "copysign.scalar"
 const mutant copysign_mutants[] = {
@@ -293,6 +303,12 @@ const mutant copysign_mutants[] = {
      .run = cast_number_to_x},
     {"mixed-dtypes-cast", "copysign.mixed", COPYSIGNS, FLOATS | INTEGERS, .run = cast_y_to_x,
      .n = OC_MAX_RANK},
+    {"bool-y-refused", "copysign.bool", COPYSIGNS, FLOATS, .run = refuse, .when = has_bool_y},
+    {"mixed-dtypes-give-garbage", "tensor.promoted", COPYSIGNS, FLOATS | SIGNED,
+     .run = hide_refusal, .when = has_y_of_another_dtype},
+    {"integers-keep-their-sign", "tensor.promoted", COPYSIGNS, SIGNED, keep_x,
+     .paths = BODY | TAIL},
+    {"moved-nan-quieted", "tensor.payload", COPYSIGNS | FILLS, FLOATS, .element = quiet_result},
     {"rank-zero-y-cast", "copysign.mixed", COPYSIGN, FLOATS, .run = cast_y_to_x},
     {0},
 };

@@ -374,7 +374,7 @@ const mutant index_fill_mutants[] = {
     {"index-clamped", BOUNDS, FILLS, FLOATS, .run = clamp_to_the_end},
     {"index-n-admitted", BOUNDS, FILL, .run = admit_n},
     {"index-wrapped-twice", BOUNDS, FILL_IN_PLACE, .run = wrap_twice},
-    {"index-narrowed-to-int32", BOUNDS, FILL, .run = narrow_to_32_bits},
+    {"index-narrowed-to-int32", "index.wide", FILLS | FILL_GRAD, FLOATS, .run = narrow_to_32_bits},
     {"only-2048-indices-checked", BOUNDS, FILLS, .run = check_only_first_n, .n = 2048},
     {"int32-index-read-as-int64", FORMS, FILLS | FILL_GRAD, .run = read_int32_as_int64},
     {"index-of-rank-two-flattened", FORMS, FILL, .run = flatten_index, .n = 2},

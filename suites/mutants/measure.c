@@ -27,7 +27,7 @@ static port *open_mutant(survey *s, const char *name, const char *path)
 
 static bool can_be_asked(const port *p, const test_case *t)
 {
-    FOR_EACH (need, json_object_get(t->json, "needs"))
+    FOR_EACH (need, t->needs)
         if (!port_has_feature(p, text_of(need)))
             return false;
     return true;
@@ -35,7 +35,8 @@ static bool can_be_asked(const port *p, const test_case *t)
 
 static bool fails(survey *s, port *p, const test_case *t)
 {
-    if (!can_be_asked(p, t))
+    case_set_read(s->set, t);
+    if (!can_be_asked(p, t) || t->footprint > 1 << 30)
         return false;
     json_t *finding = attempt_case(p, &s->memory, t);
     bool failed = is_failure(finding);
@@ -85,14 +86,25 @@ static bool is_caught_on_path(survey *s, const mutant *m, const char *path, json
     return caught;
 }
 
+/* Since edition 2, a wrong number for integers or for two dtypes breaks a core clause too, and so
+ * does an in-place form that is there and does not work. */
+static bool may_break_core_in(const char *clause, const test_case *t)
+{
+    if (equal(t->clause, "tensor.promoted"))
+        return has_prefix(clause, "copysign.integer") || equal(clause, "copysign.mixed");
+    return t->edition > 1 &&
+           (equal(clause, "tensor.in-place") || equal(clause, "tensor.write-through"));
+}
+
 /* The cases of its operations below `level`. */
-static bool passes_below(survey *s, const char *name, unsigned operations, int level)
+static bool passes_below(survey *s, const char *name, const char *clause, unsigned operations,
+                         int level)
 {
     port *p = open_mutant(s, name, NULL);
     const test_case *t = s->set->cases, *end = t + s->set->count;
     while (t < end &&
            (t->level >= level || !(operations >> find_name(operation_names, t->operation) & 1) ||
-            !fails(s, p, t)))
+            may_break_core_in(clause, t) || !fails(s, p, t)))
         t++;
     if (t < end)
         printf("%s must pass --level %s, but fails %s\n", name, level_names[level - 1], t->id);
@@ -117,7 +129,7 @@ static void measure(survey *s, const mutant *m)
     int level = find_name(
         level_names, equal(m->clause, "tensor.write-through") ? "rfc" : text_at(counts, "level"));
     if (level > 0)
-        s->problems += !passes_below(s, m->name, m->operations, level);
+        s->problems += !passes_below(s, m->name, m->clause, m->operations, level);
 }
 
 static void count_cases(survey *s)
@@ -135,7 +147,9 @@ static void require_a_mutant_for_each_clause(survey *s)
         int i = 0;
         while (mutant_at(i) && !equal(mutant_at(i)->clause, name))
             i++;
-        if (!mutant_at(i)) {
+        /* A C port cannot choose where its result goes. suites/command/conventions.py breaks this.
+         */
+        if (!mutant_at(i) && !equal(name, "tensor.fresh")) {
             printf("no mutant breaks %s\n", name);
             s->problems++;
         }
@@ -169,14 +183,14 @@ int main(int argc, char **argv)
     if (argc != 2 || sscanf(argv[1], "%d/%d", &share, &shares) != 2 || share < 1 || share > shares)
         die("usage: %s I/N", argv[0]);
     cleanup_install();
-    survey s = {.set = case_set_load(NULL),
+    survey s = {.set = case_set_load(NULL, NEWEST_EDITION, NULL),
                 .settings = {.options = json_object(), .threads = 1, .timeout = 60}};
     arena_open(&s.memory);
     count_cases(&s);
     require_a_mutant_for_each_clause(&s);
     if (share == 1)
         s.problems +=
-            !passes_below(&s, "none", EVERY_OPERATION, find_name(level_names, "strict") + 1);
+            !passes_below(&s, "none", "", EVERY_OPERATION, find_name(level_names, "strict") + 1);
     for (int i = 0; mutant_at(i); i++)
         if (i % shares == share - 1)
             measure(&s, mutant_at(i));

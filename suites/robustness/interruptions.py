@@ -42,11 +42,11 @@ class Interruptions(CommandTest):
         super().setUp()
         cases = [case(f"copysign/sign/float32/{'long-' * 30}{i}") for i in range(1500)]
         write(self.directory / "cases.h5", case_index() | {"cases": cases})
-        self.good = self.write("output", "the last good run")
+        self.good = self.write("output", "baseline version 1, from the last good run")
         os.mkfifo(self.directory / "alive")
 
     def assert_output_kept(self):
-        self.assertEqual(self.good.read_text(), "the last good run")
+        self.assertEqual(self.good.read_text(), "baseline version 1, from the last good run")
         self.assertEqual(list(self.directory.glob("output?*")), [])
 
     def next_byte(self, pipe):

@@ -43,14 +43,13 @@ check-coverage: distdir
 
 CLANG = clang
 FUZZ_SECONDS = 180
-parser_sources = suites/robustness/parsers.c harness/check/baseline.c \
-	harness/check/baseline_file.c harness/check/expectations.c harness/judge/outcome.c \
-	$(filter harness/base/%.c harness/cases/%.c,$(libworker_la_SOURCES)) \
-	harness/cases/case_set.c harness/cases/selection.c harness/cases/store.c
-fuzz-parsers:
+parser_sources = suites/robustness/parsers.c \
+	$(filter %.c,$(libworker_la_SOURCES) $(libconditions_la_SOURCES) $(libharness_la_SOURCES))
+fuzz-parsers: liboperations.la libinternal.la
 	$(MKDIR_P) parser-corpus
 	$(CLANG) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(AM_CPPFLAGS) \
-		$(addprefix $(srcdir)/,$(parser_sources)) $(JANSSON_LIBS) $(HDF5_LIBS) -lm -o parser-fuzzer
+		$(addprefix $(srcdir)/,$(parser_sources)) .libs/liboperations.a .libs/libinternal.a \
+		$(JANSSON_LIBS) $(HDF5_LIBS) $(XML_LIBS) $(if $(OPENMP_CFLAGS),-lgomp) -lm -o parser-fuzzer
 	./parser-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_final_stats=1 \
 		parser-corpus $(srcdir)/suites/robustness/seeds
 

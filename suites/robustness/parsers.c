@@ -2,6 +2,7 @@
  * of expectations and baselines. What each accepts is then used, so that the sanitizers see it. */
 #include "harness/check/baseline.h"
 #include "harness/check/expectations.h"
+#include "operations/operations.h"
 
 #include <stdlib.h>
 
@@ -26,9 +27,9 @@ static void touch_view(const test_call *c, const view *v)
 
 static void use_case(const test_case *t)
 {
-    for (size_t i = 0; i < case_call_count(t); i++) {
+    for (size_t i = 0; i < t->call_count; i++) {
         test_call c;
-        case_get_call(t, i, &c);
+        case_get_call(t, json_object_get(t->json, "calls"), i, &c);
         require(call_footprint(&c, true) >= 0);
         for (const argument *a = c.arguments; a < c.arguments + c.argument_count; a++)
             if (a->kind == ARGUMENT_TENSOR)
@@ -49,7 +50,7 @@ static void parse_as_case(const char *text)
     json_t *json = json_loads(text, 0, NULL);
     test_case t;
     problem p;
-    if (json && case_parse(&t, json, &patterns, &p))
+    if (json && case_parse(&t, json, &patterns, &operations, &p))
         use_case(&t);
     json_decref(json);
     pools_release(&patterns);
@@ -98,7 +99,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = memcpy(allocate(size + 1, 1), data, size);
     parse_as_case(text);
     test_case t = {.id = "copysign/zero/float16/minus-zero-y", .clause = "copysign.zero"};
-    const case_set set = {.count = 1, .cases = &t, .by_id = &(const test_case *){&t}};
+    const case_set set = {
+        .table = &operations, .count = 1, .cases = &t, .by_id = &(const test_case *){&t}};
     parse_as_expectations(text, &set);
     parse_as_baseline(text, &set);
     free(text);

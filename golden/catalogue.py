@@ -1,0 +1,111 @@
+"""Lists the editions and their cases, so that the command reads only those that a run needs."""
+
+import hashlib
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+
+from golden.clauses import CLAUSES, LEVELS
+from golden.writer import Json
+
+QUICK_PER_CLAUSE = 3  # For each operation, beside the rows that cover the pairs of conditions.
+QUICK_ELEMENTS = 5000
+
+
+@dataclass(frozen=True)
+class Entry:
+    case: Json
+    file: int
+    start: int  # Of its text, in the file's index.
+    length: int
+
+
+def _entries(text: str, file: int) -> Iterator[Entry]:
+    start = text.index('"cases":[') + len('"cases":[')
+    while text[start - 1] != "]":
+        case, end = json.JSONDecoder().raw_decode(text, start)
+        yield Entry(case, file, start, end - start)
+        start = end + 1
+
+
+def _arguments(case: Json) -> Iterator[Json]:
+    return (argument for call in case["calls"] for argument in call["arguments"])
+
+
+def _corrected(case: Json) -> Json | None:
+    """Edition 2's level for a case of edition 1, where that differs."""
+    if not any((each["name"], each["kind"]) == ("y", "bool") for each in _arguments(case)):
+        return None
+    level = max(case["level"], CLAUSES["copysign.bool"].level, key=LEVELS.index)
+    return {"level": level, "relies": sorted([*case["relies"], "copysign.bool"])}
+
+
+def _quick_ids(cases: list[Json]) -> set[str]:
+    def demands(case: Json) -> tuple[bool, bool, int, int]:
+        buffers = [buffer for call in case["calls"] for buffer in call["buffers"]]
+        shapes = [each.get("shape", ()) for each in _arguments(case)]
+        size = max([each["length"] for each in buffers] + [math.prod(each) for each in shapes])
+        level = LEVELS.index((_corrected(case) or case)["level"])
+        return size > QUICK_ELEMENTS, "/bfloat16/" in case["id"], len(case["needs"]), level
+
+    families = defaultdict(list)
+    for case in cases:
+        families[case["op"], case["clause"]].append((demands(case), case["id"]))
+    chosen = {case["id"] for case in cases if case.get("quick")}
+    for family in families.values():
+        least = min(family)[0]
+        plainest = [name for asked, name in family if asked == least]
+        chosen.update(plainest[:: -(-len(plainest) // QUICK_PER_CLAUSE)])
+    return chosen
+
+
+def _line(entry: Entry, is_quick: bool) -> str:
+    case = entry.case
+    fields = [case["id"], case["clause"], case["level"], ",".join(case["relies"])]
+    fields += [",".join(case["needs"]), "quick" * is_quick, entry.file, entry.start, entry.length]
+    return "\t".join(map(str, fields)) + "\n"
+
+
+def _digest_line(name: str, items: list[str]) -> str:
+    digest = hashlib.sha256("\n".join(sorted(items)).encode()).hexdigest()
+    return f"{name:42} {len(items):4} {digest[:32]}\n"
+
+
+def write(directory: Path, files: list[list[Path]]) -> str:
+    """`files` has each edition's own. Returns the manifest's lines for what is decided here."""
+    entries: list[Entry] = []
+    editions: list[Json] = []
+    clauses: Json = {}
+    numbers = {path: i for i, path in enumerate(path for own in files for path in own)}
+    for edition, own in enumerate(files, 1):
+        corrected = {each.case["id"]: _corrected(each.case) for each in entries}
+        digests = {}
+        for path in own:
+            with h5py.File(path) as file:
+                text = file["index"][:].tobytes().decode("ascii")
+            head = json.loads(text[: text.index('"cases":[')] + '"cases":[]}')
+            digests[path.name] = head["digest"]
+            clauses |= dict.fromkeys(head["clauses"])
+            entries += _entries(text, numbers[path])
+        editions.append(
+            {
+                "files": digests,
+                "cases": len(entries),
+                "clauses": {name: CLAUSES[name].as_in(edition) for name in clauses},
+                "corrected": {name: level for name, level in corrected.items() if level},
+            }
+        )
+    if len({entry.case["id"] for entry in entries}) < len(entries):
+        raise ValueError("two editions have a case with one id")
+    quick = _quick_ids([entry.case for entry in entries])
+    lines = (_line(entry, entry.case["id"] in quick) for entry in entries)
+    (directory / "catalogue.txt").write_text("".join(lines))
+    about = {"format": "opconform editions", "version": 1, "editions": editions}
+    (directory / "editions.json").write_text(json.dumps(about, indent=1) + "\n")
+    corrections = [json.dumps(each) for each in editions[-1]["corrected"].items()]
+    return _digest_line("corrected levels", corrections) + _digest_line("quick", list(quick))

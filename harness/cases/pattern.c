@@ -1,0 +1,60 @@
+#include "harness/cases/pattern.h"
+
+#include "harness/conditions/conjunction.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+static const char operation_key[] = "operation=";
+
+static bool term_matches(const char *term, const test_case *t)
+{
+    struct term parsed;
+    if (*term == '+')
+        return equal(term + 1, t->clause) || lists_text(t->relies, term + 1);
+    if (!strchr(term, '='))
+        return equal(term, t->clause) || fnmatch(term, t->id, 0) == 0;
+    if (!t->vocabulary)
+        return t->call_count == 0;
+    if (has_prefix(term, operation_key))
+        return equal(term + strlen(operation_key), t->vocabulary->signature->names[FORM_PLAIN]);
+    return term_parse(t->vocabulary, term, strlen(term), &parsed) &&
+           term_holds(parsed, &t->conditions);
+}
+
+bool pattern_matches(const char *pattern, const test_case *t)
+{
+    if (!strchr(pattern, '&'))
+        return term_matches(pattern, t);
+    char *copy = format("%s", pattern), *rest = copy;
+    bool matches = true;
+    while (matches && rest)
+        matches = term_matches(strsep(&rest, "&"), t);
+    free(copy);
+    return matches;
+}
+
+static bool is_known(const char *term, const operation_table *table)
+{
+    for (const operation_family *const *each = table->operations; *each; each++) {
+        const signature *s = (*each)->signature;
+        if (has_prefix(term, operation_key)
+                ? equal(term + strlen(operation_key), s->names[FORM_PLAIN])
+                : term_parse(vocabulary_of(s), term, strlen(term), &(struct term){0}))
+            return true;
+    }
+    return false;
+}
+
+bool pattern_is_sound(const char *pattern, const operation_table *table, problem *p)
+{
+    char *copy = format("%s", pattern), *rest = copy;
+    bool sound = true;
+    for (const char *term; sound && (term = strsep(&rest, "&"));)
+        sound =
+            !strchr(term, '=') || is_known(term, table) ||
+            REJECT(p, "there is no condition \"%.80s\"; `opconform list --coverage` has them all",
+                   term);
+    free(copy);
+    return sound;
+}

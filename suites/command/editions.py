@@ -1,0 +1,120 @@
+"""The golden set grows, and nobody's CI moves."""
+
+import hashlib
+import json
+import os
+import sys
+import unittest
+
+from suites.support import BUILD, OPCONFORM, SOURCE, CommandTest, only, sizes
+
+OLD, NEW = sizes(7)[0], "copysign/payload/float32/either-sign"
+BOTH = "--filter=copysign/{size/float32/7,payload/float32/either-sign}"
+WRITER = SOURCE / "ports/examples/write_results.py"
+
+
+class Editions(CommandTest):
+    def edition_of(self, *words, port="cpu", status=0):
+        printed, cases = self.check(port, BOTH, *words, status=status)
+        edition = json.loads(self.read("run.json"))["edition"]
+        self.assertEqual(list(cases), [OLD, NEW][:edition])
+        return edition, "pinned to edition 1" in printed
+
+    def test_edition_1_is_as_it_was_released(self):
+        listed = self.opconform("list", "--edition=1").stdout
+        self.assertEqual(
+            hashlib.sha256(listed.encode()).hexdigest()[:32], "b6869cc612901dde0610a8bcda2fadf1"
+        )
+        self.check("cpu", "--edition=1", *only(OLD))
+        self.assertEqual(
+            json.loads(self.read("run.json"))["golden"],
+            {
+                "apply.h5": "f386755f6f7821d391c42bec1a3f5e78",
+                "copysign.h5": "09d097dc2b040df1ca49094d50346020",
+                "index_fill.h5": "8782b617cd6cf3309eb1fdc18ac0e5a8",
+            },
+        )
+
+    def test_a_run_takes_the_newest_unless_it_is_pinned(self):
+        old, new = self.write("old", "# nothing"), self.write("new", "edition 2")
+        self.assertEqual(self.edition_of(), (2, False))
+        self.assertEqual(self.edition_of("--require=*"), (1, True))
+        self.assertEqual(self.edition_of("--expect", old), (1, True))
+        self.assertEqual(self.edition_of("--expect", new, "--require=*"), (2, False))
+        self.assertEqual(self.edition_of("--expect", old, "--edition=2"), (2, False))
+        self.assertEqual(self.edition_of("--expect", new, "--edition=1"), (1, False))
+
+    def test_files_that_we_write_name_their_edition(self):
+        for edition in (1, 2):
+            names = (f"--save-baseline=base{edition}", f"--draft=draft{edition}")
+            self.edition_of(f"--edition={edition}", *names)
+            for words in (f"--baseline=base{edition}", f"--expect=draft{edition}"):
+                self.assertEqual(self.edition_of(words)[0], edition)
+        self.assertEqual(self.edition_of("--baseline=base2", "--edition=1")[0], 1)
+        mixed = ("check", "cpu", "--baseline=base1", "--expect=draft2")
+        self.refuses(*mixed, saying="base1 is for edition 1 of the cases, and draft2 for edition 2")
+        self.refuses(
+            "check", "cpu", "--expect", self.write("later", "\nedition 3"), saying="line 2"
+        )
+
+    def test_a_results_file_has_the_edition_of_its_cases(self):
+        files = [BUILD / "golden/copysign.h5", BUILD / "golden/2/copysign-2.h5"]
+        for count in (1, 2):
+            self.run_program(sys.executable, WRITER, *files[:count], "results.h5")
+            self.assertEqual(self.edition_of(port="results.h5")[0], count)
+        _, cases = self.check("results.h5", "--filter=copysign/promoted/float32/*")
+        self.assertEqual(cases["copysign/promoted/float32/with-float64"]["verdict"], "pass")
+
+    def test_a_corrected_level_is_for_the_new_edition_alone(self):
+        for edition, level in ((1, "core"), (2, "rfc")):
+            words = ("list", f"--edition={edition}", "--filter=copysign/scalar/float32/true")
+            self.assertEqual(self.opconform(*words).stdout.split()[-1], level)
+
+    @unittest.skipIf(os.environ.get("SANITIZED"), "a sanitizer needs memory of its own")
+    def test_one_case_reads_little(self):
+        measure = (
+            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        )
+        done = self.run_program(
+            sys.executable, "-c", measure, OPCONFORM, "check", "cpu", *only(NEW)
+        )
+        self.assertLess(int(done.stdout.split()[-1]), 50 << 10)
+
+
+class Quick(CommandTest):
+    def test_it_has_every_clause_and_says_that_it_is_a_subset(self):
+        def families(*words):
+            lines = map(str.split, self.opconform("list", *words).stdout.splitlines())
+            return {(id.split("/")[0], clause) for id, clause, _ in lines}
+
+        self.assertEqual(families("--quick"), families())
+        printed, _ = self.check("cpu", "--quick", "--filter=apply/*")
+        self.assertIn("quick subset", printed)
+        self.opconform("report", "run.json", "-o", "report")
+        for page in ("index.html", "summary.md"):
+            self.assertIn("quick subset", self.read(f"report/{page}"))
+        self.refuses("check", "cpu", "--quick", "--require=*", saying="add --edition 2")
+
+
+class Coverage(CommandTest):
+    def shares(self, *words):
+        printed = self.opconform("list", "--coverage", *words).stdout
+        rows = map(str.split, printed.split("\noperation ")[1].splitlines()[1:])
+        return printed, [(row[2] == row[4], row[6] == row[8]) for row in rows]
+
+    def test_every_feasible_triple_has_a_case(self):
+        printed, shares = self.shares()
+        self.assertEqual(shares, [(True, True)] * 8)
+        self.assertRegex(printed, r"\n  y.layout +dense padded ")
+        self.assertIn("\n  x.axes=0&x.layout!=dense: One element", printed)
+
+    def test_the_quick_subset_has_every_pair(self):
+        self.assertEqual(self.shares("--quick")[1], [(True, False)] * 8)
+
+    def test_edition_1_has_neither(self):
+        self.assertEqual(self.shares("--edition=1", "--filter=apply/*")[1], [(False, False)])
+
+
+if __name__ == "__main__":
+    unittest.main()
