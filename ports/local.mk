@@ -10,7 +10,8 @@ nobase_dist_pkgdata_DATA += ports/worker.py \
 	ports/opconform_worker/timing.py
 
 nobase_dist_pkgdata_DATA += \
-	ports/adapters/jax.expect ports/adapters/jax-jit.expect ports/adapters/numpy.expect \
+	ports/adapters/jax.expect ports/adapters/jax-jit.expect ports/adapters/jax-quick.expect \
+	ports/adapters/numpy.expect \
 	ports/adapters/paddle.expect ports/adapters/paddle-static.expect \
 	ports/adapters/paddle-to_static.expect ports/adapters/torch.expect \
 	ports/adapters/torch-compile.expect

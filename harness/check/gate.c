@@ -56,6 +56,15 @@ bool gate_fails(const gate *g, const test_case *t, const json_t *finding)
     return fails;
 }
 
+bool gate_expects_luck(const gate *g, const test_case *t)
+{
+    json_t *causes = flaky_causes(g->baseline->flaky, t->id);
+    bool is_listed =
+        expectations_list(g->expectations, t, "flaky") || json_object_get(causes, "stray");
+    json_decref(causes);
+    return t->has_bad_call && is_listed;
+}
+
 bool gate_expects_damage(const gate *g, const test_case *t)
 {
     return expectations_list(g->expectations, t, "crash") ||

@@ -101,7 +101,7 @@ static int tuples_with_item(const tuple_set *t, const int items[], int count, in
 
 int tuples_in_row(const tuple_set *t, const condition_row *r, int with_condition)
 {
-    int items[MOST_CONDITIONS], count = items_of(t, r, items), found = 0;
+    int items[MOST_CONDITIONS] = {0}, count = items_of(t, r, items), found = 0;
     if (with_condition >= 0) {
         while (found < count && items[found] < t->first_item[with_condition])
             found++;

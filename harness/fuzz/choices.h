@@ -34,7 +34,7 @@ static inline int64_t choose_below(void *context, int64_t limit)
         *choice = c->replaying ? 0 : random_next(&c->state);
         c->count = c->used;
     }
-    return (int64_t)(*choice %= (uint64_t)limit);
+    return (int64_t)(*choice %= (uint64_t)(limit > 1 ? limit : 1));
 }
 
 /* The highest choice stands for true, so that shrinking makes it false. */

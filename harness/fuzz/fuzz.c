@@ -150,12 +150,13 @@ static void make_calls(fuzzing *f)
     const options *o = c->options;
     uint64_t state = (uint64_t)o->seed;
     int most_reports = o->expect ? MOST_FINDINGS : 1;
+    size_t turn = 0;
     progress shown;
     progress_start(&shown, (size_t)o->cases, "calls");
     for (int64_t made = 0; made < o->cases && f->reported < most_reports && !c->stop_reason;
          made++) {
-        trial t = {.request = &f->requests[(size_t)made % f->request_count],
-                   .choices.state = state};
+        trial t = {.request = &f->requests[turn], .choices.state = state};
+        turn = turn + 1 < f->request_count ? turn + 1 : 0;
         run_trial(c, &t);
         state = t.choices.state;
         count(f, &t);

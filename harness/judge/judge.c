@@ -289,8 +289,9 @@ static bool is_rightly_promoted(test_call *c, const output *o, const json_t *aft
     bool is_right = expected.count > 0 && (int64_t)json_array_size(bits) == o->place.count &&
                     json_equal(json_object_get(after, "shape"), json_object_get(o->json, "shape"));
     FOR_EACH (each, is_right ? bits : NULL)
-        is_right &= strtoull(text_of(each), NULL, 16) ==
-                    element_load(type, expected.data, (int64_t)each_index % expected.count);
+        is_right &=
+            strtoull(text_of(each), NULL, 16) ==
+            element_load(type, expected.data, (int64_t)each_index % larger(1, expected.count));
     return is_right;
 }
 

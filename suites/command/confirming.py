@@ -170,6 +170,22 @@ class Confirming(CommandTest):
                 {("index_fill.bounds", "accepted"), ("tensor.size", None)},
             )
 
+    def test_the_luck_of_a_flaky_bad_call_is_blamed_on_no_other_case(self):
+        source = """
+            import numpy as np
+            calls = []
+            def index_fill(x, axis, index, value):
+                out = x.copy()
+                calls.append(x.shape)
+                if calls[2:]: index = index[(-x.shape[axis] <= index) & (index < x.shape[axis])]
+                np.moveaxis(out, axis, 0)[index] = value
+                return out
+        """
+        self.write("port.py", source)
+        known = self.write("known", "flaky index_fill.bounds: a")
+        selection = only("index_fill/size/float32/axis-33", "index_fill/bounds/float32/*")
+        self.check("port.py", *selection, "--exclude=*/list", "--expect", known)
+
     def test_a_bad_call_is_no_excuse_for_damage_by_a_valid_one(self):
         self.write(
             "port.py",
