@@ -176,8 +176,8 @@ class Confirming(CommandTest):
             calls = []
             def index_fill(x, axis, index, value):
                 out = x.copy()
-                calls.append(x.shape)
-                if calls[2:]: index = index[(-x.shape[axis] <= index) & (index < x.shape[axis])]
+                calls.append(x.shape[axis])
+                if 33 in calls: index = index[(-x.shape[axis] <= index) & (index < x.shape[axis])]
                 np.moveaxis(out, axis, 0)[index] = value
                 return out
         """
