@@ -151,6 +151,46 @@ static void gather(json_t *by_cause, ledger *l, size_t index)
     json_decref(kinds);
 }
 
+static void add_pattern(json_t *patterns, char *glob, const char *cause)
+{
+    json_object_set(member_or(patterns, glob, json_object()), cause, json_true());
+    free(glob);
+}
+
+/* What a bad call does to memory that is not its own is a matter of luck in every such case. */
+static void add_damage(json_t *patterns, const char *family)
+{
+    static const char *const damage[] = {"accepted", "crash", "state", "stray", "timeout"};
+    for (size_t i = 0; i < COUNT_OF(damage); i++)
+        add_pattern(patterns, format("%s/*", family), damage[i]);
+}
+
+static bool has_varying_damage(json_t *by_cause)
+{
+    const char *cause, *family;
+    json_t *families, *seen;
+    json_object_foreach (by_cause, cause, families)
+        json_object_foreach (families, family, seen)
+            if (flag_at(seen, "damage"))
+                return true;
+    return false;
+}
+
+/* Once the damage of one bad call has proved to be luck, so is that of any other, even if it has
+ * been the same in these few runs. */
+static void add_damaging_families(json_t *patterns, const ledger *l)
+{
+    for (size_t i = 0; i < l->count; i++) {
+        json_t *kinds = kinds_of(l, i), *outcomes = sorted_keys(kinds);
+        char *family = family_of(l->cases[i]);
+        if (l->cases[i]->has_bad_call && any_is_unsafe(outcomes))
+            add_damage(patterns, family);
+        free(family);
+        json_decref(outcomes);
+        json_decref(kinds);
+    }
+}
+
 /* {operation: {family: true}}, of the valid calls that were judged. */
 static json_t *judged_families(const ledger *l)
 {
@@ -189,18 +229,10 @@ static bool is_at_large(const char *cause, json_t *families, json_t *judged, con
            (2 * varying >= all || (may_strike_anywhere(cause) && rare >= ENOUGH_FAMILIES));
 }
 
-static void add_pattern(json_t *patterns, char *glob, const char *cause)
-{
-    json_object_set(member_or(patterns, glob, json_object()), cause, json_true());
-    free(glob);
-}
-
 static void add_family(json_t *patterns, const char *family, const json_t *seen, const char *cause)
 {
-    /* What a bad call does to memory that is not its own is a matter of luck in every such case. */
-    static const char *const damage[] = {"accepted", "crash", "state", "stray", "timeout"};
-    for (size_t i = 0; flag_at(seen, "damage") && i < COUNT_OF(damage); i++)
-        add_pattern(patterns, format("%s/*", family), damage[i]);
+    if (flag_at(seen, "damage"))
+        add_damage(patterns, family);
     const char *dtype = text_at(seen, "dtype"), *what = text_at(seen, "what");
     bool is_narrow = !flag_at(seen, "damage") &&
                      integer_at(seen, "sightings") >= ENOUGH_SIGHTINGS &&
@@ -243,6 +275,8 @@ json_t *flaky_patterns(ledger *l)
                 add_family(patterns, family, seen, cause);
         }
     }
+    if (has_varying_damage(by_cause))
+        add_damaging_families(patterns, l);
     json_decref(judged);
     json_decref(by_cause);
     return patterns;

@@ -280,6 +280,25 @@ class Varying(BaselineTest):
         for line in self.lines("flaky"):
             self.assertRegex(line, r"^copysign/(zero/float16|nan|payload)/")
 
+    def test_where_one_bad_call_crashes_by_luck_all_do(self):
+        source = """
+            import os
+            import numpy as np
+            def index_fill(x, axis, index, value):
+                out = x.copy()
+                try:
+                    np.moveaxis(out, axis, 0)[index] = value
+                except IndexError:
+                    is_spared = type(index) is list and not os.path.exists("once")
+                    return os.mkdir("once") or out if is_spared else os.abort()
+                return out
+        """
+        self.write("port.py", source)
+        selection = only("index_fill/bounds/float32/list", "index_fill/untouched/float32/index-n")
+        self.check("port.py", *selection, "--save-baseline=base", status=1)
+        globs = [line.split()[0] for line in self.lines("flaky")]
+        self.assertEqual(globs, ["index_fill/bounds/*", "index_fill/untouched/*"])
+
     def test_any_case_may_be_the_one_that_spoils(self):
         change = "if len(seen) > 1 and x.size == 1025: os.abort()"
         selection = only(*sizes(1, 7, 1025))
