@@ -1,5 +1,6 @@
 """--save-baseline and --baseline."""
 
+import fnmatch
 import sys
 import unittest
 import xml.etree.ElementTree as ET
@@ -277,8 +278,9 @@ class Varying(BaselineTest):
         both = ("--baseline=base", "--save-baseline=base")
         change = "if random.random() < 0.2: return -out"
         self.run_port(change, *only("copysign/{zero,nan,payload}/float16/*"), *both, status=1)
-        for line in self.lines("flaky"):
-            self.assertRegex(line, r"^copysign/(zero/float16|nan|payload)/")
+        kept = [line.split()[0] for line in self.lines("case") if "/float64/" in line]
+        matches = [fnmatch.filter(kept, line.split()[0]) for line in self.lines("flaky")]
+        self.assertEqual({len(each) for each in matches}, {0})
 
     def test_where_one_bad_call_crashes_by_luck_all_do(self):
         source = """

@@ -140,9 +140,8 @@ class Confirming(CommandTest):
         self.assertEqual(list(self.causes(fault)), [IDS[3]])
 
     def test_many_failures_cost_few_processes(self):
-        self.assertGreater(
-            len(self.causes("if x.size % 2: out = -out", "--filter=copysign/*/float32/*")), 100
-        )
+        selection = ("--edition=1", "--filter=copysign/*/float32/*")
+        self.assertGreater(len(self.causes("if x.size % 2: out = -out", *selection)), 100)
         self.assertLessEqual(len(self.read("processes")), 12)
 
     def test_a_bad_call_that_is_let_through_spoils_no_other_verdict(self):

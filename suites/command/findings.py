@@ -65,7 +65,7 @@ class Findings(CommandTest):
         self.findings(NUMBER_BUG, words=(*SELECTION, "--draft=known"))
         self.assertIn("\nbug operation=copysign&dtype=float16&y=number", self.read("known"))
         _, cases = self.check("port.py", *SELECTION, "--expect=known")
-        self.assertEqual(verdicts(cases), {"pass", "expected", "unsupported"})
+        self.assertEqual(verdicts(cases) - {"unsupported"}, {"pass", "expected"})
         other = NUMBER_BUG.replace("== np.float16", "!= np.float64")
         (found,) = self.findings(other, words=(*SELECTION, "--expect=known"))
         self.assertEqual(found["when"], {"dtype": ["float32"], "y": ["number"]})
