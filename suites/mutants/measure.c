@@ -90,8 +90,8 @@ static bool is_caught_on_path(survey *s, const mutant *m, const char *path, json
  * does an in-place form that is there and does not work. */
 static bool may_break_core_in(const char *clause, const test_case *t)
 {
-    if (equal(t->clause, "tensor.promoted"))
-        return has_prefix(clause, "copysign.integer") || equal(clause, "copysign.mixed");
+    if (has_prefix(clause, "copysign.integer") || equal(clause, "copysign.mixed"))
+        return equal(t->clause, "tensor.promoted");
     return t->edition > 1 &&
            (equal(clause, "tensor.in-place") || equal(clause, "tensor.write-through"));
 }
