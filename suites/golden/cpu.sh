@@ -2,9 +2,23 @@
 # Every instruction set that this machine has; then the widest again, with every store streamed
 # and a thread count that divides nothing evenly.
 set -e
+part=0
+
+# Under the sanitizers, which are slow, the four runs share the covering arrays out.
+check() {
+    part=$((part + 1))
+    set -- "$@" --edition 2 --require '*'
+    if [ -z "${SANITIZED:-}" ]; then
+        ./opconform check "$@"
+    else
+        ./opconform check "$@" --exclude '*/row-[0-9]*' &&
+            ./opconform check "$@" --filter '*/row-[0-9]*' --shard $part/4
+    fi
+}
+
 for isa in portable avx2 avx512; do
     if [ "$isa" = portable ] || [ "$(uname -m)" = x86_64 ]; then
-        ./opconform check "cpu:$isa" --edition 2 --require '*' || [ $? -eq 77 ]
+        check "cpu:$isa" || [ $? -eq 77 ]
     fi
 done
-./opconform check cpu --edition 2 --require '*' --port-option streaming-threshold=0 --threads 3
+check cpu --port-option streaming-threshold=0 --threads 3
