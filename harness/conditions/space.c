@@ -114,6 +114,13 @@ unsigned allowed_values(const vocabulary *v, const rule_list *forbidden, conditi
     return allowed;
 }
 
+uint8_t nth_value(unsigned allowed, int n)
+{
+    for (n %= __builtin_popcount(allowed); n > 0; n--)
+        allowed &= allowed - 1;
+    return (uint8_t)__builtin_ctz(allowed);
+}
+
 /* The condition with the fewest choices left goes first, so that a dead end shows at once. */
 bool complete_row(const vocabulary *v, const rule_list *forbidden, condition_row *r,
                   chooser *choose, void *context)
@@ -130,10 +137,7 @@ bool complete_row(const vocabulary *v, const rule_list *forbidden, condition_row
     if (next < 0)
         return !first_that_holds(forbidden, r);
     while (choices) {
-        unsigned rest = choices;
-        for (int64_t skipped = choose(context, __builtin_popcount(choices)); skipped > 0; skipped--)
-            rest &= rest - 1;
-        r->values[next] = (uint8_t)__builtin_ctz(rest);
+        r->values[next] = nth_value(choices, (int)choose(context, __builtin_popcount(choices)));
         choices &= ~(1U << r->values[next]);
         if (complete_row(v, forbidden, r, choose, context))
             return true;

@@ -29,6 +29,9 @@ bool merge_conditions(const vocabulary *v, const condition_row *from, condition_
 unsigned allowed_values(const vocabulary *v, const rule_list *forbidden, condition_row *r,
                         int position);
 
+/* The n-th of those. It counts on around them, so that where there are few each is as likely. */
+uint8_t nth_value(unsigned allowed, int n);
+
 /* Sets the UNSET conditions of a row whose geometric ones are set. False if no choice will do. */
 bool complete_row(const vocabulary *v, const rule_list *forbidden, condition_row *r,
                   chooser *choose, void *context);

@@ -49,14 +49,6 @@ static int64_t simplest(void *context, int64_t limit)
     return 0;
 }
 
-/* Counts on around them, so that where few values are allowed each is as likely. */
-static uint8_t nth_value(unsigned allowed, int n)
-{
-    for (n %= __builtin_popcount(allowed); n > 0; n--)
-        allowed &= allowed - 1;
-    return (uint8_t)__builtin_ctz(allowed);
-}
-
 /* Each condition gets the value that was drawn for it, or else another that is allowed. */
 static bool grant_wishes(const vocabulary *v, const rule_list *forbidden,
                          const condition_row *wishes, condition_row *r)
