@@ -41,6 +41,17 @@ oc_status oc_check_shape(oc_context *context, const char *name, const DLTensor *
     return OC_OK;
 }
 
+oc_status oc_check_dtype(oc_context *context, const char *name, DLDataType given,
+                         const oc_dtype **dtype)
+{
+    if ((*dtype = oc_dtype_from_dlpack(given)))
+        return OC_OK;
+    return OC_REFUSE(context,
+                     "%s has dtype (code %d, %d bits, %d lanes), but must be bool, uint8, "
+                     "int8 to int64, float16 to float64, bfloat16 or, in astype, a float8",
+                     name, given.code, given.bits, given.lanes);
+}
+
 /* False unless every element's address, and the distance between any two, can be computed. */
 static bool read_strides(const DLTensor *tensor, oc_view *view)
 {
@@ -74,12 +85,7 @@ oc_status oc_check_input(oc_context *context, const char *name, const DLTensor *
     if (!oc_is_own_device(context, tensor->device))
         return OC_REFUSE(context, "%s is on device %d, but the context belongs to device %d", name,
                          tensor->device.device_id, context->device_id);
-    view->dtype = oc_dtype_from_dlpack(tensor->dtype);
-    if (!view->dtype)
-        return OC_REFUSE(context,
-                         "%s has dtype (code %d, %d bits, %d lanes), but must be bool, uint8, "
-                         "int8 to int64, float16 to float64 or bfloat16",
-                         name, tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);
+    OC_TRY(oc_check_dtype(context, name, tensor->dtype, &view->dtype));
     OC_TRY(oc_count_elements(context, name, view));
 
     view->data = NULL;
@@ -146,12 +152,8 @@ oc_status oc_check_differentiable(oc_context *context, const oc_view *x)
     return OC_OK;
 }
 
-oc_status oc_check_second_gradient(oc_context *context, const char *name, const DLTensor *tensor,
-                                   oc_operand operand, const oc_view *like, const oc_view *dx,
-                                   oc_view *view)
+oc_status oc_check_apart(oc_context *context, const char *name, const oc_view *view,
+                         const char *other_name, const oc_view *other)
 {
-    if (operand.kind != OC_OPERAND_TENSOR)
-        return OC_REFUSE(context, "%s must be NULL, because a number has no gradient", name);
-    OC_TRY(oc_check_output(context, name, tensor, like, view));
-    return refuse_overlap(context, oc_overlap_between(view, dx), name, "dx");
+    return refuse_overlap(context, oc_overlap_between(view, other), name, other_name);
 }

@@ -9,6 +9,9 @@
 oc_status oc_check_shape(oc_context *context, const char *name, const DLTensor *tensor,
                          oc_view *view);
 
+oc_status oc_check_dtype(oc_context *context, const char *name, DLDataType given,
+                         const oc_dtype **dtype);
+
 /* Sets the count of a view that has its shape and dtype. */
 oc_status oc_count_elements(oc_context *context, const char *name, oc_view *view);
 
@@ -28,9 +31,8 @@ oc_status oc_check_number(oc_context *context, const char *name, oc_operand oper
 
 oc_status oc_check_differentiable(oc_context *context, const oc_view *x);
 
-/* The gradient of an operand that may be a number: shaped like `like`, and apart from dx. */
-oc_status oc_check_second_gradient(oc_context *context, const char *name, const DLTensor *tensor,
-                                   oc_operand operand, const oc_view *like, const oc_view *dx,
-                                   oc_view *view);
+/* Of two outputs. */
+oc_status oc_check_apart(oc_context *context, const char *name, const oc_view *view,
+                         const char *other_name, const oc_view *other);
 
 #endif

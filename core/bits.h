@@ -33,15 +33,19 @@ static inline uint64_t oc_load_bits(const void *address, int width)
 
 static inline void oc_store_bits(void *address, int width, uint64_t bits)
 {
+    oc_element element;
     switch (width) {
     case 1:
-        memcpy(address, &(uint8_t){(uint8_t)bits}, 1);
+        element.u8 = (uint8_t)bits;
+        memcpy(address, &element, 1);
         break;
     case 2:
-        memcpy(address, &(uint16_t){(uint16_t)bits}, 2);
+        element.u16 = (uint16_t)bits;
+        memcpy(address, &element, 2);
         break;
     case 4:
-        memcpy(address, &(uint32_t){(uint32_t)bits}, 4);
+        element.u32 = (uint32_t)bits;
+        memcpy(address, &element, 4);
         break;
     default:
         memcpy(address, &bits, 8);

@@ -81,6 +81,15 @@ void oc_set_error(oc_context *context, const char *format, ...)
     va_end(arguments);
 }
 
+oc_status oc_refuse_index(oc_context *context, int rank, int64_t position, int64_t value, int axis,
+                          int64_t length)
+{
+    return OC_REFUSE(context,
+                     "index%s[%" PRId64 "] = %" PRId64 " is outside [%" PRId64 ", %" PRId64
+                     ") for axis %d",
+                     rank > 1 ? ".flat" : "", position, value, -length, length, axis);
+}
+
 void *oc_host_allocate(oc_context *context, int64_t count, size_t size)
 {
     ptrdiff_t bytes;

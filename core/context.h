@@ -52,6 +52,10 @@ static inline oc_status oc_function_status(oc_context *context, int status)
     return status == 0 ? OC_OK : OC_FAIL(context, status, "f failed with status %d", status);
 }
 
+/* Refuses an index whose element at that row-major `position` is outside the axis. */
+oc_status oc_refuse_index(oc_context *context, int rank, int64_t position, int64_t value, int axis,
+                          int64_t length);
+
 /* Host memory, to be freed with free(). NULL, with the message set, means OC_ERROR_MEMORY. */
 void *oc_host_allocate(oc_context *context, int64_t count, size_t size);
 

@@ -29,10 +29,10 @@ static bool same_type(DLDataType a, DLDataType b)
 }
 
 bool oc_flatten(const oc_context *context, int count, const DLTensor *const tensors[],
-                oc_view views[])
+                oc_view *const views[])
 {
     const oc_dtype *dtype = tensors[0] ? oc_dtype_from_dlpack(tensors[0]->dtype) : NULL;
-    if (!dtype)
+    if (!dtype || dtype->id >= OC_DTYPE_COUNT)
         return false;
     for (int i = 0; i < count; i++) {
         const DLTensor *tensor = tensors[i];
@@ -47,13 +47,13 @@ bool oc_flatten(const oc_context *context, int count, const DLTensor *const tens
             (first & (dtype->width - 1)) != 0)
             return false;
 
-        oc_view *view = &views[i];
+        oc_view *view = views[i];
         view->data = (char *)tensor->data + tensor->byte_offset;
         view->dtype = dtype;
         view->count = length;
         view->rank = 1;
         view->axes[0] = (struct oc_axis){length, dtype->width};
-        intptr_t distance = first - (intptr_t)views[0].data;
+        intptr_t distance = first - (intptr_t)views[0]->data;
         if (distance != 0 && distance > -bytes && distance < bytes)
             return false;
     }

@@ -8,6 +8,6 @@
  * first either is the first or lies apart from it. If so, they become views of rank 1. If not, the
  * call may still be valid: only the full checks refuse. */
 bool oc_flatten(const oc_context *context, int count, const DLTensor *const tensors[],
-                oc_view views[]);
+                oc_view *const views[]);
 
 #endif

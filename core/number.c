@@ -12,6 +12,12 @@ static int least_exponent(const oc_dtype *dtype)
     return 1 - bias - dtype->fraction_bits;
 }
 
+/* The first magnitude that is not finite. */
+static uint64_t overflow_bits(const oc_dtype *dtype)
+{
+    return oc_has_infinity(dtype) ? oc_infinity_bits(dtype) : oc_nan_bits(dtype);
+}
+
 static oc_number from_float_bits(const oc_dtype *dtype, uint64_t bits)
 {
     uint64_t implicit_bit = UINT64_C(1) << dtype->fraction_bits;
@@ -19,7 +25,7 @@ static oc_number from_float_bits(const oc_dtype *dtype, uint64_t bits)
     oc_number number = {.negative = (bits & oc_sign_bit(dtype)) != 0,
                         .significand = bits & (implicit_bit - 1),
                         .exponent = least_exponent(dtype)};
-    if (exponent_field == oc_infinity_bits(dtype)) {
+    if ((bits & ~oc_sign_bit(dtype)) >= overflow_bits(dtype)) {
         number.kind = number.significand ? OC_NAN : OC_INFINITE;
     } else if (exponent_field != 0) {
         number.significand |= implicit_bit;
@@ -68,9 +74,9 @@ static uint64_t shift_and_round(uint64_t value, int shift)
 
 static uint64_t rounded_magnitude(oc_number number, const oc_dtype *dtype)
 {
-    uint64_t infinity = oc_infinity_bits(dtype);
+    uint64_t overflow = overflow_bits(dtype);
     if (number.kind != OC_FINITE)
-        return number.kind == OC_NAN ? oc_nan_bits(dtype) : infinity;
+        return number.kind == OC_NAN ? oc_nan_bits(dtype) : overflow;
     if (number.significand == 0)
         return 0;
 
@@ -78,14 +84,14 @@ static uint64_t rounded_magnitude(oc_number number, const oc_dtype *dtype)
     int binade = leading_exponent - dtype->fraction_bits - least_exponent(dtype);
     if (binade < 0)
         binade = 0;
-    if ((uint64_t)binade >= infinity >> dtype->fraction_bits)
-        return infinity;
+    if ((uint64_t)binade >= overflow >> dtype->fraction_bits)
+        return overflow;
 
     /* The leading bit, and any carry out of the rounding, add to the exponent field. */
     int shift = least_exponent(dtype) + binade - number.exponent;
     uint64_t bits =
         ((uint64_t)binade << dtype->fraction_bits) + shift_and_round(number.significand, shift);
-    return bits < infinity ? bits : infinity;
+    return bits < overflow ? bits : overflow;
 }
 
 uint64_t oc_number_to_float(oc_number number, const oc_dtype *dtype)

@@ -23,7 +23,8 @@ oc_number oc_number_from_double(double value);
 /* The operand must be a bool, an int or a float. */
 oc_number oc_number_from_operand(oc_operand operand);
 
-/* Rounds once, to nearest even. Overflow gives infinity, and a NaN keeps its sign. */
+/* Rounds once, to nearest even. Overflow gives infinity if there is one, else NaN, and a NaN keeps
+ * its sign. */
 uint64_t oc_number_to_float(oc_number number, const oc_dtype *dtype);
 
 /* As the clause index_fill.convert rules. False if an integer dtype cannot hold the number. */

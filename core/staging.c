@@ -15,7 +15,7 @@ static oc_status allocate(oc_context *context, const oc_view *view, void **memor
 
 oc_status oc_stage(oc_context *context, oc_staging *staging, oc_view *input, const oc_view *output)
 {
-    if (oc_view_identical(input, output) || oc_overlap_between(input, output) == OC_DISJOINT)
+    if (oc_overlap_between(input, output) == OC_DISJOINT)
         return OC_OK;
 
     /* An axis of stride 0 is copied once, and stays broadcast. */

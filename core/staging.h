@@ -4,13 +4,13 @@
 
 #include "core/context.h"
 
-/* Starts zeroed. */
+/* Starts with a count of 0. */
 typedef struct {
     int count;
-    void *copies[3];
+    void *copies[OC_MOST_OPERANDS + 1];
 } oc_staging;
 
-/* Points `input` at a copy if it shares memory with `output`, other than by being the same view. */
+/* Points `input` at a copy if it shares memory with `output`. */
 oc_status oc_stage(oc_context *context, oc_staging *staging, oc_view *input, const oc_view *output);
 
 /* Returns `status`, or if that is OC_OK, its own. */

@@ -2,21 +2,46 @@
 
 import argparse
 import difflib
-import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from golden import apply, catalogue, copysign, covering, index_fill
+from golden import (
+    apply,
+    astype,
+    catalogue,
+    copysign,
+    covering,
+    generic,
+    index_fill,
+    indexing,
+    selects,
+    signs,
+)
 from golden.case import Case, checked, of_edition_2
 from golden.clauses import CLAUSES
+from golden.copysign import conventions
 from golden.dtypes import Dtype
+from golden.model import Model
+from golden.operation import Operation
+from golden.signature import Signature, signatures
 from golden.writer import CaseFile
 
-OPERATIONS = {"copysign": copysign, "index_fill": index_fill, "apply": apply}
+EDITION_1 = {"copysign": copysign.cases, "index_fill": index_fill.cases, "apply": apply.cases}
+
+# The models of some operations, and the cases that edition 2 has for their values.
+FAMILIES: tuple[tuple[Mapping[str, Model], Callable[[Operation], Iterable[Case]]], ...] = (
+    (copysign.MODELS, conventions.cases),
+    (index_fill.MODELS, index_fill.added_cases),
+    (apply.MODELS, lambda _: ()),
+    (signs.MODELS, signs.cases),
+    (selects.MODELS, selects.cases),
+    (indexing.MODELS, indexing.cases),
+    (astype.MODELS, astype.cases),
+)
 
 # A released edition never changes. Users' results, baselines and globs depend on it.
 MANIFESTS = {1: "manifest.txt", 2: "manifest-2.txt"}
@@ -34,31 +59,40 @@ def _file_name(edition: int, name: str) -> str:
     return f"{name}.h5" if edition == 1 else f"{edition}/{name}-{edition}.h5"
 
 
-def _cases(edition: int, name: str, tool: Path) -> Iterator[Case]:
+def _cases(edition: int, signature: Signature, tool: Path) -> Iterator[Case]:
+    name = signature.plain
     if edition == 1:
-        yield from OPERATIONS[name].cases()
-    else:
-        yield from map(of_edition_2, OPERATIONS[name].added_cases())
-        yield from map(of_edition_2, covering.cases(name, OPERATIONS[name].model_call, tool))
+        yield from EDITION_1[name]()
+        return
+    models, value_cases = next(family for family in FAMILIES if name in family[0])
+    operation = Operation(signature, models[name])
+    yield from map(of_edition_2, value_cases(operation))
+    yield from map(of_edition_2, generic.cases(operation, name in EDITION_1))
+    yield from map(of_edition_2, covering.cases(operation, tool))
 
 
-def _write(directory: Path, tool: Path, part: tuple[int, str]) -> Written:
-    edition, name = part
+def _write(directory: Path, tool: Path, edition: int, signature: Signature) -> Written:
     file = CaseFile(edition)
     covered: set[tuple[str, Dtype]] = set()
-    for case in checked(_cases(edition, name, tool), covered):
+    for case in checked(_cases(edition, signature, tool), covered):
         file.add(case)
-    file.save(directory / _file_name(edition, name))
+    file.save(directory / _file_name(edition, signature.plain))
     return Written(file.manifest(), covered)
 
 
 def generate(directory: Path, tool: Path) -> dict[int, str]:
     """Returns each edition's manifest."""
     (directory / "2").mkdir()
-    parts = [(edition, name) for edition in reversed(MANIFESTS) for name in OPERATIONS]
+    known = {signature.plain: signature for signature in signatures(tool)}
+    names = {1: list(EDITION_1), 2: list(known)}
+    parts = [(edition, name) for edition in names for name in names[edition]]
     with ProcessPoolExecutor() as pool:
-        results = pool.map(functools.partial(_write, directory, tool), parts)
-        written = dict(zip(parts, results, strict=True))
+        # Those with most operands take longest, so they start first.
+        jobs = {
+            (edition, name): pool.submit(_write, directory, tool, edition, known[name])
+            for edition, name in sorted(parts, key=lambda part: -len(known[part[1]].roles))
+        }
+        written = {part: job.result() for part, job in jobs.items()}
     covered = {pair for each in written.values() for pair in each.covered}
     gaps = [
         f"{name} in {dtype.name}"
@@ -69,10 +103,10 @@ def generate(directory: Path, tool: Path) -> dict[int, str]:
     if gaps:
         sys.exit(f"golden: no case tests {', '.join(gaps)}")
     manifests = {
-        edition: "".join(written[edition, name].manifest for name in OPERATIONS)
+        edition: "".join(written[edition, name].manifest for name in names[edition])
         for edition in MANIFESTS
     }
-    files = [[directory / _file_name(n, name) for name in sorted(OPERATIONS)] for n in MANIFESTS]
+    files = [[directory / _file_name(n, name) for name in sorted(names[n])] for n in MANIFESTS]
     manifests[2] += catalogue.write(directory / "2", files)
     return manifests
 

@@ -19,7 +19,7 @@ class Function:
     parameter: int = 0
 
 
-Argument = Tensor | Number | list[int] | tuple[int, ...] | Function | None
+Argument = Tensor | Number | list[int] | tuple[int, ...] | Function | Dtype | None
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Expected:
     tolerances: Reals | None = None  # For `sum`: the exact value as high + low, and the bound.
     terms: int = 0
     by_dtype: Mapping[Dtype, Bits] | None = None  # If the result may have any of these dtypes.
+    others: Bits | None = None  # Whole results, any of which may supply an element.
 
 
 def unspecified(name: str, dtype: Dtype, shape: Shape) -> Expected:
@@ -169,15 +170,18 @@ def keeping_results(calls: Iterable[Call]) -> list[Call]:
     return [replace(call, keeps_results=True) for call in calls]
 
 
-def enlarged(call: Call, shape: Shape) -> Call:
-    """The call on an x that repeats its one row. The result does too, and is never spelled out."""
+def enlarged(call: Call, rows: int) -> Call:
+    """The call with each matrix's one row repeated. The result is never spelled out."""
     grown: dict[Buffer, Buffer] = {}
 
     def grow(view: Tensor) -> Tensor:
+        shape = (rows, view.shape[1])
         buffer = grown.setdefault(view.buffer, replace(view.buffer, length=math.prod(shape)))
         return Tensor(buffer, shape, dense_strides(shape))
 
-    x = call.arguments["x"]
-    assert isinstance(x, Tensor)
+    arguments = {
+        name: grow(each) if isinstance(each, Tensor) and len(each.shape) == 2 else each
+        for name, each in call.arguments.items()
+    }
     outputs = tuple(replace(each, view=grow(each.view)) for each in call.outputs)
-    return replace(call, arguments={**call.arguments, "x": grow(x)}, outputs=outputs)
+    return replace(call, arguments=arguments, outputs=outputs)

@@ -68,7 +68,8 @@ def of_edition_2(made: Case) -> Case:
     """A port that has an in-place form is held to it. A bool as y is the proposal's own."""
     calls = []
     for call in made.calls:
-        more = {"copysign.bool"} if isinstance(call.arguments.get("y"), bool) else set()
+        has_bool = made.operation.startswith("copysign") and isinstance(call.arguments["y"], bool)
+        more = {"copysign.bool"} if has_bool else set()
         calls.append(replace(call, relies=(call.relies - {"tensor.in-place"}) | more))
     return replace(made, calls=tuple(calls))
 

@@ -19,7 +19,9 @@ QUICK_ELEMENTS = 5000
 
 @dataclass(frozen=True)
 class Entry:
-    case: Json
+    case: Json  # Without its calls.
+    corrected: Json | None
+    demands: tuple[bool, bool, int, int]  # The quick set takes the cases that ask least of a port.
     file: int
     start: int  # Of its text, in the file's index.
     length: int
@@ -29,7 +31,8 @@ def _entries(text: str, file: int) -> Iterator[Entry]:
     start = text.index('"cases":[') + len('"cases":[')
     while text[start - 1] != "]":
         case, end = json.JSONDecoder().raw_decode(text, start)
-        yield Entry(case, file, start, end - start)
+        head = {key: value for key, value in case.items() if key != "calls"}
+        yield Entry(head, _corrected(case), _demands(case), file, start, end - start)
         start = end + 1
 
 
@@ -39,24 +42,26 @@ def _arguments(case: Json) -> Iterator[Json]:
 
 def _corrected(case: Json) -> Json | None:
     """Edition 2's level for a case of edition 1, where that differs."""
-    if not any((each["name"], each["kind"]) == ("y", "bool") for each in _arguments(case)):
+    has_bool = any((each["name"], each["kind"]) == ("y", "bool") for each in _arguments(case))
+    if not has_bool or not case["op"].startswith("copysign"):
         return None
     level = max(case["level"], CLAUSES["copysign.bool"].level, key=LEVELS.index)
     return {"level": level, "relies": sorted([*case["relies"], "copysign.bool"])}
 
 
-def _quick_ids(cases: list[Json]) -> set[str]:
-    def demands(case: Json) -> tuple[bool, bool, int, int]:
-        buffers = [buffer for call in case["calls"] for buffer in call["buffers"]]
-        shapes = [each.get("shape", ()) for each in _arguments(case)]
-        size = max([each["length"] for each in buffers] + [math.prod(each) for each in shapes])
-        level = LEVELS.index((_corrected(case) or case)["level"])
-        return size > QUICK_ELEMENTS, "/bfloat16/" in case["id"], len(case["needs"]), level
+def _demands(case: Json) -> tuple[bool, bool, int, int]:
+    buffers = [buffer for call in case["calls"] for buffer in call["buffers"]]
+    shapes = [each.get("shape", ()) for each in _arguments(case)]
+    size = max([each["length"] for each in buffers] + [math.prod(each) for each in shapes], default=0)
+    level = LEVELS.index((_corrected(case) or case)["level"])
+    return size > QUICK_ELEMENTS, "/bfloat16/" in case["id"], len(case["needs"]), level
 
+
+def _quick_ids(entries: list[Entry]) -> set[str]:
     families = defaultdict(list)
-    for case in cases:
-        families[case["op"], case["clause"]].append((demands(case), case["id"]))
-    chosen = {case["id"] for case in cases if case.get("quick")}
+    for entry in entries:
+        families[entry.case["op"], entry.case["clause"]].append((entry.demands, entry.case["id"]))
+    chosen = {entry.case["id"] for entry in entries if entry.case.get("quick")}
     for family in families.values():
         least = min(family)[0]
         plainest = [name for asked, name in family if asked == least]
@@ -83,7 +88,7 @@ def write(directory: Path, files: list[list[Path]]) -> str:
     clauses: Json = {}
     numbers = {path: i for i, path in enumerate(path for own in files for path in own)}
     for edition, own in enumerate(files, 1):
-        corrected = {each.case["id"]: _corrected(each.case) for each in entries}
+        corrected = {each.case["id"]: each.corrected for each in entries}
         digests = {}
         for path in own:
             with h5py.File(path) as file:
@@ -102,7 +107,7 @@ def write(directory: Path, files: list[list[Path]]) -> str:
         )
     if len({entry.case["id"] for entry in entries}) < len(entries):
         raise ValueError("two editions have a case with one id")
-    quick = _quick_ids([entry.case for entry in entries])
+    quick = _quick_ids(entries)
     lines = (_line(entry, entry.case["id"] in quick) for entry in entries)
     (directory / "catalogue.txt").write_text("".join(lines))
     about = {"format": "opconform editions", "version": 1, "editions": editions}

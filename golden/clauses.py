@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from golden.dtypes import ALL, FLOATS, INTEGERS_AND_BOOL, SIGNED, Dtype
+from golden.dtypes import ALL, BOOL, CASTABLE, FLOAT8S, FLOAT64, FLOATS, INT32, INT64, INTEGERS, INTEGERS_AND_BOOL, SIGNED, Dtype
 
 LEVELS = ("core", "rfc", "strict")
 
@@ -58,8 +58,9 @@ CLAUSES = {
         "core",
         ALL,
         "Where frameworks disagree on the result's dtype, a call may be refused, or return any "
-        "dtype. What it returns is the right number in that dtype: for copysign, x's magnitude "
-        "with y's sign bit, or x itself if the result is uint8 or bool.",
+        "dtype. What it returns is the right number in that dtype. For copysign that is x's "
+        "magnitude with y's sign bit, or x itself if the result is uint8 or bool. For where, "
+        "masked_fill and scatter it is the chosen number.",
     ),
     "index.wide": Clause(
         "core",
@@ -70,6 +71,7 @@ CLAUSES = {
     "tensor.in-place": Clause(
         "rfc",
         ALL,
+        "copysign, index_fill and apply each have an in-place form, which leaves the result in x.",
         "Every forward operation has an in-place form, which leaves the result in x.",
     ),
     "tensor.argument": Clause(
@@ -80,6 +82,7 @@ CLAUSES = {
     "tensor.subnormal": Clause(
         "rfc",
         FLOATS,
+        "Gradients, fill values, apply and astype do not flush subnormals to zero.",
         "Gradients, fill values and apply do not flush subnormals to zero.",
     ),
     "tensor.fresh": Clause(
@@ -293,5 +296,235 @@ CLAUSES = {
         "The element form calls f once for each element, in row-major order and on the caller's "
         "thread, until f fails. In place, the elements before the failing one then hold their "
         "results and the others are as they were.",
+    ),
+    "signbit.float": Clause(
+        "core",
+        FLOATS,
+        "The result is a bool tensor of x's sign bits. Zeros, subnormals, infinities and NaNs have "
+        "one too.",
+    ),
+    "signbit.integer": Clause(
+        "core",
+        INTEGERS_AND_BOOL,
+        "An integer gives x < 0, so uint8 and bool give false.",
+    ),
+    "negative.sign": Clause(
+        "core",
+        FLOATS,
+        "A float gets the other sign bit, even if it is +0 or NaN.",
+    ),
+    "negative.integer": Clause(
+        "core",
+        INTEGERS,
+        "An integer of n bits gives -x modulo 2^n. So the most negative one gives itself, and uint8 "
+        "200 gives 56.",
+    ),
+    "negative.bool": Clause(
+        "strict",
+        (BOOL,),
+        "A bool x is refused.",
+    ),
+    "negative.grad": Clause(
+        "core",
+        FLOATS,
+        "dx is -dout.",
+    ),
+    "abs.sign": Clause(
+        "core",
+        FLOATS,
+        "A float loses its sign bit, even if it is -0 or NaN.",
+    ),
+    "abs.integer": Clause(
+        "core",
+        INTEGERS,
+        "An integer gives its magnitude, exactly at every width. The most negative one gives "
+        "itself, as does any uint8.",
+    ),
+    "abs.bool": Clause(
+        "strict",
+        (BOOL,),
+        "A bool gives itself.",
+    ),
+    "abs.grad": Clause(
+        "core",
+        FLOATS,
+        "dx is dout where x > 0, and -dout where x < 0.",
+    ),
+    "abs.grad-edge": Clause(
+        "strict",
+        FLOATS,
+        "dx is +0 where x is zero or NaN, whatever dout holds.",
+    ),
+    "where.select": Clause(
+        "core",
+        ALL,
+        "The result has x's element where the condition is true and y's elsewhere, even if that is "
+        "-0, and whatever the other holds. y may be a number. One of x's kind (bool, integer or "
+        "float) that the dtype holds is stored exactly.",
+    ),
+    "where.broadcast": Clause(
+        "core",
+        ALL,
+        "condition, x and y broadcast together as in NumPy. Shapes that do not are refused.",
+    ),
+    "where.forms": Clause(
+        "strict",
+        ALL,
+        "The condition must be a bool tensor, and a tensor y must have x's dtype. Any other is "
+        "refused.",
+    ),
+    "where.grad": Clause(
+        "core",
+        FLOATS,
+        "x and y each get dout where they were chosen and 0 elsewhere, even where dout is inf or "
+        "NaN. Each gradient sums these terms over its operand's broadcast axes.",
+    ),
+    "masked_fill.select": Clause(
+        "core",
+        ALL,
+        "The mask broadcasts to x's shape. Where it is true the element becomes value, whatever it "
+        "held, and the rest equals x. A number is stored as in where.select.",
+    ),
+    "masked_fill.forms": Clause(
+        "strict",
+        ALL,
+        "value is a number or a tensor of rank 0, and the mask is a bool tensor that does not "
+        "enlarge x. Any other is refused.",
+    ),
+    "masked_fill.grad": Clause(
+        "core",
+        FLOATS,
+        "dx is dout with 0 where the mask is true. The gradient of a value tensor is the sum of "
+        "dout over those positions.",
+    ),
+    "index.axis": Clause(
+        "core",
+        ALL,
+        "For index_select, gather and scatter, x has rank 1 or more and axis lies in [-rank, rank). "
+        "Any other axis is refused.",
+    ),
+    "index.width": Clause(
+        "core",
+        ALL,
+        "An int32 index gives the same result as an int64 one. An index may be empty.",
+    ),
+    "index.from-end": Clause(
+        "core",
+        ALL,
+        "On an axis of length n, an index in [-n, 0) either counts from the end or is refused. That "
+        "holds for the gradient too.",
+    ),
+    "index.negative": Clause(
+        "rfc",
+        ALL,
+        "An index in [-n, 0) is not refused.",
+    ),
+    "index.bounds": Clause(
+        "strict",
+        ALL,
+        "On an axis of length n, an index outside [-n, n) is refused.",
+    ),
+    "index.forms": Clause(
+        "strict",
+        ALL,
+        "axis is an int, and index an int32 or int64 tensor. Any other is refused, as is an x of "
+        "rank 0, or an index or src that the operation's select clause does not allow. The indices "
+        "are checked even if x is empty.",
+    ),
+    "index_select.select": Clause(
+        "core",
+        ALL,
+        "Slice k of the result, along axis, is slice index[k] of x. index has rank 1. It may be "
+        "unsorted, have repeats, and be longer than the axis.",
+    ),
+    "index_select.grad": Clause(
+        "core",
+        FLOATS,
+        "A slice of dx is the sum of the slices of dout that were taken from it, or 0 if there are "
+        "none.",
+    ),
+    "gather.select": Clause(
+        "core",
+        ALL,
+        "index has x's rank, and x's length on every axis but axis. The result has the shape of "
+        "index. Each element comes from the same place in x, except that along axis the index gives "
+        "the position.",
+    ),
+    "gather.grad": Clause(
+        "core",
+        FLOATS,
+        "An element of dx is the sum of the elements of dout that were taken from it, or 0 if there "
+        "are none.",
+    ),
+    "scatter.select": Clause(
+        "core",
+        ALL,
+        "index is as in gather. src is a tensor with the shape of index and x's dtype, or a number "
+        "that is stored as in where.select. Each indexed element becomes src's, and the rest equals "
+        "x.",
+    ),
+    "scatter.repeat": Clause(
+        "core",
+        ALL,
+        "An element that is indexed more than once gets one of the values that are meant for it.",
+    ),
+    "scatter.last": Clause(
+        "strict",
+        ALL,
+        "Of those values it gets the last along the axis, and the others have a gradient of 0.",
+    ),
+    "scatter.grad": Clause(
+        "core",
+        FLOATS,
+        "If no element is indexed twice, dx is dout with 0 at the indexed elements, and dsrc is "
+        "what gather takes from dout.",
+    ),
+    "astype.round": Clause(
+        "core",
+        ALL[1:],
+        "A number becomes the nearest float, with ties to even. It overflows to inf, a zero keeps "
+        "its sign, and a NaN stays a NaN. The cases avoid numbers that would give another result if "
+        "rounded to float32 first (or, for float8, to float16).",
+    ),
+    "astype.round-once": Clause(
+        "strict",
+        (FLOAT64, INT32, INT64),
+        "Those numbers too are rounded only once.",
+    ),
+    "astype.nan": Clause(
+        "strict",
+        (*FLOATS, *FLOAT8S),
+        "A NaN keeps its sign. It need keep its payload only if the dtype does not change.",
+    ),
+    "astype.truncate": Clause(
+        "core",
+        FLOATS,
+        "A float becomes an integer by truncation toward zero, where the result fits.",
+    ),
+    "astype.saturate": Clause(
+        "strict",
+        (*FLOATS, *FLOAT8S),
+        "A float that does not fit gives the nearest integer that does, and NaN gives 0.",
+    ),
+    "astype.wrap": Clause(
+        "core",
+        INTEGERS,
+        "An integer becomes one of n bits modulo 2^n.",
+    ),
+    "astype.bool": Clause(
+        "core",
+        ALL,
+        "+0 and -0 become false, and all else true. false and true become 0 and 1.",
+    ),
+    "astype.float8": Clause(
+        "core",
+        CASTABLE,
+        "astype also takes and gives float8_e4m3fn and float8_e5m2, by the same rules. Each of "
+        "their patterns widens exactly.",
+    ),
+    "astype.float8-overflow": Clause(
+        "strict",
+        FLOATS,
+        "float8_e4m3fn has no inf, so inf and any number that rounds past 448 give NaN.",
     ),
 }

@@ -6,30 +6,34 @@ import json
 import struct
 import subprocess
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from golden.call import Argument, Call, Function
+from golden.call import Argument, Function
 from golden.case import Case, case, of_edition_2
 from golden.clauses import LEVELS
-from golden.dtypes import ALL, Bits
+from golden.dtypes import CASTABLE, Bits
+from golden.operation import Operation
+from golden.signature import Signature
 from golden.tensor import Buffer, Tensor
 from golden.writer import Json
 
-Model = Callable[[str, Mapping[str, Any]], Call]
-_DTYPES = {dtype.name: dtype for dtype in ALL}
+_DTYPES = {dtype.name: dtype for dtype in CASTABLE}
 
 
 class _Operand(Tensor):
-    """Its buffer never changes, so its elements are gathered once."""
+    """Its buffer never changes, so its elements are a view that is made once."""
 
     @functools.cached_property
     def _bits(self) -> Bits:
-        return super().bits()
+        pattern = self.buffer.pattern
+        assert pattern is not None
+        whole = np.tile(pattern, -(-self.buffer.length // len(pattern)))
+        strides = [whole.itemsize * stride for stride in self.strides]
+        return np.ndarray(self.shape, np.uint64, whole, whole.itemsize * self.offset, strides)
 
     def bits(self) -> Bits:
         return self._bits
@@ -41,59 +45,67 @@ def _argument(given: Json, buffers: list[Buffer]) -> Argument:
         return _Operand(buffers[given["buffer"]], shape, strides, given["offset"])
     if given["kind"] == "function":
         return Function(given["function"], given["form"])
+    if given["kind"] == "dtype":
+        return _DTYPES[given["value"]]
     is_float = given["kind"] == "float"
-    number: float = (
+    value: Argument = (
         struct.unpack(">d", bytes.fromhex(given["bits"]))[0] if is_float else given["value"]
     )
-    return number
+    return value
+
+
+def _buffer(given: Json) -> Buffer:
+    dtype = _DTYPES[given["dtype"]]
+    pattern = np.frombuffer(bytes.fromhex(given["pattern"]), f"u{dtype.width}")
+    return Buffer(dtype, given["length"], pattern.astype(np.uint64))
 
 
 def _arguments(call: Json) -> dict[str, Argument]:
-    buffers = [
-        Buffer(
-            _DTYPES[each["dtype"]],
-            each["length"],
-            np.array(each["pattern"], np.int64).astype(np.uint64),
-        )
-        for each in call["buffers"]
-    ]
+    buffers = [_buffer(each) for each in call["buffers"]]
     return {each["name"]: _argument(each, buffers) for each in call["arguments"]}
 
 
-def _require_faults_to_show(made: Case) -> None:
-    """Each element must differ from its input in one of the calls. Of a selection, the first and
-    the last must, since the rest stays on purpose."""
+def _require_faults_to_show(made: Case, signature: Signature) -> None:
+    """Each element must differ from x in one of the calls. Of a fill, the first and the last must,
+    and of a scatter some, since the rest stays on purpose."""
     changes = []
     for call in made.calls:
-        expected = call.outputs[0].expected
-        source = call.arguments[expected.inputs[0]]
-        assert isinstance(source, Tensor)
-        changes.append((expected.bits != source.bits()).ravel())
-    changed = np.any(changes, axis=0)
-    if not np.all(changed[[0, -1]] if "index" in made.calls[0].arguments else changed):
+        x = call.arguments["x"]
+        assert isinstance(x, Tensor)
+        changes.append((call.outputs[0].expected.bits != x.bits()).ravel())
+    changed = functools.reduce(np.logical_or, changes)
+    changed = changed[[0, -1]] if signature.named("slice-index") else changed
+    if not (changed.any() if signature.named("source") else changed.all()):
         raise ValueError(f"a skipped write would not show in {made.id}")
 
 
-def _case(row: Json, number: int, model: Model) -> Case:
+def _case(row: Json, number: int, operation: Operation) -> Case:
     first, second = row["calls"]
-    calls = [model(row["op"], _arguments(each)) for each in row["calls"][: 1 + (first != second)]]
-    made = case(row["clause"], calls[0].outputs[0].view.dtype, f"row-{number}", *calls)
+    signature, form, rule = operation.signature, row["op"], "rounded" if row["rounded"] else ""
+    given = [_arguments(each) for each in row["calls"][: 1 + (first != second)]]
+    calls = [operation.model(form, each, rule) for each in given]
+    x = given[0]["x"]
+    assert isinstance(x, Tensor)
+    if rule:
+        calls = [replace(call, relies=call.relies | {"sum.accuracy"}) for call in calls]
+    made = case(row["clause"], x.dtype, f"row-{number}", *calls)
     if LEVELS.index(of_edition_2(made).level) > LEVELS.index(row["level"]):
         raise ValueError(f"{made.id} relies on {made.relies}, which its signature does not say")
-    if not row["unchanging"] and not row["op"].endswith("_grad"):
-        _require_faults_to_show(made)
+    is_like_x = not (signature.gathers or signature.gives_bool or signature.named("dtype"))
+    if is_like_x and not row["unchanging"] and form != signature.gradient:
+        _require_faults_to_show(made, signature)
     return replace(made, is_quick=row["quick"])
 
 
-def cases(operation: str, model: Model, tool: Path) -> Iterator[Case]:
+def cases(operation: Operation, tool: Path) -> Iterator[Case]:
     numbers: Counter[str] = Counter()
-    command = [str(tool), "calls", operation]
+    command = [str(tool), "calls", operation.signature.plain]
     with (
-        (Path(__file__).parent / "rows" / f"{operation}.txt").open() as rows,
+        (Path(__file__).parent / "rows" / f"{operation.signature.plain}.txt").open() as rows,
         subprocess.Popen(command, stdin=rows, stdout=subprocess.PIPE) as process,
     ):
         for row in map(json.loads, process.stdout or ()):
             numbers[row["op"]] += 1
-            yield _case(row, numbers[row["op"]], model)
+            yield _case(row, numbers[row["op"]], operation)
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, command)

@@ -114,3 +114,13 @@ def cross(*groups: Bits) -> list[Bits]:
     puts each combination in every lane of a vector."""
     count = math.prod(len(group) for group in groups) | 1
     return [np.resize(grid, count) for grid in np.meshgrid(*groups, indexing="ij")]
+
+
+def many_patterns(dtype: Dtype) -> Bits:
+    """All that a narrow dtype has. Of a wide one: each bit alone and its neighbours, and noise."""
+    if dtype.width <= 2:
+        return np.arange(2 if dtype == BOOL else 2 * dtype.sign, dtype=np.uint64)
+    near = [2**bit + step for bit in range(8 * dtype.width - 1) for step in (-1, 0, 1)]
+    mirrored = [pattern for each in near for pattern in (each | dtype.sign, 2 * dtype.sign + ~each)]
+    scattered = noise(PERIOD, "patterns") >> np.uint64(64 - 8 * dtype.width)
+    return np.concatenate([np.array(near + mirrored, np.uint64), fragile(dtype), scattered])

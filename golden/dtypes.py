@@ -19,6 +19,7 @@ class Dtype:
     name: str
     width: int  # In bytes.
     fraction_bits: int = 0
+    has_infinity: bool = True  # If not, the top binade holds numbers, and one NaN.
 
     @property
     def is_float(self) -> bool:
@@ -35,7 +36,12 @@ class Dtype:
     @property
     def nan(self) -> int:
         """Positive, quiet and without payload."""
-        return self.infinity | 1 << (self.fraction_bits - 1)
+        return self.infinity | 1 << (self.fraction_bits - 1) if self.has_infinity else self.sign - 1
+
+    @property
+    def overflow(self) -> int:
+        """The least magnitude that is not finite."""
+        return self.infinity if self.has_infinity else self.nan
 
     @property
     def bias(self) -> int:
@@ -56,23 +62,27 @@ class Dtype:
         return np.asarray(bits >= np.uint64(self.sign))
 
     def is_finite(self, bits: Bits) -> Flags:
-        return np.asarray(self.magnitude(bits) < np.uint64(self.infinity))
+        return np.asarray(self.magnitude(bits) < np.uint64(self.overflow))
+
+    def is_nan(self, bits: Bits) -> Flags:
+        least = self.overflow + self.has_infinity
+        return np.asarray((self.magnitude(bits) >= np.uint64(least)) & self.is_float)
 
     def has_nan(self, bits: Bits) -> bool:
-        return self.is_float and bool(np.any(self.magnitude(bits) > np.uint64(self.infinity)))
+        return self.is_float and bool(np.any(self.is_nan(bits)))
 
     def is_payload(self, bits: Bits) -> Flags:
-        magnitude = self.magnitude(bits)
-        return np.asarray(
-            (magnitude > np.uint64(self.infinity)) & (magnitude != np.uint64(self.nan))
-        )
+        return np.asarray(self.is_nan(bits) & (self.magnitude(bits) != np.uint64(self.nan)))
 
     def has_payload(self, bits: Bits) -> bool:
         return self.is_float and bool(np.any(self.is_payload(bits)))
 
-    def has_subnormal(self, bits: Bits) -> bool:
+    def is_subnormal(self, bits: Bits) -> Flags:
         magnitude = self.magnitude(bits)
-        return bool(np.any((magnitude > 0) & (magnitude < np.uint64(1 << self.fraction_bits))))
+        return np.asarray((magnitude > 0) & (magnitude < np.uint64(1 << self.fraction_bits)))
+
+    def has_subnormal(self, bits: Bits) -> bool:
+        return self.is_float and bool(np.any(self.is_subnormal(bits)))
 
     def ulp(self, value: Fraction) -> Fraction:
         """The spacing of this dtype's floats at `value`."""
@@ -121,6 +131,12 @@ class Dtype:
             return self.to_integers(bits).astype(np.float64)
         if self == BFLOAT16:
             return FLOAT32.to_reals(np.asarray(bits << np.uint64(16)))
+        if self == FLOAT8_E5M2:
+            return FLOAT16.to_reals(np.asarray(bits << np.uint64(8)))
+        if self == FLOAT8_E4M3FN:
+            sizes = 256 * FLOAT16.to_reals(self.magnitude(bits) << np.uint64(7))
+            sizes = np.where(self.is_nan(bits), np.nan, sizes)
+            return np.where(self.sign_bits(bits), -sizes, sizes)
         with np.errstate(invalid="ignore"):
             return bits.astype(f"u{self.width}").view(f"f{self.width}").astype(np.float64)
 
@@ -149,6 +165,8 @@ FLOAT16 = Dtype("float16", 2, 10)
 BFLOAT16 = Dtype("bfloat16", 2, 7)
 FLOAT32 = Dtype("float32", 4, 23)
 FLOAT64 = Dtype("float64", 8, 52)
+FLOAT8_E4M3FN = Dtype("float8_e4m3fn", 1, 3, has_infinity=False)
+FLOAT8_E5M2 = Dtype("float8_e5m2", 1, 2)
 COMPLEX64 = Dtype("complex64", 8)  # Only ever refused.
 
 # Edition 1 picks dtypes by their positions in these lists, so a new dtype needs a new list.
@@ -156,3 +174,6 @@ SIGNED = (INT8, INT16, INT32, INT64)
 INTEGERS_AND_BOOL = (BOOL, UINT8, *SIGNED)
 FLOATS = (FLOAT16, BFLOAT16, FLOAT32, FLOAT64)
 ALL = (*INTEGERS_AND_BOOL, *FLOATS)
+INTEGERS = (UINT8, *SIGNED)
+FLOAT8S = (FLOAT8_E4M3FN, FLOAT8_E5M2)
+CASTABLE = (*ALL, *FLOAT8S)

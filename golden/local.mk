@@ -1,24 +1,32 @@
 golden_sources = \
-	golden/__init__.py golden/__main__.py golden/apply/__init__.py golden/apply/conventions.py \
-	golden/apply/model.py golden/apply/order.py golden/apply/pure.py golden/call.py golden/case.py \
+	golden/__init__.py golden/__main__.py golden/apply/__init__.py golden/apply/model.py \
+	golden/apply/order.py golden/apply/pure.py golden/astype.py golden/call.py golden/case.py \
 	golden/catalogue.py golden/clauses.py golden/copysign/__init__.py \
 	golden/copysign/conventions.py golden/copysign/gradient.py golden/copysign/long_sums.py \
 	golden/copysign/model.py golden/copysign/operands.py golden/copysign/shortcuts.py \
 	golden/copysign/tensors.py golden/copysign/values.py golden/covering.py golden/data.py \
-	golden/dtypes.py golden/index_fill/__init__.py golden/index_fill/conventions.py \
-	golden/index_fill/gradient.py golden/index_fill/indices.py golden/index_fill/long_sums.py \
-	golden/index_fill/model.py golden/index_fill/operands.py golden/index_fill/shortcuts.py \
-	golden/index_fill/tensors.py golden/index_fill/values.py golden/layouts.py \
-	golden/manifest-2.txt golden/manifest.txt golden/rows/apply.txt golden/rows/copysign.txt \
-	golden/rows/index_fill.txt golden/sums.py golden/sweeps.py golden/tensor.py golden/writer.py
-golden_operations = apply copysign index_fill
+	golden/dtypes.py golden/generic/__init__.py golden/generic/conventions.py \
+	golden/generic/numbers.py golden/generic/overlap.py golden/generic/refusals.py \
+	golden/generic/tensors.py golden/index_fill/__init__.py golden/index_fill/gradient.py \
+	golden/index_fill/indices.py golden/index_fill/long_sums.py golden/index_fill/model.py \
+	golden/index_fill/operands.py golden/index_fill/shortcuts.py golden/index_fill/tensors.py \
+	golden/index_fill/values.py golden/indexing.py golden/layouts.py golden/manifest-2.txt \
+	golden/manifest.txt golden/model.py golden/operation.py golden/rounding.py \
+	golden/rows/abs.txt golden/rows/apply.txt golden/rows/astype.txt golden/rows/copysign.txt \
+	golden/rows/gather.txt golden/rows/index_fill.txt golden/rows/index_select.txt \
+	golden/rows/masked_fill.txt golden/rows/negative.txt golden/rows/scatter.txt \
+	golden/rows/signbit.txt golden/rows/where.txt golden/selects.py golden/signature.py \
+	golden/signs.py golden/sums.py golden/sweeps.py golden/tensor.py golden/writer.py
+golden_operations = \
+	abs apply astype copysign gather index_fill index_select masked_fill negative scatter \
+	signbit where
 golden_files = $(dist_golden_DATA) $(dist_golden2_DATA)
 generate_golden = PYTHONPATH=$(srcdir) $(PYTHON) -B -m golden golden ./opconform-rows
 
 goldendir = $(pkgdatadir)/golden
 golden2dir = $(goldendir)/2
 dist_golden_DATA = golden/apply.h5 golden/copysign.h5 golden/index_fill.h5
-dist_golden2_DATA = golden/2/apply-2.h5 golden/2/copysign-2.h5 golden/2/index_fill-2.h5 \
+dist_golden2_DATA = $(golden_operations:%=golden/2/%-2.h5) \
 	golden/2/catalogue.txt golden/2/editions.json
 EXTRA_DIST += $(golden_sources) golden/stamp
 MAINTAINERCLEANFILES = $(golden_files) golden/stamp

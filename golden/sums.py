@@ -1,14 +1,15 @@
 """The expected value of a sum, and terms whose sum is the same in any order."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
-from golden import data
+from golden import data, rounding
 from golden.call import Expected
-from golden.dtypes import FLOAT64, Bits, Dtype
-from golden.tensor import Shape, Tensor, dense, repeating
+from golden.dtypes import FLOAT64, Bits, Dtype, Reals
+from golden.tensor import Places, Shape, Tensor, dense, repeating
 
 _UNIT = 0.25
 
@@ -21,17 +22,52 @@ def as_rows(terms: Bits, shape: Shape) -> Bits:
     return moved.reshape(math.prod(shape), math.prod(terms.shape[axis] for axis in summed))
 
 
-def exact(name: str, dtype: Dtype, rows: Bits, shape: Shape) -> Expected:
-    """Raises unless every partial sum of the finite terms is exact in the dtype."""
+def _add(values: Reals, places: Places | None, shape: Shape) -> Reals:
+    if places is None:
+        return np.asarray(values.sum(axis=1) + 0.0)
+    return np.bincount(places.ravel(), values.ravel(), math.prod(shape)).astype(np.float64)
+
+
+def exact(
+    name: str, dtype: Dtype, rows: Bits, shape: Shape, places: Places | None = None
+) -> Expected:
+    """Adds up each row, or each term into its place. Raises unless every partial sum of the finite
+    terms is exact in the dtype."""
     terms = dtype.to_reals(rows)
     finite = np.where(np.isfinite(terms), terms, 0)
     unit = float(dtype.ulp(Fraction(0))) if dtype.has_subnormal(rows) else _UNIT
     units = np.abs(finite) / unit
-    if np.any(units % 1) or np.any(units.sum(axis=1) > 2 << dtype.fraction_bits):
+    is_whole = np.array_equal(units, np.rint(units))
+    if not is_whole or np.any(_add(units, places, shape) > 2 << dtype.fraction_bits):
         raise ValueError(f"these {dtype.name} terms could be rounded in some order")
     with np.errstate(invalid="ignore"):
-        totals = terms.sum(axis=1) + 0.0
+        totals = _add(terms, places, shape)
     return Expected(name, dtype, dtype.from_reals(totals).reshape(shape), "value")
+
+
+def rounded(
+    name: str, dtype: Dtype, rows: Bits, shape: Shape, places: Places | None = None
+) -> Expected:
+    """Under the `sum` rule, for terms of the sizes that positive_terms() has. Their upper and lower
+    halves each add up exactly in float64."""
+    terms = dtype.to_reals(rows)
+    sizes = np.abs(terms)
+    if np.any((sizes >= 1 / 64) | ((sizes > 0) & (sizes < 1 / 256))):
+        raise ValueError(f"these {dtype.name} terms are not in [1/256, 1/64)")
+    upper = np.rint(terms * 2.0**33) / 2.0**33
+    upper, lower = _add(upper, places, shape), _add(terms - upper, places, shape)
+    high = upper + lower
+    counts = _add(np.ones(terms.shape), places, shape)
+    total = upper.astype(np.longdouble) + lower
+    ulps = np.ldexp(1.0, rounding.spacing_exponent(dtype, total))
+    roundoff = 2.0 ** (-53 if dtype == FLOAT64 else -24)
+    bounds = ulps + np.maximum(counts - 1, 0) * roundoff * _add(sizes, places, shape)
+    tolerances = np.stack([high, lower - (high - upper), bounds], axis=1)
+    tolerances[np.isnan(high)] = 0
+    bits = np.where(np.isnan(high), np.uint64(dtype.nan), rounding.nearest(dtype, total))
+    return Expected(
+        name, dtype, bits.reshape(shape), "sum", tolerances=tolerances, terms=int(counts.max())
+    )
 
 
 def bounded(name: str, dtype: Dtype, rows: Bits, shape: Shape) -> Expected:
@@ -51,6 +87,11 @@ def bounded(name: str, dtype: Dtype, rows: Bits, shape: Shape) -> Expected:
         tolerances.append((high, low, float(bound)))
     bits = np.array(nearest, np.uint64).reshape(shape)
     return Expected(name, dtype, bits, "sum", tolerances=np.array(tolerances), terms=rows.shape[1])
+
+
+def total(rule: str) -> Callable[[str, Dtype, Bits, Shape], Expected]:
+    """How a gradient under that rule adds up its rows."""
+    return bounded if rule == "sum" else rounded if rule == "rounded" else exact
 
 
 def addends(dtype: Dtype, shape: Shape, per_sum: int, seed: str) -> Tensor:

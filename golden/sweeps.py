@@ -20,8 +20,8 @@ HUGE = 2**24 + 43
 # Past 16 bits and a GPU grid's second dimension. It is whole periods, so that results repeat.
 LONG_AXIS = 67 * PERIOD
 
-# Rows of one period, and more than 2^31 elements in all.
-PAST_2_31 = (2**31 // PERIOD + 8, PERIOD)
+# So many rows of one period have more than 2^31 elements.
+MANY_ROWS = 2**31 // PERIOD + 8
 
 EMPTY_SHAPES: tuple[Shape, ...] = ((0,), (0, 5), (3, 0), (2, 0, 5))
 

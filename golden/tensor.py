@@ -11,6 +11,7 @@ from golden import data
 from golden.dtypes import Bits, Dtype, Number
 
 Shape = tuple[int, ...]
+Places = npt.NDArray[np.int64]
 
 
 @dataclass(eq=False)
@@ -21,6 +22,15 @@ class Buffer:
     length: int
     pattern: Bits | None = None
     patches: dict[int, Bits] = field(default_factory=dict)
+
+    def at(self, offsets: Places) -> Bits:
+        if self.pattern is not None:
+            return np.asarray(self.pattern[offsets % len(self.pattern)])
+        bits = np.zeros(offsets.shape, np.uint64)
+        for start, patch in self.patches.items():
+            inside = (offsets >= start) & (offsets < start + len(patch))
+            bits[inside] = patch[offsets[inside] - start]
+        return bits
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,7 @@ class Tensor:
     def is_dense(self) -> bool:
         return self.strides == dense_strides(self.shape)
 
-    def offsets(self) -> npt.NDArray[np.int64]:
+    def offsets(self) -> Places:
         offsets = np.array(self.offset, np.int64)
         for length, stride in zip(self.shape, self.strides, strict=True):
             offsets = np.add.outer(offsets, np.arange(length, dtype=np.int64) * stride)
@@ -53,14 +63,7 @@ class Tensor:
         pattern = self.buffer.pattern
         if pattern is not None and self.is_dense and self.offset == 0:
             return np.resize(pattern, self.shape)
-        offsets = self.offsets()
-        if pattern is not None:
-            return np.asarray(pattern[offsets % len(pattern)])
-        bits = np.zeros(self.shape, np.uint64)
-        for start, patch in self.buffer.patches.items():
-            inside = (offsets >= start) & (offsets < start + len(patch))
-            bits[inside] = patch[offsets[inside] - start]
-        return bits
+        return self.buffer.at(self.offsets())
 
     def number(self) -> Number:
         return self.dtype.decode(int(self.bits().item()))

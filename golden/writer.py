@@ -15,10 +15,11 @@ from golden import data
 from golden.call import Argument, Call, Expected, Function, Output
 from golden.case import Case
 from golden.clauses import CLAUSES
-from golden.dtypes import Bits
+from golden.dtypes import Bits, Dtype
 from golden.tensor import Buffer, Tensor
 
 LONGEST_SPELLED_OUT = 256  # From version 2 on, a longer result is stored as a digest.
+CHUNK = 1 << 16  # Elements. The command reads patterns in blocks of this size.
 Json = dict[str, Any]
 
 
@@ -38,7 +39,7 @@ def _digest(expected: Expected) -> str:
     if dtype.is_float and expected.rule != "bits":
         sign, size = np.uint64(dtype.sign), dtype.magnitude(bits)
         kept = bits & sign if expected.rule == "signed" else np.uint64(0)
-        bits = np.where(size > np.uint64(dtype.infinity), kept | (sign - np.uint64(1)), bits)
+        bits = np.where(dtype.is_nan(bits), kept | (sign - np.uint64(1)), bits)
         bits = np.where(size == 0, kept, bits)
     keys = np.arange(1, bits.size + 1, dtype=np.uint64) * data.STEP
     return f"{int(data.mix(keys + bits).sum()):016x}"
@@ -91,6 +92,8 @@ class CaseFile:
         if isinstance(argument, Function):
             details = {"form": argument.form, "parameter": argument.parameter}
             return {"kind": "function", "function": argument.name, **details}
+        if isinstance(argument, Dtype):
+            return {"kind": "dtype", "value": argument.name}
         if isinstance(argument, float):
             return {"kind": "float", "bits": struct.pack(">d", argument).hex()}
         if argument is None:
@@ -106,12 +109,15 @@ class CaseFile:
         if expected.rule in ("any", "unchanged"):
             return entry | details
         is_long = LONGEST_SPELLED_OUT < expected.bits.size == output.view.count
-        if self._version > 1 and is_long and expected.rule in ("bits", "signed", "value"):
+        has_one_answer = expected.rule in ("bits", "signed", "value") and expected.others is None
+        if self._version > 1 and is_long and has_one_answer:
             details["digest"] = _digest(expected)
         else:
             periods = [len(buffer.pattern) for buffer in buffers if buffer.pattern is not None]
             pattern = _shortest_pattern(expected.bits, periods)
             details["expected"] = self._store(pattern, expected.dtype.width)
+        if expected.others is not None:
+            details["others"] = self._store(expected.others, expected.dtype.width)
         if expected.by_dtype:
             details["by_dtype"] = {
                 dtype.name: self._store(bits, dtype.width)
@@ -181,13 +187,14 @@ class CaseFile:
             "cases": self._cases,
         }
         text = json.dumps(index, separators=(",", ":")).encode()
-        packing = {"compression": "gzip", "shuffle": True} if self._version > 1 else {}
+        arrays = {f"bits{8 * w}": np.frombuffer(pool, f"<u{w}") for w, pool in self._pools.items()}
         with h5py.File(path, "w") as file:
-            characters = np.frombuffer(text, np.uint8)
-            file.create_dataset("index", data=characters, compression="gzip", track_times=False)
-            for width, pool in self._pools.items():
-                bits = np.frombuffer(pool, f"<u{width}")
-                file.create_dataset(f"bits{8 * width}", data=bits, track_times=False, **packing)
+            for name, array in {"index": np.frombuffer(text, np.uint8), **arrays}.items():
+                packing: Json = {"compression": "gzip"} if name == "index" else {}
+                if self._version > 1:
+                    chunk = min(len(array), CHUNK * (4 if name == "index" else 1))
+                    packing = {"compression": 9, "shuffle": True, "chunks": (chunk,)}
+                file.create_dataset(name, data=array, track_times=False, **packing)
 
 
 def _without_places(entry: object) -> object:
@@ -195,6 +202,6 @@ def _without_places(entry: object) -> object:
     if isinstance(entry, list):
         return [_without_places(each) for each in entry]
     if isinstance(entry, dict):
-        places = ("pattern", "expected", "tolerances", "by_dtype")
+        places = ("pattern", "expected", "tolerances", "by_dtype", "others")
         return {key: key in places or _without_places(each) for key, each in entry.items()}
     return entry

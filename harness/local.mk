@@ -15,6 +15,7 @@ libworker_la_SOURCES = \
 	harness/base/paths.h harness/base/progress.c harness/base/progress.h harness/base/random.h \
 	harness/base/text.c harness/base/text.h harness/cases/builder.c harness/cases/builder.h \
 	harness/cases/call.c harness/cases/call.h harness/cases/element.c harness/cases/element.h \
+	harness/cases/view_row.c harness/cases/view_row.h \
 	harness/cases/parse.c harness/worker/invocation.c harness/worker/invocation.h \
 	harness/worker/protocol.h harness/worker/worker.c harness/worker/worker.h
 
@@ -27,7 +28,7 @@ libconditions_la_SOURCES = \
 	harness/conditions/indices.c harness/conditions/indices.h harness/conditions/observe.c \
 	harness/conditions/observe.h harness/conditions/placement.c harness/conditions/placement.h \
 	harness/conditions/recipe.c harness/conditions/recipe.h harness/conditions/recipe_text.c \
-	harness/conditions/separation.c harness/conditions/separation.h harness/conditions/signature.h \
+	harness/conditions/separation.c harness/conditions/separation.h harness/conditions/rules.h \
 	harness/conditions/space.c harness/conditions/space.h harness/conditions/tuples.c \
 	harness/conditions/tuples.h harness/conditions/vocabulary.c harness/conditions/vocabulary.h
 
@@ -53,12 +54,14 @@ libharness_la_SOURCES = \
 	harness/command/coverage.h harness/command/edition.c harness/command/edition.h \
 	harness/command/header.c harness/command/list.c harness/command/mistakes.c \
 	harness/command/mistakes.h harness/command/operation.h harness/command/options.c \
-	harness/command/options.h harness/command/show.c harness/command/snippet.c \
+	harness/command/options.h harness/command/scope.c harness/command/scope.h \
+	harness/command/show.c harness/command/snippet.c \
 	harness/command/snippet.h harness/fuzz/choices.h harness/fuzz/distinct.c \
 	harness/fuzz/distinct.h harness/fuzz/fuzz.c harness/fuzz/random_call.c \
 	harness/fuzz/random_call.h harness/fuzz/trial.c harness/fuzz/trial.h harness/fuzz/twists.c \
 	harness/judge/compare.c harness/judge/compare.h harness/judge/explain.c \
 	harness/judge/explain.h harness/judge/judge.c harness/judge/judge.h harness/judge/outcome.c \
+	harness/judge/result_digest.c harness/judge/result_digest.h \
 	harness/judge/outcome.h harness/ports/arena.c harness/ports/arena.h harness/ports/launch.c \
 	harness/ports/launch.h harness/ports/oracle.c harness/ports/oracle.h harness/ports/port.c \
 	harness/ports/port.h harness/ports/process.c harness/ports/process.h harness/ports/results.c \

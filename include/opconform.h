@@ -1,4 +1,4 @@
-/* libopconform: copysign, index_fill and apply on DLPack tensors, exact to the bit.
+/* libopconform: signs, selects, indexing and casts on DLPack tensors, exact to the bit.
  *
  * Rules for every call:
  * - The caller owns all memory, outputs included. Strides may be NULL, gapped, negative or, for
@@ -23,8 +23,10 @@ extern "C" {
 
 #define OC_MAX_RANK 32
 
-/* DLPack's type code for bool (8 bits), which its headers lack before version 0.8. */
+/* DLPack's type codes for bool and two float8s, all of 8 bits, which its older headers lack. */
 #define OC_DL_BOOL 6
+#define OC_DL_FLOAT8_E4M3FN 10
+#define OC_DL_FLOAT8_E5M2 12
 
 /* The library's own failures are negative, which leaves positive values to apply's functions. */
 typedef int oc_status;
@@ -137,6 +139,47 @@ OC_API oc_status oc_copysign_inplace(oc_context *context, const DLTensor *x, oc_
 OC_API oc_status oc_copysign_grad(oc_context *context, const DLTensor *x, oc_operand y,
                                   const DLTensor *dout, const DLTensor *dx, const DLTensor *dy);
 
+/* signbit, negative and abs. The result of signbit is bool, and negative refuses bool. */
+
+OC_API oc_status oc_signbit(oc_context *context, const DLTensor *x, const DLTensor *out);
+
+OC_API oc_status oc_negative(oc_context *context, const DLTensor *x, const DLTensor *out);
+OC_API oc_status oc_negative_inplace(oc_context *context, const DLTensor *x);
+OC_API oc_status oc_negative_grad(oc_context *context, const DLTensor *x, const DLTensor *dout,
+                                  const DLTensor *dx);
+
+OC_API oc_status oc_abs(oc_context *context, const DLTensor *x, const DLTensor *out);
+OC_API oc_status oc_abs_inplace(oc_context *context, const DLTensor *x);
+OC_API oc_status oc_abs_grad(oc_context *context, const DLTensor *x, const DLTensor *dout,
+                             const DLTensor *dx);
+
+/* where: x where the bool `condition` is true, and y elsewhere. The three broadcast together. */
+
+OC_API oc_status oc_where(oc_context *context, const DLTensor *condition, const DLTensor *x,
+                          oc_operand y, const DLTensor *out);
+
+/* dx has x's shape and dy has y's. dy may be NULL, and must be when y is a number. */
+OC_API oc_status oc_where_grad(oc_context *context, const DLTensor *condition, const DLTensor *x,
+                               oc_operand y, const DLTensor *dout, const DLTensor *dx,
+                               const DLTensor *dy);
+
+/* masked_fill: x, with `value` where the bool `mask` is true. The mask broadcasts to x's shape. */
+
+OC_API oc_status oc_masked_fill(oc_context *context, const DLTensor *x, const DLTensor *mask,
+                                oc_operand value, const DLTensor *out);
+OC_API oc_status oc_masked_fill_inplace(oc_context *context, const DLTensor *x,
+                                        const DLTensor *mask, oc_operand value);
+
+/* dvalue has rank 0 and dout's dtype. It may be NULL, and must be when value is a number. */
+OC_API oc_status oc_masked_fill_grad(oc_context *context, const DLTensor *x, const DLTensor *mask,
+                                     oc_operand value, const DLTensor *dout, const DLTensor *dx,
+                                     const DLTensor *dvalue);
+
+/* astype: x's numbers in `dtype`, which must be out's. Either may also be a float8. */
+
+OC_API oc_status oc_astype(oc_context *context, const DLTensor *x, DLDataType dtype,
+                           const DLTensor *out);
+
 /* index_fill: x, with the slices at `index` along `axis` set to `value` */
 
 OC_API oc_status oc_index_fill(oc_context *context, const DLTensor *x, oc_operand axis,
@@ -148,6 +191,35 @@ OC_API oc_status oc_index_fill_inplace(oc_context *context, const DLTensor *x, o
 OC_API oc_status oc_index_fill_grad(oc_context *context, const DLTensor *x, oc_operand axis,
                                     const DLTensor *index, oc_operand value, const DLTensor *dout,
                                     const DLTensor *dx, const DLTensor *dvalue);
+
+/* index_select: the slices of x at `index`, which has rank 1, along `axis` */
+
+OC_API oc_status oc_index_select(oc_context *context, const DLTensor *x, int64_t axis,
+                                 const DLTensor *index, const DLTensor *out);
+OC_API oc_status oc_index_select_grad(oc_context *context, const DLTensor *x, int64_t axis,
+                                      const DLTensor *index, const DLTensor *dout,
+                                      const DLTensor *dx);
+
+/* gather: the elements of x at `index` along `axis`. The index has the shape of the result, which
+ * is x's on every other axis. */
+
+OC_API oc_status oc_gather(oc_context *context, const DLTensor *x, int64_t axis,
+                           const DLTensor *index, const DLTensor *out);
+OC_API oc_status oc_gather_grad(oc_context *context, const DLTensor *x, int64_t axis,
+                                const DLTensor *index, const DLTensor *dout, const DLTensor *dx);
+
+/* scatter: x, with the elements that gather would take set to those of `src`, which is a number or
+ * has the index's shape. Of several for one place, the last along the axis stays. */
+
+OC_API oc_status oc_scatter(oc_context *context, const DLTensor *x, int64_t axis,
+                            const DLTensor *index, oc_operand src, const DLTensor *out);
+OC_API oc_status oc_scatter_inplace(oc_context *context, const DLTensor *x, int64_t axis,
+                                    const DLTensor *index, oc_operand src);
+
+/* dsrc may be NULL, and must be when src is a number. */
+OC_API oc_status oc_scatter_grad(oc_context *context, const DLTensor *x, int64_t axis,
+                                 const DLTensor *index, oc_operand src, const DLTensor *dout,
+                                 const DLTensor *dx, const DLTensor *dsrc);
 
 /* apply: out[i] = f(x[i])
  *

@@ -1,8 +1,9 @@
 /* libopconform-cuda: the backend for kDLCUDA tensors. Link it beside libopconform.
  *
  * A context belongs to the device that was current when it was created. That device must be current
- * in every call, and hold every tensor. Work is queued on the context's stream. index_fill and its
- * gradient wait for that stream, because they check the indices first; no other call waits.
+ * in every call, and hold every tensor. Work is queued on the context's stream. A call that takes
+ * an index waits for that stream, to refuse a bad one, unless the checks are deferred. So does one
+ * whose axis is a tensor, or whose value is a tensor of another dtype. No other call waits.
  */
 #ifndef OPCONFORM_CUDA_H
 #define OPCONFORM_CUDA_H
@@ -17,6 +18,15 @@ OC_API const oc_backend *oc_backend_cuda(void);
 
 /* Describes the current device, or with OC_ERROR_DEVICE says why there is none. */
 OC_API oc_status oc_cuda_describe_device(char *text, size_t size);
+
+/* With `defer`, a call no longer waits for the check of its index, and so can be part of a graph. A
+ * call with a bad index then returns OC_OK, but still writes nothing. This function itself waits
+ * for the stream; without `defer` it returns what oc_cuda_index_status() would. */
+OC_API oc_status oc_cuda_defer_index_checks(oc_context *context, bool defer);
+
+/* Waits for the stream. If a deferred check has failed since it was last asked, it gives the first
+ * such call's refusal, with the message in oc_context_error(). */
+OC_API oc_status oc_cuda_index_status(oc_context *context);
 
 /* The rest serves opconform_cuda.cuh, which compiles kernels in the caller's own program. Those
  * depend on all that follows, so the library refuses a kernel of a version that it cannot plan for.

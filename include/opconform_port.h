@@ -17,11 +17,13 @@
 extern "C" {
 #endif
 
-#define OC_PORT_VERSION 1
+#define OC_PORT_VERSION 2
 #define OC_PORT_MESSAGE_SIZE 512
 
-/* DLPack's type code for bool (8 bits), which its headers lack before version 0.8. */
+/* DLPack's type codes for bool and two float8s, all of 8 bits, which its older headers lack. */
 #define OC_DL_BOOL 6
+#define OC_DL_FLOAT8_E4M3FN 10
+#define OC_DL_FLOAT8_E5M2 12
 
 typedef enum {
     OC_PORT_OK,
@@ -45,6 +47,7 @@ typedef enum {
     OC_PORT_FLOAT,
     OC_PORT_TENSOR,
     OC_PORT_FUNCTION,
+    OC_PORT_DTYPE, /* From version 2 on. */
 } oc_port_kind;
 
 /* The members that `kind` does not name are zero. */
@@ -55,6 +58,7 @@ typedef struct {
     double real;
     const DLTensor *tensor; /* Always has strides. Its first element is at data + byte_offset. */
     const oc_port_function *function;
+    DLDataType dtype;
 } oc_port_argument;
 
 typedef struct oc_port_call oc_port_call;

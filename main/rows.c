@@ -2,6 +2,7 @@
  *
  *     opconform-rows cover OPERATION    prints a new covering array for each of its forms
  *     opconform-rows calls OPERATION    reads such rows, and prints the arguments of their calls
+ *     opconform-rows signatures         prints every operation's signature, as JSON
  */
 #include "harness/conditions/conjunction.h"
 #include "harness/conditions/covering.h"
@@ -10,12 +11,17 @@
 
 #include <stdlib.h>
 
-static json_t *elements_of(const buffer *b)
+/* Its bytes, in hexadecimal. */
+static json_t *text_of_pattern(const buffer *b)
 {
-    json_t *elements = json_array();
-    for (int64_t i = 0; i < b->contents.count; i++)
-        json_array_append_new(elements, json_integer((json_int_t)buffer_initial(b, i)));
-    return elements;
+    size_t size = (size_t)(b->contents.count * b->type->width);
+    char *text = allocate(2 * size + 1, 1);
+    for (size_t i = 0; i < 2 * size; i++)
+        text[i] =
+            "0123456789abcdef"[((const uint8_t *)b->contents.data)[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    json_t *string = json_stringn_nocheck(text, 2 * size);
+    free(text);
+    return string;
 }
 
 static void require_conditions(const vocabulary *v, const recipe *r, const test_call *c,
@@ -23,8 +29,9 @@ static void require_conditions(const vocabulary *v, const recipe *r, const test_
 {
     condition_row seen = conditions_of_call(v, r->geometry.form, c);
     for (int i = 0; i < v->count; i++) {
-        /* The second call of a tiny target may have no hard element left. */
-        bool may_differ = r->is_contrast && v->conditions[i].aspect == OF_VALUES;
+        /* The second call inverts a mask, and a tiny target may have no hard element left in it. */
+        aspect what = v->conditions[i].aspect;
+        bool may_differ = r->is_contrast && (what == OF_VALUES || what == OF_MASK_DENSITY);
         if (seen.values[i] != r->conditions.values[i] && !may_differ)
             die("the call has value %d of %s, and not %d, in the row %s", seen.values[i],
                 v->conditions[i].name, r->conditions.values[i], line);
@@ -44,7 +51,7 @@ static json_t *call_of(const vocabulary *v, const recipe *r, const char *line)
     require_conditions(v, r, &c, line);
     json_t *call = json_incref(b.json);
     FOR_EACH (each, json_object_get(call, "buffers"))
-        json_object_set_new(each, "pattern", elements_of(&c.buffers[each_index]));
+        json_object_set_new(each, "pattern", text_of_pattern(&c.buffers[each_index]));
     builder_release(&b);
     return call;
 }
@@ -60,10 +67,11 @@ static void print_calls(const vocabulary *v)
         json_t *first = call_of(v, &r, line);
         r.is_contrast = true;
         json_t *entry = json_pack(
-            "{s:s, s:s, s:s, s:b, s:b, s:[o, o]}", "op", v->signature->names[r.geometry.form],
+            "{s:s, s:s, s:s, s:b, s:b, s:b, s:[o, o]}", "op", v->signature->names[r.geometry.form],
             "clause", first_that_holds(&v->clauses, &r.conditions)->text, "level",
             level_names[level_of_row(v, &r.conditions)], "quick", is_quick, "unchanging",
-            first_that_holds(&v->unchanging, &r.conditions) != NULL, "calls", first,
+            first_that_holds(&v->unchanging, &r.conditions) != NULL, "rounded",
+            value_of(v, &r.conditions, OF_TERMS, -1) == ROUNDED_TERMS, "calls", first,
             call_of(v, &r, line));
         json_dumpf(entry, stdout, JSON_COMPACT);
         putchar('\n');
@@ -72,17 +80,44 @@ static void print_calls(const vocabulary *v)
     free(line);
 }
 
+static json_t *describe_signature(const oc_signature *s)
+{
+    static const char *const roles[] = {"data",   "data-or-sign", "data-or-value", "mask",
+                                        "value",  "axis",         "slice-index",   "element-index",
+                                        "source", "dtype",        "function"};
+    json_t *operands = json_array();
+    for (const oc_parameter *o = s->operands; o->name; o++)
+        json_array_append_new(operands,
+                              json_pack("[s, s, s?]", o->name, roles[o->role], o->gradient));
+    return json_pack("{s:[s, s?, s?], s:o, s:b, s:b, s:b, s:b}", "names", s->names[OC_FORM_PLAIN],
+                     s->names[OC_FORM_IN_PLACE], s->names[OC_FORM_GRADIENT], "operands", operands,
+                     "gathers", s->driver == OC_DRIVER_GATHER, "keeps_shape", s->keeps_shape,
+                     "refuses_bool", s->refuses_bool, "gives_bool", s->gives_bool);
+}
+
+static int print_signatures(void)
+{
+    json_t *all = json_array();
+    for (const operation_family *const *each = operations.operations; *each; each++)
+        json_array_append_new(all, describe_signature((*each)->rules.signature));
+    int status = json_dumpf(all, stdout, 0);
+    json_decref(all);
+    return status == 0 ? EXIT_SUCCESS : EXIT_UNUSABLE;
+}
+
 int main(int argc, char **argv)
 {
+    if (argc == 2 && equal(argv[1], "signatures"))
+        return print_signatures();
     const operation_family *family =
-        argc == 3 ? family_of_operation(&operations, argv[2], &(call_form){0}) : NULL;
+        argc == 3 ? family_of_operation(&operations, argv[2], &(oc_form){0}) : NULL;
     if (!family || !(equal(argv[1], "cover") || equal(argv[1], "calls")))
-        die("usage: %s cover|calls OPERATION", argv[0]);
-    const vocabulary *v = vocabulary_of(family->signature);
+        die("usage: %s cover|calls OPERATION, or signatures", argv[0]);
+    const vocabulary *v = vocabulary_of(&family->rules);
     if (equal(argv[1], "calls"))
         print_calls(v);
-    for (call_form form = 0; equal(argv[1], "cover") && form < FORM_COUNT; form++)
-        if (family->signature->names[form])
+    for (oc_form form = 0; equal(argv[1], "cover") && form < OC_FORM_COUNT; form++)
+        if (family->rules.signature->names[form])
             print_covering_array(stdout, v, form);
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_UNUSABLE;
 }

@@ -16,6 +16,7 @@ typedef struct {
     cudaStream_t stream;
     cudaEvent_t start, stop;
     bool plain_blocks; /* Hides apply's kernels from the backend. */
+    bool defers_checks;
 } gpu;
 
 /* The memory functions return only a status, so the reason goes to the worker's log. */
@@ -118,7 +119,10 @@ static oc_port_result run(void *state, oc_port_call *call)
         if (f && f->block == oc_cuda_run_kernel)
             f->block = run_kernel_unseen;
     }
-    return library_port_run(g->context, call);
+    oc_port_result result = library_port_run(g->context, call);
+    return result == OC_PORT_OK && g->defers_checks
+               ? library_port_result(g->context, call, oc_cuda_index_status(g->context))
+               : result;
 }
 
 static void close_gpu(void *state)
@@ -149,6 +153,7 @@ static oc_port_result open_gpu(oc_port_setup *setup, void **state)
 {
     static const char *const index_bits[] = {"auto", "64", NULL};
     static const char *const apply_forms[] = {"kernel", "blocks", NULL};
+    static const char *const index_checks[] = {"immediate", "deferred", NULL};
     if (equal(setup->variant, "emulated"))
         return port_give_up(setup, OC_PORT_UNSUPPORTED, "only `make check` builds it",
                             ", in the build tree");
@@ -156,7 +161,8 @@ static oc_port_result open_gpu(oc_port_setup *setup, void **state)
         return port_give_up(setup, OC_PORT_BROKEN, "it has no variant ", setup->variant);
     int wide = port_choice(setup, "index-bits", index_bits);
     int plain_blocks = port_choice(setup, "apply", apply_forms);
-    if (wide < 0 || plain_blocks < 0)
+    int defers_checks = port_choice(setup, "index-checks", index_checks);
+    if (wide < 0 || plain_blocks < 0 || defers_checks < 0)
         return OC_PORT_BROKEN;
 
     char about[320];
@@ -165,18 +171,20 @@ static oc_port_result open_gpu(oc_port_setup *setup, void **state)
     snprintf(setup->message, sizeof setup->message, "opconform %s, %s", oc_version(), about);
 
     gpu *g = allocate(1, sizeof *g);
-    *g = (gpu){.plain_blocks = plain_blocks};
+    *g = (gpu){.plain_blocks = plain_blocks, .defers_checks = defers_checks};
     cudaError_t error = create_stream(g);
     oc_port_result result =
         error != cudaSuccess ? port_give_up(setup, OC_PORT_BROKEN,
                                             "cannot create a stream: ", cudaGetErrorString(error))
                              : library_port_open(wide ? oc_backend_cuda_wide() : oc_backend_cuda(),
                                                  setup, &g->context);
+    oc_context_set_stream(g->context, g->stream);
+    if (result == OC_PORT_OK && oc_cuda_defer_index_checks(g->context, defers_checks) != OC_OK)
+        result = port_give_up(setup, OC_PORT_BROKEN, oc_context_error(g->context), "");
     if (result != OC_PORT_OK) {
         close_gpu(g);
         return result;
     }
-    oc_context_set_stream(g->context, g->stream);
     *state = g;
     return OC_PORT_OK;
 }

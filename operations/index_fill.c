@@ -1,49 +1,7 @@
 #include "harness/base/random.h"
-#include "operations/binding.h"
-#include "operations/workloads.h"
+#include "operations/rules.h"
 
 #include <stdlib.h>
-
-static const signature declared = {
-    .names = {"index_fill", "index_fill_", "index_fill_grad"},
-    .operands = {{"x", ROLE_DATA, .gradient = "dx"},
-                 {.name = "axis", ROLE_AXIS},
-                 {.name = "index", ROLE_INDEX},
-                 {"value", ROLE_VALUE, .gradient = "dvalue"}},
-    .clauses =
-        (const statement[]){{"form=gradient&value=tensor", "index_fill.grad-value", LEVEL_CORE},
-                            {"form=gradient", "index_fill.grad", LEVEL_CORE},
-                            {"", "index_fill.select", LEVEL_CORE},
-                            {0}},
-    .relies =
-        (const statement[]){
-            {"index.dtype=int32", "index_fill.forms", LEVEL_RFC},
-            {"form!=gradient&value=tensor", "index_fill.forms", LEVEL_RFC},
-            {"dtype!=" FLOAT_DTYPES "&value.type=float", "index_fill.forms", LEVEL_RFC},
-            {"dtype=bool," FLOAT_DTYPES "&value.type=int", "index_fill.forms", LEVEL_RFC},
-            {"dtype!=bool&value.type=bool", "index_fill.forms", LEVEL_RFC},
-            {"form!=gradient&x.values=subnormal", "tensor.subnormal", LEVEL_RFC},
-            {"form!=gradient&value.values=subnormal", "tensor.subnormal", LEVEL_RFC},
-            {"dout.values=subnormal", "tensor.subnormal", LEVEL_RFC},
-            {"form!=gradient&x.values=payload", "index_fill.edge", LEVEL_STRICT},
-            {"dout.values=payload", "index_fill.edge", LEVEL_STRICT},
-            {"value.values=nan,payload", "index_fill.convert", LEVEL_STRICT},
-            {0}},
-    .unchanging =
-        (const statement[]){{.when = "dtype!=" FLOAT_DTYPES "&x.values=zero&value.values=zero"},
-                            {.when = "x.values=lowest&value.values=lowest"},
-                            {.when = "x.values=zero&value.type=int,bool"},
-                            {.when = "dtype=uint8&x.values=extreme&value.values=extreme"},
-                            {0}},
-    .twists = (const twist[]){{"axis", TWIST_RANGE, "index_fill.axis", LEVEL_CORE},
-                              {"index", TWIST_RANGE, "index_fill.bounds", LEVEL_RFC},
-                              {"index", TWIST_RANK, "index_fill.forms", LEVEL_RFC},
-                              {"value", TWIST_RANGE, "index_fill.convert", LEVEL_STRICT},
-                              {"value", TWIST_DTYPE, "index_fill.convert", LEVEL_STRICT},
-                              {"dout", TWIST_SHAPE, "grad.argument", LEVEL_STRICT},
-                              {"dout", TWIST_BITS, "index_fill.edge", LEVEL_STRICT},
-                              {0}},
-};
 
 static const char *const python[] = {
     "def index_fill(x, axis, index, value):\n"
@@ -58,24 +16,6 @@ static const char *const python[] = {
     "    dvalue = dout[filled].sum() if isinstance(value, np.ndarray) else None\n"
     "    return np.where(filled, np.zeros_like(dout), dout), dvalue\n",
 };
-
-/* Binding */
-
-static int run(void *context, oc_port_call *call)
-{
-    const DLTensor *x = tensor_argument(call, 0), *index = tensor_argument(call, 2);
-    oc_operand axis = operand_argument(call, 1), value = operand_argument(call, 3);
-    if (equal(call->operation, "index_fill"))
-        return oc_index_fill(context, x, axis, index, value, output_like(call, 0, x));
-    if (equal(call->operation, "index_fill_"))
-        return oc_index_fill_inplace(context, x, axis, index, value);
-    const DLTensor *dvalue =
-        x && tensor_argument(call, 3) ? call->output(call, 1, x->dtype, 0, NULL) : NULL;
-    return oc_index_fill_grad(context, x, axis, index, value, tensor_argument(call, 4),
-                              output_like(call, 0, x), dvalue);
-}
-
-/* Benchmark */
 
 enum {
     FIRST,
@@ -138,7 +78,7 @@ static int64_t build(builder *b, const workload *w, int64_t bytes)
 
     if (equal(w->operation, "index_fill_grad")) {
         builder_tensor(b, "value", workload_tensor(b, type, 0, NULL, SMALL_VALUES));
-        builder_tensor(b, "dout", workload_tensor(b, type, rank, shape, EXACT_TERMS));
+        builder_tensor(b, "dout", workload_tensor(b, type, rank, shape, SMALL_TERMS));
         builder_output(b, "dx", builder_blank(b, type, rank, shape), RULE_VALUE);
         builder_output(b, "dvalue", builder_blank(b, type, 0, NULL), RULE_VALUE);
         return 2 * traffic_of(x) + traffic_of(index);
@@ -152,40 +92,78 @@ static int64_t build(builder *b, const workload *w, int64_t bytes)
 }
 
 static const workload workloads[] = {
-    {"index_fill", "first-axis-1pc-float32", build, "float32", {FIRST, 1}, false},
-    {"index_fill", "first-axis-25pc-float32", build, "float32", {FIRST, 25}, false},
-    {"index_fill", "first-axis-90pc-float32", build, "float32", {FIRST, 90}, false},
-    {"index_fill", "middle-axis-1pc-float32", build, "float32", {MIDDLE, 1}, false},
-    {"index_fill", "middle-axis-25pc-float32", build, "float32", {MIDDLE, 25}, false},
-    {"index_fill", "middle-axis-90pc-float32", build, "float32", {MIDDLE, 90}, false},
-    {"index_fill", "last-axis-1pc-float32", build, "float32", {LAST, 1}, false},
-    {"index_fill", "last-axis-25pc-float32", build, "float32", {LAST, 25}, true},
-    {"index_fill", "last-axis-90pc-float32", build, "float32", {LAST, 90}, false},
-    {"index_fill", "first-axis-25pc-float16", build, "float16", {FIRST, 25}, false},
-    {"index_fill", "middle-axis-25pc-float16", build, "float16", {MIDDLE, 25}, false},
-    {"index_fill", "last-axis-25pc-float16", build, "float16", {LAST, 25}, false},
-    {"index_fill", "first-axis-25pc-int8", build, "int8", {FIRST, 25}, false},
-    {"index_fill", "middle-axis-25pc-int8", build, "int8", {MIDDLE, 25}, false},
-    {"index_fill", "last-axis-25pc-int8", build, "int8", {LAST, 25}, false},
-    {"index_fill_", "first-axis-1pc-float32", build, "float32", {FIRST, 1}, false},
-    {"index_fill_", "first-axis-25pc-float32", build, "float32", {FIRST, 25}, false},
-    {"index_fill_", "first-axis-90pc-float32", build, "float32", {FIRST, 90}, false},
-    {"index_fill_", "middle-axis-1pc-float32", build, "float32", {MIDDLE, 1}, false},
-    {"index_fill_", "middle-axis-25pc-float32", build, "float32", {MIDDLE, 25}, false},
-    {"index_fill_", "middle-axis-90pc-float32", build, "float32", {MIDDLE, 90}, false},
-    {"index_fill_", "last-axis-1pc-float32", build, "float32", {LAST, 1}, false},
-    {"index_fill_", "last-axis-25pc-float32", build, "float32", {LAST, 25}, false},
-    {"index_fill_", "last-axis-90pc-float32", build, "float32", {LAST, 90}, false},
-    {"index_fill_", "first-axis-25pc-float16", build, "float16", {FIRST, 25}, false},
-    {"index_fill_", "middle-axis-25pc-float16", build, "float16", {MIDDLE, 25}, false},
-    {"index_fill_", "last-axis-25pc-float16", build, "float16", {LAST, 25}, false},
-    {"index_fill_", "first-axis-25pc-int8", build, "int8", {FIRST, 25}, false},
-    {"index_fill_", "middle-axis-25pc-int8", build, "int8", {MIDDLE, 25}, false},
-    {"index_fill_", "last-axis-25pc-int8", build, "int8", {LAST, 25}, false},
-    {"index_fill_grad", "first-axis-25pc-float32", build, "float32", {FIRST, 25}, false},
-    {"index_fill_grad", "middle-axis-25pc-float32", build, "float32", {MIDDLE, 25}, false},
-    {"index_fill_grad", "last-axis-25pc-float32", build, "float32", {LAST, 25}, false},
+    {"index_fill", "first-axis-1pc-float32", build, "float32", .parameters = {FIRST, 1}},
+    {"index_fill", "first-axis-25pc-float32", build, "float32", .parameters = {FIRST, 25}},
+    {"index_fill", "first-axis-90pc-float32", build, "float32", .parameters = {FIRST, 90}},
+    {"index_fill", "middle-axis-1pc-float32", build, "float32", .parameters = {MIDDLE, 1}},
+    {"index_fill", "middle-axis-25pc-float32", build, "float32", .parameters = {MIDDLE, 25}},
+    {"index_fill", "middle-axis-90pc-float32", build, "float32", .parameters = {MIDDLE, 90}},
+    {"index_fill", "last-axis-1pc-float32", build, "float32", .parameters = {LAST, 1}},
+    {"index_fill", "last-axis-25pc-float32", build, "float32", .parameters = {LAST, 25},
+     .swept = true},
+    {"index_fill", "last-axis-90pc-float32", build, "float32", .parameters = {LAST, 90}},
+    {"index_fill", "first-axis-25pc-float16", build, "float16", .parameters = {FIRST, 25}},
+    {"index_fill", "middle-axis-25pc-float16", build, "float16", .parameters = {MIDDLE, 25}},
+    {"index_fill", "last-axis-25pc-float16", build, "float16", .parameters = {LAST, 25}},
+    {"index_fill", "first-axis-25pc-int8", build, "int8", .parameters = {FIRST, 25}},
+    {"index_fill", "middle-axis-25pc-int8", build, "int8", .parameters = {MIDDLE, 25}},
+    {"index_fill", "last-axis-25pc-int8", build, "int8", .parameters = {LAST, 25}},
+    {"index_fill_", "first-axis-1pc-float32", build, "float32", .parameters = {FIRST, 1}},
+    {"index_fill_", "first-axis-25pc-float32", build, "float32", .parameters = {FIRST, 25}},
+    {"index_fill_", "first-axis-90pc-float32", build, "float32", .parameters = {FIRST, 90}},
+    {"index_fill_", "middle-axis-1pc-float32", build, "float32", .parameters = {MIDDLE, 1}},
+    {"index_fill_", "middle-axis-25pc-float32", build, "float32", .parameters = {MIDDLE, 25}},
+    {"index_fill_", "middle-axis-90pc-float32", build, "float32", .parameters = {MIDDLE, 90}},
+    {"index_fill_", "last-axis-1pc-float32", build, "float32", .parameters = {LAST, 1}},
+    {"index_fill_", "last-axis-25pc-float32", build, "float32", .parameters = {LAST, 25}},
+    {"index_fill_", "last-axis-90pc-float32", build, "float32", .parameters = {LAST, 90}},
+    {"index_fill_", "first-axis-25pc-float16", build, "float16", .parameters = {FIRST, 25}},
+    {"index_fill_", "middle-axis-25pc-float16", build, "float16", .parameters = {MIDDLE, 25}},
+    {"index_fill_", "last-axis-25pc-float16", build, "float16", .parameters = {LAST, 25}},
+    {"index_fill_", "first-axis-25pc-int8", build, "int8", .parameters = {FIRST, 25}},
+    {"index_fill_", "middle-axis-25pc-int8", build, "int8", .parameters = {MIDDLE, 25}},
+    {"index_fill_", "last-axis-25pc-int8", build, "int8", .parameters = {LAST, 25}},
+    {"index_fill_grad", "first-axis-25pc-float32", build, "float32", .parameters = {FIRST, 25}},
+    {"index_fill_grad", "middle-axis-25pc-float32", build, "float32", .parameters = {MIDDLE, 25}},
+    {"index_fill_grad", "last-axis-25pc-float32", build, "float32", .parameters = {LAST, 25}},
     {0},
 };
 
-const operation_family index_fill_operation = {&declared, python, workloads, run};
+const operation_family index_fill_operation = {
+    .rules =
+        {
+            &oc_index_fill_signature,
+            .clauses =
+                STATEMENTS({"form=gradient&value=tensor", "index_fill.grad-value", LEVEL_CORE},
+                           {"form=gradient", "index_fill.grad", LEVEL_CORE},
+                           {"", "index_fill.select", LEVEL_CORE}),
+            .relies = STATEMENTS(
+                {"index.dtype=int32", "index_fill.forms", LEVEL_RFC},
+                {"index=list", "index_fill.forms", LEVEL_RFC},
+                {"form!=gradient&value=tensor", "index_fill.forms", LEVEL_RFC},
+                {"dtype!=" FLOAT_DTYPES "&value.type=float", "index_fill.forms", LEVEL_RFC},
+                {"dtype=bool," FLOAT_DTYPES "&value.type=int", "index_fill.forms", LEVEL_RFC},
+                {"dtype!=bool&value.type=bool", "index_fill.forms", LEVEL_RFC},
+                {"form!=gradient&x.values=subnormal", "tensor.subnormal", LEVEL_RFC},
+                {"form!=gradient&value.values=subnormal", "tensor.subnormal", LEVEL_RFC},
+                {"dout.values=subnormal", "tensor.subnormal", LEVEL_RFC},
+                {"form!=gradient&x.values=payload", "index_fill.edge", LEVEL_STRICT},
+                {"dout.values=payload", "index_fill.edge", LEVEL_STRICT},
+                {"value.values=nan,payload", "index_fill.convert", LEVEL_STRICT}),
+            .unchanging =
+                STATEMENTS({.when = "dtype!=" FLOAT_DTYPES "&x.values=zero&value.values=zero"},
+                           {.when = "x.values=lowest&value.values=lowest"},
+                           {.when = "x.values=zero&value.type=int,bool"},
+                           {.when = "dtype=uint8&x.values=extreme&value.values=extreme"}),
+            .twists = TWISTS({"axis", TWIST_RANGE, "index_fill.axis", LEVEL_CORE},
+                             {"index", TWIST_RANGE, "index_fill.bounds", LEVEL_RFC},
+                             {"index", TWIST_RANK, "index_fill.forms", LEVEL_RFC},
+                             {"value", TWIST_RANGE, "index_fill.convert", LEVEL_STRICT},
+                             {"value", TWIST_DTYPE, "index_fill.convert", LEVEL_STRICT},
+                             {"dout", TWIST_SHAPE, "grad.argument", LEVEL_STRICT},
+                             {"dout", TWIST_BITS, "index_fill.edge", LEVEL_STRICT}),
+        },
+    .python = python,
+    .workloads = workloads,
+    .is_in_edition_1 = true,
+};

@@ -1,5 +1,6 @@
 #include "operations/library_port.h"
 
+#include "operations/binding.h"
 #include "operations/operations.h"
 
 #include <stdlib.h>
@@ -48,13 +49,17 @@ oc_port_result library_port_open(const oc_backend *backend, oc_port_setup *setup
 
 oc_port_result library_port_run(void *state, oc_port_call *call)
 {
-    const operation_family *family =
-        family_of_operation(&operations, call->operation, &(call_form){0});
+    oc_form form;
+    const operation_family *family = family_of_operation(&operations, call->operation, &form);
     if (!family) {
         snprintf(call->message, sizeof call->message, "there is no operation %s", call->operation);
         return OC_PORT_UNSUPPORTED;
     }
-    oc_status status = family->run(state, call);
+    return library_port_result(state, call, bind_call(state, family->rules.signature, form, call));
+}
+
+oc_port_result library_port_result(void *state, oc_port_call *call, oc_status status)
+{
     if (status == OC_OK)
         return OC_PORT_OK;
     snprintf(call->message, sizeof call->message, "%s", oc_context_error(state));

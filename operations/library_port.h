@@ -10,6 +10,7 @@ extern const oc_port reference_port, cpu_port;
 /* The parts of a port whose state is an oc_context, for a backend that lives elsewhere. */
 oc_port_result library_port_open(const oc_backend *backend, oc_port_setup *setup, void **state);
 oc_port_result library_port_run(void *state, oc_port_call *call);
+oc_port_result library_port_result(void *state, oc_port_call *call, oc_status status);
 void library_port_close(void *state);
 
 /* For open(): sets the message to `why` and `what`, and returns `result`. */

@@ -1,4 +1,4 @@
-/* The table of operations. A new one adds its own file, and a line to table.c. */
+/* The table of operations, in the order of core/operations.h. */
 #ifndef OPERATIONS_OPERATIONS_H
 #define OPERATIONS_OPERATIONS_H
 

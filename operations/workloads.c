@@ -13,7 +13,8 @@ view workload_tensor(builder *b, const element_type *type, int rank, const int64
         uint64_t draw = random_next(&state);
         int64_t size =
             values == SMALL_VALUES ? 1 + (int64_t)(draw / 2 % 40) : (int64_t)(draw / 2 % 2);
-        bits[i] = element_from_integer(type, draw % 2 ? -size : size);
+        bits[i] = type->code == OC_DL_BOOL ? draw % 2
+                                           : element_from_integer(type, draw % 2 ? -size : size);
     }
     int64_t count = reshaped((view){0}, rank, shape).count;
     view whole = builder_buffer(b, type, count, bits, WORKLOAD_PERIOD);
@@ -27,13 +28,6 @@ void workload_matrix(const element_type *type, int64_t bytes, int64_t shape[2])
     for (shape[1] = 1; shape[1] * shape[1] < count;)
         shape[1] *= 2;
     shape[0] = count / shape[1];
-}
-
-view transposed(view matrix)
-{
-    matrix.strides[0] = 1;
-    matrix.strides[1] = matrix.shape[0];
-    return matrix;
 }
 
 int64_t traffic_of(view v)

@@ -3,9 +3,10 @@
 
 /* apply.order: once for each element, in row-major order, up to the first failure.
  * The block form gets blocks of one element. */
-oc_status oc_reference_apply(oc_context *context, const oc_view *x, const oc_function *f,
-                             const oc_view *out)
+static oc_status call_in_order(oc_context *context, const oc_call *call)
 {
+    const oc_view *x = oc_call_x(call), *out = &call->out;
+    const oc_function *f = &call->function;
     for (position p = first_position(x); !p.done; advance(&p, x)) {
         oc_element result = {.u64 = 0};
         int status = f->element ? f->element(address(x, &p), &result, f->user)
@@ -17,3 +18,5 @@ oc_status oc_reference_apply(oc_context *context, const oc_view *x, const oc_fun
     }
     return OC_OK;
 }
+
+const oc_reference_operation oc_reference_apply = {.forward = call_in_order};

@@ -3,5 +3,6 @@ noinst_LTLIBRARIES += libreference.la
 libinternal_la_LIBADD += libreference.la
 libreference_la_CFLAGS = $(AM_CFLAGS) -fno-tree-vectorize
 libreference_la_SOURCES = \
-	reference/apply.c reference/backend.c reference/copysign.c reference/exact_sum.c \
-	reference/exact_sum.h reference/index_fill.c reference/position.h reference/reference.h
+	reference/apply.c reference/astype.c reference/backend.c reference/exact_sum.c \
+	reference/exact_sum.h reference/indexing.c reference/position.h reference/reference.h \
+	reference/selects.c reference/signs.c

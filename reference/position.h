@@ -46,4 +46,10 @@ static inline void set(const oc_view *view, const position *p, uint64_t bits)
     oc_store_bits(address(view, p), view->dtype->width, bits);
 }
 
+static inline void copy_elements(const oc_view *from, const oc_view *to)
+{
+    for (position p = first_position(to); !p.done; advance(&p, to))
+        set(to, &p, get(from, &p));
+}
+
 #endif

@@ -4,17 +4,22 @@
 
 #include "core/context.h"
 
-oc_status oc_reference_copysign(oc_context *context, const oc_view *x, const oc_view *y,
-                                bool negative, const oc_view *out);
-oc_status oc_reference_copysign_grad(oc_context *context, const oc_view *x, const oc_view *y,
-                                     bool negative, const oc_view *dout, const oc_view *dx);
-oc_status oc_reference_index_fill(oc_context *context, const oc_view *x,
-                                  const oc_selection *selection, uint64_t value_bits,
-                                  const oc_view *out);
-oc_status oc_reference_index_fill_grad(oc_context *context, const oc_view *dout,
-                                       const oc_selection *selection, const oc_view *dx,
-                                       const oc_view *dvalue);
-oc_status oc_reference_apply(oc_context *context, const oc_view *x, const oc_function *f,
-                             const oc_view *out);
+/* The elements that line up at one position of the result. */
+typedef struct {
+    const oc_dtype *dtype, *result_dtype;
+    uint64_t operands[OC_MOST_OPERANDS], dout;
+} oc_elements;
+
+typedef uint64_t oc_element_rule(const oc_elements *given);
+
+typedef struct {
+    /* Either an element of the result, and a term of each gradient, */
+    oc_element_rule *result, *terms[OC_MOST_GRADIENTS];
+    /* or the whole call. */
+    oc_kernel *forward, *gradient;
+} oc_reference_operation;
+
+#define OC_DECLARE_REFERENCE(name) extern const oc_reference_operation oc_reference_##name;
+OC_OPERATIONS(OC_DECLARE_REFERENCE)
 
 #endif

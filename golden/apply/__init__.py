@@ -1,14 +1,15 @@
 """apply and apply_."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from golden.apply import conventions, model, order, pure
+from golden.apply import model, order, pure
 from golden.call import Call
 from golden.case import Case
+from golden.model import Arguments
+from golden.tensor import Tensor
 
 
 def cases() -> Iterator[Case]:
@@ -19,15 +20,14 @@ def cases() -> Iterator[Case]:
         yield from order.cases(operation)
 
 
-def added_cases() -> Iterator[Case]:
-    return conventions.cases()
-
-
-def model_call(operation: str, arguments: Mapping[str, Any]) -> Call:
-    rule = model.apply_in_order if arguments["f"].name == "previous" else model.apply
-    call = rule(operation, arguments["x"], arguments["f"])
+def _call(form: str, arguments: Arguments, rule: str = "", into: Sequence[Tensor] = ()) -> Call:
+    apply = model.apply_in_order if arguments["f"].name == "previous" else model.apply
+    call = apply(form, arguments["x"], arguments["f"])
     out = call.outputs[0].expected
     keeps_minus_zero = out.dtype.is_float and np.any(out.bits == np.uint64(out.dtype.sign))
     if keeps_minus_zero and arguments["f"].name == "identity":
         return replace(call, relies=call.relies | {"apply.exact"})
     return call
+
+
+MODELS = {"apply": _call}

@@ -1,11 +1,12 @@
 """copysign, copysign_ and copysign_grad."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from golden.call import Call
 from golden.case import Case
-from golden.copysign import conventions, gradient, long_sums, model, shortcuts, tensors, values
+from golden.copysign import gradient, long_sums, model, shortcuts, tensors, values
+from golden.model import Arguments
+from golden.tensor import Tensor
 
 
 def cases() -> Iterator[Case]:
@@ -18,11 +19,10 @@ def cases() -> Iterator[Case]:
     yield from shortcuts.cases()
 
 
-def added_cases() -> Iterator[Case]:
-    return conventions.cases()
+def _call(form: str, arguments: Arguments, rule: str = "", into: Sequence[Tensor] = ()) -> Call:
+    if form == "copysign_grad":
+        return model.copysign_grad(**arguments, rule=rule or "value", into=into)
+    return model.copysign(form, **arguments, into=into)
 
 
-def model_call(operation: str, arguments: Mapping[str, Any]) -> Call:
-    if operation == "copysign_grad":
-        return model.copysign_grad(**arguments)
-    return model.copysign(operation, **arguments)
+MODELS = {"copysign": _call}

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from golden import data, sums
-from golden.call import Call, Expected, enlarged, fresh, keeping_results, make_call
+from golden import data
+from golden.call import Call, Expected, make_call
 from golden.case import Case, case
-from golden.copysign.model import copysign, copysign_grad
+from golden.copysign.model import copysign
 from golden.copysign.operands import NUMBERS, pair
 from golden.dtypes import (
     ALL,
@@ -18,7 +18,6 @@ from golden.dtypes import (
     BOOL,
     FLOAT32,
     FLOATS,
-    INT8,
     SIGNED,
     UINT8,
     Bits,
@@ -26,8 +25,8 @@ from golden.dtypes import (
     Flags,
     Number,
 )
-from golden.sweeps import PAST_2_31
-from golden.tensor import Tensor, dense, literal, ordinary, repeating
+from golden.operation import Operation
+from golden.tensor import Tensor, literal, ordinary, repeating
 
 # Two whole vectors of any width, and a tail that meets each kind of y.
 LENGTH = 2 * 64 + 15
@@ -85,34 +84,10 @@ def _promotions(operation: str) -> Iterator[Case]:
             yield case("tensor.promoted", dtype, name, *_promoted(operation, dtype, NUMBERS[name]))
 
 
-def _later_calls() -> Iterator[Case]:
-    for dtype, count in itertools.product(FLOATS, (7, 70001)):
-        pairs = [pair(dtype, (count,), (count,), seed) for seed in "abc"]
-        calls = [copysign("copysign", *each) for each in pairs]
-        yield case("tensor.stateless", dtype, f"results-stay-{count}", *keeping_results(calls))
-        douts = [sums.addends(dtype, (count,), 1, seed) for seed in "abc"]
-        calls = [copysign_grad(*each, dout) for each, dout in zip(pairs, douts, strict=True)]
-        yield case("tensor.stateless", dtype, f"results-stay-{count}", *keeping_results(calls))
-
-
-def cases() -> Iterator[Case]:
+def cases(_: Operation) -> Iterator[Case]:
     for operation in ("copysign", "copysign_"):
         yield from _promotions(operation)
         for dtype in FLOATS:
             x = ordinary(dtype, (67,), "x")
             calls = [copysign(operation, x, flag) for flag in (False, True)]
             yield case("copysign.bool", dtype, "false-and-true", *calls)
-            fragile = repeating(dtype, (3, 67), data.fragile(dtype))
-            calls = [copysign(operation, fragile, literal(dtype, [sign], ())) for sign in (1, -1)]
-            yield case("tensor.payload", dtype, "either-sign", *calls)
-        call = copysign(operation, ordinary(INT8, (1, data.PERIOD), "x"), -1)
-        yield case("tensor.size", INT8, "past-2^31-elements", enlarged(call, PAST_2_31))
-    for dtype in ALL:
-        x = dense(dtype, data.ordinary(dtype, 67, "x"))
-        yield case(
-            "tensor.fresh",
-            dtype,
-            "own-signs",
-            fresh(copysign("copysign", x, replace(x, buffer=replace(x.buffer)))),
-        )
-    yield from _later_calls()

@@ -125,8 +125,7 @@ def copysign_grad(
     if terms.size == x.count:
         results = [Expected("dx", dtype, terms.reshape(x.shape), rule, ("x", "y", "dout"))]
     else:
-        add = sums.bounded if rule == "sum" else sums.exact
-        results = [add("dx", dtype, sums.as_rows(terms, x.shape), x.shape)]
+        results = [sums.total(rule)("dx", dtype, sums.as_rows(terms, x.shape), x.shape)]
     if isinstance(y, Tensor):
         results.append(Expected("dy", dtype, np.zeros(y.shape, np.uint64), "value", ("y",)))
     return make_call("copysign_grad", arguments, results, relies, into)

@@ -137,6 +137,5 @@ def index_fill_grad(
     dx = np.where(filled, np.uint64(0), bits)
     results = [Expected("dx", dtype, dx, "bits" if rule == "bits" else "value", ("dout",))]
     if isinstance(fill.value, Tensor):
-        add = sums.bounded if rule == "sum" else sums.exact
-        results.append(add("dvalue", dtype, bits[filled].reshape(1, -1), ()))
+        results.append(sums.total(rule)("dvalue", dtype, bits[filled].reshape(1, -1), ()))
     return make_call("index_fill_grad", arguments, results, relies, into)

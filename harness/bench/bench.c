@@ -2,6 +2,7 @@
 #include "harness/base/output.h"
 #include "harness/bench/measure.h"
 #include "harness/command/commands.h"
+#include "harness/command/scope.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -153,6 +154,24 @@ static const char *choose_limit(const test_bench *bench, const port_settings *se
     return limit ? limit : "limit";
 }
 
+static void keep_to_scope(bench_run *run, const operation_table *table, port *p)
+{
+    json_t *operations = json_object();
+    for (size_t i = 0; i < run->task_count; i++)
+        json_object_set(operations, run->tasks[i].workload->operation, json_true());
+    if (keeps_to_first_operations(p, run->options, table, operations)) {
+        size_t kept = 0;
+        for (const task *t = run->tasks; t < run->tasks + run->task_count; t++)
+            if (is_later_operation(table, t->workload->operation))
+                free(t->name);
+            else
+                run->tasks[kept++] = *t;
+        print_later_operations_left_out(stdout, run->task_count - kept, "workload");
+        run->task_count = kept;
+    }
+    json_decref(operations);
+}
+
 static void open_ports(bench_run *run, test_bench *bench, const port_settings *settings,
                        const port_settings *plain)
 {
@@ -165,6 +184,7 @@ static void open_ports(bench_run *run, test_bench *bench, const port_settings *s
             die("%s is emulated, so its timings would mean nothing", name);
         json_object_set_new(json_object_get(run->document, "ports"), name,
                             json_string(text_at(facts, "message")));
+        keep_to_scope(run, bench->table, p);
         port_pause(p);
     }
     const char *limit = choose_limit(bench, settings);

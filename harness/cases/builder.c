@@ -65,9 +65,11 @@ void builder_grow(builder *b, int number, int64_t length)
 void builder_set_element(builder *b, const view *v, int64_t position, uint64_t bits)
 {
     const json_t *entry = json_array_get(json_object_get(b->json, "buffers"), (size_t)v->buffer);
-    int64_t start = json_integer_value(json_array_get(json_object_get(entry, "pattern"), 0));
+    const json_t *range = json_object_get(entry, "pattern");
+    int64_t start = json_integer_value(json_array_get(range, 0));
     element_store(v->type, b->patterns.by_width[v->type->width].data,
-                  start + view_offset(v, position), bits);
+                  start + view_offset(v, position) % json_integer_value(json_array_get(range, 1)),
+                  bits);
 }
 
 view reshaped(view v, int rank, const int64_t shape[])
@@ -126,6 +128,16 @@ json_t *builder_float(builder *b, const char *name, double value)
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     return add_argument(b, name, "float", "bits", formatted("%016" PRIx64, bits));
+}
+
+json_t *builder_dtype(builder *b, const char *name, const element_type *type)
+{
+    return add_argument(b, name, "dtype", "value", json_string(type->name));
+}
+
+json_t *builder_list(builder *b, const char *name, json_t *integers)
+{
+    return add_argument(b, name, "list", "value", integers);
 }
 
 json_t *builder_function(builder *b, const char *name, const char *function, const char *form)

@@ -26,7 +26,7 @@ view builder_buffer(builder *b, const element_type *type, int64_t length, const 
 /* Makes a buffer at least that long. */
 void builder_grow(builder *b, int number, int64_t length);
 
-/* Of a view whose buffer's pattern is spelled out whole. */
+/* Changes the buffer's pattern, and so every element that repeats this one. */
 void builder_set_element(builder *b, const view *v, int64_t position, uint64_t bits);
 
 /* The same first element, with a row-major shape. */
@@ -40,6 +40,8 @@ json_t *builder_tensor(builder *b, const char *name, view v);
 json_t *builder_int(builder *b, const char *name, int64_t value);
 json_t *builder_bool(builder *b, const char *name, bool value);
 json_t *builder_float(builder *b, const char *name, double value);
+json_t *builder_dtype(builder *b, const char *name, const element_type *type);
+json_t *builder_list(builder *b, const char *name, json_t *integers); /* Takes them. */
 json_t *builder_function(builder *b, const char *name, const char *function, const char *form);
 
 /* An output. It holds "any" until builder_expect() gives it contents, and then follows `rule`.

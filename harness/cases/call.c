@@ -59,13 +59,3 @@ int64_t view_offset(const view *v, int64_t position)
         offset += coordinates[axis] * v->strides[axis];
     return offset;
 }
-
-int64_t view_row_length(const view *v)
-{
-    return view_is_dense(v) ? v->count : v->shape[v->rank - 1];
-}
-
-int64_t view_row_stride(const view *v)
-{
-    return view_is_dense(v) ? 1 : v->strides[v->rank - 1];
-}

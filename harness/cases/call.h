@@ -62,6 +62,7 @@ typedef enum {
     ARGUMENT_FUNCTION,
     ARGUMENT_LIST,
     ARGUMENT_TUPLE,
+    ARGUMENT_DTYPE,
 } argument_kind;
 
 typedef struct {
@@ -95,7 +96,9 @@ typedef struct {
     comparison_rule rule;
     view place;
     bit_pattern expected; /* Row-major. Absent under RULE_ANY and RULE_UNCHANGED. */
-    bool has_digest;      /* In place of `expected`, which would be long. */
+    bit_pattern
+        others; /* Optional: whole results, one after another. Any of them may supply an element. */
+    bool has_digest; /* In place of `expected`, which would be long. */
     uint64_t digest;
     bit_pattern
         tolerances; /* Under RULE_SUM, three float64 for each element: high, low and bound. */
@@ -143,9 +146,5 @@ bool view_is_dense(const view *v);
 /* The offset in its buffer, and the coordinates, of the element at a row-major position. */
 int64_t view_offset(const view *v, int64_t position);
 void view_coordinates(const view *v, int64_t position, int64_t coordinates[]);
-
-/* The view is a series of rows of this length, each with this stride. */
-int64_t view_row_length(const view *v);
-int64_t view_row_stride(const view *v);
 
 #endif

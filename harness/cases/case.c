@@ -39,10 +39,10 @@ void case_get_call(const test_case *t, const json_t *calls, size_t position, tes
 
 static void find_conditions(test_case *t, const test_call *first, const operation_table *table)
 {
-    call_form form;
+    oc_form form;
     const operation_family *family = table ? family_of_operation(table, t->operation, &form) : NULL;
     if (family) {
-        t->vocabulary = vocabulary_of(family->signature);
+        t->vocabulary = vocabulary_of(&family->rules);
         t->conditions = conditions_of_call(t->vocabulary, form, first);
     }
 }

@@ -12,15 +12,18 @@ enum {
 
 typedef struct {
     char *path;
-    store *store; /* NULL until it is opened. */
-    char *text;   /* Its index, if that is not parsed. */
-    size_t text_size;
-    pools patterns; /* Read as calls are parsed, in blocks. */
+    store *store;   /* NULL until it is opened. */
+    pools patterns; /* Read in blocks, as calls are parsed. So is an index that is not parsed whole.
+                     */
     bool *has_block[9];
 } case_file;
 
-/* With `parses`, store_index() has the index. Else `text` has. */
+/* With `parses`, store_index() has the index. */
 void case_file_open(case_file *file, bool parses);
+
+/* The text of the index, of which that range has been read. NULL if it is shorter. */
+const char *case_file_text(case_file *file, size_t start, size_t length);
+
 void case_file_release(case_file *file);
 
 #endif

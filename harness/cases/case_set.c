@@ -122,8 +122,8 @@ void case_set_read(const case_set *set, const test_case *t)
     if (!file->store)
         case_file_open(file, false);
     test_case *own = &set->cases[t - set->cases];
-    own->text = file->text;
-    if (t->start > file->text_size || t->length > file->text_size - t->start)
+    own->text = case_file_text(file, t->start, t->length);
+    if (!t->text)
         die("%s is shorter than the catalogue says; install the golden set again", t->path);
     problem p;
     if (!case_examine(own, set->table, &p))

@@ -62,6 +62,9 @@ void describe_argument(FILE *stream, const test_call *c, const argument *a, int6
             fprintf(stream, " at call %" PRId64, integer_at(a->json, "parameter"));
         fprintf(stream, " (%s form)", text_at(a->json, "form"));
         break;
+    case ARGUMENT_DTYPE:
+        fprintf(stream, "\"%s\"", text_at(a->json, "value"));
+        break;
     default:
         fputc(a->kind == ARGUMENT_LIST ? '[' : '(', stream);
         FOR_EACH (item, json_object_get(a->json, "value"))

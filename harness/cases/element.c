@@ -7,10 +7,19 @@
 #include <stdlib.h>
 
 static const element_type types[] = {
-    {"bool", OC_DL_BOOL, 1, 0},   {"uint8", kDLUInt, 1, 0},        {"int8", kDLInt, 1, 0},
-    {"int16", kDLInt, 2, 0},      {"int32", kDLInt, 4, 0},         {"int64", kDLInt, 8, 0},
-    {"float16", kDLFloat, 2, 10}, {"bfloat16", kDLBfloat, 2, 7},   {"float32", kDLFloat, 4, 23},
-    {"float64", kDLFloat, 8, 52}, {"complex64", kDLComplex, 8, 0},
+    {"bool", OC_DL_BOOL, 1, 0},
+    {"uint8", kDLUInt, 1, 0},
+    {"int8", kDLInt, 1, 0},
+    {"int16", kDLInt, 2, 0},
+    {"int32", kDLInt, 4, 0},
+    {"int64", kDLInt, 8, 0},
+    {"float16", kDLFloat, 2, 10},
+    {"bfloat16", kDLBfloat, 2, 7},
+    {"float32", kDLFloat, 4, 23},
+    {"float64", kDLFloat, 8, 52},
+    {"complex64", kDLComplex, 8, 0},
+    {"float8_e4m3fn", OC_DL_FLOAT8_E4M3FN, 1, 3},
+    {"float8_e5m2", OC_DL_FLOAT8_E5M2, 1, 2},
 };
 
 const element_type *element_type_named(const char *name)
@@ -34,37 +43,6 @@ DLDataType element_dlpack(const element_type *type)
     return (DLDataType){type->code, (uint8_t)(8 * type->width), 1};
 }
 
-uint64_t element_load(const element_type *type, const void *array, int64_t position)
-{
-    switch (type->width) {
-    case 1:
-        return ((const uint8_t *)array)[position];
-    case 2:
-        return ((const uint16_t *)array)[position];
-    case 4:
-        return ((const uint32_t *)array)[position];
-    default:
-        return ((const uint64_t *)array)[position];
-    }
-}
-
-void element_store(const element_type *type, void *array, int64_t position, uint64_t bits)
-{
-    switch (type->width) {
-    case 1:
-        ((uint8_t *)array)[position] = (uint8_t)bits;
-        break;
-    case 2:
-        ((uint16_t *)array)[position] = (uint16_t)bits;
-        break;
-    case 4:
-        ((uint32_t *)array)[position] = (uint32_t)bits;
-        break;
-    default:
-        ((uint64_t *)array)[position] = bits;
-    }
-}
-
 uint64_t element_sign_bit(const element_type *type)
 {
     return UINT64_C(1) << (8 * type->width - 1);
@@ -75,10 +53,16 @@ static int largest_exponent_field(const element_type *type)
     return (int)((element_sign_bit(type) - 1) >> type->fraction_bits);
 }
 
+uint64_t element_overflow(const element_type *type)
+{
+    return element_sign_bit(type) -
+           (element_has_infinity(type) ? UINT64_C(1) << type->fraction_bits : 1);
+}
+
 bool element_is_nan(const element_type *type, uint64_t bits)
 {
-    uint64_t sign = element_sign_bit(type);
-    return type->fraction_bits && (bits & ~sign) > sign - (UINT64_C(1) << type->fraction_bits);
+    return type->fraction_bits &&
+           (bits & ~element_sign_bit(type)) >= element_overflow(type) + element_has_infinity(type);
 }
 
 double element_real(const element_type *type, uint64_t bits)
@@ -86,9 +70,10 @@ double element_real(const element_type *type, uint64_t bits)
     uint64_t sign = element_sign_bit(type), one = UINT64_C(1) << type->fraction_bits;
     int field = (int)((bits & ~sign) >> type->fraction_bits), top = largest_exponent_field(type);
     uint64_t fraction = bits & (one - 1);
-    double magnitude = field == top ? (fraction ? NAN : INFINITY)
-                                    : ldexp((double)(fraction | (field ? one : 0)),
-                                            (field ? field : 1) - top / 2 - type->fraction_bits);
+    double magnitude = (bits & ~sign) >= element_overflow(type)
+                           ? (fraction ? NAN : INFINITY)
+                           : ldexp((double)(fraction | (field ? one : 0)),
+                                   (field ? field : 1) - top / 2 - type->fraction_bits);
     return copysign(magnitude, bits & sign ? -1 : 1);
 }
 

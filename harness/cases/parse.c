@@ -12,7 +12,7 @@ const char *const rule_names[] = {"bits", "signed",    "value", "sum",
 static const char *const source_names[] = {"result", "argument", "memory", NULL};
 static const char *const expectation_names[] = {"result", "refusal", "failure", "harmless", NULL};
 static const char *const kind_names[] = {"none",     "bool", "int",   "float", "tensor",
-                                         "function", "list", "tuple", NULL};
+                                         "function", "list", "tuple", "dtype", NULL};
 
 typedef struct {
     test_call *call;
@@ -178,6 +178,9 @@ static bool parse_argument(const parser *in, const json_t *json, argument *a)
     case ARGUMENT_FUNCTION:
         return parse_name(in, json, "function", &text) &&
                parse_choice(in, json, "form", forms) >= 0;
+    case ARGUMENT_DTYPE:
+        return element_type_named(text_of(value)) ||
+               REJECT(in->problem, "%s is the unknown dtype \"%s\"", a->name, text_of(value));
     default:
         return is_integer_list(value) || REJECT(in->problem, "%s needs a list of ints", a->name);
     }
@@ -229,6 +232,7 @@ void call_adopt_dtype(test_call *c, output *o, const char *dtype)
     b->type = o->place.type = element_type_named(dtype);
     b->length = 8 * larger(1, o->place.count) / b->type->width;
     o->has_digest = false;
+    o->others = (bit_pattern){0};
     o->expected = expected_in_dtype(c, o, b->type);
 }
 
@@ -242,7 +246,7 @@ static bool parse_output(const parser *in, const json_t *json, output *o)
     o->json = json;
     o->rule = (comparison_rule)rule;
     o->source = (output_source)source;
-    o->expected = o->tolerances = (bit_pattern){0};
+    o->expected = o->others = o->tolerances = (bit_pattern){0};
     o->has_digest = o->rule <= RULE_VALUE && json_object_get(json, "digest");
     int64_t of = integer_at(json, "argument"), count = o->place.count;
     if (o->source == FROM_ARGUMENT && (of < 0 || of >= in->call->argument_count ||
@@ -262,6 +266,9 @@ static bool parse_output(const parser *in, const json_t *json, output *o)
                REJECT(in->problem, "%s needs a \"digest\" of 16 hexadecimal digits", o->name);
     if (o->rule == RULE_SUM && !o->place.type->fraction_bits)
         return REJECT(in->problem, "%s has the rule sum, but is not a float", o->name);
+    if (json_object_get(json, "others") &&
+        !parse_pattern(in, json, "others", o->place.type->width, count, &o->others))
+        return false;
     return parse_pattern(in, json, "expected", o->place.type->width, count > 0, &o->expected) &&
            (o->rule != RULE_SUM ||
             parse_pattern(in, json, "tolerances", sizeof(double), 3 * count, &o->tolerances));

@@ -17,7 +17,7 @@ static bool term_matches(const char *term, const test_case *t)
     if (!t->vocabulary)
         return t->call_count == 0;
     if (has_prefix(term, operation_key))
-        return equal(term + strlen(operation_key), t->vocabulary->signature->names[FORM_PLAIN]);
+        return equal(term + strlen(operation_key), t->vocabulary->signature->names[OC_FORM_PLAIN]);
     return term_parse(t->vocabulary, term, strlen(term), &parsed) &&
            term_holds(parsed, &t->conditions);
 }
@@ -37,10 +37,10 @@ bool pattern_matches(const char *pattern, const test_case *t)
 static bool is_known(const char *term, const operation_table *table)
 {
     for (const operation_family *const *each = table->operations; *each; each++) {
-        const signature *s = (*each)->signature;
+        const oc_signature *s = (*each)->rules.signature;
         if (has_prefix(term, operation_key)
-                ? equal(term + strlen(operation_key), s->names[FORM_PLAIN])
-                : term_parse(vocabulary_of(s), term, strlen(term), &(struct term){0}))
+                ? equal(term + strlen(operation_key), s->names[OC_FORM_PLAIN])
+                : term_parse(vocabulary_of(&(*each)->rules), term, strlen(term), &(struct term){0}))
             return true;
     }
     return false;

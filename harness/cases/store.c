@@ -63,7 +63,7 @@ static array open_array(const store *s, const char *name, int width, int64_t mos
         die("%s: \"%s\" is a link, but must be a dataset in this file", s->path, name);
 
     hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
-    H5Pset_chunk_cache(access, H5D_CHUNK_CACHE_NSLOTS_DEFAULT, (size_t)most_chunk_bytes / 4, 1);
+    H5Pset_chunk_cache(access, 1, (size_t)most_chunk_bytes / 4, 1); /* Reads go in order. */
     array a = {name, H5Dopen2(s->file, name, access), width, 0};
     hid_t type = H5Dget_type(a.dataset), space = H5Dget_space(a.dataset);
     hsize_t count;
@@ -130,7 +130,7 @@ static void start_hdf5(void)
     H5PLset_loading_state(0);
 }
 
-store *store_open_as_text(const char *path, char **index, size_t *size)
+store *store_open_unparsed(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
@@ -140,11 +140,7 @@ store *store_open_as_text(const char *path, char **index, size_t *size)
     s.file = S_ISREG(status.st_mode) ? H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) : -1;
     if (s.file < 0)
         die("%s: it is not an HDF5 file, is cut short, or is still being written", path);
-    array text = open_array(&s, "index", 1, most_index_bytes);
-    *size = (size_t)text.count;
-    *index = allocate(*size, 1);
-    read_range(&s, &text, 0, text.count, *index);
-    H5Dclose(text.dataset);
+    s.by_width[INDEX_TEXT] = open_array(&s, "index", 1, most_index_bytes);
     for (int width = 1; width <= 8; width *= 2)
         s.by_width[width] = open_array(&s, array_names[width], width, most_array_bytes);
     return memcpy(allocate(1, sizeof s), &s, sizeof s);
@@ -152,9 +148,10 @@ store *store_open_as_text(const char *path, char **index, size_t *size)
 
 store *store_open(const char *path, const char *format, int newest_version)
 {
-    char *text;
-    size_t size;
-    store *s = store_open_as_text(path, &text, &size);
+    store *s = store_open_unparsed(path);
+    size_t size = (size_t)store_count(s, INDEX_TEXT);
+    char *text = allocate(size, 1);
+    store_read(s, INDEX_TEXT, 0, (int64_t)size, text);
     s->index = parse_index(s, text, size, format, newest_version);
     free(text);
     return s;
@@ -162,6 +159,7 @@ store *store_open(const char *path, const char *format, int newest_version)
 
 void store_close(store *s)
 {
+    H5Dclose(s->by_width[INDEX_TEXT].dataset);
     for (int width = 1; width <= 8; width *= 2)
         H5Dclose(s->by_width[width].dataset);
     H5Fclose(s->file);

@@ -7,11 +7,16 @@
 
 typedef struct store store;
 
+/* In place of a width: the bytes of the index. */
+enum {
+    INDEX_TEXT = 0
+};
+
 /* `format` is what the index must call itself. */
 store *store_open(const char *path, const char *format, int newest_version);
 
-/* For a caller that parses only parts of the index, and frees its text. store_index() is NULL. */
-store *store_open_as_text(const char *path, char **index, size_t *size);
+/* For a caller that parses only parts of the index. store_index() is NULL. */
+store *store_open_unparsed(const char *path);
 void store_close(store *s);
 
 json_t *store_index(const store *s);

@@ -77,10 +77,10 @@ bool cover_by_conditions(const line_draft *d, size_t index)
         return false;
 
     json_t *when = conjunction_to_text(seed->vocabulary, &a.when);
-    json_array_append_new(d->by_conditions,
-                          formatted("%s%soperation=%s&%s", a.clause ? a.clause : "",
-                                    a.clause ? "&" : "",
-                                    seed->vocabulary->signature->names[FORM_PLAIN], text_of(when)));
+    json_array_append_new(
+        d->by_conditions,
+        formatted("%s%soperation=%s&%s", a.clause ? a.clause : "", a.clause ? "&" : "",
+                  seed->vocabulary->signature->names[OC_FORM_PLAIN], text_of(when)));
     json_decref(when);
     for (size_t i = 0; i < d->run->count; i++) {
         if (d->is_barred[i] && lists(&a, i))

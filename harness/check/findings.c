@@ -157,8 +157,8 @@ static json_t *finding_for(const sorting *s, const char *clause, const vocabular
                            size_t passes)
 {
     json_t *fresh = json_pack("{s:s, s:s*, s:o, s:I, s:[]}", "clause", clause, "operation",
-                              v ? v->signature->names[FORM_PLAIN] : NULL, "when", when, "passing",
-                              (json_int_t)passes, "cases");
+                              v ? v->signature->names[OC_FORM_PLAIN] : NULL, "when", when,
+                              "passing", (json_int_t)passes, "cases");
     FOR_EACH (each, s->findings) {
         if (are_one_finding(each, fresh)) {
             json_decref(fresh);
@@ -205,7 +205,7 @@ static void separate_by_conditions(sorting *s)
             continue;
         const vocabulary *v = s->run->cases[i]->vocabulary;
         const char *symptom = symptom_of(entry_at(s, i));
-        json_t *symptoms = member_or(tried, v->signature->names[FORM_PLAIN], json_object());
+        json_t *symptoms = member_or(tried, v->signature->names[OC_FORM_PLAIN], json_object());
         if (json_object_get(symptoms, symptom))
             continue;
         json_object_set(symptoms, symptom, json_true());

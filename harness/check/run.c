@@ -5,6 +5,7 @@
 #include "harness/check/flaky.h"
 #include "harness/check/runner.h"
 #include "harness/command/commands.h"
+#include "harness/command/scope.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,11 +22,14 @@ typedef struct {
     arena memory;
     ledger ledger;
     json_t *lacks; /* operation: whether a port that cannot say so has proved to lack it */
+    bool keeps_to_first_operations;
 } session;
 
 /* What the case needs and the port cannot be given, or NULL. */
 static const char *obstacle(const session *s, const test_case *t)
 {
+    if (s->keeps_to_first_operations && is_later_operation(s->set->table, t->operation))
+        return "OPERATIONS";
     FOR_EACH (need, t->needs)
         if (!port_has_feature(s->port, text_of(need)))
             return text_of(need);
@@ -178,6 +182,16 @@ static void add_entry(check_run *run, const test_case *t, const json_t *finding)
     json_array_append_new(run->entries, entry);
 }
 
+static void choose_scope(session *s, const test_case *const selected[])
+{
+    json_t *operations = json_object();
+    for (; *selected; selected++)
+        json_object_set(operations, (*selected)->operation, json_true());
+    s->keeps_to_first_operations =
+        keeps_to_first_operations(s->port, s->options, s->set->table, operations);
+    json_decref(operations);
+}
+
 check_run run_check(const gate *g, const case_set *set, const test_case *const selected[],
                     bool repeats)
 {
@@ -189,6 +203,7 @@ check_run run_check(const gate *g, const case_set *set, const test_case *const s
     arena_open(&s.memory);
     s.port = port_open(g->options->operands[0], &g->options->port, &s.memory, set);
     s.run.document = describe_run(&s);
+    choose_scope(&s, selected);
 
     const test_case **asked = allocate(set->count, sizeof(const test_case *));
     size_t count = 0, asked_count = 0;

@@ -2,6 +2,7 @@
 #include "harness/base/text.h"
 #include "harness/check/problems.h"
 #include "harness/check/run.h"
+#include "harness/command/scope.h"
 
 enum {
     MOST_OTHERS = 3
@@ -148,6 +149,16 @@ static void print_table(FILE *stream, const check_run *run, const json_t *lackin
     json_decref(totals);
 }
 
+static void print_left_out(FILE *stream, const char *need, size_t count)
+{
+    if (equal(need, "OPERATIONS"))
+        print_later_operations_left_out(stream, count, "case");
+    else
+        fprintf(stream, "Left out: %zu %s %s.\n", count,
+                count == 1 ? "case that needs" : "cases that need",
+                equal(need, "memory") ? "more than --memory allows, or the system gives" : need);
+}
+
 void print_summary(FILE *stream, const check_run *run)
 {
     json_t *lacking = lacking_operations(run), *count;
@@ -161,9 +172,7 @@ void print_summary(FILE *stream, const check_run *run)
     print_table(stream, run, lacking);
     print_lacking(stream, lacking);
     json_object_foreach (json_object_get(run->document, "left_out"), need, count)
-        fprintf(stream, "Left out: %lld %s %s.\n", json_integer_value(count),
-                json_integer_value(count) == 1 ? "case that needs" : "cases that need",
-                equal(need, "memory") ? "more than --memory allows, or the system gives" : need);
+        print_left_out(stream, need, (size_t)json_integer_value(count));
     const options *o = run->gate->options;
     if (o->select.quick)
         fputs("This was the quick subset. A whole run finds more.\n", stream);

@@ -15,7 +15,7 @@ static void print_line(FILE *stream, const char *prefix, json_t *text)
 
 static void print_vocabulary(FILE *stream, const vocabulary *v)
 {
-    fprintf(stream, "Conditions of %s\n", v->signature->names[FORM_PLAIN]);
+    fprintf(stream, "Conditions of %s\n", v->signature->names[OC_FORM_PLAIN]);
     for (const condition *c = v->conditions + 1; c < v->conditions + v->count; c++) {
         json_t *applies = conjunction_to_text(v, &c->applies);
         fprintf(stream, "  %-16s", c->name);
@@ -46,7 +46,7 @@ static void print_share(FILE *stream, size_t part, size_t whole)
 
 /* A case counts if its first call is valid and breaks no rule. A tuple that it has is feasible,
  * even where the search for shapes has missed it. */
-static void print_shares(FILE *stream, const vocabulary *v, call_form form,
+static void print_shares(FILE *stream, const vocabulary *v, oc_form form,
                          const test_case *const cases[])
 {
     tuple_set covered = tuples_create(v);
@@ -86,10 +86,10 @@ void print_coverage(FILE *stream, const case_set *set, const test_case *const ca
     for (const test_case *const *t = cases; *t; t++)
         case_set_read(set, *t);
     for (const operation_family *const *each = set->table->operations; *each; each++)
-        if (has_a_case(vocabulary_of((*each)->signature), cases))
-            print_vocabulary(stream, vocabulary_of((*each)->signature));
+        if (has_a_case(vocabulary_of(&(*each)->rules), cases))
+            print_vocabulary(stream, vocabulary_of(&(*each)->rules));
     fprintf(stream, "%-18s %6s %25s %25s\n", "operation", "cases", "pairs", "triples");
     for (const operation_family *const *each = set->table->operations; *each; each++)
-        for (call_form form = 0; form < FORM_COUNT; form++)
-            print_shares(stream, vocabulary_of((*each)->signature), form, cases);
+        for (oc_form form = 0; form < OC_FORM_COUNT; form++)
+            print_shares(stream, vocabulary_of(&(*each)->rules), form, cases);
 }

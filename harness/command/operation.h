@@ -3,7 +3,7 @@
 #define HARNESS_OPERATION_H
 
 #include "harness/cases/builder.h"
-#include "harness/conditions/signature.h"
+#include "harness/conditions/rules.h"
 
 typedef struct workload workload;
 struct workload {
@@ -14,21 +14,20 @@ struct workload {
      * that it needs, in whole cache lines. */
     int64_t (*build)(builder *b, const workload *w, int64_t operand_bytes);
     const char *dtype;
-    int parameters[3];
-    bool swept; /* Also timed over a range of sizes. */
+    int parameters[2];
+    bool swept;               /* Also timed over a range of sizes. */
+    const char *result_dtype; /* Of a cast. */
 };
 
 /* An operation with its in-place form and its gradient. */
 typedef struct {
-    const signature *signature;
+    operation_rules rules;
 
     /* For each form, a Python function of its name: the call as NumPy's users would write it. */
     const char *const *python;
 
     const workload *workloads; /* Up to one whose operation is NULL. */
-
-    /* The library's binding. `context` is an oc_context. */
-    int (*run)(void *context, oc_port_call *call);
+    bool is_in_edition_1;
 } operation_family;
 
 typedef struct {
@@ -44,11 +43,12 @@ typedef struct {
 
 /* The family that has a form of that name, and which form it is. NULL if there is none. */
 static inline const operation_family *family_of_operation(const operation_table *table,
-                                                          const char *name, call_form *form)
+                                                          const char *name, oc_form *form)
 {
     for (const operation_family *const *each = table->operations; *each; each++)
-        for (*form = 0; *form < FORM_COUNT; ++*form)
-            if ((*each)->signature->names[*form] && equal((*each)->signature->names[*form], name))
+        for (*form = 0; *form < OC_FORM_COUNT; ++*form)
+            if ((*each)->rules.signature->names[*form] &&
+                equal((*each)->rules.signature->names[*form], name))
                 return *each;
     return NULL;
 }

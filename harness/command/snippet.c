@@ -17,12 +17,14 @@ typedef struct {
     const operation_table *table;
 } printer;
 
+static bool needs_ml_dtypes(const char *name)
+{
+    return equal(name, "bfloat16") || has_prefix(name, "float8");
+}
+
 static void print_dtype(FILE *stream, const element_type *type)
 {
-    if (type->code == kDLBfloat)
-        fputs("ml_dtypes.bfloat16", stream);
-    else
-        fprintf(stream, "\"%s\"", type->name);
+    fprintf(stream, needs_ml_dtypes(type->name) ? "ml_dtypes.%s" : "\"%s\"", type->name);
 }
 
 static void print_pattern(const printer *p, const element_type *type, bit_pattern contents)
@@ -157,11 +159,11 @@ static void print_outcome(const printer *p, const test_call *c)
     }
 }
 
-static bool uses_bfloat16(const json_t *calls)
+static bool uses_ml_dtypes(const json_t *calls)
 {
     FOR_EACH (each, calls)
         FOR_EACH (entry, json_object_get(each, "buffers"))
-            if (equal(text_at(entry, "dtype"), "bfloat16"))
+            if (needs_ml_dtypes(text_at(entry, "dtype")))
                 return true;
     return false;
 }
@@ -171,9 +173,9 @@ void print_snippet(FILE *stream, const test_case *t, const operation_table *tabl
     const printer p = {stream, t, table};
     json_t *calls = case_calls(t);
     fprintf(stream, "# %s\n%simport numpy as np\n\n", t->id,
-            uses_bfloat16(calls) ? "import ml_dtypes\n" : "");
+            uses_ml_dtypes(calls) ? "import ml_dtypes\n" : "");
     fputs("# Put the implementation under test here.\n", stream);
-    call_form form;
+    oc_form form;
     const operation_family *family = family_of_operation(table, t->operation, &form);
     if (family)
         fputs(family->python[form], stream);

@@ -4,17 +4,20 @@
 #include "harness/conditions/conjunction.h"
 #include "harness/conditions/tuples.h"
 
+#include <stdlib.h>
+
 enum {
-    CANDIDATES = 12,
+    CANDIDATES = 6,
     SHAPES_PER_CANDIDATE = 60,
     IMPROVING_ROUNDS = 2,
-    COSTLY = 150000, /* A row of this cost must cover twice as much as a small one. */
+    COSTLY = 60000, /* A row of this cost must cover twice as much as a small one. */
 };
 
 typedef struct {
     space *space;
     tuple_set wanted, covered;
     uint64_t state;
+    uint64_t *agreeing; /* The classes that agree with the tuple that the next row must have. */
 } search;
 
 typedef struct {
@@ -25,7 +28,7 @@ typedef struct {
 
 static double worth_of(const search *s, const condition_row *r, const shape_class *shapes)
 {
-    return tuples_in_row(&s->wanted, r, -1) / (1 + (double)shapes->cost / COSTLY);
+    return tuples_in_row(&s->wanted, r, -1) / (1 + (double)shapes->smallest.cost / COSTLY);
 }
 
 /* Gives one condition the value that covers most, among those that the others allow. */
@@ -49,10 +52,11 @@ static void improve_shapes(search *s, const condition_row *seed, candidate *c)
 {
     const vocabulary *v = s->space->vocabulary;
     c->worth = worth_of(s, &c->conditions, c->shapes);
-    for (int tried = 0, drawn = 0;
-         tried < SHAPES_PER_CANDIDATE && drawn < 100 * SHAPES_PER_CANDIDATE; drawn++) {
+    for (int tried = 0, drawn = 0; tried < SHAPES_PER_CANDIDATE && drawn < 5 * SHAPES_PER_CANDIDATE;
+         drawn++) {
+        size_t start = (size_t)random_below(&s->state, (int64_t)s->space->count);
         const shape_class *other =
-            &s->space->classes[random_below(&s->state, (int64_t)s->space->count)];
+            &s->space->classes[space_next_class(s->space, s->agreeing, start)];
         condition_row r = *seed;
         if (!merge_conditions(v, &other->conditions, &r))
             continue;
@@ -73,6 +77,7 @@ static candidate best_row_with(search *s, const condition_row *seed)
 {
     const vocabulary *v = s->space->vocabulary;
     candidate best = {0};
+    space_find_classes(s->space, seed, s->agreeing);
     for (int i = 0; i < CANDIDATES; i++) {
         candidate c = {.conditions = *seed};
         c.shapes = space_complete(s->space, &c.conditions, &s->state);
@@ -104,7 +109,8 @@ static void cover_stage(FILE *stream, search *s, int width)
         tuples_remove(&s->wanted, &c.conditions);
         tuples_add(&s->covered, &c.conditions);
         recipe r = {.conditions = c.conditions,
-                    .geometry = width == 2 ? c.shapes->smallest : c.shapes->varied};
+                    .geometry = space_geometry(s->space, width == 2 ? &c.shapes->smallest
+                                                                    : &c.shapes->varied)};
         recipe_print(stream, s->space->vocabulary, &r, width == 2);
     }
     tuples_release(&s->wanted);
@@ -120,9 +126,10 @@ static void cover_without_views(FILE *stream, search *s, int width)
 
 /* A row says nothing of a port that breaks a higher clause in it, or cannot be asked it, and little
  * if its result may equal its input. So each tuple goes into the plainest row that can have it. */
-void print_covering_array(FILE *stream, const vocabulary *v, call_form form)
+void print_covering_array(FILE *stream, const vocabulary *v, oc_form form)
 {
     search s = {.space = space_create(v, form), .covered = tuples_create(v)};
+    s.agreeing = allocate(s.space->words, sizeof *s.agreeing);
     for (int width = 2; width <= 3; width++) {
         for (clause_level level = LEVEL_CORE; level <= LEVEL_STRICT; level++) {
             s.space->forbidden = v->infeasible;
@@ -132,7 +139,7 @@ void print_covering_array(FILE *stream, const vocabulary *v, call_form form)
             add_rules_from_level(&s.space->forbidden, &v->unusual, LEVEL_CORE);
             add_rules_from_level(&s.space->forbidden, &v->unchanging, LEVEL_CORE);
             /* A framework without views has no in-place forms either. */
-            if (form != FORM_IN_PLACE && (width == 2 || level == LEVEL_CORE))
+            if (form != OC_FORM_IN_PLACE && (width == 2 || level == LEVEL_CORE))
                 cover_without_views(stream, &s, width);
             cover_stage(stream, &s, width);
             s.space->forbidden.count = count;
@@ -143,5 +150,6 @@ void print_covering_array(FILE *stream, const vocabulary *v, call_form form)
             cover_stage(stream, &s, width);
     }
     tuples_release(&s.covered);
+    free(s.agreeing);
     space_free(s.space);
 }

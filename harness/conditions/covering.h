@@ -6,6 +6,6 @@
 
 /* Prints a line for each row, as recipe_print() does. The pairs come first, and are the quick ones.
  */
-void print_covering_array(FILE *stream, const vocabulary *v, call_form form);
+void print_covering_array(FILE *stream, const vocabulary *v, oc_form form);
 
 #endif

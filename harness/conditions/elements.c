@@ -30,9 +30,8 @@ uint64_t ordinary_element(const element_type *type, bool small, int64_t position
     if (type->fraction_bits) {
         /* In [1/16, 16), with every fraction bit in use. */
         uint64_t least = quarters(type, 1) - (UINT64_C(2) << type->fraction_bits);
-        return with_sign(
-            type, least + noise % (UINT64_C(8) << type->fraction_bits) / 128 * 128 + walk % 128,
-            negative);
+        uint64_t range = UINT64_C(8) << type->fraction_bits;
+        return with_sign(type, least + (noise % range / 128 * 128 + walk % 128) % range, negative);
     }
     uint64_t blocks = (uint64_t)smaller(element_highest(type), (1 << 23) - 1) / 128 + 1;
     return with_sign(type, noise % blocks * 128 + 8 + walk % 113, negative);
@@ -40,7 +39,7 @@ uint64_t ordinary_element(const element_type *type, bool small, int64_t position
 
 static uint64_t hard_float(const element_type *type, int values, uint64_t noise)
 {
-    uint64_t unit = UINT64_C(1) << type->fraction_bits, infinity = element_sign_bit(type) - unit;
+    uint64_t unit = UINT64_C(1) << type->fraction_bits, infinity = element_overflow(type);
     const uint64_t fractions[] = {1, unit - 1, unit / 2 + 1, 1 + noise / 4 % (unit / 2 - 1)};
     uint64_t fraction = fractions[noise % COUNT_OF(fractions)];
     switch (values) {
@@ -51,7 +50,7 @@ static uint64_t hard_float(const element_type *type, int values, uint64_t noise)
     case INFINITE:
         return infinity;
     case PLAIN_NAN:
-        return infinity + unit / 2;
+        return infinity | unit / 2;
     case PAYLOAD:
         return infinity + (noise & QUIET_NOISE ? fraction | unit / 2 : fraction % (unit / 2));
     default:
@@ -74,6 +73,17 @@ uint64_t hard_element(const element_type *type, int values, uint64_t noise, bool
                                               : type->width == 4 ? 3
                                                                  : 2)],
                      negative);
+}
+
+uint64_t castable(const element_type *type, uint64_t bits, const element_type *to)
+{
+    if (!type->fraction_bits)
+        return to->fraction_bits && to->width == 1 && type->width > 1
+                   ? element_from_integer(type, element_integer(type, bits) % 128)
+                   : bits;
+    int kept = !to->fraction_bits || to->width > 2 ? 64 : to->width == 2 ? 23 : 10;
+    uint64_t dropped = (UINT64_C(1) << larger(0, type->fraction_bits - kept)) - 1;
+    return bits & ~dropped & ~(to->code == kDLUInt ? element_sign_bit(type) : 0);
 }
 
 uint64_t distinct_element(const element_type *type, bool negative)

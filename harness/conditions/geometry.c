@@ -3,7 +3,9 @@
 #include "harness/conditions/conjunction.h"
 
 enum {
-    MOST_POSITIONS = 76000 /* An index is stored whole. */
+    MOST_POSITIONS = 76000,   /* A line of an index is stored whole, */
+    LONGEST_LIST = 600,       /* a list as text, */
+    MOST_ROUNDED_SUMS = 4200, /* and a rounded sum with its bounds. */
 };
 
 /* Which of the classes that start at these bounds holds `n`. Below the first bound is class 0. */
@@ -43,16 +45,70 @@ static uint32_t highest_bit(uint32_t bits)
     return bits ? UINT32_C(1) << (31 - __builtin_clz(bits)) : 0;
 }
 
-int64_t geometry_sum_length(const vocabulary *v, const geometry *g)
+int geometry_shape(const vocabulary *v, const geometry *g, int position, int64_t shape[])
 {
-    for (int i = 0; i < v->operand_count; i++)
-        if (v->operands[i].role == ROLE_VALUE && !g->operands[i].is_number && g->positions > 0)
-            return geometry_count(g) / larger(1, g->shape[g->axis]) * g->positions;
-    uint32_t summed = g->operands[v->signature->target].broadcast;
+    oc_role role = position < 0 ? OC_ROLE_DOUT : v->operands[position].role;
+    if (role == OC_ROLE_SLICE_INDEX || role == OC_ROLE_VALUE) {
+        shape[0] = g->index_length;
+        return role == OC_ROLE_SLICE_INDEX;
+    }
+    const struct operand_geometry *own =
+        role == OC_ROLE_DOUT ? &(struct operand_geometry){0} : &g->operands[position];
+    bool is_indexed = role == OC_ROLE_ELEMENT_INDEX || role == OC_ROLE_SOURCE ||
+                      (role == OC_ROLE_DOUT && v->signature->driver == OC_DRIVER_GATHER);
+    for (int axis = own->missing_axes; axis < g->rank; axis++)
+        shape[axis - own->missing_axes] = own->broadcast >> axis & 1      ? 1
+                                          : is_indexed && axis == g->axis ? g->index_length
+                                                                          : g->shape[axis];
+    return g->rank - own->missing_axes;
+}
+
+/* The terms in each sum of one operand's gradient, or 0. */
+static int64_t sum_length_of(const vocabulary *v, const geometry *g, int position)
+{
+    const oc_parameter *o = &v->operands[position];
+    if (!o->gradient || g->operands[position].is_number || o->role == OC_ROLE_DATA_OR_SIGN)
+        return 0;
+    if (v->signature->driver == OC_DRIVER_GATHER)
+        return g->repeats > 1 ? g->repeats : 0;
+    if (o->role == OC_ROLE_VALUE)
+        return g->axis < 0
+                   ? geometry_count(g)
+                   : geometry_count(g) / larger(1, g->shape[g->axis]) * larger(0, g->positions);
+    uint32_t summed = g->operands[position].broadcast;
     int64_t terms = summed != 0;
-    for (int axis = 0; axis < g->rank; axis++)
+    for (int axis = 0; axis < g->rank && summed; axis++)
         terms *= summed >> axis & 1 ? g->shape[axis] : 1;
     return terms;
+}
+
+int64_t geometry_sum_length(const vocabulary *v, const geometry *g)
+{
+    int64_t longest = 0;
+    for (int i = 0; i < v->operand_count; i++)
+        longest = larger(longest, sum_length_of(v, g, i));
+    return longest;
+}
+
+static bool has_few_sums(const vocabulary *v, const geometry *g)
+{
+    for (int i = 0; i < v->operand_count; i++) {
+        int64_t shape[MAX_RANK], count = sum_length_of(v, g, i) > 0;
+        for (int axis = count ? geometry_shape(v, g, i, shape) : 0; axis > 0; axis--)
+            count *= shape[axis - 1];
+        if (count > MOST_ROUNDED_SUMS)
+            return false;
+    }
+    return true;
+}
+
+static int count_long_axes(const vocabulary *v, const geometry *g, int position)
+{
+    int64_t shape[MAX_RANK];
+    int count = 0;
+    for (int axis = geometry_shape(v, g, position, shape); axis > 0; axis--)
+        count += shape[axis - 1] > 1;
+    return count;
 }
 
 static int broadcast_class(uint32_t repeated, uint32_t axes)
@@ -88,19 +144,24 @@ static int value_in(const vocabulary *v, const geometry *g, const condition *c, 
     case OF_ROW:
         return g->rank > 0 ? row_class(g->shape[g->rank - 1]) : 0;
     case OF_KIND:
+    case OF_INDEX_KIND:
         return own->is_number;
     case OF_BROADCAST:
         return broadcast_class(own->broadcast, axes);
     case OF_OWN_RANK:
         return own->missing_axes > 0;
     case OF_LONG_AXES:
-        return (int)smaller(3, __builtin_popcount(axes & ~own->broadcast));
+        return (int)smaller(3, count_long_axes(v, g, c->operand));
     case OF_AXIS:
         return g->axis < 0 ? ABSENT : g->axis == g->rank - 1 ? 2 : g->axis > 0;
     case OF_AXIS_LENGTH:
-        return g->axis < 0 ? ABSENT : CLASS_OF(g->shape[g->axis], 2, 17, 256);
+        return g->axis < 0 ? ABSENT : CLASS_OF(g->shape[g->axis], 2, 17, 256, 1 << 15);
     case OF_INDEX_COUNT:
-        return g->positions < 0 ? ABSENT : CLASS_OF(g->positions, 1, 2, 3, 256);
+        return g->positions < 0 ? ABSENT : CLASS_OF(g->positions, 1, 2, 3, 32, 256);
+    case OF_REPEATS:
+        return g->positions <= 0 ? ABSENT : CLASS_OF(g->repeats, 2, 17);
+    case OF_TERMS:
+        return has_few_sums(v, g) ? UNSET : ABSENT;
     case OF_DENSITY:
         return g->positions <= 0 ? ABSENT : density_class(g->positions, g->shape[g->axis]);
     case OF_SUM:
@@ -186,15 +247,15 @@ static uint32_t draw_broadcast(const drawing *d, uint32_t axes, uint32_t allowed
 static void draw_operands(const drawing *d, const vocabulary *v, geometry *g)
 {
     uint32_t axes = long_axes(g), supplied = 0;
-    bool has_full_rank = false;
+    bool has_full_rank = false,
+         keeps_shape = g->form == OC_FORM_IN_PLACE || v->signature->keeps_shape;
     for (int turn = 1; turn <= v->operand_count; turn++) {
         int i = (v->signature->target + turn) % v->operand_count;
         struct operand_geometry *own = &g->operands[i];
-        operand_role role = v->operands[i].role;
+        oc_role role = v->operands[i].role;
         bool is_target = i == v->signature->target;
-        own->is_number = draw_flag(d, role == ROLE_DATA_OR_NUMBER || role == ROLE_VALUE);
-        bool is_free =
-            is_data(&v->operands[i]) && !own->is_number && !(is_target && g->form == FORM_IN_PLACE);
+        own->is_number = draw_flag(d, oc_may_be_number(role));
+        bool is_free = oc_broadcasts(role) && !own->is_number && !(is_target && keeps_shape);
         own->broadcast = draw_broadcast(d, axes, !is_free ? 0 : is_target ? supplied : axes);
         uint32_t kept = axes & ~own->broadcast;
         int leading_ones = kept ? __builtin_ctz(kept) : g->rank;
@@ -205,25 +266,37 @@ static void draw_operands(const drawing *d, const vocabulary *v, geometry *g)
     }
 }
 
-static void draw_selection(const drawing *d, geometry *g)
+static void draw_index(const drawing *d, const vocabulary *v, int64_t most, geometry *g)
 {
     g->axis = (int)d->choose(d->context, smaller(g->rank, 4));
     g->axis += g->axis >= 2 && g->rank > 4 ? g->rank - 4 : 0;
     int64_t n = g->shape[g->axis];
-    const int64_t counts[] = {1, 2, 3, n / 9, 260, n / 2, n - n / 8 - 1, n};
+    const int64_t counts[] = {1, 2, 3, 33, n / 9, 260, n / 2, n - n / 8 - 1, n};
     g->positions = larger(
         1, smaller(smaller(n, MOST_POSITIONS), counts[d->choose(d->context, COUNT_OF(counts))]));
+
+    int64_t p = g->positions, room = smaller(MOST_POSITIONS, most / (geometry_count(g) / n));
+    const int64_t lengths[] = {p, p + 1 + p / 2, 17 * p + 2, 257 * p, 65536 * p + 3};
+    int64_t fitting =
+        g->form == OC_FORM_GRADIENT && v->signature->driver == OC_DRIVER_GATHER ? 5 : 3;
+    while (fitting > 1 && lengths[fitting - 1] > room)
+        fitting--;
+    g->index_length = lengths[d->choose(d->context, fitting)];
+    g->repeats = (g->index_length + p - 1) / p;
+    int index = oc_find_index(v->signature);
+    g->operands[index].is_number =
+        draw_flag(d, v->operands[index].has_second_form && g->index_length <= LONGEST_LIST);
 }
 
-geometry geometry_draw(const vocabulary *v, call_form form, int64_t most, chooser *choose,
+geometry geometry_draw(const vocabulary *v, oc_form form, int64_t most, chooser *choose,
                        void *context)
 {
     drawing d = {choose, context, most};
     geometry g = {.form = form, .axis = -1, .positions = -1};
-    bool selects = operand_with_role(v, ROLE_INDEX) >= 0;
+    bool selects = oc_find_index(v->signature) >= 0;
     draw_shape(&d, selects, &g);
     draw_operands(&d, v, &g);
     if (selects)
-        draw_selection(&d, &g);
+        draw_index(&d, v, most, &g);
     return g;
 }

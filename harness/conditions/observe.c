@@ -1,5 +1,6 @@
 #include "harness/conditions/observe.h"
 
+#include "harness/cases/view_row.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,7 +11,6 @@ enum {
 
 typedef struct {
     int order, sign;
-    int64_t distinct;
 } index_facts;
 
 static const argument *argument_at(const test_call *c, int position)
@@ -37,54 +37,69 @@ static int compare_integers(const void *a, const void *b)
            (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-static index_facts examine_index(const test_call *c, const argument *a, int64_t length)
+static int order_of(const int64_t positions[], int64_t count)
 {
-    const json_t *list = a->kind == ARGUMENT_TENSOR ? NULL : json_object_get(a->json, "value");
-    if (!json_is_array(list) && (a->kind != ARGUMENT_TENSOR || a->tensor.rank != 1))
-        return (index_facts){ABSENT, ABSENT, -1};
-    int64_t count = smaller(MOST_INDICES, list ? (int64_t)json_array_size(list) : a->tensor.count);
-    int64_t *positions = allocate((size_t)count, sizeof *positions), negatives = 0, distinct = 0;
-    bool is_run = true, ascends = true, descends = true;
-    for (int64_t i = 0; i < count; i++) {
-        int64_t given = list ? json_integer_value(json_array_get(list, (size_t)i))
-                             : element_at(c, &a->tensor, i);
-        negatives += given < 0;
-        positions[i] = given < 0 ? given + length : given;
-        ascends &= i == 0 || positions[i] > positions[i - 1];
-        descends &= i == 0 || positions[i] < positions[i - 1];
-        is_run &= i == 0 || (ascends && positions[i] - 1 == positions[i - 1]);
+    bool is_run = true, rises = false, falls = false;
+    for (int64_t i = 1; i < count; i++) {
+        rises |= positions[i] > positions[i - 1];
+        falls |= positions[i] < positions[i - 1];
+        is_run &= !falls && rises && positions[i] - 1 == positions[i - 1];
     }
-    qsort(positions, (size_t)count, sizeof *positions, compare_integers);
-    for (int64_t i = 0; i < count; i++)
-        distinct += i == 0 || positions[i] != positions[i - 1];
+    return rises && falls ? SHUFFLED
+           : falls        ? DESCENDING
+           : !rises       ? SINGLE
+           : is_run       ? RUN
+                          : ASCENDING;
+}
+
+/* Of its first line along the axis. Also completes the geometry. */
+static index_facts examine_index(const vocabulary *v, const test_call *c, geometry *g)
+{
+    int place = oc_find_index(v->signature);
+    const view *t = tensor_at(c, place);
+    const json_t *list = t ? NULL : json_object_get(argument_at(c, place)->json, "value");
+    int rank = v->operands[place].role == OC_ROLE_SLICE_INDEX ? 1 : g->rank,
+        axis = rank > 1 ? g->axis : 0;
+    if (t ? t->rank != rank : !json_is_array(list))
+        return (index_facts){ABSENT, ABSENT};
+    g->index_length = t ? t->shape[axis] : (int64_t)json_array_size(list);
+    int64_t count = t && t->count == 0 ? 0 : smaller(MOST_INDICES, g->index_length), negatives = 0;
+    int64_t *positions = allocate((size_t)count, sizeof *positions);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t given =
+            list ? json_integer_value(json_array_get(list, (size_t)i))
+                 : element_integer(t->type, buffer_initial(&c->buffers[t->buffer],
+                                                           t->offset + i * t->strides[axis]));
+        negatives += given < 0;
+        positions[i] = given < 0 ? given + g->shape[g->axis] : given;
+    }
+    index_facts facts = {order_of(positions, count), negatives == 0       ? POSITIVE
+                                                     : negatives == count ? NEGATIVE
+                                                                          : MIXED};
+    if (facts.order == SHUFFLED)
+        qsort(positions, (size_t)count, sizeof *positions, compare_integers);
+    g->positions = 0;
+    for (int64_t i = 0, streak = 0; i < count; i++) {
+        streak = i > 0 && positions[i] == positions[i - 1] ? streak + 1 : 1;
+        g->positions += streak == 1;
+        g->repeats = larger(g->repeats, streak);
+    }
     free(positions);
-    if (count == 0)
-        return (index_facts){ABSENT, ABSENT, 0};
-    int order = count == 1         ? SINGLE
-                : distinct < count ? REPEATED
-                : is_run           ? RUN
-                : ascends          ? ASCENDING
-                : descends         ? DESCENDING
-                                   : SHUFFLED;
-    return (index_facts){order,
-                         negatives == 0       ? POSITIVE
-                         : negatives == count ? NEGATIVE
-                                              : MIXED,
-                         distinct};
+    return count ? facts : (index_facts){ABSENT, ABSENT};
 }
 
 /* False if the result would be larger than any view may be. */
 static bool broadcast_together(const vocabulary *v, const test_call *c, geometry *g)
 {
     for (int i = 0; i < v->operand_count; i++)
-        if (is_data(&v->operands[i]) && tensor_at(c, i))
+        if (oc_broadcasts(v->operands[i].role) && tensor_at(c, i))
             g->rank = (int)larger(g->rank, tensor_at(c, i)->rank);
     double count = 1;
     for (int axis = 0; axis < g->rank; axis++) {
         uint32_t ones = 0;
         g->shape[axis] = 1;
         for (int i = 0; i < v->operand_count; i++) {
-            const view *t = is_data(&v->operands[i]) ? tensor_at(c, i) : NULL;
+            const view *t = oc_broadcasts(v->operands[i].role) ? tensor_at(c, i) : NULL;
             int own = t ? axis - (g->operands[i].missing_axes = g->rank - t->rank) : -1;
             if (own >= 0 && t->shape[own] != 1)
                 g->shape[axis] = t->shape[own];
@@ -147,28 +162,53 @@ static int class_of_element(const element_type *type, uint64_t bits)
 {
     if (!type->fraction_bits)
         return class_of_integer(type, element_integer(type, bits));
-    uint64_t unit = UINT64_C(1) << type->fraction_bits, infinity = element_sign_bit(type) - unit;
+    uint64_t unit = UINT64_C(1) << type->fraction_bits, infinity = element_overflow(type);
     uint64_t size = bits & ~element_sign_bit(type);
     if (size >= infinity)
-        return size == infinity ? INFINITE : size == infinity + unit / 2 ? PLAIN_NAN : PAYLOAD;
+        return size == (infinity | unit / 2) ? PLAIN_NAN : size == infinity ? INFINITE : PAYLOAD;
     return size == 0                                    ? ZERO
            : size < unit                                ? SUBNORMAL
            : size < 2 * unit || size >= infinity - unit ? EXTREME
                                                         : ORDINARY;
 }
 
-/* The hardest that is present. */
-static int class_of_tensor(const test_call *c, const view *v)
+/* A bit for each class that some element has. */
+static unsigned classes_in(const test_call *c, const view *v,
+                           int classify(const element_type *, uint64_t))
 {
     const buffer *b = &c->buffers[v->buffer];
     bool by_pattern = v->count > MOST_SCANNED && b->contents.data;
-    int64_t count = smaller(MOST_SCANNED, by_pattern ? b->contents.count : v->count),
-            hardest = ORDINARY;
-    for (int64_t i = 0; i < count; i++)
-        hardest = larger(
-            hardest,
-            class_of_element(v->type, buffer_initial(b, by_pattern ? i : view_offset(v, i))));
-    return (int)hardest;
+    int64_t count = smaller(MOST_SCANNED, by_pattern ? b->contents.count : v->count);
+    view pattern = {.type = v->type, .rank = 1, .count = count, .shape = {count}, .strides = {1}};
+    unsigned present = 0;
+    for (view_row row = first_row(by_pattern ? &pattern : v); row.start < count; next_row(&row))
+        for (int64_t i = 0; i < smaller(row.length, count - row.start); i++)
+            present |= 1U << classify(v->type, buffer_initial(b, row.offset + i * row.stride));
+    return present;
+}
+
+/* The hardest that is present. */
+static int class_of_tensor(const test_call *c, const view *v)
+{
+    return 31 - __builtin_clz(classes_in(c, v, class_of_element) | 1U << ORDINARY);
+}
+
+static int is_true(const element_type *type, uint64_t bits)
+{
+    (void)type;
+    return bits != 0;
+}
+
+static int density_of_mask(const test_call *c, const view *v)
+{
+    unsigned present = classes_in(c, v, is_true);
+    return present == 3 ? SOME_TRUE : present == 2 ? ALL_TRUE : NONE_TRUE;
+}
+
+/* Exact terms are whole quarters. */
+static int is_rounded(const element_type *type, uint64_t bits)
+{
+    return bits != 0 && fabs(fmod(element_real(type, bits), 0.25)) > 0;
 }
 
 /* A number that is stored is hard or not by the standard of that dtype, and any other by its own.
@@ -204,6 +244,14 @@ static int value_in(const vocabulary *v, const test_call *c, const condition *ab
     switch (about->aspect) {
     case OF_DTYPE:
         return named(about, target->type->name);
+    case OF_RESULT_DTYPE:
+        return named(about, text_at(a->json, "value"));
+    case OF_MASK_DENSITY:
+        return t ? density_of_mask(c, t) : ABSENT;
+    case OF_TERMS:
+        t = tensor_at(c, operand_with_role(v, OC_ROLE_DOUT));
+        return t && t->type->fraction_bits ? (int)(classes_in(c, t, is_rounded) >> ROUNDED_TERMS)
+                                           : ABSENT;
     case OF_NUMBER_TYPE:
     case OF_FUNCTION:
     case OF_FUNCTION_FORM:
@@ -219,8 +267,8 @@ static int value_in(const vocabulary *v, const test_call *c, const condition *ab
                                  : ALIGNED_ELEMENT;
     case OF_VALUES:
         if (is_number)
-            return class_of_number(a, v->operands[about->operand].role == ROLE_VALUE ? target->type
-                                                                                     : NULL);
+            return class_of_number(a,
+                                   is_stored(&v->operands[about->operand]) ? target->type : NULL);
         return t ? class_of_tensor(c, t) : ABSENT;
     case OF_AXIS_SIGN:
         return a->kind == ARGUMENT_INT ? (int64_t)a->bits < 0 : ABSENT;
@@ -242,7 +290,7 @@ static int axis_of(const test_call *c, int position, int rank)
     return given < -rank || given >= rank ? -1 : (int)(given < 0 ? given + rank : given);
 }
 
-condition_row conditions_of_call(const vocabulary *v, call_form form, const test_call *c)
+condition_row conditions_of_call(const vocabulary *v, oc_form form, const test_call *c)
 {
     geometry g = {.form = form, .positions = -1};
     condition_row r = row_filled_with(ABSENT);
@@ -251,11 +299,8 @@ condition_row conditions_of_call(const vocabulary *v, call_form form, const test
         return r;
     for (int i = 0; i < v->operand_count; i++)
         g.operands[i].is_number = !tensor_at(c, i);
-    g.axis = axis_of(c, operand_with_role(v, ROLE_AXIS), g.rank);
-    index_facts index = {ABSENT, ABSENT, -1};
-    if (g.axis >= 0)
-        index = examine_index(c, argument_at(c, operand_with_role(v, ROLE_INDEX)), g.shape[g.axis]);
-    g.positions = index.distinct;
+    g.axis = axis_of(c, operand_with_role(v, OC_ROLE_AXIS), g.rank);
+    index_facts index = g.axis >= 0 ? examine_index(v, c, &g) : (index_facts){ABSENT, ABSENT};
 
     r = geometry_conditions(v, &g);
     for (int i = 0; i < v->count; i++)

@@ -6,6 +6,6 @@
 #include "harness/conditions/geometry.h"
 
 /* A condition is ABSENT if its argument is not of the kind that the signature has. */
-condition_row conditions_of_call(const vocabulary *v, call_form form, const test_call *c);
+condition_row conditions_of_call(const vocabulary *v, oc_form form, const test_call *c);
 
 #endif

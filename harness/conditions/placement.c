@@ -33,7 +33,7 @@ static void permute(nesting *n, int layout, int64_t way)
     }
 }
 
-static void set_strides(view *v, int layout, uint64_t *state)
+static void set_strides(view *v, int layout, int varying, uint64_t *state)
 {
     nesting n = {0};
     for (int axis = 0; axis < v->rank; axis++)
@@ -43,12 +43,15 @@ static void set_strides(view *v, int layout, uint64_t *state)
         return;
     int64_t way = random_below(state, 3), stride = layout == GAPPED ? 2 + (way == 0) : 1;
     permute(&n, layout, way);
+    if (layout == EXPANDED && way > 0 && n.axes[way == 1 ? 0 : n.count - 1] == varying)
+        way = 3 - way;
     int padded = layout != PADDED || (way == 0 && n.count > 2) ? -1 : way == 1 ? 0 : n.count - 2;
     for (int place = n.count - 1; place >= 0; place--) {
         if (place == padded)
             stride += random_below(state, 2) ? 16 - stride % 16 : 1 + random_below(state, 5);
-        bool is_chosen = way == 0 || place == (way == 1 ? 0 : n.count - 1);
         int axis = n.axes[place];
+        bool is_chosen = (way == 0 || place == (way == 1 ? 0 : n.count - 1)) &&
+                         (layout != EXPANDED || axis != varying || n.count == 1);
         v->strides[axis] = !is_chosen           ? stride
                            : layout == REVERSED ? -stride
                            : layout == EXPANDED ? 0
@@ -57,9 +60,9 @@ static void set_strides(view *v, int layout, uint64_t *state)
     }
 }
 
-int64_t place_view(view *v, int layout, int alignment, uint64_t flavour)
+int64_t place_view(view *v, int layout, int alignment, int varying, uint64_t flavour)
 {
-    set_strides(v, layout, &flavour);
+    set_strides(v, layout, varying, &flavour);
     int64_t before = 0, after = 0, per_line = 64 / v->type->width;
     for (int axis = 0; axis < v->rank; axis++)
         *(v->strides[axis] < 0 ? &before : &after) +=

@@ -11,6 +11,7 @@
 enum {
     PERIOD = 251, /* A prime, so that no block size or stride is in step with it. */
     FEW = 4, /* An operand with no more elements is all hard, to meet the values with both signs. */
+    LONG_INDEX = 4096,
 };
 
 /* One operand in the making. */
@@ -39,6 +40,14 @@ const element_type *recipe_dtype(const vocabulary *v, const recipe *r)
         name_chosen(&(making){.vocabulary = v, .recipe = r, .position = -1}, OF_DTYPE));
 }
 
+const element_type *recipe_result_dtype(const vocabulary *v, const recipe *r)
+{
+    making m = {.vocabulary = v, .recipe = r, .position = operand_with_role(v, OC_ROLE_DTYPE)};
+    return m.position >= 0            ? element_type_named(name_chosen(&m, OF_RESULT_DTYPE))
+           : v->signature->gives_bool ? element_type_named("bool")
+                                      : recipe_dtype(v, r);
+}
+
 static uint64_t own_seed(const making *m, uint64_t seed)
 {
     seed += (uint64_t)m->position << 40;
@@ -52,11 +61,12 @@ static uint64_t hard_one(const making *m, const element_type *type, uint64_t noi
                         m->recipe->is_contrast ? noise : noise & ~QUIET_NOISE, negative);
 }
 
-static view placed(const making *m, const element_type *type, int rank, const int64_t shape[],
-                   int64_t *length)
+static view placed(const making *m, const element_type *type, int varying, int64_t *length)
 {
+    int64_t shape[MAX_RANK];
+    int rank = geometry_shape(m->vocabulary, &m->recipe->geometry, m->position, shape);
     view v = reshaped((view){.type = type}, rank, shape);
-    *length = place_view(&v, chosen(m, OF_LAYOUT), chosen(m, OF_ALIGNMENT),
+    *length = place_view(&v, chosen(m, OF_LAYOUT), chosen(m, OF_ALIGNMENT), varying,
                          own_seed(m, m->recipe->flavour));
     return v;
 }
@@ -70,13 +80,28 @@ static operand_value tensor_of(const making *m, view v, int64_t length, uint64_t
     return (operand_value){.kind = ARGUMENT_TENSOR, .tensor = v};
 }
 
+/* Where one operand takes the place of another, the two differ in their last bit. */
+static uint64_t ordinary_one(const making *m, int place, uint64_t noise, bool negative)
+{
+    const vocabulary *v = m->vocabulary;
+    bool small = operand_with_role(v, OC_ROLE_FUNCTION) >= 0, is_chosen = false;
+    uint64_t bits = ordinary_element(m->type, small, place + 50 * m->position, noise, negative);
+    for (int i = 0; i < v->operand_count; i++)
+        is_chosen |= is_stored(&v->operands[i]) && is_data(&v->operands[i]);
+    if (is_chosen && m->type->code != OC_DL_BOOL)
+        return (bits & ~UINT64_C(1)) | (m->position != v->signature->target);
+    bool casts = operand_with_role(v, OC_ROLE_DTYPE) >= 0;
+    return casts ? castable(m->type, bits, recipe_result_dtype(v, m->recipe)) : bits;
+}
+
 /* Half of the elements are hard: in the first call, the half with the view's first element. */
 static uint64_t *data_pattern(const making *m, const view *v)
 {
     const recipe *r = m->recipe;
     bool is_target = m->position == m->vocabulary->signature->target;
-    bool flips = r->is_contrast && !is_target && is_data(&m->vocabulary->operands[m->position]);
-    bool small = operand_with_role(m->vocabulary, ROLE_FUNCTION) >= 0;
+    bool flips = r->is_contrast && is_data(&m->vocabulary->operands[m->position]);
+    for (int i = m->position + 1; i < m->vocabulary->operand_count; i++)
+        flips &= !is_data(&m->vocabulary->operands[i]);
     int values = chosen(m, OF_VALUES);
     uint64_t *pattern = allocate(PERIOD, sizeof *pattern), state = own_seed(m, r->seed);
     for (int i = 0; i < PERIOD; i++)
@@ -87,9 +112,8 @@ static uint64_t *data_pattern(const making *m, const view *v)
         bool negative = (noise >> 62 & 1) != flips;
         bool is_hard = values != ORDINARY && values != ABSENT &&
                        (noise >> 63 == hard_half || (v->count <= FEW && !is_target));
-        pattern[i] = is_hard
-                         ? hard_one(m, m->type, noise, negative)
-                         : ordinary_element(m->type, small, i + 50 * m->position, noise, negative);
+        pattern[i] =
+            is_hard ? hard_one(m, m->type, noise, negative) : ordinary_one(m, i, noise, negative);
     }
     return pattern;
 }
@@ -117,17 +141,52 @@ static operand_value make_terms(const making *m, view v, int64_t length, int64_t
     return tensor_of(m, v, length, pattern, *period);
 }
 
+/* Positive terms in [1/256, 1/64) with every fraction bit in use. A million fit in float16. */
+static operand_value make_rounded_terms(const making *m, view v, int64_t length)
+{
+    uint64_t *pattern = allocate(PERIOD, sizeof *pattern), state = own_seed(m, m->recipe->seed);
+    uint64_t binade = UINT64_C(1) << m->type->fraction_bits;
+    for (int i = 0; i < PERIOD; i++)
+        pattern[i] = quarters(m->type, 1) - 6 * binade + random_next(&state) % (2 * binade);
+    return tensor_of(m, v, length, pattern, PERIOD);
+}
+
 static operand_value make_tensor(const making *m)
 {
-    const geometry *g = &m->recipe->geometry;
-    const struct operand_geometry *own = &g->operands[m->position];
-    int64_t shape[MAX_RANK], length, per_sum = geometry_sum_length(m->vocabulary, g);
-    for (int axis = 0; axis < g->rank; axis++)
-        shape[axis] = own->broadcast >> axis & 1 ? 1 : g->shape[axis];
-    view v = placed(m, m->type, g->rank - own->missing_axes, shape + own->missing_axes, &length);
-    if (m->vocabulary->operands[m->position].role == ROLE_DOUT && per_sum > 0)
-        return make_terms(m, v, length, per_sum);
-    return tensor_of(m, v, length, data_pattern(m, &v), PERIOD);
+    const vocabulary *words = m->vocabulary;
+    int64_t length, per_sum = geometry_sum_length(words, &m->recipe->geometry);
+    view v = placed(m, m->type, -1, &length);
+    if (words->operands[m->position].role != OC_ROLE_DOUT || per_sum == 0)
+        return tensor_of(m, v, length, data_pattern(m, &v), PERIOD);
+    if (value_of(words, &m->recipe->conditions, OF_TERMS, -1) == ROUNDED_TERMS)
+        return make_rounded_terms(m, v, length);
+    /* Other lines of an index may name a position once more than the first does. */
+    return make_terms(m, v, length,
+                      per_sum + (operand_with_role(words, OC_ROLE_ELEMENT_INDEX) >= 0) * 4);
+}
+
+/* Long stretches of true and of false, which fill any vector, and a random one. */
+static operand_value make_mask(const making *m)
+{
+    enum {
+        STRETCH = 66
+    };
+    int64_t length, shape[MAX_RANK];
+    int varying = -1, density = chosen(m, OF_MASK_DENSITY);
+    for (int axis = geometry_shape(m->vocabulary, &m->recipe->geometry, m->position, shape) - 1;
+         density == SOME_TRUE && axis >= 0; axis--)
+        varying = shape[axis] > 1 && (varying < 0 || m->recipe->flavour % 2) ? axis : varying;
+    view v = placed(m, element_type_named("bool"), varying, &length);
+    uint64_t *pattern = allocate(PERIOD, sizeof *pattern), state = own_seed(m, m->recipe->seed);
+    for (int i = 0; i < PERIOD; i++)
+        pattern[i] = density != SOME_TRUE       ? density == ALL_TRUE
+                     : i < PERIOD - 2 * STRETCH ? random_next(&state) >> 63
+                                                : i < PERIOD - STRETCH;
+    if (varying >= 0 && v.count > 0)
+        pattern[(v.offset + v.strides[varying]) % PERIOD] = !pattern[v.offset % PERIOD];
+    for (int i = 0; i < PERIOD; i++)
+        pattern[i] ^= m->recipe->is_contrast;
+    return tensor_of(m, v, length, pattern, PERIOD);
 }
 
 static uint64_t single_element(const making *m, const element_type *type, bool negative)
@@ -183,42 +242,65 @@ static operand_value make_value(const making *m, const view *target)
     return (operand_value){.kind = ARGUMENT_TENSOR, .tensor = reshaped(whole, 0, NULL)};
 }
 
+/* The gaps hold a valid position, so that reading them does no more harm than a wrong result. */
+static operand_value make_slice_index(const making *m, index_plan plan, view v, int64_t length)
+{
+    int64_t *indices = make_indices(plan, 0);
+    uint64_t *pattern = allocate((size_t)length, sizeof *pattern);
+    for (int64_t i = 0; i < length; i++)
+        pattern[i] = (uint64_t)(plan.is_mirrored ? 0 : larger(0, plan.axis_length - 1));
+    for (int64_t i = 0; i < plan.length; i++)
+        pattern[v.offset + i * v.strides[0]] = (uint64_t)indices[i];
+    free(indices);
+    return tensor_of(m, v, length, pattern, length);
+}
+
 static operand_value make_index(const making *m)
 {
     const recipe *r = m->recipe;
-    index_plan plan = {r->geometry.shape[r->geometry.axis],
-                       r->geometry.positions,
-                       chosen(m, OF_INDEX_ORDER),
-                       chosen(m, OF_INDEX_SIGN),
-                       r->is_contrast,
-                       r->seed};
-    int64_t count, length, *indices = make_indices(plan, &count);
-    view v = placed(m, element_type_named(name_chosen(m, OF_INDEX_DTYPE)), 1, &count, &length);
-    /* The gaps hold a valid position, so that reading them does no more harm than a wrong result.
-     */
-    uint64_t *pattern = allocate((size_t)length, sizeof *pattern);
-    for (int64_t i = 0; i < length; i++)
-        pattern[i] = (uint64_t)(r->is_contrast ? 0 : larger(0, plan.axis_length - 1));
-    for (int64_t i = 0; i < count; i++)
-        pattern[view_offset(&v, i)] = (uint64_t)indices[i];
-    free(indices);
-    return tensor_of(m, v, length, pattern, length);
+    const geometry *g = &r->geometry;
+    /* Only a fill needs both ends of the axis, so the others store a long index once. */
+    bool is_mirrored = r->is_contrast && (g->index_length < LONG_INDEX ||
+                                          operand_with_role(m->vocabulary, OC_ROLE_VALUE) >= 0);
+    index_plan plan = {
+        g->shape[g->axis],        g->positions, g->index_length, chosen(m, OF_INDEX_ORDER),
+        chosen(m, OF_INDEX_SIGN), is_mirrored,  r->seed};
+    if (g->operands[m->position].is_number) {
+        int64_t *indices = make_indices(plan, 0);
+        json_t *list = integer_array(indices, (int)plan.length);
+        free(indices);
+        return (operand_value){.kind = ARGUMENT_LIST, .list = list};
+    }
+    int64_t length, period;
+    view v = placed(m, element_type_named(name_chosen(m, OF_INDEX_DTYPE)), g->axis, &length);
+    if (v.rank == 1 || v.count == 0)
+        return make_slice_index(m, v.count ? plan : (index_plan){.axis_length = 1}, v, length);
+    uint64_t *pattern =
+        make_index_pattern(plan, v.offset, plan.length > 1 ? v.strides[g->axis] : 1, &period);
+    return tensor_of(m, v, length, pattern, period);
 }
 
 static operand_value make_operand(const making *m, const operand_value earlier[])
 {
     const geometry *g = &m->recipe->geometry;
-    switch (m->vocabulary->operands[m->position].role) {
-    case ROLE_VALUE:
+    const oc_parameter *own = &m->vocabulary->operands[m->position];
+    if (own->role == OC_ROLE_VALUE || (is_stored(own) && g->operands[m->position].is_number))
         return make_value(m, &earlier[m->vocabulary->signature->target].tensor);
-    case ROLE_AXIS:
+    switch (own->role) {
+    case OC_ROLE_MASK:
+        return make_mask(m);
+    case OC_ROLE_DTYPE:
+        return (operand_value){.kind = ARGUMENT_DTYPE,
+                               .dtype = recipe_result_dtype(m->vocabulary, m->recipe)};
+    case OC_ROLE_AXIS:
         return (operand_value){
             .kind = ARGUMENT_INT,
             .bits =
                 (uint64_t)(int64_t)(g->axis - (chosen(m, OF_AXIS_SIGN) == NEGATIVE ? g->rank : 0))};
-    case ROLE_INDEX:
+    case OC_ROLE_SLICE_INDEX:
+    case OC_ROLE_ELEMENT_INDEX:
         return make_index(m);
-    case ROLE_FUNCTION:
+    case OC_ROLE_FUNCTION:
         return (operand_value){.kind = ARGUMENT_FUNCTION,
                                .function = name_chosen(m, OF_FUNCTION),
                                .form = name_chosen(m, OF_FUNCTION_FORM)};
@@ -233,7 +315,7 @@ void recipe_make_operands(builder *b, const vocabulary *v, const recipe *r, oper
         values[i] = make_operand(&(making){b, v, r, i, recipe_dtype(v, r)}, values);
 }
 
-void add_arguments(builder *b, const vocabulary *v, call_form form, const operand_value values[])
+void add_arguments(builder *b, const vocabulary *v, oc_form form, const operand_value values[])
 {
     for (int i = 0; i < operands_in(v, form); i++) {
         const operand_value *given = &values[i];
@@ -243,6 +325,8 @@ void add_arguments(builder *b, const vocabulary *v, call_form form, const operan
         json_t *entry = given->kind == ARGUMENT_TENSOR ? builder_tensor(b, name, given->tensor)
                         : given->kind == ARGUMENT_FUNCTION
                             ? builder_function(b, name, given->function, given->form)
+                        : given->kind == ARGUMENT_DTYPE ? builder_dtype(b, name, given->dtype)
+                        : given->kind == ARGUMENT_LIST  ? builder_list(b, name, given->list)
                         : given->kind == ARGUMENT_FLOAT ? builder_float(b, name, real)
                         : given->kind == ARGUMENT_BOOL  ? builder_bool(b, name, given->bits)
                                                        : builder_int(b, name, (int64_t)given->bits);

@@ -12,9 +12,9 @@ typedef struct {
     uint64_t flavour; /* Chooses among the strides and offsets of a class. */
     uint64_t seed;    /* Of the data. Calls with one seed share their patterns. */
 
-    /* A case makes a second call, with the hard values in the other places, the signs of all but
-     * the target flipped, and the index mirrored. What one call leaves as it was, the other
-     * changes. */
+    /* A case makes a second call, with the hard values in the other places, the signs of the last
+     * data operand flipped, the mask inverted and the index mirrored. What one call leaves as it
+     * was, the other changes. */
     bool is_contrast;
 } recipe;
 
@@ -24,14 +24,17 @@ typedef struct {
     uint64_t bits;
     view tensor;
     const char *function, *form;
+    const element_type *dtype;
+    json_t *list; /* add_arguments() takes it. */
     bool needs_grad;
 } operand_value;
 
 const element_type *recipe_dtype(const vocabulary *v, const recipe *r);
+const element_type *recipe_result_dtype(const vocabulary *v, const recipe *r);
 
 /* Adds the buffers to `b`, and sets a value for each operand of the form. */
 void recipe_make_operands(builder *b, const vocabulary *v, const recipe *r, operand_value values[]);
-void add_arguments(builder *b, const vocabulary *v, call_form form, const operand_value values[]);
+void add_arguments(builder *b, const vocabulary *v, oc_form form, const operand_value values[]);
 
 /* As a line of a file of rows. Parsing sets the geometry and the conditions, and a flavour. */
 void recipe_print(FILE *stream, const vocabulary *v, const recipe *r, bool is_quick);

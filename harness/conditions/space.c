@@ -7,23 +7,41 @@
 
 enum {
     MOST_ELEMENTS = 1200000,
-    MOST_DRAWS = 64,
-    SLOTS = 1 << 18,
+    MOST_COUNTED = 1 << 19,
+    SLOTS = 1 << 21,
     INDEX_WEIGHT = 50, /* An index is stored whole, and other operands as a short pattern. */
     CHEAP = 2000,      /* Below this many elements, a call's time does not depend on them. */
 };
 
-/* Goes through every sequence of choices, as an odometer does. */
+/* Goes through every sequence of choices, as an odometer does. Where the choices so far have had
+ * more than MOST_COUNTED outcomes, it makes the rest at random. */
 typedef struct {
-    int64_t choices[MOST_DRAWS], limits[MOST_DRAWS];
+    int64_t choices[MOST_DRAWS], limits[MOST_DRAWS], outcomes;
     int used;
+    uint64_t state;
+    drawn_geometry drawn;
 } odometer;
 
 static int64_t read_odometer(void *context, int64_t limit)
 {
     odometer *o = context;
-    o->limits[o->used] = limit;
-    return o->choices[o->used++];
+    bool is_counted = (o->outcomes = (o->used ? o->outcomes : 1) * limit) <= MOST_COUNTED;
+    o->limits[o->used] = is_counted ? limit : 1;
+    int64_t choice = is_counted ? o->choices[o->used] : random_below(&o->state, limit);
+    o->drawn.choices[o->used++] = (uint8_t)choice;
+    return choice;
+}
+
+static int64_t replay(void *context, int64_t limit)
+{
+    (void)limit;
+    return *(*(const uint8_t **)context)++;
+}
+
+geometry space_geometry(const space *s, const drawn_geometry *drawn)
+{
+    return geometry_draw(s->vocabulary, s->form, MOST_ELEMENTS, replay,
+                         &(const uint8_t *){drawn->choices});
 }
 
 static bool advance(odometer *o)
@@ -35,13 +53,13 @@ static bool advance(odometer *o)
     return last >= 0;
 }
 
-static shape_class *class_for(space *s, size_t slots[], const condition_row *conditions)
+static shape_class *class_for(space *s, uint32_t slots[], const condition_row *conditions)
 {
     uint64_t hash = 0, words[MOST_CONDITIONS / 8];
     memcpy(words, conditions, sizeof words);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         digest_add(&hash, words[i]);
-    size_t *slot;
+    uint32_t *slot;
     while (*(slot = &slots[hash++ % SLOTS]))
         if (memcmp(&s->classes[*slot - 1].conditions, conditions, sizeof *conditions) == 0)
             return &s->classes[*slot - 1];
@@ -49,43 +67,98 @@ static shape_class *class_for(space *s, size_t slots[], const condition_row *con
         die("%s has too many classes of shapes", s->vocabulary->signature->names[0]);
     if ((s->count & (s->count - 1)) == 0)
         s->classes = reallocate(s->classes, 2 * s->count + 1, sizeof *s->classes);
-    s->classes[s->count] =
-        (shape_class){.conditions = *conditions, .cost = INT64_MAX, .varied_cost = INT64_MAX};
-    *slot = ++s->count;
+    s->classes[s->count] = (shape_class){
+        .conditions = *conditions, .smallest.cost = INT64_MAX, .varied.cost = INT64_MAX};
+    *slot = (uint32_t)++s->count;
     return &s->classes[s->count - 1];
 }
 
-space *space_create(const vocabulary *v, call_form form)
+static int64_t cost_of(const vocabulary *v, const geometry *g)
+{
+    int64_t count = geometry_count(g);
+    if (g->axis < 0)
+        return count;
+    bool is_fill = operand_with_role(v, OC_ROLE_VALUE) >= 0;
+    return count + (INDEX_WEIGHT + (is_fill ? 0 : count / g->shape[g->axis])) * g->index_length;
+}
+
+static uint64_t *having(const space *s, int position, int value)
+{
+    return s->having + (size_t)(position * UNSET + value) * s->words;
+}
+
+static void index_classes(space *s)
+{
+    s->words = s->count / 64 + 1;
+    s->having = allocate((size_t)MOST_CONDITIONS * UNSET * s->words, sizeof *s->having);
+    for (size_t k = 0; k < s->count; k++) {
+        for (int i = 0; i < s->vocabulary->count; i++) {
+            int own = s->classes[k].conditions.values[i];
+            for (int value = 0; value < UNSET; value++)
+                having(s, i, value)[k / 64] |= (uint64_t)(own == value || own == UNSET) << k % 64;
+        }
+    }
+}
+
+space *space_create(const vocabulary *v, oc_form form)
 {
     space *s = allocate(1, sizeof *s);
-    s->vocabulary = v;
-    s->forbidden = v->infeasible;
-    size_t *slots = allocate(SLOTS, sizeof *slots);
-    uint64_t state = 0;
+    *s = (space){v, form, .forbidden = v->infeasible};
+    uint32_t *slots = allocate(SLOTS, sizeof *slots);
     odometer o = {0};
     do {
         geometry g = geometry_draw(v, form, MOST_ELEMENTS, read_odometer, &o);
         condition_row conditions = geometry_conditions(v, &g);
         shape_class *found = class_for(s, slots, &conditions);
-        int64_t cost = geometry_count(&g) + INDEX_WEIGHT * larger(0, g.positions);
-        int64_t varied_cost = (cost + CHEAP) * (1000 + random_below(&state, 1000));
-        if (cost < found->cost) {
-            found->cost = cost;
-            found->smallest = g;
-        }
-        if (varied_cost < found->varied_cost) {
-            found->varied_cost = varied_cost;
-            found->varied = g;
-        }
+        o.drawn.cost = cost_of(v, &g);
+        if (o.drawn.cost < found->smallest.cost)
+            found->smallest = o.drawn;
+        o.drawn.cost = (o.drawn.cost + CHEAP) * (1000 + random_below(&o.state, 1000));
+        if (o.drawn.cost < found->varied.cost)
+            found->varied = o.drawn;
     } while (advance(&o));
     free(slots);
+    index_classes(s);
     return s;
 }
 
 void space_free(space *s)
 {
     free(s->classes);
+    free(s->having);
     free(s);
+}
+
+/* Also leaves out the classes that would make a rule hold, if one of their values is enough. */
+bool space_find_classes(const space *s, const condition_row *r, uint64_t bits[])
+{
+    const vocabulary *v = s->vocabulary;
+    condition_row own = *r;
+    memcpy(bits, having(s, 0, (int)s->form), s->words * sizeof *bits);
+    for (int i = 1; i < v->count; i++) {
+        const uint64_t *with = having(s, i, r->values[i] % UNSET);
+        for (size_t word = 0; r->values[i] != UNSET && word < s->words; word++)
+            bits[word] &= with[word];
+        if (r->values[i] != UNSET || !is_geometric(&v->conditions[i]))
+            continue;
+        unsigned allowed = allowed_values(v, &s->forbidden, &own, i);
+        for (int value = 0; value < v->conditions[i].value_count; value++)
+            for (size_t word = 0; !(allowed >> value & 1) && word < s->words; word++)
+                bits[word] &= ~having(s, i, value)[word];
+    }
+    uint64_t any = 0;
+    for (size_t word = 0; word < s->words; word++)
+        any |= bits[word];
+    return any;
+}
+
+size_t space_next_class(const space *s, const uint64_t bits[], size_t start)
+{
+    size_t word = start / 64;
+    uint64_t rest = bits[word] >> start % 64 << start % 64;
+    while (!rest)
+        rest = bits[word = (word + 1) % s->words];
+    return 64 * word + (size_t)__builtin_ctzll(rest);
 }
 
 bool merge_conditions(const vocabulary *v, const condition_row *from, condition_row *into)
@@ -166,16 +239,21 @@ const shape_class *space_complete(const space *s, condition_row *r, uint64_t *st
 {
     if (!may_be_feasible(s, *r, state))
         return NULL;
-    size_t start = (size_t)random_below(state, (int64_t)s->count);
-    for (size_t i = 0; i < s->count; i++) {
-        const shape_class *each = &s->classes[(start + i) % s->count];
-        condition_row whole = *r;
-        if (merge_conditions(s->vocabulary, &each->conditions, &whole) &&
-            !first_that_holds(&s->forbidden, &whole) &&
-            complete_row(s->vocabulary, &s->forbidden, &whole, at_random, state)) {
-            *r = whole;
-            return each;
-        }
+    uint64_t *bits = allocate(s->words, sizeof *bits);
+    const shape_class *found = NULL;
+    if (space_find_classes(s, r, bits)) {
+        size_t first = space_next_class(s, bits, (size_t)random_below(state, (int64_t)s->count)),
+               k = first;
+        do {
+            condition_row whole = *r;
+            if (merge_conditions(s->vocabulary, &s->classes[k].conditions, &whole) &&
+                !first_that_holds(&s->forbidden, &whole) &&
+                complete_row(s->vocabulary, &s->forbidden, &whole, at_random, state)) {
+                *r = whole;
+                found = &s->classes[k];
+            }
+        } while (!found && (k = space_next_class(s, bits, k + 1)) != first);
     }
-    return NULL;
+    free(bits);
+    return found;
 }

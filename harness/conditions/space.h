@@ -4,23 +4,42 @@
 
 #include "harness/conditions/geometry.h"
 
+enum {
+    MOST_DRAWS = 32
+};
+
+/* A geometry, as the choices that draw it. */
+typedef struct {
+    uint8_t choices[MOST_DRAWS];
+    int64_t cost;
+} drawn_geometry;
+
 /* The geometries that have one set of conditions. */
 typedef struct {
     condition_row conditions;
-    geometry smallest;
-    geometry varied; /* Hardly larger, and chosen so that the classes use many lengths. */
-    int64_t cost, varied_cost;
+    drawn_geometry smallest;
+    drawn_geometry varied; /* Hardly larger, and chosen so that the classes use many lengths. */
 } shape_class;
 
 typedef struct {
     const vocabulary *vocabulary;
-    shape_class *classes; /* Of all that geometry_draw() can give. */
-    size_t count;
+    oc_form form;
+    shape_class *classes; /* Of what geometry_draw() gives. */
+    size_t count, words;
+    uint64_t *having;    /* For each condition and value, a bit for each class that allows it. */
     rule_list forbidden; /* The infeasible rules, to begin with. */
 } space;
 
-space *space_create(const vocabulary *v, call_form form);
+space *space_create(const vocabulary *v, oc_form form);
 void space_free(space *s);
+
+geometry space_geometry(const space *s, const drawn_geometry *drawn);
+
+/* Sets `bits`, of s->words words, to the classes that agree with the row. False if none does. */
+bool space_find_classes(const space *s, const condition_row *r, uint64_t bits[]);
+
+/* The first of those from `start` on, going round at the end. */
+size_t space_next_class(const space *s, const uint64_t bits[], size_t start);
 
 /* Adds a class's conditions to a row. False if it has others. */
 bool merge_conditions(const vocabulary *v, const condition_row *from, condition_row *into);

@@ -3,11 +3,11 @@
 #ifndef HARNESS_VOCABULARY_H
 #define HARNESS_VOCABULARY_H
 
-#include "harness/conditions/signature.h"
+#include "harness/conditions/rules.h"
 
 enum {
     MOST_CONDITIONS = 40,
-    MOST_RULES = 96,
+    MOST_RULES = 128,
     ABSENT = 15, /* In place of a value: the condition does not apply, as a number has no layout. */
     UNSET = 16,  /* It has not been chosen yet. */
 };
@@ -25,15 +25,20 @@ typedef enum {
     OF_AXIS_LENGTH,
     OF_DENSITY,
     OF_INDEX_COUNT,
+    OF_REPEATS,
+    OF_INDEX_KIND,
     OF_SUM,
     OF_LONG_AXES,
     LAST_GEOMETRIC = OF_LONG_AXES,
 
     OF_DTYPE,
+    OF_RESULT_DTYPE,
     OF_NUMBER_TYPE,
     OF_LAYOUT,
     OF_ALIGNMENT,
     OF_VALUES,
+    OF_TERMS,
+    OF_MASK_DENSITY,
     OF_AXIS_SIGN,
     OF_INDEX_DTYPE,
     OF_INDEX_ORDER,
@@ -93,8 +98,16 @@ enum {
     RUN,
     ASCENDING,
     DESCENDING,
-    SHUFFLED,
-    REPEATED
+    SHUFFLED
+};
+enum {
+    EXACT_TERMS,
+    ROUNDED_TERMS
+};
+enum {
+    SOME_TRUE,
+    NONE_TRUE,
+    ALL_TRUE
 };
 enum {
     POSITIVE,
@@ -135,24 +148,25 @@ typedef struct {
 } rule_list;
 
 typedef struct {
-    const signature *signature;
-    operand_spec operands[MOST_OPERANDS]; /* With dout, if there is a gradient. */
+    const oc_signature *signature;
+    const operation_rules *rules;
+    oc_parameter operands[MOST_OPERANDS]; /* With dout, if there is a gradient. */
     int operand_count;
     condition conditions[MOST_CONDITIONS]; /* The first is the form. */
     int count;
-    rule_list clauses, relies, infeasible, unchanging;
+    rule_list clauses, relies, infeasible, unchanging, loose_nans;
     rule_list unusual; /* Many ports cannot be asked such a call. */
     rule_list views;   /* A framework without views cannot. */
     rule_list slow;    /* Such a call takes seconds in Python. */
 } vocabulary;
 
 /* Made at the first request, and kept. For the main thread only. */
-const vocabulary *vocabulary_of(const signature *s);
+const vocabulary *vocabulary_of(const operation_rules *rules);
 
 /* Each gives -1 if there is none. */
 int condition_named(const vocabulary *v, const char *name, size_t length);
 int condition_for(const vocabulary *v, aspect what, int position);
-int operand_with_role(const vocabulary *v, operand_role role);
+int operand_with_role(const vocabulary *v, oc_role role);
 
 /* ABSENT if there is no such condition. */
 int value_of(const vocabulary *v, const condition_row *r, aspect what, int position);
@@ -167,14 +181,21 @@ static inline bool is_geometric(const condition *c)
     return c->aspect <= LAST_GEOMETRIC;
 }
 
-static inline bool is_data(const operand_spec *o)
+/* As a tensor, it has elements of the call's dtype. */
+static inline bool is_data(const oc_parameter *o)
 {
-    return o->role == ROLE_DATA || o->role == ROLE_DATA_OR_NUMBER;
+    return o->role <= OC_ROLE_DATA_OR_VALUE || o->role == OC_ROLE_SOURCE;
 }
 
-static inline int operands_in(const vocabulary *v, call_form form)
+/* As a number, it is converted to the call's dtype. */
+static inline bool is_stored(const oc_parameter *o)
 {
-    return v->operand_count - (v->signature->names[FORM_GRADIENT] && form != FORM_GRADIENT);
+    return oc_may_be_number(o->role) && o->role != OC_ROLE_DATA_OR_SIGN;
+}
+
+static inline int operands_in(const vocabulary *v, oc_form form)
+{
+    return v->operand_count - (v->signature->names[OC_FORM_GRADIENT] && form != OC_FORM_GRADIENT);
 }
 
 #endif

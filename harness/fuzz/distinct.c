@@ -66,7 +66,7 @@ distinct_failure distinct_create(campaign *c, trial shrunk)
         }
     }
     for (call_request other = {v, 0, shrunk.request->level, shrunk.request->features};
-         other.form < FORM_COUNT; other.form++)
+         other.form < OC_FORM_COUNT; other.form++)
         if (v->signature->names[other.form])
             try_neighbour(c, &shrunk, &(trial){.request = &other, .choices = shrunk.choices}, &e);
 
@@ -108,7 +108,7 @@ void distinct_widen(distinct_failure *d, const condition_row *conditions)
 json_t *distinct_pattern(const distinct_failure *d)
 {
     const vocabulary *v = d->shrunk.request->vocabulary;
-    json_t *terms = json_pack("[o]", formatted("operation=%s", v->signature->names[FORM_PLAIN]));
+    json_t *terms = json_pack("[o]", formatted("operation=%s", v->signature->names[OC_FORM_PLAIN]));
     for (int i = 0; i < v->count; i++) {
         unsigned all = (1U << v->conditions[i].value_count) - 1;
         if ((d->values[i] & all) != all)

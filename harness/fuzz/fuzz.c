@@ -3,6 +3,8 @@
 #include "harness/base/progress.h"
 #include "harness/base/text.h"
 #include "harness/command/commands.h"
+#include "harness/command/edition.h"
+#include "harness/command/scope.h"
 #include "harness/fuzz/distinct.h"
 
 #include <errno.h>
@@ -48,7 +50,7 @@ static void save(const campaign *c, const trial *t)
     }
     const char *clause = text_at(t->description, "clause");
     json_t *index = json_pack("{s:s, s:i, s:s, s:{s:O}, s:[O]}", "format", CASE_FORMAT, "version",
-                              1, "digest", "", "clauses", clause,
+                              CASE_VERSION, "digest", "", "clauses", clause,
                               json_object_get(c->golden->clauses, clause), "cases", t->description);
     store_write(path, index, &t->built.patterns);
     json_decref(index);
@@ -62,21 +64,29 @@ static void save(const campaign *c, const trial *t)
     free(path);
 }
 
-static void choose_requests(fuzzing *f, const operation_table *table)
+/* Returns their operations' names, as keys. */
+static json_t *choose_requests(fuzzing *f, const operation_table *table, int edition)
 {
     const selection *select = &f->campaign.options->select;
+    json_t *names = json_object();
+    f->request_count = 0;
     for (const operation_family *const *each = table->operations; *each; each++) {
-        for (call_form form = 0; form < FORM_COUNT; form++) {
-            const char *name = (*each)->signature->names[form];
-            if (!name || !selection_has_name(select, name))
+        for (oc_form form = 0; form < OC_FORM_COUNT; form++) {
+            const char *name = (*each)->rules.signature->names[form];
+            if (!name || !selection_has_name(select, name) ||
+                (edition == 1 && !(*each)->is_in_edition_1))
                 continue;
+            json_object_set(names, name, json_true());
             f->requests = reallocate(f->requests, f->request_count + 1, sizeof *f->requests);
-            f->requests[f->request_count++] = (call_request){
-                vocabulary_of((*each)->signature), form, (clause_level)select->level, NULL};
+            f->requests[f->request_count++] = (call_request){vocabulary_of(&(*each)->rules), form,
+                                                             (clause_level)select->level, NULL};
         }
     }
     if (f->request_count == 0)
-        die("no operation is selected; here a glob matches an operation's name, not a case id");
+        die("no operation of edition %d is selected; here a glob matches an operation's name, not "
+            "a case id",
+            edition);
+    return names;
 }
 
 /* Only a failure that also happens in a fresh process can be shrunk and replayed. */
@@ -196,16 +206,22 @@ int command_fuzz(const options *o, const operation_table *table)
     fuzzing *f = allocate(1, sizeof *f);
     campaign *c = &f->campaign;
     c->options = o;
-    choose_requests(f, table);
+    stored_text expected = {o->expect, o->expect ? expectations_read(o->expect) : NULL};
+    json_t *names = choose_requests(f, table, edition_for(o, &expected, o->expect != NULL));
     case_set *golden = case_set_load(NULL, NEWEST_EDITION, table);
-    char *text = o->expect ? expectations_read(o->expect) : NULL;
     c->golden = golden;
-    c->expectations = expectations_load(o->expect, text, golden);
-    free(text);
+    c->expectations = expectations_load(o->expect, expected.text, golden);
+    free(expected.text);
     port_settings plain = {.options = json_object(), .timeout = 600};
     arena_open(&c->memory);
     c->port = port_open(o->operands[0], &o->port, &c->memory, NULL);
     c->reference = port_open("reference", &plain, &c->memory, NULL);
+    if (keeps_to_first_operations(c->port, o, table, names)) {
+        json_decref(choose_requests(f, table, 1));
+        print_later_operations_left_out(stdout, json_object_size(names) - f->request_count,
+                                        "function");
+    }
+    json_decref(names);
     for (size_t i = 0; i < f->request_count; i++)
         f->requests[i].features = json_object_get(port_facts(c->port), "features");
     interruptions_defer();

@@ -28,7 +28,7 @@ static void maybe_empty(drawn_call *d)
     if (is_empty && g->rank > 0)
         g->shape[axis] = 0;
     if (g->axis >= 0 && (selects_nothing || g->shape[g->axis] == 0))
-        g->positions = 0;
+        g->positions = g->index_length = g->repeats = 0;
 }
 
 static void forbid_for_port(const call_request *request, rule_list *forbidden)
@@ -36,7 +36,13 @@ static void forbid_for_port(const call_request *request, rule_list *forbidden)
     const vocabulary *v = request->vocabulary;
     *forbidden = v->infeasible;
     add_rules_from_level(forbidden, &v->relies, request->level + 1);
-    int form = condition_for(v, OF_FUNCTION_FORM, operand_with_role(v, ROLE_FUNCTION));
+    /* The reference gives a sum, but not the bounds of a rounded one. */
+    if (condition_for(v, OF_TERMS, -1) >= 0)
+        add_rule(forbidden, (struct rule){.when = conjunction_parse(v, "sum.terms=rounded")});
+    int list = condition_for(v, OF_INDEX_KIND, oc_find_index(v->signature));
+    if (list >= 0 && !lists_text(request->features, "sequences"))
+        add_rule(forbidden, (struct rule){.when = {1, {{list, 1U << KIND_NUMBER}}}});
+    int form = condition_for(v, OF_FUNCTION_FORM, operand_with_role(v, OC_ROLE_FUNCTION));
     bool lacks_elements = !lists_text(request->features, "element-functions");
     if (form >= 0 && (lacks_elements || !lists_text(request->features, "block-functions")))
         add_rule(forbidden, (struct rule){.when = {1, {{form, lacks_elements ? 1 : 2}}}});
@@ -138,11 +144,12 @@ static void move_operand(drawn_call *d, int position)
     int target = v->signature->target;
     view *own = &d->operands[position].tensor;
     const view *other = &d->operands[target].tensor;
-    bool in_place = d->request->form == FORM_IN_PLACE;
+    bool in_place = d->request->form == OC_FORM_IN_PLACE;
     bool is_harmless = !in_place && is_data(&v->operands[position]) &&
                        value_of(v, &d->recipe.conditions, OF_VALUES, position) ==
                            value_of(v, &d->recipe.conditions, OF_VALUES, target);
-    bool shares = how >= OTHER_BUFFER && position != target && (is_harmless || may_overlap(d));
+    bool shares = how >= OTHER_BUFFER && position != target && own->type == other->type &&
+                  (is_harmless || may_overlap(d));
     bool repeats =
         how == OWN_BUFFER_REPEATING && (position != target || !in_place || may_overlap(d));
     if (shares && how == OTHER_VIEW && have_one_shape(own, other))
@@ -156,17 +163,17 @@ static void add_output(drawn_call *d, const char *name, int rank, const int64_t 
 {
     const vocabulary *v = d->request->vocabulary;
     const view *target = &d->operands[v->signature->target].tensor;
-    if (d->request->form == FORM_IN_PLACE) {
+    if (d->request->form == OC_FORM_IN_PLACE) {
         builder_output(d->builder, name, *target, rule);
         return;
     }
-    view place = builder_blank(d->builder, target->type, rank, shape);
+    view place = builder_blank(d->builder, recipe_result_dtype(v, &d->recipe), rank, shape);
     move how = lists_text(d->request->features, "destinations") ? draw_move(d) : STAYS;
     if (how != STAYS) {
         const operand_value *other =
             &d->operands[choose_below(d->choices, operands_in(v, d->request->form))];
         bool shares = how >= OTHER_BUFFER && other->kind == ARGUMENT_TENSOR &&
-                      other->tensor.type == target->type && may_overlap(d);
+                      other->tensor.type == place.type && may_overlap(d);
         if (shares && how == OTHER_VIEW && have_one_shape(&place, &other->tensor))
             place = other->tensor;
         else
@@ -185,12 +192,17 @@ static void add_outputs(drawn_call *d)
     for (int i = 0; i < v->operand_count; i++) {
         int values = value_of(v, &d->recipe.conditions, OF_VALUES, i);
         has_payload |= values == PAYLOAD;
-        d->has_free_nan |= values == PLAIN_NAN && v->operands[i].role == ROLE_VALUE;
+        d->has_free_nan |= values == PLAIN_NAN && is_stored(&v->operands[i]) &&
+                           (g->operands[i].is_number || v->operands[i].role == OC_ROLE_VALUE);
     }
-    if (g->form != FORM_GRADIENT)
-        add_output(d, "out", g->rank, g->shape,
-                   has_payload && !d->has_free_nan ? RULE_BITS : RULE_SIGNED);
-    for (int i = 0; g->form == FORM_GRADIENT && i < v->operand_count; i++) {
+    int64_t shape[MAX_RANK];
+    const struct rule *loose = first_that_holds(&v->loose_nans, &d->recipe.conditions);
+    if (g->form != OC_FORM_GRADIENT)
+        add_output(d, "out", geometry_shape(v, g, -1, shape), shape,
+                   loose ? (comparison_rule)find_name(rule_names, loose->text)
+                   : has_payload && !d->has_free_nan ? RULE_BITS
+                                                     : RULE_SIGNED);
+    for (int i = 0; g->form == OC_FORM_GRADIENT && i < v->operand_count; i++) {
         const view *own = &d->operands[i].tensor;
         bool is_exact =
             d->has_exact_gradient && i == v->signature->target && !g->operands[i].broadcast;
@@ -208,7 +220,7 @@ json_t *draw_call(const call_request *request, choices *c, builder *b)
     draw_recipe(&d);
     recipe_make_operands(b, v, &d.recipe, d.operands);
     for (int i = 0; i < v->operand_count; i++)
-        if (is_data(&v->operands[i]) || v->operands[i].role == ROLE_VALUE)
+        if (v->operands[i].role <= OC_ROLE_VALUE || is_data(&v->operands[i]))
             move_operand(&d, i);
     maybe_twist(&d);
     add_arguments(b, v, request->form, d.operands);

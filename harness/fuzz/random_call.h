@@ -7,7 +7,7 @@
 
 typedef struct {
     const vocabulary *vocabulary;
-    call_form form;
+    oc_form form;
     clause_level level;     /* The call relies on no clause above it. */
     const json_t *features; /* Of the port. */
 } call_request;

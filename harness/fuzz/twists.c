@@ -73,18 +73,19 @@ static bool lengthen_last_axis(drawn_call *d, operand_value *value)
     return true;
 }
 
-static bool leave_range(drawn_call *d, operand_role role, operand_value *value)
+static bool leave_range(drawn_call *d, oc_role role, operand_value *value)
 {
     const geometry *g = &d->recipe.geometry;
     bool is_below = choose_below(d->choices, 2);
-    if (role == ROLE_AXIS) {
+    if (role == OC_ROLE_AXIS) {
         value->bits = (uint64_t)(int64_t)(is_below ? -g->rank - 1 : g->rank);
-    } else if (role == ROLE_INDEX && value->tensor.count > 0) {
+    } else if ((role == OC_ROLE_SLICE_INDEX || role == OC_ROLE_ELEMENT_INDEX) &&
+               value->tensor.count > 0) {
         int64_t length = g->shape[g->axis],
                 bad = is_below ? -length - 1 : length + choose_below(d->choices, 200);
         builder_set_element(d->builder, &value->tensor,
                             choose_below(d->choices, value->tensor.count), (uint64_t)bad);
-    } else if (role == ROLE_VALUE && value->kind != ARGUMENT_TENSOR) {
+    } else if (oc_may_be_number(role) && value->kind != ARGUMENT_TENSOR) {
         int64_t whole = choose_below(d->choices, INT64_MAX) * (is_below ? -1 : 1),
                 scale = choose_below(d->choices, 164);
         double real = ldexp((double)whole, (int)scale - 154);
@@ -124,15 +125,15 @@ static bool apply_twist(drawn_call *d, twist_kind kind, int position)
 void maybe_twist(drawn_call *d)
 {
     const vocabulary *v = d->request->vocabulary;
-    const twist *twists = v->signature->twists;
+    const twist *twists = v->rules->twists;
     int count = 0;
-    while (twists[count].operand)
+    while (twists && twists[count].operand)
         count++;
     int64_t draw = choose_below(d->choices, (int64_t)count * 5) - (int64_t)count * 4;
-    if (draw < 0)
+    if (draw < 0 || count == 0)
         return;
     const twist *chosen = &twists[draw];
-    bool is_edge = d->request->form == FORM_GRADIENT || geometry_count(&d->recipe.geometry) == 0;
+    bool is_edge = d->request->form == OC_FORM_GRADIENT || geometry_count(&d->recipe.geometry) == 0;
     for (int i = 0; i < operands_in(v, d->request->form); i++) {
         if (equal(v->operands[i].name, chosen->operand) &&
             d->request->level >= (is_edge ? LEVEL_STRICT : chosen->level) &&

@@ -1,6 +1,8 @@
 #include "harness/judge/compare.h"
 
 #include "harness/base/digest.h"
+#include "harness/cases/view_row.h"
+#include "harness/judge/result_digest.h"
 
 #include <math.h>
 
@@ -54,8 +56,12 @@ static void compare_run(const output *o, const char *memory, int64_t stride, int
         return;
     for (int64_t i = 0; i < count; i++) {
         uint64_t got = element_load(type, memory, i * stride);
-        bool right = o->rule == RULE_SUM ? is_within_bound(o, start + i, got, result)
-                                         : matches(o, element_load(type, expected, i), got);
+        uint64_t wanted = element_load(type, expected, i);
+        bool right = o->rule == RULE_SUM && !element_is_nan(type, wanted)
+                         ? is_within_bound(o, start + i, got, result)
+                         : matches(o, wanted, got);
+        for (int64_t at = start + i; !right && at < o->others.count; at += o->place.count)
+            right = matches(o, element_load(type, o->others.data, at), got);
         if (right)
             continue;
         digest_add(&result->digest, (uint64_t)(start + i));
@@ -67,33 +73,13 @@ static void compare_run(const output *o, const char *memory, int64_t stride, int
     }
 }
 
-/* As docs/formats.md defines it: one for all results that the rule accepts. */
-static uint64_t digest_of_elements(const output *o, const char *base)
-{
-    const view *v = &o->place;
-    int64_t length = view_row_length(v), stride = view_row_stride(v);
-    uint64_t sum = 0, key = 0, sign = element_sign_bit(v->type);
-    bool is_exact = o->rule == RULE_BITS || !v->type->fraction_bits;
-    for (int64_t start = 0; start < v->count; start += length) {
-        const char *first = base + view_offset(v, start) * v->type->width;
-        for (int64_t i = 0; i < length; i++, key += RANDOM_STEP) {
-            uint64_t bits = element_load(v->type, first, i * stride);
-            if (!is_exact)
-                bits = o->rule == RULE_VALUE && bits == sign ? 0 : bits_that_count(o, bits);
-            sum += random_next(&(uint64_t){key + bits});
-        }
-    }
-    return sum;
-}
-
 comparison compare_output(const output *o, const arena *memory)
 {
     const view *v = &o->place;
     const char *base = arena_buffer(memory, v->buffer);
-    int64_t length = view_row_length(v), stride = view_row_stride(v);
     comparison result = {0};
     if (o->has_digest) {
-        result.digest = digest_of_elements(o, base);
+        result.digest = digest_of_output(o, base);
         result.wrong = result.digest != o->digest;
         return result;
     }
@@ -103,10 +89,13 @@ comparison compare_output(const output *o, const arena *memory)
                        bits_that_count(o, element_load(v->type, base, view_offset(v, i))));
         return result;
     }
-    for (int64_t start = 0, count; start < v->count; start += count) {
-        count = smaller(length - start % length, o->expected.count - start % o->expected.count);
-        compare_run(o, base + view_offset(v, start) * v->type->width, stride, start, count,
-                    &result);
+    for (view_row row = first_row(v); row.start < v->count; next_row(&row)) {
+        for (int64_t i = 0, count; i < row.length; i += count) {
+            int64_t start = row.start + i;
+            count = smaller(row.length - i, o->expected.count - start % o->expected.count);
+            compare_run(o, base + (row.offset + i * row.stride) * v->type->width, row.stride, start,
+                        count, &result);
+        }
     }
     return result;
 }

@@ -1,5 +1,7 @@
 #include "harness/ports/arena.h"
 
+#include "harness/cases/view_row.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -83,12 +85,11 @@ void arena_trim(const arena *a)
 static void fill_range(char *memory, const buffer *b, int64_t start, int64_t end)
 {
     int width = b->type->width;
-    if (!b->contents.data) {
+    if (!b->contents.data || start == end) {
         memset(memory + start * width, POISON, (size_t)((end - start) * width));
         return;
     }
-    for (int64_t count; start < end; start += count) {
-        int64_t phase = start % b->contents.count;
+    for (int64_t count, phase = start % b->contents.count; start < end; start += count, phase = 0) {
         count = smaller(b->contents.count - phase, end - start);
         memcpy(memory + start * width, (const char *)b->contents.data + phase * width,
                (size_t)(count * width));
@@ -164,12 +165,13 @@ void arena_lay(arena *a, const test_call *c)
 
 static void transfer(const arena *a, const view *v, char *elements, bool into_arena)
 {
-    int64_t length = view_row_length(v), stride = view_row_stride(v), width = v->type->width;
-    int64_t run = stride == 1 ? length : 1;
-    for (int64_t start = 0; start < v->count; start += length) {
-        char *row = (char *)arena_buffer(a, v->buffer) + view_offset(v, start) * width;
-        for (int64_t i = 0; i < length; i += run) {
-            char *inside = row + i * stride * width, *outside = elements + (start + i) * width;
+    int64_t width = v->type->width;
+    for (view_row row = first_row(v); row.start < v->count; next_row(&row)) {
+        char *first = (char *)arena_buffer(a, v->buffer) + row.offset * width;
+        int64_t run = row.stride == 1 ? row.length : 1;
+        for (int64_t i = 0; i < row.length; i += run) {
+            char *inside = first + i * row.stride * width;
+            char *outside = elements + (row.start + i) * width;
             memcpy(into_arena ? inside : outside, into_arena ? outside : inside,
                    (size_t)(run * width));
         }
@@ -186,17 +188,29 @@ void arena_scatter(const arena *a, const view *v, const void *elements)
     transfer(a, v, (char *)elements, true);
 }
 
+/* As fill_range(), of a row with gaps, and without a division for each element. */
+static void fill_row(char *memory, const buffer *b, const view_row *row)
+{
+    const element_type type = *b->type;
+    int64_t period = b->contents.count, phase = row->offset % period, step = row->stride % period;
+    for (int64_t i = 0; i < row->length; i++) {
+        element_store(&type, memory, row->offset + i * row->stride,
+                      element_load(&type, b->contents.data, phase));
+        phase += phase + step < period ? step : step - period;
+    }
+}
+
 void arena_restore(const arena *a, const test_call *c, const view *v)
 {
     const buffer *b = &c->buffers[v->buffer];
     char *memory = arena_buffer(a, v->buffer);
-    int64_t length = view_row_length(v), stride = view_row_stride(v);
-    for (int64_t start = 0; start < v->count; start += length) {
-        int64_t first = view_offset(v, start);
-        if (stride == 1 && b->patch_count == 0)
-            fill_range(memory, b, first, first + length);
+    for (view_row row = first_row_in_memory(v); row.start < v->count; next_row(&row)) {
+        if (row.stride == 1 && b->patch_count == 0)
+            fill_range(memory, b, row.offset, row.offset + row.length);
+        else if (b->contents.data)
+            fill_row(memory, b, &row);
         else
-            for (int64_t i = 0, at = first; i < length; i++, at += stride)
+            for (int64_t i = 0, at = row.offset; i < row.length; i++, at += row.stride)
                 element_store(b->type, memory, at, buffer_initial(b, at));
     }
 }

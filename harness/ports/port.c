@@ -162,6 +162,14 @@ static json_t *ask(port *p, json_t *request)
     return reply;
 }
 
+bool port_defines(port *p, const char *operation)
+{
+    json_t *reply = ask(p, json_pack("{s:s, s:s}", "request", "find", "operation", operation));
+    bool is_absent = equal(text_at(reply, "status"), "absent");
+    json_decref(reply);
+    return !is_absent;
+}
+
 json_t *port_run(port *p, const char *id, size_t position, const test_call *c)
 {
     if (p->results)

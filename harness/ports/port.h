@@ -34,6 +34,9 @@ const char *port_name(const port *p);
 bool port_has_feature(const port *p, const char *feature);
 bool port_is_live(const port *p);
 
+/* Whether a Python port has a function of that name. */
+bool port_defines(port *p, const char *operation);
+
 /* The memory that the case needs there. */
 int64_t footprint_on(const port *p, const test_case *t);
 

@@ -119,6 +119,10 @@ static bool prepare_argument(invocation *in, int position, const worker_table *t
         a->kind = OC_PORT_FUNCTION;
         a->function = &in->function;
         return prepare_function(in, given->json, table);
+    case ARGUMENT_DTYPE:
+        a->kind = OC_PORT_DTYPE;
+        a->dtype = element_dlpack(element_type_named(text_at(given->json, "value")));
+        return true;
     default:
         return false;
     }

@@ -194,6 +194,9 @@ static json_t *invoke(const worker *w, const json_t *request, char *memory)
     problem p;
     if (!invocation_prepare(&in, request, w->table, w->port, w->state, memory, &p))
         return failure("broken", p.text);
+    for (int i = 0; i < in.public.argument_count; i++)
+        if (in.arguments[i].kind == OC_PORT_DTYPE && w->port->version < 2)
+            return failure("absent", "version 1 of the port interface cannot pass a dtype");
     json_t *samples = json_array();
     oc_port_result result = number_at(request, "seconds") > 0
                                 ? take_samples(w, &in, number_at(request, "seconds"), samples)

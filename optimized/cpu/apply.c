@@ -27,8 +27,8 @@ static bool call_block(block_call *call, const void *in, void *out, int64_t coun
 
 static void apply_row(const oc_row *row, int64_t begin, int64_t end)
 {
-    block_call *call = row->user;
-    const char *in = row->first;
+    block_call *call = (block_call *)row->user;
+    const char *in = row->in[0];
     char *out = row->out;
     int width = call->width;
     if (!row->stream && in != out) {
@@ -37,7 +37,7 @@ static void apply_row(const oc_row *row, int64_t begin, int64_t end)
     }
     alignas(OC_LINE_BYTES) char results[RESULT_BYTES];
     oc_lead x[2] = {{0}};
-    oc_row put = {.first = results, .stream = row->stream, .leads = row->leads ? x : NULL};
+    oc_row put = {.in = {results}, .stream = row->stream, .leads = row->leads ? x : NULL};
     for (int64_t count; begin < end; begin += count) {
         put.out = out + begin * width;
         count =
@@ -57,10 +57,9 @@ static int apply_blocks(oc_context *context, const oc_view *x, const oc_function
                        .rows = oc_rows_for(context, out),
                        .width = out->dtype->width,
                        .stream = context->stream};
-    oc_map(context, &(oc_job){.views = {[OC_OUT] = out, [OC_FIRST] = x},
-                              .kernel = apply_row,
-                              .user = &call,
-                              .failure = &call.status});
+    oc_map(
+        context,
+        &(oc_job){.views = {out, x}, .kernel = apply_row, .user = &call, .failure = &call.status});
     return call.status;
 }
 
@@ -87,9 +86,10 @@ static int apply_elements(oc_context *context, const oc_view *x, const oc_functi
     return 0;
 }
 
-oc_status oc_cpu_apply(oc_context *context, const oc_view *x, const oc_function *f,
-                       const oc_view *out)
+oc_status oc_cpu_apply(oc_context *context, const oc_call *call)
 {
+    const oc_view *x = oc_call_x(call), *out = &call->out;
+    const oc_function *f = &call->function;
     if (x->count == 0)
         return OC_OK;
     return oc_function_status(context, f->element ? apply_elements(context, x, f, out)

@@ -48,7 +48,7 @@ void oc_move_axis(oc_view *const views[], int count, int from, int to)
     }
 }
 
-static void reverse_axis(oc_view *const views[], int count, int axis)
+void oc_reverse_axis(oc_view *const views[], int count, int axis)
 {
     for (int i = 0; i < count; i++) {
         if (!views[i])
@@ -64,11 +64,26 @@ void oc_follow_memory(oc_view *const views[], int count)
     const oc_view *leader = views[0];
     for (int axis = leader->rank - 1; axis >= 0; axis--) {
         if (leader->axes[axis].stride < 0)
-            reverse_axis(views, count, axis);
+            oc_reverse_axis(views, count, axis);
         int place = axis;
         while (place + 1 < leader->rank &&
                leader->axes[place + 1].stride > leader->axes[axis].stride)
             place++;
         oc_move_axis(views, count, axis, place);
     }
+}
+
+void oc_insert_axis(oc_view *view, int place)
+{
+    for (int axis = view->rank++; axis > place; axis--)
+        view->axes[axis] = view->axes[axis - 1];
+    view->axes[place] = (struct oc_axis){1, 0};
+}
+
+void oc_slice_axis(oc_view *view, int axis, int64_t begin, int64_t end)
+{
+    struct oc_axis *it = &view->axes[axis];
+    view->data += begin * it->stride;
+    view->count = view->count / it->length * (end - begin);
+    it->length = end - begin;
 }

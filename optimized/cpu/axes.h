@@ -15,4 +15,10 @@ void oc_follow_memory(oc_view *const views[], int count);
 /* Moves an axis to a later place, keeping the order of the others. */
 void oc_move_axis(oc_view *const views[], int count, int from, int to);
 
+void oc_reverse_axis(oc_view *const views[], int count, int axis);
+
+/* These two take one view. The new axis has length 1. */
+void oc_insert_axis(oc_view *view, int place);
+void oc_slice_axis(oc_view *view, int axis, int64_t begin, int64_t end);
+
 #endif

@@ -1,5 +1,5 @@
 /* One backend table for each instruction set, and the choice among them. */
-#include "optimized/cpu/map.h"
+#include "optimized/cpu/cpu.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,24 +33,26 @@ static oc_status prepare(oc_context *context)
 
 static oc_status copy(oc_context *context, const oc_view *from, const oc_view *to)
 {
-    oc_map(context, &(oc_job){.views = {[OC_OUT] = to, [OC_FIRST] = from},
-                              .kernel = oc_rows_for(context, to)->copy});
+    oc_cpu_copy(context, from, to);
     return OC_OK;
 }
 
-static oc_status zero(oc_context *context, const oc_view *out)
+static oc_status run(oc_context *context, const oc_call *call)
 {
-    oc_map(context,
-           &(oc_job){.views = {[OC_OUT] = out}, .kernel = oc_rows_for(context, out)->fill});
-    return OC_OK;
+    const oc_signature *signature = call->signature;
+    if (signature->driver == OC_DRIVER_MAP)
+        return (signature->id == OC_ID_apply ? oc_cpu_apply : oc_cpu_elementwise)(context, call);
+    OC_TRY(oc_cpu_check_index(context, call));
+    if (signature->driver == OC_DRIVER_GATHER)
+        return (call->form == OC_FORM_GRADIENT ? oc_cpu_gather_gradient : oc_cpu_gather)(context,
+                                                                                         call);
+    return (signature->id == OC_ID_index_fill ? oc_cpu_index_fill : oc_cpu_scatter)(context, call);
 }
 
 #define CPU_BACKEND(rows)                                                                          \
     {                                                                                              \
         .name = "cpu", .device = kDLCPU, .kernels = &(rows), .prepare = prepare, .copy = copy,     \
-        .zero = zero, .copysign = oc_cpu_copysign, .copysign_grad = oc_cpu_copysign_grad,          \
-        .index_fill = oc_cpu_index_fill, .index_fill_grad = oc_cpu_index_fill_grad,                \
-        .apply = oc_cpu_apply                                                                      \
+        .run = run                                                                                 \
     }
 
 static bool runs_anywhere(void)
@@ -59,6 +61,7 @@ static bool runs_anywhere(void)
 }
 
 #ifdef __x86_64__
+/* Every processor with AVX2 has F16C. */
 static bool runs_avx2(void)
 {
     return __builtin_cpu_supports("avx2");

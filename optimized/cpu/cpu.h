@@ -30,16 +30,20 @@ static inline const oc_width_rows *oc_rows_for(const oc_context *context, const 
     return oc_rows_of(context)->by_width[view->dtype->width];
 }
 
-oc_status oc_cpu_copysign(oc_context *context, const oc_view *x, const oc_view *y, bool negative,
-                          const oc_view *out);
-oc_status oc_cpu_copysign_grad(oc_context *context, const oc_view *x, const oc_view *y,
-                               bool negative, const oc_view *dout, const oc_view *dx);
-oc_status oc_cpu_index_fill(oc_context *context, const oc_view *x, const oc_selection *selection,
-                            uint64_t value_bits, const oc_view *out);
-oc_status oc_cpu_index_fill_grad(oc_context *context, const oc_view *dout,
-                                 const oc_selection *selection, const oc_view *dx,
-                                 const oc_view *dvalue);
-oc_status oc_cpu_apply(oc_context *context, const oc_view *x, const oc_function *f,
-                       const oc_view *out);
+static inline const oc_width_loops *oc_loops_for(const oc_context *context, const oc_view *view)
+{
+    return oc_rows_of(context)->loops[view->dtype->width];
+}
+
+void oc_cpu_copy(const oc_context *context, const oc_view *from, const oc_view *to);
+void oc_cpu_zero(const oc_context *context, const oc_view *out);
+
+/* Refuses the call if an index is outside its axis. */
+oc_status oc_cpu_check_index(oc_context *context, const oc_call *call);
+
+/* Each takes all forms of its operations. Those with an index need it checked. */
+oc_kernel oc_cpu_elementwise, oc_cpu_apply, oc_cpu_index_fill, oc_cpu_scatter;
+
+oc_kernel oc_cpu_gather, oc_cpu_gather_gradient;
 
 #endif

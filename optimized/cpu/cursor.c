@@ -8,10 +8,8 @@ void oc_cursor_open(oc_cursor *cursor, const oc_context *context, const oc_view 
     oc_view_assign(own, view);
     oc_merge_axes(&own, 1);
     cursor->period = own->axes[0].stride == 0 ? own->count / own->axes[0].length : own->count;
-    if (own->rank == 1) {
-        own->axes[own->rank++] = own->axes[0];
-        own->axes[0] = (struct oc_axis){1, 0};
-    }
+    if (own->rank == 1)
+        oc_insert_axis(own, 0);
     cursor->rows = oc_rows_for(context, view);
     cursor->position = cursor->offset = cursor->held_start = cursor->held_count = 0;
     for (int axis = 0; axis < own->rank; axis++)

@@ -1,10 +1,10 @@
 /* index_fill as an elementwise select, by a mask that runs along the axis. */
 #include "optimized/cpu/map.h"
-#include "optimized/cpu/scatter.h"
+#include "optimized/cpu/program.h"
+#include "optimized/cpu/slices.h"
 #include "optimized/cpu/sum.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     INLINE_MASK_BYTES = 4096
@@ -27,11 +27,10 @@ static int64_t bytes_per_position(const oc_view *shape, int axis)
     return is_short && shape->count / inner / shape->axes[axis].length >= 4 ? inner : 1;
 }
 
-static oc_status make_mask(oc_context *context, const oc_selection *selection, const oc_view *shape,
-                           mask *m)
+static oc_status make_mask(oc_context *context, const oc_call *call, mask *m)
 {
-    int64_t length = shape->axes[selection->axis].length,
-            each = bytes_per_position(shape, selection->axis);
+    const oc_view *shape = &call->out, *index = oc_call_given_index(call);
+    int64_t length = oc_call_axis_length(call), each = bytes_per_position(shape, call->axis);
     int8_t *bytes = m->bytes;
     m->allocated = NULL;
     if (length * each > INLINE_MASK_BYTES) {
@@ -40,15 +39,15 @@ static oc_status make_mask(oc_context *context, const oc_selection *selection, c
             return OC_ERROR_MEMORY;
     }
     memset(bytes, 0, (size_t)(length * each));
-    for (int64_t i = 0; each == 1 && i < selection->count; i++)
-        bytes[selection->positions[i]] = -1;
-    for (int64_t i = 0; each > 1 && i < selection->count; i++)
-        memset(bytes + selection->positions[i] * each, -1, (size_t)each);
+    for (int64_t i = 0; each == 1 && i < index->count; i++)
+        bytes[oc_slice_position(index, i, length)] = 1;
+    for (int64_t i = 0; each > 1 && i < index->count; i++)
+        memset(bytes + oc_slice_position(index, i, length) * each, 1, (size_t)each);
 
-    oc_view_scalar(&m->view, &oc_dtypes[OC_INT8], bytes);
+    oc_view_scalar(&m->view, &oc_dtypes[OC_BOOL], bytes);
     oc_view_broadcast(&m->view, shape);
     int64_t stride = 1;
-    for (int axis = each > 1 ? shape->rank - 1 : selection->axis; axis >= selection->axis; axis--) {
+    for (int axis = each > 1 ? shape->rank - 1 : call->axis; axis >= call->axis; axis--) {
         m->view.axes[axis].stride = shape->axes[axis].length > 1 ? stride : 0;
         stride *= shape->axes[axis].length;
     }
@@ -57,51 +56,61 @@ static oc_status make_mask(oc_context *context, const oc_selection *selection, c
 
 /* In place, a pass over everything pays only when most cache lines hold several slices' elements
  * and one of them is selected. */
-static bool is_sparse(const oc_selection *selection, const oc_view *out)
+static bool is_sparse(int64_t count, struct oc_axis axis)
 {
-    struct oc_axis axis = out->axes[selection->axis];
     int64_t slices_in_a_line = axis.stride ? OC_LINE_BYTES / llabs(axis.stride) : 0;
-    return slices_in_a_line < 2 || selection->count < axis.length / slices_in_a_line;
+    return slices_in_a_line < 2 || count < axis.length / slices_in_a_line;
 }
 
-oc_status oc_cpu_index_fill(oc_context *context, const oc_view *x, const oc_selection *selection,
-                            uint64_t value_bits, const oc_view *out)
+static oc_status fill(oc_context *context, const oc_call *call, const oc_view *x, void *element,
+                      const oc_view *out)
 {
-    if (out->count == 0)
-        return OC_OK;
-    if (x->data == out->data && is_sparse(selection, out))
-        return oc_scatter(context, selection, value_bits, out);
+    const oc_view *index = oc_call_given_index(call);
+    if (x->data == out->data && is_sparse(index->count, out->axes[call->axis]))
+        return oc_fill_slices(context, index, call->axis, oc_load_bits(element, out->dtype->width),
+                              out);
 
     mask m;
-    OC_TRY(make_mask(context, selection, out, &m));
-    oc_map(context, &(oc_job){.views = {[OC_OUT] = out, [OC_FIRST] = x, [OC_CONTROL] = &m.view},
-                              .kernel = oc_rows_for(context, out)->select,
-                              .constant = value_bits,
-                              .sliced = oc_rows_for(context, out)->select_slices});
+    oc_view value;
+    oc_program program;
+    OC_TRY(make_mask(context, call, &m));
+    oc_view_scalar(&value, out->dtype, element);
+    oc_view_broadcast(&value, out);
+    oc_job job =
+        oc_program_job(&program, context,
+                       &(oc_formula){OC_EXPRESSION_select, .inputs = {x, &value, &m.view}}, out);
+    job.sliced = oc_rows_for(context, out)->select_slices;
+    oc_map(context, &job);
     free(m.allocated);
     return OC_OK;
 }
 
-oc_status oc_cpu_index_fill_grad(oc_context *context, const oc_view *dout,
-                                 const oc_selection *selection, const oc_view *dx,
-                                 const oc_view *dvalue)
+static oc_status write_both_gradients(oc_context *context, const oc_call *call)
 {
-    if (!dvalue)
-        return oc_cpu_index_fill(context, dout, selection, 0, dx);
-    if (dout->count == 0)
-        return context->backend->zero(context, dvalue);
-
-    oc_view total;
-    oc_view_assign(&total, dvalue);
-    for (; total.rank < dout->rank; total.rank++)
-        total.axes[total.rank] = (struct oc_axis){1, 0};
-
     mask m;
-    OC_TRY(make_mask(context, selection, dout, &m));
-    const oc_width_rows *rows = oc_rows_for(context, dx);
-    oc_job job = {.views = {[OC_OUT] = dx, [OC_FIRST] = dout, [OC_CONTROL] = &m.view},
-                  .kernel = rows->select};
-    oc_status status = oc_sum(context, &job, rows->keep, &total);
+    double *scratch;
+    OC_TRY(make_mask(context, call, &m));
+    oc_status status = oc_sum_allocate(context, &call->out, &scratch);
+    if (status == OC_OK)
+        oc_sum(context, &(oc_formula){OC_EXPRESSION_keep, .inputs = {&call->out, NULL, &m.view}},
+               &call->gradients[1],
+               &(oc_formula){OC_EXPRESSION_drop, .inputs = {&call->out, NULL, &m.view}},
+               &call->gradients[0], scratch);
+    free(scratch);
     free(m.allocated);
     return status;
+}
+
+oc_status oc_cpu_index_fill(oc_context *context, const oc_call *call)
+{
+    if (call->out.count == 0) {
+        if (call->gradient_count > 1)
+            oc_cpu_zero(context, &call->gradients[1]);
+        return OC_OK;
+    }
+    if (call->gradient_count > 1)
+        return write_both_gradients(context, call);
+    if (call->gradient_count == 1)
+        return fill(context, call, &call->out, &(oc_element){.u64 = 0}, call->gradients);
+    return fill(context, call, oc_call_x(call), oc_call_stored(call)->data, &call->out);
 }

@@ -6,23 +6,40 @@
 
 #include <stdatomic.h>
 
-/* The roles of oc_row. */
+/* A job's views are its output and then its inputs. */
 enum {
     OC_OUT,
     OC_FIRST,
-    OC_SECOND,
-    OC_CONTROL,
-    OC_ROLES,
+    OC_MASK = OC_FIRST + 2, /* Where the expressions take one. */
+    OC_ROLES = OC_FIRST + OC_INPUTS,
 };
 
 typedef struct {
-    const oc_view *views[OC_ROLES]; /* All of one shape. NULL for a role that is not used. */
+    const oc_view *views[OC_ROLES]; /* All of one shape. NULL for one that is not used. */
     oc_row_kernel *kernel;
     uint64_t constant;
-    void *user;
+    const void *user;
+    bool takes_repeats;        /* Else a repeated input is spelled out for the kernel. */
+    bool rounds;               /* It needs the default mode of floating-point arithmetic. */
     const atomic_int *failure; /* Optional: once it is not 0, the kernel writes nothing more. */
     oc_slice_kernel *sliced;   /* Optional: the kernel, for adjacent rows under a repeated mask. */
 } oc_job;
+
+/* Of the widest view. A scratch block holds as many elements as fit at this width. */
+static inline int oc_job_width(const oc_job *job)
+{
+    int64_t width = 1;
+    for (int role = 0; role < OC_ROLES; role++)
+        width = oc_max(width, job->views[role] ? job->views[role]->dtype->width : 0);
+    return (int)width;
+}
+
+/* Whether the kernel can take a row with that stride as it is. */
+static inline bool oc_job_takes_stride(const oc_job *job, int role, int64_t stride)
+{
+    return stride == job->views[role]->dtype->width ||
+           (stride == 0 && role != OC_OUT && job->takes_repeats);
+}
 
 /* If so, a scratch block that was given to the kernel may hold anything. */
 static inline bool oc_job_failed(const oc_job *job)

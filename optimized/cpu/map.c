@@ -1,7 +1,6 @@
 #include "optimized/cpu/map.h"
 
 #include "optimized/cpu/axes.h"
-#include "optimized/cpu/parallel.h"
 #include "optimized/cpu/tiles.h"
 #include "optimized/cpu/walk.h"
 
@@ -24,10 +23,7 @@ static bool rows_are_direct(const oc_plan *plan)
 {
     for (int role = 0; role < OC_ROLES; role++) {
         const oc_view *view = plan->views[role];
-        if (!view)
-            continue;
-        int64_t stride = view->axes[view->rank - 1].stride;
-        if (stride != view->dtype->width && !(role == OC_CONTROL && stride == 0))
+        if (view && !oc_job_takes_stride(&plan->job, role, view->axes[view->rank - 1].stride))
             return false;
     }
     return true;
@@ -84,17 +80,18 @@ static void map_rows(oc_plan *plan)
     const oc_view *out = plan->views[OC_OUT];
     sweep s = {.plan = plan,
                .row = out->axes[out->rank - 1].length,
-               .piece = OC_BLOCK_BYTES / out->dtype->width,
+               .piece = OC_BLOCK_BYTES / oc_job_width(&plan->job),
                .direct = rows_are_direct(plan)};
-    int64_t row_bytes = s.row * out->dtype->width;
-    bool aligned = ((uintptr_t)out->data | (uintptr_t)row_bytes) % OC_LINE_BYTES == 0;
+    int64_t row_bytes = s.row * oc_job_width(&plan->job);
+    bool aligned =
+        ((uintptr_t)out->data | (uintptr_t)(s.row * out->dtype->width)) % OC_LINE_BYTES == 0;
     s.folded = row_bytes < (s.direct && aligned && (plan->job.sliced || !plan->stream)
                                 ? LONG_ALIGNED_ROW_BYTES
                                 : LONG_ROW_BYTES);
     s.direct &= !s.folded;
     if (s.folded)
         s.piece -= s.piece % s.row;
-    oc_parallel(plan->context, plan->traffic, oc_divide_up(out->count, s.piece), sweep_pieces, &s);
+    oc_plan_run(plan, oc_divide_up(out->count, s.piece), sweep_pieces, &s);
 }
 
 typedef enum {
@@ -120,27 +117,21 @@ static flatness flatness_of(const oc_view *view)
 static bool map_as_one_row(const oc_context *context, const oc_job *job)
 {
     const oc_view *out = job->views[OC_OUT];
-    if (out->count * out->dtype->width >
-        oc_min(context->bytes_per_thread, context->streaming_threshold) / OC_ROLES)
+    if (job->rounds ||
+        out->count * oc_job_width(job) >
+            oc_min(context->bytes_per_thread, context->streaming_threshold) / OC_ROLES ||
+        flatness_of(out) != FLAT)
         return false;
 
-    char *data[OC_ROLES] = {NULL};
-    flatness flat = FLAT;
-    for (int role = 0; role < OC_ROLES; role++) {
-        if (!job->views[role])
-            continue;
-        flat = flatness_of(job->views[role]);
-        if (flat == SCATTERED || (flat == SINGLE && role != OC_CONTROL))
+    oc_row row = {.out = out->data, .constant = job->constant, .user = job->user};
+    for (int i = 0; i < OC_INPUTS; i++) {
+        const oc_view *view = job->views[OC_FIRST + i];
+        flatness flat = view ? flatness_of(view) : FLAT;
+        if (flat == SCATTERED || (flat == SINGLE && !job->takes_repeats))
             return false;
-        data[role] = job->views[role]->data;
+        row.in[i] = view ? view->data : NULL;
+        row.repeated[i] = flat == SINGLE;
     }
-    oc_row row = {.out = data[OC_OUT],
-                  .first = data[OC_FIRST],
-                  .second = data[OC_SECOND],
-                  .control = data[OC_CONTROL],
-                  .repeated = flat == SINGLE,
-                  .constant = job->constant,
-                  .user = job->user};
     job->kernel(&row, 0, out->count);
     return true;
 }

@@ -6,9 +6,17 @@
 
 typedef void oc_task_range(const void *work, int64_t begin, int64_t end);
 
-/* Runs tasks [0, count), one contiguous range to a thread, on as many threads as `traffic` bytes
- * are worth. Streaming stores are visible to the caller when it returns. */
+/* As many as `traffic` bytes in `count` tasks are worth, and at least one. */
+int oc_count_threads(const oc_context *context, int64_t traffic, int64_t count);
+
+/* Runs tasks [0, count), one contiguous range to a thread. Streaming stores are visible to the
+ * caller when it returns. */
 void oc_parallel(const oc_context *context, int64_t traffic, int64_t count, oc_task_range *run,
                  const void *work);
+
+/* The same, in the default mode of floating-point arithmetic. The host program may have set
+ * flush-to-zero or a rounding mode, and each thread keeps its own. */
+void oc_parallel_rounding(const oc_context *context, int64_t traffic, int64_t count,
+                          oc_task_range *run, const void *work);
 
 #endif

@@ -84,6 +84,12 @@ const oc_lead *oc_plan_list_leads(const oc_plan *plan, oc_lead leads[OC_ROLES])
     return used ? leads : NULL;
 }
 
+void oc_plan_run(const oc_plan *plan, int64_t count, oc_task_range *run, const void *work)
+{
+    (plan->job.rounds ? oc_parallel_rounding : oc_parallel)(plan->context, plan->traffic, count,
+                                                            run, work);
+}
+
 oc_grid oc_matrix_at(const oc_view *view, int64_t matrix)
 {
     int last = view->rank - 1;
@@ -103,9 +109,8 @@ static char *row_of(oc_grid grid, int64_t row)
 static void point_at_row(oc_row *row, const oc_grid grids[OC_ROLES], int64_t i)
 {
     row->out = row_of(grids[OC_OUT], i);
-    row->first = row_of(grids[OC_FIRST], i);
-    row->second = row_of(grids[OC_SECOND], i);
-    row->control = row_of(grids[OC_CONTROL], i);
+    for (int input = 0; input < OC_INPUTS; input++)
+        row->in[input] = row_of(grids[OC_FIRST + input], i);
 }
 
 void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_t rows,
@@ -113,12 +118,13 @@ void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_
 {
     oc_lead leads[OC_ROLES];
     oc_row row = {.leads = oc_plan_list_leads(plan, leads),
-                  .repeated = grids[OC_CONTROL].data && grids[OC_CONTROL].column_stride == 0,
                   .stream = stream,
                   .constant = plan->job.constant,
                   .user = plan->job.user};
-    int64_t bytes = columns * plan->views[OC_OUT]->dtype->width;
-    if (plan->job.sliced && row.repeated && grids[OC_CONTROL].row_stride == 1 &&
+    for (int i = 0; i < OC_INPUTS; i++)
+        row.repeated[i] = grids[OC_FIRST + i].data && grids[OC_FIRST + i].column_stride == 0;
+    int64_t bytes = columns * plan->views[plan->views[OC_FIRST] ? OC_FIRST : OC_OUT]->dtype->width;
+    if (plan->job.sliced && !row.repeated[0] && row.repeated[2] && grids[OC_MASK].row_stride == 1 &&
         grids[OC_OUT].row_stride == bytes && grids[OC_FIRST].row_stride == bytes) {
         point_at_row(&row, grids, 0);
         plan->job.sliced(&row, rows, columns);
@@ -127,7 +133,7 @@ void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_
     /* The hardware's prefetcher loses track of short rows that lie apart. */
     int64_t ahead = plan->stream && !plan->lead_strides[OC_FIRST] ? OC_PAGE_BYTES / bytes : 0;
     for (int64_t i = 0; i < rows; i++) {
-        if (ahead > 1 && i + ahead < rows && grids[OC_FIRST].data)
+        if (ahead > 1 && i + ahead < rows && grids[OC_FIRST].column_stride != 0)
             oc_prefetch(row_of(grids[OC_FIRST], i + ahead), 0, bytes);
         point_at_row(&row, grids, i);
         for (int role = OC_FIRST, used = 0; row.leads && role < OC_ROLES; role++)

@@ -3,6 +3,7 @@
 #define OC_CPU_PLAN_H
 
 #include "optimized/cpu/job.h"
+#include "optimized/cpu/parallel.h"
 
 /* A job with its own copy of the views, to rearrange. It points into itself: do not copy it. */
 typedef struct {
@@ -23,10 +24,13 @@ void oc_plan_read_ahead(oc_plan *plan);
 /* Sets the strides of a row's leads, and returns them, or NULL if there are none. */
 const oc_lead *oc_plan_list_leads(const oc_plan *plan, oc_lead leads[OC_ROLES]);
 
+/* Shares tasks [0, count) among the threads. */
+void oc_plan_run(const oc_plan *plan, int64_t count, oc_task_range *run, const void *work);
+
 /* One of the matrices that the last two axes of a view form, counted in row-major order. */
 oc_grid oc_matrix_at(const oc_view *view, int64_t matrix);
 
-/* Runs the kernel on each row of the grids. Their rows are flat, or for the control repeated. */
+/* Runs the kernel on each row of the grids. The job must take their strides. */
 void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_t rows,
                       int64_t columns, bool stream);
 

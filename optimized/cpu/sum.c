@@ -3,15 +3,9 @@
  */
 #include "optimized/cpu/sum.h"
 
-#include "core/bits.h"
-#include "core/number.h"
 #include "optimized/cpu/axes.h"
-#include "optimized/cpu/parallel.h"
+#include "optimized/cpu/program.h"
 #include "optimized/cpu/walk.h"
-
-#include <fenv.h>
-#include <math.h>
-#include <stdlib.h>
 
 /* Except for BAND, changing one of these changes the bits of the sums. */
 enum {
@@ -24,7 +18,8 @@ enum {
 
 typedef struct {
     const oc_plan *plan;
-    oc_row_kernel *term;
+    oc_job term;
+    const oc_sum_rows *kernels, *of_float64;
     const oc_view *sums;
     int64_t matrices, rows, columns;
     int64_t bands, segments;
@@ -68,10 +63,10 @@ static void add_range(const summation *s, oc_walk *walk, int64_t start, int64_t 
 {
     alignas(OC_LINE_BYTES) char terms[OC_BLOCK_BYTES];
     oc_walk_read(walk, start, count);
-    oc_walk_run(walk, s->term, terms, count);
+    oc_walk_run(walk, &s->term, terms, count);
     if (s->plan->views[OC_OUT])
         oc_walk_write(walk, start, count);
-    oc_rows_of(s->plan->context)->add[s->sums->dtype->id](lanes, lane_count, terms, count);
+    s->kernels->add(lanes, lane_count, terms, count);
 }
 
 /* Whole rows are one range. Leaves the sums in the first lanes. */
@@ -87,8 +82,7 @@ static void add_narrow(const summation *s, oc_walk *walk, int64_t start, int64_t
     while (side_by_side > 1) {
         int64_t upper = side_by_side / 2 * s->columns;
         side_by_side -= side_by_side / 2;
-        oc_rows_of(s->plan->context)
-            ->add[OC_FLOAT64](lanes, upper, lanes + side_by_side * s->columns, upper);
+        s->of_float64->add(lanes, upper, lanes + side_by_side * s->columns, upper);
     }
 }
 
@@ -102,25 +96,12 @@ static void add_wide(const summation *s, oc_walk *walk, int64_t start, int64_t r
                       s->block);
 }
 
-static uint64_t round_sum(double sum, const oc_dtype *dtype)
+static void store_sums(const summation *s, oc_cursor *out, int64_t start, const double *sums,
+                       int64_t count)
 {
-    /* Which NaN an addition yields depends on the order that the compiler gave its operands. */
-    if (isnan(sum))
-        return oc_nan_bits(dtype);
-    if (dtype->id == OC_FLOAT32)
-        return oc_load_bits(&(float){(float)sum}, sizeof(float));
-    return oc_number_to_float(oc_number_from_double(sum), dtype);
-}
-
-static void store_sums(oc_cursor *out, int64_t start, const double *sums, int64_t count)
-{
-    const oc_dtype *dtype = out->view.dtype;
     for (int64_t done = 0, step; done < count; done += step) {
         step = oc_min(OC_BLOCK_BYTES / sizeof(double), count - done);
-        char *rounded = oc_cursor_reserve(out, start + done, step);
-        for (int64_t i = 0; i < step; i++)
-            oc_store_bits(rounded + i * dtype->width, dtype->width,
-                          round_sum(sums[done + i], dtype));
+        s->kernels->round(oc_cursor_reserve(out, start + done, step), sums + done, step);
         oc_cursor_commit(out, step);
     }
 }
@@ -144,7 +125,7 @@ static void run_task(const summation *s, oc_walk *walk, oc_cursor *out, int64_t 
         memcpy(s->partial_sums + segment * s->sums->count + first_sum, lanes,
                (size_t)columns * sizeof *lanes);
     else
-        store_sums(out, first_sum, lanes, columns);
+        store_sums(s, out, first_sum, lanes, columns);
 }
 
 /* Each task is a whole sum along a row. This is run_task() without what only the others need, and
@@ -161,23 +142,13 @@ static void add_rows(const summation *s, oc_walk *walk, oc_cursor *out, int64_t 
                           lanes, OC_LANES);
             totals[i] = oc_rows_of(s->plan->context)->fold(lanes);
         }
-        store_sums(out, begin, totals, count);
+        store_sums(s, out, begin, totals, count);
     }
-}
-
-/* The host program may have set flush-to-zero or a rounding mode, and threads keep their own. */
-static fenv_t use_default_arithmetic(void)
-{
-    fenv_t saved;
-    fegetenv(&saved);
-    fesetenv(FE_DFL_ENV);
-    return saved;
 }
 
 static void run_tasks(const void *work, int64_t begin, int64_t end)
 {
     const summation *s = work;
-    fenv_t saved = use_default_arithmetic();
     oc_walk walk;
     oc_cursor out;
     oc_walk_open(&walk, s->plan);
@@ -187,44 +158,51 @@ static void run_tasks(const void *work, int64_t begin, int64_t end)
     else
         for (int64_t task = begin; task < end; task++)
             run_task(s, &walk, &out, task);
-    fesetenv(&saved);
 }
 
-static void join_segments(const summation *s)
+static void join_segments(const void *work, int64_t begin, int64_t end)
 {
+    (void)begin, (void)end;
+    const summation *s = work;
     int64_t count = s->sums->count;
-    fenv_t saved = use_default_arithmetic();
-    oc_rows_of(s->plan->context)
-        ->add[OC_FLOAT64](s->partial_sums, count, s->partial_sums + count,
-                          (s->segments - 1) * count);
+    s->of_float64->add(s->partial_sums, count, s->partial_sums + count, (s->segments - 1) * count);
     oc_cursor out;
     oc_cursor_open(&out, s->plan->context, s->sums);
-    store_sums(&out, 0, s->partial_sums, count);
-    fesetenv(&saved);
+    store_sums(s, &out, 0, s->partial_sums, count);
 }
 
-oc_status oc_sum(oc_context *context, const oc_job *job, oc_row_kernel *term, const oc_view *sums)
+oc_status oc_sum_allocate(oc_context *context, const oc_view *shape, double **scratch)
 {
-    const oc_view *shape = job->views[OC_FIRST];
-    if (shape->count == 0)
-        return context->backend->zero(context, sums);
+    bool may_have_segments = shape->count / SEGMENT_TERMS > 1;
+    *scratch =
+        may_have_segments ? oc_host_allocate(context, MOST_PARTIAL_SUMS, sizeof(double)) : NULL;
+    return may_have_segments && !*scratch ? OC_ERROR_MEMORY : OC_OK;
+}
 
+void oc_sum(const oc_context *context, const oc_formula *terms, const oc_view *sums,
+            const oc_formula *other, const oc_view *other_out, double *scratch)
+{
+    const oc_view *shape = terms->inputs[0];
+    if (shape->count == 0) {
+        oc_cpu_zero(context, sums);
+        return;
+    }
     oc_plan plan;
-    oc_plan_start(&plan, context, job);
-    summation s = {
-        .plan = &plan, .term = term, .sums = sums, .block = OC_BLOCK_BYTES / sums->dtype->width};
+    oc_program programs[2];
+    summation s = {.plan = &plan,
+                   .term = oc_program_job(&programs[0], context, terms, NULL),
+                   .kernels = oc_rows_of(context)->sums[sums->dtype->id],
+                   .of_float64 = oc_rows_of(context)->sums[OC_FLOAT64],
+                   .sums = sums,
+                   .block = OC_BLOCK_BYTES / sums->dtype->width};
+    oc_job job = other ? oc_program_job(&programs[1], context, other, other_out) : s.term;
+    oc_plan_start(&plan, context, &job);
     arrange(&s, &plan, shape);
     oc_plan_read_ahead(&plan);
     s.bands = oc_divide_up(s.columns, BAND);
     s.segments = count_segments(&s);
-    if (s.segments > 1) {
-        s.partial_sums = oc_host_allocate(context, s.segments * sums->count, sizeof(double));
-        if (!s.partial_sums)
-            return OC_ERROR_MEMORY;
-    }
-    oc_parallel(context, plan.traffic, s.matrices * s.segments * s.bands, run_tasks, &s);
+    s.partial_sums = s.segments > 1 ? scratch : NULL;
+    oc_parallel_rounding(context, plan.traffic, s.matrices * s.segments * s.bands, run_tasks, &s);
     if (s.partial_sums)
-        join_segments(&s);
-    free(s.partial_sums);
-    return OC_OK;
+        oc_parallel_rounding(context, 0, 1, join_segments, &s);
 }

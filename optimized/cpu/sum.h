@@ -7,8 +7,12 @@
 
 #include "optimized/cpu/job.h"
 
-/* `term` turns rows of the job's inputs into terms. `sums` has their rank, with length 1 on the
- * axes to sum over. If the job has an output, its kernel fills that in the same pass. */
-oc_status oc_sum(oc_context *context, const oc_job *job, oc_row_kernel *term, const oc_view *sums);
+/* What any sum over terms of that shape needs, for the caller to free. It may be NULL. */
+oc_status oc_sum_allocate(oc_context *context, const oc_view *shape, double **scratch);
+
+/* `sums` has the rank of the terms, with length 1 on the axes to sum over. An `other` formula of
+ * the same inputs, if there is one, is written to `other_out` in the same pass. */
+void oc_sum(const oc_context *context, const oc_formula *terms, const oc_view *sums,
+            const oc_formula *other, const oc_view *other_out, double *scratch);
 
 #endif

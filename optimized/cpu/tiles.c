@@ -1,7 +1,6 @@
 #include "optimized/cpu/tiles.h"
 
 #include "optimized/cpu/axes.h"
-#include "optimized/cpu/parallel.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -84,14 +83,14 @@ bool oc_map_tiles(oc_plan *plan)
     int last = out->rank - 1;
     oc_move_axis(plan->views, OC_ROLES, crossing, last - 1);
 
-    tiling t = {.plan = plan, .height = SCRATCH_ROWS, .width = ROW_BYTES / out->dtype->width};
+    tiling t = {
+        .plan = plan, .height = SCRATCH_ROWS, .width = ROW_BYTES / oc_job_width(&plan->job)};
     int staged = 0, inputs = 0;
     for (int role = 0; role < OC_ROLES; role++) {
         const oc_view *view = plan->views[role];
-        t.staged[role] = view && view->axes[last].stride != view->dtype->width &&
-                         !(role == OC_CONTROL && view->axes[last].stride == 0);
+        t.staged[role] = view && !oc_job_takes_stride(&plan->job, role, view->axes[last].stride);
         staged += t.staged[role];
-        inputs += view && role != OC_OUT;
+        inputs += view && role != OC_OUT && view->axes[last].stride != 0;
     }
     /* Streaming stores do not mind their order, so tiles can follow inputs that all cross. */
     t.down_first = plan->stream && !t.staged[OC_OUT] && staged == inputs;
@@ -100,6 +99,6 @@ bool oc_map_tiles(oc_plan *plan)
     t.down = oc_divide_up(out->axes[last - 1].length, t.height);
     t.across = oc_divide_up(out->axes[last].length, t.width);
     int64_t matrices = out->count / out->axes[last - 1].length / out->axes[last].length;
-    oc_parallel(plan->context, plan->traffic, matrices * t.down * t.across, run_tiles, &t);
+    oc_plan_run(plan, matrices * t.down * t.across, run_tiles, &t);
     return true;
 }

@@ -17,22 +17,23 @@ void oc_walk_read(oc_walk *walk, int64_t start, int64_t count)
     for (int role = OC_FIRST, used = 0; row->leads && role < OC_ROLES; role++)
         if (walk->plan->lead_strides[role])
             walk->leads[used++].data = oc_cursor_address(&walk->cursors[role], start);
-    if (walk->plan->views[OC_FIRST])
-        row->first = oc_cursor_read(&walk->cursors[OC_FIRST], start, count);
-    if (walk->plan->views[OC_SECOND])
-        row->second = oc_cursor_read(&walk->cursors[OC_SECOND], start, count);
-    if (walk->plan->views[OC_CONTROL])
-        row->control =
-            oc_cursor_read_or_repeat(&walk->cursors[OC_CONTROL], start, count, &row->repeated);
+    for (int i = 0; i < OC_INPUTS; i++) {
+        oc_cursor *cursor = &walk->cursors[OC_FIRST + i];
+        if (walk->plan->views[OC_FIRST + i])
+            row->in[i] = walk->plan->job.takes_repeats
+                             ? oc_cursor_read_or_repeat(cursor, start, count, &row->repeated[i])
+                             : oc_cursor_read(cursor, start, count);
+    }
 }
 
-void oc_walk_run(oc_walk *walk, oc_row_kernel *kernel, void *out, int64_t count)
+void oc_walk_run(oc_walk *walk, const oc_job *job, void *out, int64_t count)
 {
     oc_row row = walk->row;
     row.out = out;
     row.stream = false;
     row.leads = walk->plan->views[OC_OUT] ? NULL : row.leads; /* oc_walk_write() follows them. */
-    kernel(&row, 0, count);
+    row.user = job->user;
+    job->kernel(&row, 0, count);
 }
 
 void oc_walk_write(oc_walk *walk, int64_t start, int64_t count)

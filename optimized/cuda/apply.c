@@ -5,7 +5,7 @@ static cudaError_t launch_kernel(const oc_cuda_kernel *kernel, const oc_view *x,
                                  void *stream, bool always_wide)
 {
     oc_cuda_loop loop;
-    oc_cuda_plan_map(&loop, (oc_cuda_operands){{out, x}}, always_wide);
+    oc_cuda_plan_map(&loop, (oc_cuda_operands){.views = {out, x}}, always_wide);
     return (cudaError_t)kernel->launch(&loop, stream, kernel->functor);
 }
 
@@ -60,9 +60,10 @@ static oc_status apply_block(oc_context *context, const oc_view *x, const oc_fun
     return results->data ? oc_cuda_copy(context, results, out) : OC_OK;
 }
 
-oc_status oc_cuda_apply(oc_context *context, const oc_view *x, const oc_function *f,
-                        const oc_view *out)
+oc_status oc_cuda_apply(oc_context *context, const oc_call *call)
 {
+    const oc_view *x = oc_call_x(call), *out = &call->out;
+    const oc_function *f = &call->function;
     if (f->element)
         return OC_FAIL(context, OC_ERROR_UNSUPPORTED,
                        "f is an element function, which runs on the host and cannot reach device "

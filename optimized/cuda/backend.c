@@ -29,14 +29,34 @@ oc_status oc_cuda_describe_device(char *text, size_t size)
     return OC_ERROR_DEVICE;
 }
 
+static oc_status drive(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch)
+{
+    const oc_signature *signature = call->signature;
+    if (signature->id == OC_ID_apply)
+        return oc_cuda_apply(context, call);
+    if (signature->driver == OC_DRIVER_MAP)
+        return oc_cuda_elementwise(context, call, scratch);
+    OC_TRY(oc_cuda_check_index(context, call, scratch));
+    return (signature->driver == OC_DRIVER_GATHER ? oc_cuda_gather
+            : signature->id == OC_ID_index_fill   ? oc_cuda_index_fill
+                                                  : oc_cuda_scatter)(context, call, scratch);
+}
+
+static oc_status run(oc_context *context, const oc_call *call)
+{
+    oc_cuda_scratch scratch = {0};
+    oc_status status = drive(context, call, &scratch);
+    oc_cuda_state_of(context)->guard = NULL;
+    while (scratch.count > 0)
+        status = oc_cuda_release(context, scratch.blocks[--scratch.count], status);
+    return status;
+}
+
 #define CUDA_BACKEND                                                                               \
     {                                                                                              \
         .name = "cuda", .device = kDLCUDA, .prepare = oc_cuda_create_pool,                         \
         .finish = oc_cuda_destroy_pool, .allocate = oc_cuda_allocate, .release = oc_cuda_release,  \
-        .download = oc_cuda_download, .copy = oc_cuda_copy, .zero = oc_cuda_zero,                  \
-        .copysign = oc_cuda_copysign, .copysign_grad = oc_cuda_copysign_grad,                      \
-        .index_fill = oc_cuda_index_fill, .index_fill_grad = oc_cuda_index_fill_grad,              \
-        .apply = oc_cuda_apply                                                                     \
+        .download = oc_cuda_download, .copy = oc_cuda_copy, .run = run                             \
     }
 
 static const oc_backend usual = CUDA_BACKEND, wide = CUDA_BACKEND;

@@ -3,6 +3,7 @@
 #define OC_CUDA_BACKEND_H
 
 #include "opconform_cuda.h"
+#include "optimized/formula.h"
 
 #include <cuda_runtime_api.h>
 
@@ -11,6 +12,24 @@ extern "C" {
 #endif
 
 #include "core/context.h"
+
+/* In device memory. All its bytes are 0xff until a check fails. */
+typedef struct {
+    int64_t position, value, axis_length;
+    int rank, axis;
+    char operation[32];
+} oc_cuda_bad_index;
+
+typedef struct {
+    cudaMemPool_t pool;
+    oc_cuda_bad_index *deferred; /* The first bad index. NULL unless the checks are deferred. */
+    const int64_t *guard;        /* In such a call, kernels write only if this is negative. */
+} oc_cuda_state;
+
+static inline oc_cuda_state *oc_cuda_state_of(const oc_context *context)
+{
+    return (oc_cuda_state *)context->backend_state;
+}
 
 /* Counts steps in 64 bits at every size, so that tests reach that path with small tensors. */
 const oc_backend *oc_backend_cuda_wide(void);
@@ -27,8 +46,17 @@ oc_status oc_cuda_allocate(oc_context *context, size_t bytes, void **memory);
 /* Frees `memory`, which may be NULL. Returns `status`, or if that is OC_OK, its own. */
 oc_status oc_cuda_release(oc_context *context, void *memory, oc_status status);
 
-/* Allocates a copy of host memory, which the caller may free at once. */
-oc_status oc_cuda_upload(oc_context *context, const void *host, size_t bytes, void **memory);
+/* What one call has allocated. It starts zeroed. */
+typedef struct {
+    int count;
+    void *blocks[4];
+} oc_cuda_scratch;
+
+/* Unless `filler` is negative, each byte is set to it. */
+oc_status oc_cuda_reserve(oc_context *context, oc_cuda_scratch *scratch, int64_t count, size_t size,
+                          int filler, void **memory);
+
+oc_status oc_cuda_copy_to_host(oc_context *context, void *host, const void *memory, size_t bytes);
 oc_status oc_cuda_download(oc_context *context, const oc_view *from, void *dense_host);
 
 bool oc_cuda_is_dense(const oc_view *view);
@@ -38,17 +66,26 @@ oc_status oc_cuda_allocate_like(oc_context *context, const oc_view *like, oc_vie
 
 oc_status oc_cuda_copy(oc_context *context, const oc_view *from, const oc_view *to);
 oc_status oc_cuda_zero(oc_context *context, const oc_view *out);
-oc_status oc_cuda_copysign(oc_context *context, const oc_view *x, const oc_view *y, bool negative,
-                           const oc_view *out);
-oc_status oc_cuda_copysign_grad(oc_context *context, const oc_view *x, const oc_view *y,
-                                bool negative, const oc_view *dout, const oc_view *dx);
-oc_status oc_cuda_index_fill(oc_context *context, const oc_view *x, const oc_selection *selection,
-                             uint64_t value_bits, const oc_view *out);
-oc_status oc_cuda_index_fill_grad(oc_context *context, const oc_view *dout,
-                                  const oc_selection *selection, const oc_view *dx,
-                                  const oc_view *dvalue);
-oc_status oc_cuda_apply(oc_context *context, const oc_view *x, const oc_function *f,
-                        const oc_view *out);
+oc_status oc_cuda_cast(oc_context *context, const oc_formula *formula, const oc_view *out);
+
+/* Sets `*first`, which starts as -1, to the row-major position of the first bad index, and
+ * describes that in `bad` unless it is taken. */
+oc_status oc_cuda_find_bad_index(oc_context *context, const oc_call *call, int64_t *first,
+                                 oc_cuda_bad_index *bad);
+
+/* Refuses a bad index, or sets the guard. */
+oc_status oc_cuda_check_index(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch);
+
+/* Each takes all forms of its operations. Those with an index need it checked. */
+typedef oc_status oc_cuda_driver(oc_context *context, const oc_call *call,
+                                 oc_cuda_scratch *scratch);
+oc_cuda_driver oc_cuda_elementwise, oc_cuda_index_fill, oc_cuda_gather, oc_cuda_scatter;
+oc_kernel oc_cuda_apply;
+
+/* Stores one value at each element of `out` that `index` names, which has the indexed shape. The
+ * value is a broadcast view, or if that is NULL, `bits`. */
+oc_status oc_cuda_put(oc_context *context, const oc_call *call, const oc_view *index,
+                      const oc_view *value, uint64_t bits, const oc_view *out);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,5 @@
-/* index_fill and its gradient. core/ has read and checked the indices. */
-#include "optimized/cuda/selection.h"
+/* index_fill and its gradient, by a bitmap of the selected positions. */
+#include "optimized/cuda/indexed.cuh"
 #include "optimized/cuda/sum.cuh"
 
 using namespace oc_cuda::detail;
@@ -57,7 +57,8 @@ template <class Bits> struct blend {
     using bits = Bits;
     static constexpr int operands = 3;
     const uint32_t *bitmap;
-    Bits value;
+    const Bits *tensor; /* The value is this one's element, */
+    Bits number;        /* or if that is NULL, this. */
     bool in_place;
 
     __device__ void operator()(const site<Bits, operands> &at) const
@@ -67,38 +68,28 @@ template <class Bits> struct blend {
         if (in_place && (words[0] | words[1] | words[2] | words[3]) == 0)
             return;
         bool all = (words[0] & words[1] & words[2] & words[3]) == ~0U;
-        at.store(choose(mask, repeated(value), all ? pack{} : at.load(INPUT)));
+        at.store(choose(mask, repeated(tensor ? *tensor : number), all ? pack{} : at.load(INPUT)));
     }
 };
 
-/* Walks as many slices as there are indices, and writes to the one that each index names. */
-template <class Bits> struct scatter {
+template <class Bits> struct mark_positions {
     using bits = Bits;
-    static constexpr int operands = 3;
-    const int64_t *positions;
-    int64_t slice_stride;
-    Bits value;
+    static constexpr int operands = 1;
+    indexed_axis axis;
+    uint32_t *bitmap;
 
-    __device__ int64_t shift(int64_t slice) const
+    __device__ void operator()(const site<Bits, operands> &at) const
     {
-        return (positions[slice] - slice) * slice_stride;
-    }
-
-    __device__ void operator()(site<Bits, operands> at) const
-    {
-        if (at.stride(COUNTER) == 0) {
-            at.offsets[OUTPUT] += shift(at.offsets[COUNTER]);
-            at.store(repeated(value));
-            return;
+        for (int lane = at.first; lane < at.end; lane++) {
+            int64_t position = axis.position(at, 0, lane);
+            atomicOr(&bitmap[position / 32], 1U << position % 32);
         }
-        for (int lane = at.first; lane < at.end; lane++)
-            at.element(OUTPUT, at.offset(OUTPUT, lane) + shift(at.offset(COUNTER, lane))) = value;
     }
 };
 
 /* Writes dx on the way, so that dout is read once. */
 template <class Bits> struct filled_dout {
-    static constexpr int operands = 4, totals = DVALUE, leader = OUTPUT;
+    static constexpr int operands = 4, totals = DVALUE;
     const uint32_t *bitmap;
 
     __device__ __forceinline__ pack terms(const site<Bits, operands> &at) const
@@ -109,80 +100,87 @@ template <class Bits> struct filled_dout {
     }
 };
 
-oc_status fill_by_scatter(oc_context *context, const oc_selection *selection, uint64_t value_bits,
-                          const oc_view *out)
+oc_status make_bitmap(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch,
+                      uint32_t *&bitmap)
 {
-    oc_view slices;
-    oc_view_assign(&slices, out);
-    auto &axis = slices.axes[selection->axis];
-    slices.count = slices.count / axis.length * selection->count;
-    axis.length = selection->count;
-    oc_view counter = oc_cuda_counter(&slices, selection->axis);
-    oc_cuda_loop loop;
-    oc_cuda_plan_map(&loop, {{&slices, nullptr, &counter}}, oc_cuda_is_always_wide(context));
-
-    void *positions;
-    oc_status status = oc_cuda_upload(context, selection->positions,
-                                      size_t(selection->count) * sizeof(int64_t), &positions);
-    if (status == OC_OK)
-        status = with_bits(out->dtype, [&](auto zero) {
-            using bits = decltype(zero);
-            scatter<bits> operation = {static_cast<int64_t *>(positions), axis.stride,
-                                       bits(value_bits)};
-            cudaError_t error = launch(map_rows<scatter<bits>>, blocks_for(loop.steps),
-                                       context->stream, loop, operation);
-            return oc_cuda_status(context, error, "launch a kernel");
-        });
-    return oc_cuda_release(context, positions, status);
+    indexed_axis axis = axis_of(call, &call->out);
+    oc_cuda_operands index = following(0, oc_call_given_index(call));
+    OC_TRY(reserve(context, scratch, axis.length / 32 + 1, 0, bitmap));
+    return axis.index_width == 4
+               ? map<true>(context, index, mark_positions<uint32_t>{axis, bitmap})
+               : map<true>(context, index, mark_positions<uint64_t>{axis, bitmap});
 }
 
-/* Calls `body` with the selection's bitmap and a counter along its axis. */
-template <class Body>
-oc_status with_bitmap(oc_context *context, const oc_view *x, const oc_selection *selection,
-                      Body body)
+/* A view like `shape` that moves along the call's axis alone. */
+oc_view along_axis(const oc_call *call, const oc_view *shape, const oc_view &line)
 {
-    void *bitmap;
-    oc_view counter = oc_cuda_counter(x, selection->axis);
-    oc_status status = oc_cuda_upload_bitmap(context, x, selection, &bitmap);
-    if (status == OC_OK)
-        status = body(static_cast<const uint32_t *>(bitmap), &counter);
-    return oc_cuda_release(context, bitmap, status);
+    oc_view view = *shape;
+    view.data = line.data;
+    view.dtype = line.dtype;
+    for (int axis = 0; axis < view.rank; axis++)
+        view.axes[axis].stride = 0;
+    view.count = view.count / view.axes[call->axis].length * line.axes[0].length;
+    view.axes[call->axis] = line.axes[0];
+    return view;
+}
+
+/* Its offsets are positions along the axis. */
+oc_view counter_for(const oc_call *call)
+{
+    return along_axis(call, &call->out,
+                      {nullptr, call->out.dtype, 0, 1, {{oc_call_axis_length(call), 1}}});
+}
+
+/* The value is the element of `tensor`, or if that is NULL, `bits`. */
+oc_status fill(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch, const oc_view *x,
+               const oc_view *tensor, uint64_t bits, const oc_view *out)
+{
+    const oc_view *index = oc_call_given_index(call);
+    bool in_place = x->data == out->data;
+    if (in_place &&
+        (index->count == 0 || index->count < oc_call_axis_length(call) / sparse_share)) {
+        oc_view spread = along_axis(call, out, *index), value = tensor ? *tensor : *out;
+        if (tensor)
+            oc_view_broadcast(&value, &spread);
+        return oc_cuda_put(context, call, &spread, tensor ? &value : nullptr, bits, out);
+    }
+    uint32_t *bitmap;
+    oc_view counter = counter_for(call);
+    OC_TRY(make_bitmap(context, call, scratch, bitmap));
+    return with_bits(out->dtype->width, [&](auto zero) {
+        using type = decltype(zero);
+        const type *element = tensor ? reinterpret_cast<const type *>(tensor->data) : nullptr;
+        return map(context, following(OUTPUT, out, x, &counter),
+                   blend<type>{bitmap, element, type(bits), in_place});
+    });
+}
+
+oc_status write_both_gradients(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch)
+{
+    uint32_t *bitmap;
+    summation sums;
+    oc_view counter = counter_for(call);
+    OC_TRY(make_bitmap(context, call, scratch, bitmap));
+    OC_TRY(sums.prepare(
+        context, scratch,
+        following(OUTPUT, call->gradients, &call->out, &counter, &call->gradients[1]), DVALUE));
+    return with_format(call->out.dtype, [&](auto format) {
+        return sums.run(context, format, filled_dout<typename decltype(format)::bits>{bitmap});
+    });
 }
 
 } // namespace
 
-oc_status oc_cuda_index_fill(oc_context *context, const oc_view *x, const oc_selection *selection,
-                             uint64_t value_bits, const oc_view *out)
+oc_status oc_cuda_index_fill(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch)
 {
-    bool in_place = x->data == out->data;
-    if (out->count == 0 || (in_place && selection->count == 0))
-        return OC_OK;
-    if (in_place && selection->count < out->axes[selection->axis].length / sparse_share)
-        return fill_by_scatter(context, selection, value_bits, out);
-    return with_bitmap(context, x, selection, [&](const uint32_t *bitmap, const oc_view *counter) {
-        return with_bits(out->dtype, [&](auto zero) {
-            using bits = decltype(zero);
-            return map(context, {{out, x, counter}},
-                       blend<bits>{bitmap, bits(value_bits), in_place});
-        });
-    });
-}
-
-oc_status oc_cuda_index_fill_grad(oc_context *context, const oc_view *dout,
-                                  const oc_selection *selection, const oc_view *dx,
-                                  const oc_view *dvalue)
-{
-    if (!dvalue)
-        return oc_cuda_index_fill(context, dout, selection, 0, dx);
-    if (dx->count == 0)
-        return oc_cuda_zero(context, dvalue);
-    oc_view total;
-    oc_view_assign(&total, dvalue);
-    oc_view_broadcast(&total, dx);
-    return with_bitmap(context, dx, selection, [&](const uint32_t *bitmap, const oc_view *counter) {
-        return with_format(dx->dtype, [&](auto format) {
-            using terms = filled_dout<typename decltype(format)::bits>;
-            return add_up<decltype(format)>(context, {{dx, dout, counter, &total}}, terms{bitmap});
-        });
-    });
+    if (call->out.count == 0)
+        return call->gradient_count > 1 ? oc_cuda_zero(context, &call->gradients[1]) : OC_OK;
+    if (call->gradient_count > 1)
+        return write_both_gradients(context, call, scratch);
+    if (call->gradient_count == 1)
+        return fill(context, call, scratch, &call->out, nullptr, 0, call->gradients);
+    const oc_view *value = oc_call_stored(call);
+    bool is_number = oc_call_stores_number(call);
+    return fill(context, call, scratch, oc_call_x(call), is_number ? nullptr : value,
+                is_number ? number_bits(value) : 0, &call->out);
 }

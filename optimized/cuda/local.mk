@@ -1,18 +1,19 @@
 # The sources are named here whether or not there is an nvcc, because suites/cuda/ emulates them.
 cuda_headers = include/opconform_cuda.h include/opconform_cuda.cuh \
 	include/opconform_cuda_map.cuh include/opconform_cuda_site.cuh
-cuda_private_headers = optimized/cuda/backend.h optimized/cuda/floats.cuh optimized/cuda/map.cuh \
-	optimized/cuda/plan.h optimized/cuda/selection.h optimized/cuda/sum.cuh
-cuda_host_sources = optimized/cuda/apply.c optimized/cuda/backend.c optimized/cuda/memory.c \
-	optimized/cuda/plan.c optimized/cuda/selection.c
-cuda_kernels = optimized/cuda/copy.cu optimized/cuda/copysign.cu optimized/cuda/copysign_grad.cu \
-	optimized/cuda/index_fill.cu
+cuda_private_headers = optimized/cuda/backend.h optimized/cuda/floats.cuh \
+	optimized/cuda/indexed.cuh optimized/cuda/map.cuh optimized/cuda/plan.h optimized/cuda/sum.cuh
+cuda_host_sources = optimized/cuda/apply.c optimized/cuda/backend.c optimized/cuda/checks.c \
+	optimized/cuda/memory.c optimized/cuda/plan.c
+cuda_kernels = optimized/cuda/bounds.cu optimized/cuda/cast.cu optimized/cuda/elementwise.cu \
+	optimized/cuda/gather.cu optimized/cuda/index_fill.cu optimized/cuda/scatter.cu
 cuda_port_sources = operations/cuda_functions.h operations/cuda_limit.h operations/cuda_port.c \
 	operations/cuda_port.h
 cuda_port_kernels = operations/cuda_functions.cu operations/cuda_limit.cu
 cuda_includes = $(cuda_headers) $(cuda_private_headers) include/opconform.h \
-	include/opconform_port.h core/backend.h core/context.h core/dtype.h core/view.h \
-	operations/catalogue.h operations/cuda_functions.h operations/cuda_limit.h
+	include/opconform_port.h core/backend.h core/call.h core/context.h core/dtype.h \
+	core/operations.h core/signature.h core/view.h optimized/casts.h optimized/expressions.h \
+	optimized/formula.h operations/catalogue.h operations/cuda_functions.h operations/cuda_limit.h
 EXTRA_DIST += optimized/cuda/bundle/make-bundle optimized/cuda/bundle/run-on-gpu
 
 # Without exceptions and guarded statics, nothing needs libstdc++.
@@ -29,12 +30,12 @@ libcudabackend_la_SOURCES = $(cuda_host_sources) $(cuda_private_headers) $(cuda_
 libcudabackend_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 libcudabackend_la_LIBADD = $(CUDA_LIBS)
 
-# It has its own, unexported copy of the two files of core/ that a backend calls.
+# It has its own, unexported copy of the few shared files that a backend calls.
 lib_LTLIBRARIES += libopconform-cuda.la
-libopconform_cuda_la_SOURCES = core/context.c core/view.c
+libopconform_cuda_la_SOURCES = core/context.c core/view.c optimized/formula.c
 libopconform_cuda_la_LIBADD = libcudabackend.la
 libopconform_cuda_la_LDFLAGS = -version-info 1:0:0 -no-undefined \
-	-export-symbols-regex '^oc_(backend_cuda|cuda_(check_context|describe_device|run_kernel))$$'
+	-export-symbols-regex '^oc_(backend_cuda|cuda_(check_context|defer_index_checks|describe_device|index_status|run_kernel))$$'
 
 pkglibexec_PROGRAMS += opconform-worker-cuda
 opconform_worker_cuda_SOURCES = main/worker_cuda.c $(cuda_port_sources)

@@ -1,19 +1,23 @@
 /* Scratch memory on the device, and copies to and from the host. */
 #include "optimized/cuda/backend.h"
 
+#include <stdlib.h>
+
 /* A pool of the context's own, because the default one gives its memory back to the driver
- * whenever a stream is waited for, which index_fill does in every call. */
+ * whenever a stream is waited for, which a check of an index does. */
 oc_status oc_cuda_create_pool(oc_context *context)
 {
     struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
                                           .location.type = cudaMemLocationTypeDevice};
-    cudaMemPool_t pool;
     uint64_t kept_bytes = 64 << 20;
     OC_TRY(oc_cuda_status(context, cudaGetDevice(&properties.location.id), "find the device"));
     context->device_id = properties.location.id;
-    OC_TRY(oc_cuda_status(context, cudaMemPoolCreate(&pool, &properties), "create a memory pool"));
-    context->backend_state = pool;
-    cudaError_t error = cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes);
+    oc_cuda_state *state = context->backend_state = calloc(1, sizeof *state);
+    if (!state)
+        return OC_ERROR_MEMORY;
+    cudaError_t error = cudaMemPoolCreate(&state->pool, &properties);
+    if (error == cudaSuccess)
+        error = cudaMemPoolSetAttribute(state->pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes);
     if (error != cudaSuccess)
         oc_cuda_destroy_pool(context);
     return oc_cuda_status(context, error, "set up a memory pool");
@@ -22,13 +26,18 @@ oc_status oc_cuda_create_pool(oc_context *context)
 /* CUDA defers this until the frees that are still queued have run. */
 void oc_cuda_destroy_pool(oc_context *context)
 {
-    oc_cuda_status(context, cudaMemPoolDestroy(context->backend_state), "destroy a memory pool");
+    oc_cuda_state *state = oc_cuda_state_of(context);
+    if (state->deferred)
+        oc_cuda_status(context, cudaFree(state->deferred), "free device memory");
+    if (state->pool)
+        oc_cuda_status(context, cudaMemPoolDestroy(state->pool), "destroy a memory pool");
+    free(state);
 }
 
 oc_status oc_cuda_allocate(oc_context *context, size_t bytes, void **memory)
 {
     cudaError_t error =
-        cudaMallocFromPoolAsync(memory, bytes, context->backend_state, context->stream);
+        cudaMallocFromPoolAsync(memory, bytes, oc_cuda_state_of(context)->pool, context->stream);
     if (error != cudaSuccess)
         *memory = NULL;
     return oc_cuda_status(context, error, "allocate device memory");
@@ -40,13 +49,17 @@ oc_status oc_cuda_release(oc_context *context, void *memory, oc_status status)
     return status != OC_OK ? status : oc_cuda_status(context, error, "free device memory");
 }
 
-/* A copy from pageable memory has read its source by the time it returns. */
-oc_status oc_cuda_upload(oc_context *context, const void *host, size_t bytes, void **memory)
+oc_status oc_cuda_reserve(oc_context *context, oc_cuda_scratch *scratch, int64_t count, size_t size,
+                          int filler, void **memory)
 {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        return oc_cuda_status(context, cudaErrorMemoryAllocation, "allocate device memory");
     OC_TRY(oc_cuda_allocate(context, bytes, memory));
+    scratch->blocks[scratch->count++] = *memory;
     cudaError_t error =
-        cudaMemcpyAsync(*memory, host, bytes, cudaMemcpyHostToDevice, context->stream);
-    return oc_cuda_status(context, error, "copy to the device");
+        filler < 0 ? cudaSuccess : cudaMemsetAsync(*memory, filler, bytes, context->stream);
+    return oc_cuda_status(context, error, "fill device memory");
 }
 
 bool oc_cuda_is_dense(const oc_view *view)
@@ -74,10 +87,10 @@ oc_status oc_cuda_allocate_like(oc_context *context, const oc_view *like, oc_vie
     return status;
 }
 
-static oc_status download_dense(oc_context *context, const oc_view *from, void *host)
+oc_status oc_cuda_copy_to_host(oc_context *context, void *host, const void *memory, size_t bytes)
 {
-    cudaError_t error = cudaMemcpyAsync(host, from->data, dense_bytes(from), cudaMemcpyDeviceToHost,
-                                        context->stream);
+    cudaError_t error =
+        cudaMemcpyAsync(host, memory, bytes, cudaMemcpyDeviceToHost, context->stream);
     if (error == cudaSuccess)
         error = cudaStreamSynchronize(context->stream);
     return oc_cuda_status(context, error, "copy from the device");
@@ -88,11 +101,11 @@ oc_status oc_cuda_download(oc_context *context, const oc_view *from, void *dense
     if (from->count == 0)
         return OC_OK;
     if (oc_cuda_is_dense(from))
-        return download_dense(context, from, dense_host);
+        return oc_cuda_copy_to_host(context, dense_host, from->data, dense_bytes(from));
     oc_view gathered;
     OC_TRY(oc_cuda_allocate_like(context, from, &gathered));
     oc_status status = oc_cuda_copy(context, from, &gathered);
     if (status == OC_OK)
-        status = download_dense(context, &gathered, dense_host);
+        status = oc_cuda_copy_to_host(context, dense_host, gathered.data, dense_bytes(from));
     return oc_cuda_release(context, gathered.data, status);
 }

@@ -95,14 +95,15 @@ static void count_steps(oc_cuda_loop *loop, bool always_wide)
 }
 
 /* A bit for each input that is contiguous along `axis`, and jumps along the rows. */
-static uint8_t transposed_inputs(const oc_cuda_loop *loop, int axis, int width)
+static uint8_t transposed_inputs(const oc_cuda_loop *loop, const oc_view *const views[], int axis,
+                                 int width)
 {
     uint8_t found = 0;
     if (loop->row_length < SHORTEST_TILED_AXIS || loop->axes[axis].steps < SHORTEST_TILED_AXIS)
         return 0;
     for (int i = 1; i < OC_CUDA_OPERANDS; i++)
-        if (loop->data[i] && llabs(loop->axes[axis].strides[i]) == width &&
-            llabs(loop->axes[0].strides[i]) > width)
+        if (loop->data[i] && views[i]->dtype->width == width &&
+            llabs(loop->axes[axis].strides[i]) == width && llabs(loop->axes[0].strides[i]) > width)
             found |= (uint8_t)(1 << i);
     return found;
 }
@@ -118,11 +119,14 @@ static bool needs_skew(const oc_cuda_loop *loop, int width)
 
 void oc_cuda_plan_map(oc_cuda_loop *loop, oc_cuda_operands operands, bool always_wide)
 {
-    int width = operands.views[0]->dtype->width, lanes = OC_CUDA_PACK_BYTES / width;
-    read_axes(loop, operands.views, 0);
+    int width = operands.views[0]->dtype->width;
+    if (!operands.shifted && operands.views[1] && operands.views[1]->dtype->width > width)
+        width = operands.views[1]->dtype->width;
+    int lanes = OC_CUDA_PACK_BYTES / width;
+    read_axes(loop, operands.views, operands.leader);
     merge_axes(loop);
-    for (int axis = 1; axis < loop->rank && !loop->transposed; axis++) {
-        loop->transposed = transposed_inputs(loop, axis, width);
+    for (int axis = 1; axis < loop->rank && !loop->transposed && !operands.shifted; axis++) {
+        loop->transposed = transposed_inputs(loop, operands.views, axis, width);
         if (loop->transposed)
             move_axis_down(loop, axis, 1);
     }
@@ -131,7 +135,8 @@ void oc_cuda_plan_map(oc_cuda_loop *loop, oc_cuda_operands operands, bool always
         loop->axes[0].steps = divide_up(loop->row_length, OC_CUDA_TILE_PACKS * lanes);
         loop->axes[1].steps = divide_up(loop->column_length, OC_CUDA_TILE_ROWS);
     } else {
-        loop->skewed = needs_skew(loop, width);
+        loop->skewed = !operands.shifted && operands.views[0]->dtype->width == width &&
+                       needs_skew(loop, width);
         loop->axes[0].steps = divide_up(loop->row_length + (loop->skewed ? lanes - 1 : 0), lanes);
     }
     count_steps(loop, always_wide);
@@ -154,10 +159,10 @@ static void share_out(oc_cuda_sum *sum, int lanes)
 }
 
 void oc_cuda_plan_sum(oc_cuda_loop *loop, oc_cuda_sum *sum, oc_cuda_operands operands, int totals,
-                      int terms, bool always_wide)
+                      bool always_wide)
 {
     int lanes = OC_CUDA_PACK_BYTES / operands.views[0]->dtype->width;
-    read_axes(loop, operands.views, terms);
+    read_axes(loop, operands.views, operands.leader);
     merge_axes(loop);
     loop->axes[0].steps = divide_up(loop->row_length, lanes);
 

@@ -14,8 +14,13 @@ extern "C" {
  * data is a counter, of which a kernel uses only the offsets. */
 typedef struct {
     const oc_view *views[OC_CUDA_OPERANDS];
+    int leader; /* Its memory order is followed. */
+    bool
+        shifted; /* The kernel moves its operands by an index, so tiles and a skew are of no use. */
 } oc_cuda_operands;
 
+/* A pack holds elements of the output's width, or the first input's if that is wider and not
+ * shifted. */
 void oc_cuda_plan_map(oc_cuda_loop *loop, oc_cuda_operands operands, bool always_wide);
 
 /* How a sum is shared out. Each total's terms are dealt to `threads_per_total` threads in turn. */
@@ -30,10 +35,10 @@ typedef struct {
     int finishers;             /* Threads for each total in the second kernel. */
 } oc_cuda_sum;
 
-/* Sums over the axes where operand `totals` has stride 0, in the memory order of operand `terms`.
- * The plan depends on shapes and strides alone, not on addresses or on the device. */
+/* Sums over the axes where operand `totals` has stride 0. The plan depends on shapes and strides
+ * alone, not on addresses or on the device. */
 void oc_cuda_plan_sum(oc_cuda_loop *loop, oc_cuda_sum *sum, oc_cuda_operands operands, int totals,
-                      int terms, bool always_wide);
+                      bool always_wide);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,7 @@
 /* Sums in a fixed order, with no atomics.
  *
  * `Terms` is like an operation, but its terms() returns a pack. It names the operand that receives
- * the `totals`, and the `leader`, whose memory order is followed.
+ * the `totals`.
  */
 #ifndef OC_CUDA_SUM_CUH
 #define OC_CUDA_SUM_CUH
@@ -49,8 +49,10 @@ __device__ __forceinline__ void write_total(const oc_cuda_loop &loop, const oc_c
 template <class Format, class Terms>
 __global__ void __launch_bounds__(OC_CUDA_BLOCK_THREADS)
     sum_parts(const __grid_constant__ oc_cuda_loop loop, const __grid_constant__ oc_cuda_sum sum,
-              const Terms source, typename Format::real *parts)
+              const Terms source, typename Format::real *parts, const int64_t *guard)
 {
+    if (is_stopped(guard))
+        return;
     using bits = typename Format::bits;
     using real = typename Format::real;
     /* Neighbouring threads take neighbouring packs. */
@@ -92,8 +94,10 @@ __global__ void __launch_bounds__(OC_CUDA_BLOCK_THREADS)
 template <class Format, class Terms>
 __global__ void __launch_bounds__(OC_CUDA_BLOCK_THREADS)
     finish_sums(const __grid_constant__ oc_cuda_loop loop, const __grid_constant__ oc_cuda_sum sum,
-                typename Format::real *parts)
+                typename Format::real *parts, const int64_t *guard)
 {
+    if (is_stopped(guard))
+        return;
     int per_block = OC_CUDA_BLOCK_THREADS / sum.finishers, member = threadIdx.x / per_block;
     int64_t total = int64_t{blockIdx.x} * per_block + threadIdx.x % per_block;
     typename Format::real value = 0;
@@ -104,27 +108,37 @@ __global__ void __launch_bounds__(OC_CUDA_BLOCK_THREADS)
         write_total<Format, Terms>(loop, sum, total, value);
 }
 
-/* A total is written only after all its terms have been read. */
-template <class Format, class Terms>
-oc_status add_up(oc_context *context, oc_cuda_operands operands, const Terms &source)
-{
-    using real = typename Format::real;
+/* In two parts, so that a call can allocate all it needs before it writes. A total is written only
+ * after all its terms have been read. */
+struct summation {
     oc_cuda_loop loop;
     oc_cuda_sum sum;
-    oc_cuda_plan_sum(&loop, &sum, operands, Terms::totals, Terms::leader,
-                     oc_cuda_is_always_wide(context));
     void *memory = nullptr;
-    if (sum.parts > 1)
-        OC_TRY(oc_cuda_allocate(context, size_t(sum.parts * sum.totals) * sizeof(real), &memory));
-    real *parts = static_cast<real *>(memory);
-    cudaError_t error =
-        launch(sum_parts<Format, Terms>, blocks_for(sum.kept_steps * sum.threads_per_total),
-               context->stream, loop, sum, source, parts);
-    if (error == cudaSuccess && parts)
-        error = launch(finish_sums<Format, Terms>, blocks_for(sum.totals * sum.finishers),
-                       context->stream, loop, sum, parts);
-    return oc_cuda_release(context, memory, oc_cuda_status(context, error, "launch a sum"));
-}
+
+    oc_status prepare(oc_context *context, oc_cuda_scratch *scratch, oc_cuda_operands operands,
+                      int totals)
+    {
+        oc_cuda_plan_sum(&loop, &sum, operands, totals, oc_cuda_is_always_wide(context));
+        size_t size = operands.views[0]->dtype->width == 8 ? sizeof(double) : sizeof(float);
+        return sum.parts > 1
+                   ? oc_cuda_reserve(context, scratch, sum.parts * sum.totals, size, -1, &memory)
+                   : OC_OK;
+    }
+
+    template <class Format, class Terms>
+    oc_status run(oc_context *context, Format, const Terms &source) const
+    {
+        auto *parts = static_cast<typename Format::real *>(memory);
+        const int64_t *guard = oc_cuda_state_of(context)->guard;
+        cudaError_t error =
+            launch(sum_parts<Format, Terms>, blocks_for(sum.kept_steps * sum.threads_per_total),
+                   context->stream, loop, sum, source, parts, guard);
+        if (error == cudaSuccess && parts)
+            error = launch(finish_sums<Format, Terms>, blocks_for(sum.totals * sum.finishers),
+                           context->stream, loop, sum, parts, guard);
+        return oc_cuda_status(context, error, "launch a sum");
+    }
+};
 
 } // namespace oc_cuda::detail
 

@@ -1,8 +1,42 @@
 """What the adapters share."""
 
 import difflib
+import functools
 import zlib
+from collections.abc import Callable
 from typing import Any
+
+# Each operation, with the places of its operands that have a gradient.
+LEAVES: dict[str, tuple[int, ...]] = {
+    "copysign": (0, 1),
+    "index_fill": (0, 3),
+    "apply": (),
+    "signbit": (),
+    "negative": (0,),
+    "abs": (0,),
+    "where": (1, 2),
+    "masked_fill": (0, 2),
+    "index_select": (0,),
+    "gather": (0,),
+    "scatter": (0, 3),
+    "astype": (),
+}
+Call = Callable[..., Any]
+
+
+def functions(forms: dict[str, Call]) -> dict[str, Call]:
+    """A port's functions. `forms` has one for each suffix, which takes the operation's name first."""
+    return {
+        name + suffix: functools.partial(form, name)
+        for name in LEAVES
+        for suffix, form in forms.items()
+    }
+
+
+def in_order(name: str, places: list[int], found: Any) -> tuple[Any, ...]:
+    """The gradients that were found for the operands at `places`, with None for a number."""
+    by_place = dict(zip(places, found))
+    return tuple(by_place.get(place) for place in LEAVES[name])
 
 
 class Unsupported(Exception):  # noqa: N818 - the name is the interface.

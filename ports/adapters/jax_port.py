@@ -13,10 +13,11 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from common import AdapterError, Settings, Unsupported, formula_of, integer_copysign, is_row_major
+from common import LEAVES, AdapterError, Call, Settings, Unsupported, formula_of, functions, in_order, integer_copysign, is_row_major
 
 settings = Settings()
 COPIES_BUFFERS = True
+OPERATIONS = tuple(LEAVES)
 
 
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
@@ -49,32 +50,37 @@ def _index_fill(x: Any, axis: Any, index: Any, value: Any) -> Any:
     return x.at[tuple(where)].set(value)
 
 
-def _apply(x: Any, f: Any) -> Any:
-    return f(x)
-
-
-def _gradients(forward: Callable[..., Any], of_both: bool, *arguments: Any) -> tuple[Any, Any]:
-    """Of the first operand, and of the last one too if it is a tensor."""
-    x, *middle, last, dout = arguments
-    if of_both:
-        dx, dlast = jax.vjp(lambda a, b: forward(a, *middle, b), x, last)[1](dout)
-        return dx, dlast
-    return jax.vjp(lambda a: forward(a, *middle, last), x)[1](dout)[0], None
-
-
-_FORWARD: dict[str, Callable[..., Any]] = {
-    "copysign": jnp.copysign,
+# The rest are spelled as in jax.numpy. In each of these, operand 1 is fixed when it is compiled.
+_WITH_STATIC: dict[str, Call] = {
     "index_fill": _index_fill,
-    "apply": _apply,
+    "apply": lambda x, f: f(x),
+    "index_select": lambda x, axis, index: jnp.take(x, index, axis),
+    "gather": lambda x, axis, index: jnp.take_along_axis(x, index, axis),
+    "scatter": lambda x, axis, index, src: jnp.put_along_axis(x, index, src, axis, inplace=False),
+    "astype": jnp.astype,
+}
+_SPELLINGS: dict[str, Call] = _WITH_STATIC | {
+    "masked_fill": lambda x, mask, value: jnp.where(mask, value, x),
     "copysign_of_integers": functools.partial(integer_copysign, jnp),
 }
 
 
+def _gradients(name: str, forward: Call, places: list[int], *arguments: Any) -> tuple[Any, ...]:
+    *operands, dout = arguments
+
+    def of_leaves(*leaves: Any) -> Any:
+        given = dict(zip(places, leaves))
+        return forward(*(given.get(place, each) for place, each in enumerate(operands)))
+
+    return in_order(name, places, jax.vjp(of_leaves, *(operands[i] for i in places))[1](dout))
+
+
 @functools.cache
-def _function(operation: str, of_both: bool) -> Any:
-    function = _FORWARD[operation.removesuffix("_grad")]
-    if operation.endswith("_grad"):
-        function = functools.partial(_gradients, function, of_both)
+def _function(name: str, places: tuple[int, ...]) -> Any:
+    """With `places`, the gradient of the operands there."""
+    function = _SPELLINGS.get(name) or getattr(jnp, name)
+    if places:
+        function = functools.partial(_gradients, name, function, list(places))
     if not settings.variant:
         return function
 
@@ -83,27 +89,26 @@ def _function(operation: str, of_both: bool) -> Any:
             raise AdapterError("jax.jit ran the call without tracing it")
         return function(*arguments)
 
-    return jax.jit(traced, static_argnums=() if operation.startswith("copysign") else 1)
+    return jax.jit(traced, static_argnums=1 if name in _WITH_STATIC else ())
 
 
 def _prepared(operation: str, arguments: list[Any]) -> Callable[[], Any]:
-    function = _function(operation, isinstance(arguments[-2], jax.Array))
-    if settings.variant and operation == "apply":
+    name = operation.removesuffix("_grad")
+    first, *later = LEAVES[name] if name != operation else (None,)
+    tensors = (place for place in later if isinstance(arguments[place], jax.Array))
+    function = _function(name, () if first is None else (first, *tensors))
+    if settings.variant and name == "apply":
         arguments = [arguments[0], formula_of(arguments[1])]
-    if settings.variant and "index_fill" in operation and isinstance(arguments[1], jax.Array):
+    if settings.variant and name in _WITH_STATIC and isinstance(arguments[1], jax.Array):
         raise Unsupported("under jit, the axis must be a Python number")
     return lambda: jax.block_until_ready(function(*arguments))
 
 
-def _operation(name: str) -> Callable[..., Any]:
-    return lambda *arguments: _prepared(name, list(arguments))()
+def _run(suffix: str, name: str, *arguments: Any) -> Any:
+    return _prepared(name + suffix, list(arguments))()
 
 
-copysign = _operation("copysign")
-copysign_grad = _operation("copysign_grad")
-index_fill = _operation("index_fill")
-index_fill_grad = _operation("index_fill_grad")
-apply = _operation("apply")
+globals().update(functions({each: functools.partial(_run, each) for each in ("", "_grad")}))
 
 
 def benchmark(operation: str, arguments: list[Any], outputs: list[Any]) -> Callable[[], Any]:

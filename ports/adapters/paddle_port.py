@@ -1,9 +1,10 @@
 """PaddlePaddle: the dynamic graph, paddle:static or paddle:to_static.
 
-Paddle takes index_fill's index before its axis. Its apply calls f once, on the whole tensor.
+Its apply calls f once, on the whole tensor.
 """
 
 import functools
+import re
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -12,12 +13,12 @@ import ml_dtypes
 import numpy as np
 import numpy.typing as npt
 import paddle
-from common import AdapterError, Settings, Unsupported, formula_of, is_row_major
+from common import LEAVES, AdapterError, Call, Settings, Unsupported, formula_of, functions, in_order, is_row_major
 
 Array = npt.NDArray[Any]
-Operation = Callable[..., Any]
 settings = Settings()
 COPIES_BUFFERS = True
+OPERATIONS = tuple(LEAVES)
 
 
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
@@ -34,6 +35,8 @@ def setup(variant: str, options: dict[str, str], threads: int) -> str:
 
 
 def from_numpy(buffer: Array) -> Any:
+    if buffer.dtype.name.startswith("float8"):
+        return from_numpy(buffer.view(np.int8)).view(getattr(paddle, buffer.dtype.name))
     # Paddle reads uint16 as bfloat16.
     bits = buffer.view(np.uint16) if buffer.dtype == ml_dtypes.bfloat16 else buffer
     if settings.device != "cpu":
@@ -56,6 +59,8 @@ def to_numpy(tensor: Any) -> Any:
     if not isinstance(tensor, (paddle.Tensor, np.ndarray)):
         return None
     array = tensor if isinstance(tensor, np.ndarray) else tensor.numpy()
+    if (name := str(tensor.dtype).removeprefix("paddle.")).startswith("float8"):
+        return array.view(getattr(ml_dtypes, name))
     return array.view(ml_dtypes.bfloat16) if array.dtype == np.uint16 else array
 
 
@@ -77,22 +82,28 @@ def synchronize() -> None:
 # The calls, which work on tensors and on a graph's values alike
 
 
-def _spelled(name: str, x: Any, *rest: Any) -> Any:
+# Paddle's name, and the order in which it takes our operands. The rest are as ours.
+_SPELLINGS = {
+    "index_fill": ("index_fill", (0, 2, 1, 3)),
+    "negative": ("neg", (0,)),
+    "index_select": ("index_select", (0, 2, 1)),
+    "gather": ("take_along_axis", (0, 2, 1)),
+    "scatter": ("put_along_axis", (0, 2, 3, 1)),
+    "astype": ("cast", (0, 1)),
+}
+
+
+def _translated(operation: str, operands: tuple[Any, ...]) -> tuple[str, list[Any]]:
+    name = operation.removesuffix("_")
+    own, order = _SPELLINGS.get(name, (name, range(len(operands))))
+    return own + operation.removeprefix(name), [operands[place] for place in order]
+
+
+def _call(operation: str, *operands: Any) -> Any:
+    name, (x, *rest) = _translated(operation, operands)
     if isinstance(x, (paddle.Tensor, paddle.pir.Value)) and settings.wants_method(x):
         return getattr(x, name)(*rest)
     return getattr(paddle, name)(x, *rest)
-
-
-def _copysign(x: Any, y: Any) -> Any:
-    return _spelled("copysign", x, y)
-
-
-def _index_fill(x: Any, axis: Any, index: Any, value: Any) -> Any:
-    return _spelled("index_fill", x, index, axis, value)
-
-
-def _apply(x: Any, f: Any) -> Any:
-    return x.apply(f)
 
 
 # The three ways to run one
@@ -102,7 +113,7 @@ def _tensor_places(arguments: list[Any]) -> list[int]:
     return [i for i, each in enumerate(arguments) if isinstance(each, paddle.Tensor)]
 
 
-def _run_to_static(function: Operation, *arguments: Any) -> Any:
+def _run_to_static(function: Call, *arguments: Any) -> Any:
     traced = []
 
     def graph(values: list[Any]) -> Any:
@@ -115,7 +126,7 @@ def _run_to_static(function: Operation, *arguments: Any) -> Any:
     return result
 
 
-def _run_static(function: Operation, *arguments: Any) -> Any:
+def _run_static(function: Call, *arguments: Any) -> Any:
     feed = {f"input{i}": arguments[i].numpy() for i in _tensor_places(list(arguments))}
     with paddle.base.framework._dygraph_guard(None):
         program, values = paddle.static.Program(), list(arguments)
@@ -132,7 +143,7 @@ def _run_static(function: Operation, *arguments: Any) -> Any:
     return results if isinstance(made, tuple) else results[0]
 
 
-def _run(function: Operation, *arguments: Any) -> Any:
+def _run(function: Call, *arguments: Any) -> Any:
     if not settings.variant:
         return function(*arguments)
     return (_run_static if settings.variant == "static" else _run_to_static)(function, *arguments)
@@ -143,56 +154,75 @@ def _only_dynamic() -> None:
         raise Unsupported("the in-place forms belong to the dynamic graph")
 
 
-def _backward(forward: Operation, *arguments: Any) -> Callable[[], tuple[Any, Any]]:
-    """Runs the forward call, and returns the gradient of its first and last operands, to call."""
+def _backward(name: str, forward: Call, *arguments: Any) -> Callable[[], tuple[Any, ...]]:
+    """Runs the forward call, and returns its gradient, to call."""
     *operands, dout = arguments
-    out = forward(*operands)
-    leaves = [operands[i] for i in (0, -1) if hasattr(operands[i], "stop_gradient")]
+    places = [place for place in LEAVES[name] if hasattr(operands[place], "stop_gradient")]
+    out, leaves = forward(*operands), [operands[place] for place in places]
 
-    def gradients() -> tuple[Any, Any]:
+    def gradients() -> tuple[Any, ...]:
         if paddle.in_dynamic_mode():
             found = paddle.grad([out], leaves, [dout], retain_graph=True, allow_unused=True)
         else:
             found = paddle.static.gradients([out], leaves, [dout])
-        return found[0], found[1] if len(found) > 1 else None
+        return in_order(name, places, found)
 
     return gradients
 
 
-def _as_leaves(arguments: tuple[Any, ...]) -> list[Any]:
-    leaves = {0, len(arguments) - 2} & set(_tensor_places(list(arguments)))
+def _as_leaves(name: str, arguments: tuple[Any, ...]) -> list[Any]:
+    leaves = set(LEAVES[name]) & set(_tensor_places(list(arguments)))
     return [require_grad(each) if i in leaves else each for i, each in enumerate(arguments)]
-
-
-def _gradients(forward: Operation, *arguments: Any) -> Any:
-    if settings.variant == "static":
-        return _run_static(lambda *values: _backward(forward, *values)(), *_as_leaves(arguments))
-    return _backward(functools.partial(_run, forward), *_as_leaves(arguments))()
 
 
 # The operations
 
-copysign = functools.partial(_run, _copysign)
-index_fill = functools.partial(_run, _index_fill)
-copysign_grad = functools.partial(_gradients, _copysign)
-index_fill_grad = functools.partial(_gradients, _index_fill)
+
+def _forward(name: str, *operands: Any) -> Any:
+    result = _run(functools.partial(_call, name), *operands)
+    if name == "astype" and isinstance(result, np.ndarray) and operands[1].startswith("float8"):
+        return result.view(getattr(ml_dtypes, operands[1]))  # It is fetched as int8.
+    return result
 
 
-def copysign_(x: Any, y: Any) -> None:
+def _in_place(name: str, *operands: Any) -> None:
     _only_dynamic()
-    _spelled("copysign_", x, y)
+    _call(f"{name}_", *operands)
 
 
-def index_fill_(x: Any, axis: Any, index: Any, value: Any) -> None:
-    _only_dynamic()
-    _spelled("index_fill_", x, index, axis, value)
+def _gradient(name: str, *arguments: Any) -> Any:
+    forward, leaves = functools.partial(_call, name), _as_leaves(name, arguments)
+    if settings.variant == "static":
+        return _run_static(lambda *values: _backward(name, forward, *values)(), *leaves)
+    return _backward(name, functools.partial(_run, forward), *leaves)()
+
+
+# How Paddle says that it has no kernel for a dtype, at the call and when it builds a graph.
+_NO_KERNEL = re.compile(
+    r"kernel with key \((?![^`]*complex)[^`]*`\w+` is not registered|data type of '(x|X)' in \w+ must be"
+)
+
+
+def _unless_no_kernel(form: Call, *arguments: Any) -> Any:
+    try:
+        return form(*arguments)
+    except (RuntimeError, TypeError) as error:
+        if _NO_KERNEL.search(str(error)):
+            raise Unsupported(str(error)) from None
+        raise
+
+
+_FORMS: dict[str, Call] = {"": _forward, "_": _in_place, "_grad": _gradient}
+globals().update(
+    functions({key: functools.partial(_unless_no_kernel, form) for key, form in _FORMS.items()})
+)
 
 
 def apply(x: Any, f: Any) -> Any:
     if not settings.variant:
         return paddle.Tensor.apply(x, f)
     formula = formula_of(f)
-    return _run(lambda value: _apply(value, formula), x)
+    return _run(lambda value: value.apply(formula), x)
 
 
 def apply_(x: Any, f: Any) -> None:
@@ -203,11 +233,11 @@ def apply_(x: Any, f: Any) -> None:
 def benchmark(operation: str, arguments: list[Any], outputs: list[Any]) -> Callable[[], Any]:
     if settings.variant or operation == "apply_":
         raise Unsupported("only the dynamic graph is timed, and it has no element form of apply")
-    if operation.endswith("_grad"):
-        forward = _copysign if operation == "copysign_grad" else _index_fill
-        return _backward(forward, *_as_leaves(tuple(arguments)))
     if operation == "apply":
         return functools.partial(paddle.scale, arguments[0], 3.0, 2.0)
-    if operation.startswith("index_fill"):
-        arguments = [arguments[i] for i in (0, 2, 1, 3)]
-    return functools.partial(getattr(paddle, operation), *arguments)
+    if (name := operation.removesuffix("_grad")) != operation:
+        leaves = _as_leaves(name, tuple(arguments))
+        backward: Call = _unless_no_kernel(_backward, name, functools.partial(_call, name), *leaves)
+        return backward
+    own, operands = _translated(operation, tuple(arguments))
+    return functools.partial(_unless_no_kernel, getattr(paddle, own), *operands)

@@ -17,11 +17,18 @@ import numpy as np
 import numpy.typing as npt
 import torch
 import torch.fx.experimental.symbolic_shapes  # Autograd would import it in every fresh process.
-from common import AdapterError, Settings, Unsupported, formula_of, integer_copysign
+from common import LEAVES, AdapterError, Call, Settings, Unsupported, formula_of, functions, in_order, integer_copysign
 
 Array = npt.NDArray[Any]
 settings = Settings()
 COPIES_BUFFERS = False
+OPERATIONS = tuple(LEAVES)
+
+# Neither library takes these from the other, so they cross as integers.
+_FOREIGN = {
+    getattr(torch, name): np.dtype(getattr(ml_dtypes, name))
+    for name in ("bfloat16", "float8_e4m3fn", "float8_e5m2")
+}
 
 
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
@@ -40,8 +47,9 @@ def setup(variant: str, options: dict[str, str], threads: int) -> str:
 
 
 def from_numpy(buffer: Array) -> Any:
-    if buffer.dtype == ml_dtypes.bfloat16:
-        return torch.from_numpy(buffer.view(np.int16)).to(settings.device).view(torch.bfloat16)
+    if buffer.dtype in _FOREIGN.values():
+        bits = torch.from_numpy(buffer.view(f"i{buffer.itemsize}")).to(settings.device)
+        return bits.view(getattr(torch, buffer.dtype.name))
     return torch.from_numpy(buffer).to(settings.device)
 
 
@@ -54,8 +62,9 @@ def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) ->
 def to_numpy(tensor: Any) -> Any:
     if not isinstance(tensor, torch.Tensor):
         return None
-    if tensor.dtype == torch.bfloat16:
-        return tensor.detach().view(torch.int16).cpu().numpy().view(ml_dtypes.bfloat16)
+    if tensor.dtype in _FOREIGN:
+        bits = tensor.detach().view(getattr(torch, f"int{8 * tensor.itemsize}"))
+        return bits.cpu().numpy().view(_FOREIGN[tensor.dtype])
     return tensor.detach().cpu().numpy()
 
 
@@ -124,59 +133,23 @@ def _run(function: Callable[..., Any], *arguments: Any) -> Any:
     return result
 
 
-# The operations
+# The operations. Most have our name and our order of operands, as a function and as a method.
+
+_FUNCTIONS: dict[str, Call] = {
+    "apply": lambda x, formula: formula(x),
+    "astype": lambda x, dtype: torch.Tensor.to(x, getattr(torch, dtype)),
+}
+_METHODS: dict[str, Call] = _FUNCTIONS | {
+    "apply_": lambda x, formula: torch.Tensor.copy_(x, formula(x)),
+    "where": lambda condition, x, y: torch.Tensor.where(x, condition, y),
+}
 
 
-def _copysign_function(x: Any, y: Any) -> Any:
-    return torch.copysign(x, y)
-
-
-def _copysign_method(x: Any, y: Any) -> Any:
-    return torch.Tensor.copysign(x, y)
-
-
-def _copysign_in_place(x: Any, y: Any) -> Any:
-    return torch.Tensor.copysign_(x, y)
-
-
-def _index_fill_function(x: Any, axis: Any, index: Any, value: Any) -> Any:
-    return torch.index_fill(x, axis, index, value)
-
-
-def _index_fill_method(x: Any, axis: Any, index: Any, value: Any) -> Any:
-    return torch.Tensor.index_fill(x, axis, index, value)
-
-
-def _index_fill_in_place(x: Any, axis: Any, index: Any, value: Any) -> Any:
-    return torch.Tensor.index_fill_(x, axis, index, value)
-
-
-def _apply_whole(x: Any, formula: Any) -> Any:
-    return formula(x)
-
-
-def _apply_whole_in_place(x: Any, formula: Any) -> Any:
-    return torch.Tensor.copy_(x, formula(x))
-
-
-def _wants_method(x: Any) -> bool:
-    return isinstance(x, torch.Tensor) and settings.wants_method(x)
-
-
-def copysign(x: Any, y: Any) -> Any:
-    return _run(_copysign_method if _wants_method(x) else _copysign_function, x, y)
-
-
-def copysign_(x: Any, y: Any) -> None:
-    _run(_copysign_in_place, x, y)
-
-
-def index_fill(x: Any, *rest: Any) -> Any:
-    return _run(_index_fill_method if _wants_method(x) else _index_fill_function, x, *rest)
-
-
-def index_fill_(x: Any, *rest: Any) -> None:
-    _run(_index_fill_in_place, x, *rest)
+@functools.cache
+def _spelled(name: str, is_method: bool) -> Call:
+    own = (_METHODS if is_method else _FUNCTIONS).get(name)
+    function = own or getattr(torch.Tensor if is_method else torch, name)
+    return lambda *operands: function(*operands)  # torch.compile wants a Python function.
 
 
 def _apply_eagerly(x: Any, f: Any) -> Any:
@@ -185,73 +158,68 @@ def _apply_eagerly(x: Any, f: Any) -> Any:
     return torch.Tensor.apply_(x, f)
 
 
-def apply(x: Any, f: Any) -> Any:
-    if settings.variant:
-        return _run(_apply_whole, x, formula_of(f))
-    return _apply_eagerly(torch.clone(x), f)
+def _forward(name: str, x: Any, *rest: Any) -> Any:
+    if name.startswith("apply") and not settings.variant:
+        return _apply_eagerly(torch.clone(x) if name == "apply" else x, *rest)
+    if name.startswith("apply"):
+        rest = (formula_of(*rest),)
+    is_method = name.endswith("_") or (isinstance(x, torch.Tensor) and settings.wants_method(x))
+    return _run(_spelled(name, is_method), x, *rest)
 
 
-def apply_(x: Any, f: Any) -> None:
-    if settings.variant:
-        _run(_apply_whole_in_place, x, formula_of(f))
-    else:
-        _apply_eagerly(x, f)
+def _in_place(name: str, *operands: Any) -> None:
+    _forward(f"{name}_", *operands)
 
 
-def _backward(forward: Callable[..., Any], arguments: list[Any]) -> Callable[[], tuple[Any, Any]]:
-    """Runs the forward call, and returns the gradient of its first and last operands, to call."""
+def _backward(name: str, forward: Call, arguments: list[Any]) -> Callable[[], tuple[Any, ...]]:
+    """Runs the forward call, and returns its gradient, to call."""
     *operands, dout = arguments
-    leaves = []
-    for place in (0, -1):
-        if isinstance(operands[place], torch.Tensor):
-            operands[place] = require_grad(operands[place])
-            leaves.append(operands[place])
-    out = forward(*operands)
-
-    def gradients() -> tuple[Any, Any]:
-        found = torch.autograd.grad(out, leaves, dout, retain_graph=True)
-        return found[0], found[1] if len(found) > 1 else None
-
-    return gradients
+    places = [place for place in LEAVES[name] if isinstance(operands[place], torch.Tensor)]
+    for place in places:
+        operands[place] = require_grad(operands[place])
+    out, leaves = forward(*operands), [operands[place] for place in places]
+    return lambda: in_order(name, places, torch.autograd.grad(out, leaves, dout, retain_graph=True))
 
 
-def copysign_grad(*arguments: Any) -> tuple[Any, Any]:
-    return _backward(copysign, list(arguments))()
+def _gradient(name: str, *arguments: Any) -> tuple[Any, ...]:
+    return _backward(name, functools.partial(_forward, name), list(arguments))()
 
 
-def index_fill_grad(*arguments: Any) -> tuple[Any, Any]:
-    return _backward(index_fill, list(arguments))()
+globals().update(functions({"": _forward, "_": _in_place, "_grad": _gradient}))
 
 
 # Benchmarks
 
-_PLAIN: dict[str, Callable[..., Any]] = {
-    "copysign": _copysign_function,
-    "copysign_": _copysign_in_place,
-    "index_fill": _index_fill_function,
-    "index_fill_": _index_fill_in_place,
-    "apply": _apply_whole,
-}
+
+def _into(out: Any, name: str, x: Any, *rest: Any) -> Callable[[], Any] | None:
+    """The eager call that writes to `out`, if there is one."""
+    if name == "apply":
+        return functools.partial(torch.add, x.new_full((), 2), x, alpha=3, out=out)
+    if name == "astype":
+        return functools.partial(out.copy_, x)
+    if name.endswith("_fill") or (name == "where" and not isinstance(rest[1], torch.Tensor)):
+        return None
+    return functools.partial(getattr(torch, name), x, *rest, out=out)
 
 
 def benchmark(operation: str, arguments: list[Any], outputs: list[Any]) -> Callable[[], Any]:
-    if operation == "apply_":
+    name, x = operation.removesuffix("_grad"), arguments[0]
+    if name == "apply_":
         if settings.variant or settings.device != "cpu":
             raise Unsupported("Tensor.apply_ runs only eagerly, on the CPU")
-        return functools.partial(arguments[0].apply_, arguments[1].formula)
-    function = _PLAIN[operation.removesuffix("_grad")]
-    if operation == "copysign" and not arguments[0].is_floating_point():
+        return functools.partial(x.apply_, arguments[1].formula)
+    if name == "apply":
+        arguments = [x, arguments[1].formula]
+    function = _FUNCTIONS.get(name) or getattr(torch.Tensor if name.endswith("_") else torch, name)
+    if name == "copysign" and not x.is_floating_point():
         function = functools.partial(integer_copysign, torch)
-    if operation == "apply":
-        arguments = [arguments[0], arguments[1].formula]
+    elif settings.variant:
+        function = _spelled(name, name.endswith("_"))
+    elif operation in LEAVES and (call := _into(outputs[0], name, *arguments)):
+        return call
     if settings.variant:
         torch._functorch.config.donated_buffer = False  # It forbids a second backward pass.
         function = torch.compile(function, fullgraph=True, dynamic=False)
-    elif operation == "copysign" and arguments[0].is_floating_point():
-        return functools.partial(torch.copysign, *arguments, out=outputs[0])
-    elif operation == "apply":
-        two = arguments[0].new_full((), 2)
-        return functools.partial(torch.add, two, arguments[0], alpha=3, out=outputs[0])
-    if operation.endswith("_grad"):
-        return _backward(function, arguments)
+    if name != operation:
+        return _backward(name, function, arguments)
     return functools.partial(function, *arguments)

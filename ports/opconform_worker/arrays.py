@@ -20,7 +20,9 @@ else:
 
     np, Array = _DeferredNumPy(), Any
 
-__all__ = ["Array", "copy_bits", "digest", "np", "same_bits", "strided_view"]
+__all__ = ["ML_DTYPES", "Array", "copy_bits", "digest", "np", "same_bits", "strided_view"]
+
+ML_DTYPES = ("bfloat16", "float8_e4m3fn", "float8_e5m2")  # NumPy has them from that package.
 
 
 def _bits(array: Array) -> Array:

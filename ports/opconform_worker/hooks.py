@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from types import ModuleType
 from typing import Any
 
-from opconform_worker.arrays import Array, np, strided_view
+from opconform_worker.arrays import ML_DTYPES, Array, np, strided_view
 
 
 class Unsupported(Exception):  # noqa: N818 - the name is the interface.
@@ -19,6 +19,7 @@ class HookError(Exception):
 
 class Hooks:
     DTYPES: Sequence[str] | None = None
+    OPERATIONS: Collection[str] | None = None
     COPIES_BUFFERS = False
 
     def setup(self, variant: str, options: dict[str, str], threads: int) -> str:
@@ -72,8 +73,13 @@ def hooks_of(module: ModuleType) -> Hooks:
     return hooks
 
 
-def check_dtypes(hooks: Hooks) -> None:
-    known = {"bfloat16", *np.sctypeDict}
+def check_lists(hooks: Hooks) -> None:
+    """The command knows the operations, and so checks their names."""
+    if isinstance(hooks.OPERATIONS, str) or not all(
+        isinstance(each, str) for each in hooks.OPERATIONS or ()
+    ):
+        raise ValueError("OPERATIONS must be a list of names, such as ['gather']")
+    known = {*ML_DTYPES, *np.sctypeDict}
     for dtype in hooks.DTYPES or ():
         if dtype not in known:
             raise ValueError(f"DTYPES must hold names such as 'float32', not {dtype!r}")

@@ -9,7 +9,7 @@ import struct
 import zlib
 from typing import Any
 
-from opconform_worker.arrays import Array, copy_bits, digest, np, same_bits, strided_view
+from opconform_worker.arrays import ML_DTYPES, Array, copy_bits, digest, np, same_bits, strided_view
 from opconform_worker.functions import Function
 from opconform_worker.hooks import Hooks, Unsupported
 
@@ -17,9 +17,9 @@ Json = dict[str, Any]
 
 
 @functools.cache
-def _bfloat16() -> Any:
+def _ml_dtypes() -> Any:
     try:
-        return importlib.import_module("ml_dtypes").bfloat16
+        return importlib.import_module("ml_dtypes")
     except ModuleNotFoundError:
         return None
 
@@ -27,9 +27,9 @@ def _bfloat16() -> Any:
 def _dtype(name: str, hooks: Hooks) -> np.dtype[Any]:
     if hooks.DTYPES is not None and name not in hooks.DTYPES:
         raise Unsupported(f"it has no {name}")
-    if name == "bfloat16" and _bfloat16() is None:
-        raise Unsupported("bfloat16 needs the package ml_dtypes")
-    return np.dtype(_bfloat16() if name == "bfloat16" else name)
+    if name in ML_DTYPES and _ml_dtypes() is None:
+        raise Unsupported(f"{name} needs the package ml_dtypes")
+    return np.dtype(getattr(_ml_dtypes(), name) if name in ML_DTYPES else name)
 
 
 def _layout(view: Json) -> tuple[Any, ...]:

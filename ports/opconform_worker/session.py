@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from opconform_worker.arrays import Array, same_bits
-from opconform_worker.hooks import HookError, Hooks, check_dtypes, hooks_of
+from opconform_worker.hooks import HookError, Hooks, check_lists, hooks_of
 from opconform_worker.invocation import Invocation, Json
 from opconform_worker.script import Script
 from opconform_worker.timing import take_samples
@@ -76,18 +76,20 @@ class Session:
             setup = hooks_of(self._module).setup
             version = setup(request["variant"], request["options"], request["threads"])
             self._hooks = hooks_of(self._module)  # setup() may have changed them, for a device.
-            check_dtypes(self._hooks)
+            check_lists(self._hooks)
         except Exception as raised:
             error = _original(raised)
             if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
                 return {"status": "unsupported", "message": f"{sys.executable} lacks {error.name}"}
             return self._ended_by(raised, "broken")
+        operations = self._hooks.OPERATIONS
         return {
             "status": "ok",
             "message": str(version or ""),
             "features": ["sequences", "element-functions", "tensor-functions"],
             "copies_buffers": bool(self._hooks.COPIES_BUFFERS),
             "python": True,
+            "operations": None if operations is None else list(operations),
             "child": os.getpid() if self._forked else 0,
         }
 
@@ -117,9 +119,14 @@ class Session:
 
     def _call(self, request: Json) -> Json:
         name, budget = request["operation"], request.get("seconds", 0)
+        listed = self._hooks.OPERATIONS
+        if listed is not None and name.removesuffix("_grad").removesuffix("_") not in listed:
+            return {"status": "absent", "message": f"its OPERATIONS leave out {name}"}
         operation = getattr(self._module, name, None)
         if operation is None:
             return {"status": "absent", "message": f"it has no function {name}"}
+        if request["request"] == "find":
+            return {"status": "ok"}
         memory = self._memory(request["start"], request["size"])
         if memory is None:
             return {"status": "no-room", "message": "it cannot map the call's memory"}

@@ -5,6 +5,7 @@
 #include "optimized/cuda/plan.h"
 #include "shim.h"
 
+#include <string>
 #include <vector>
 
 #include <check.h>
@@ -73,6 +74,7 @@ void set_up()
 
 void tear_down()
 {
+    ASSERT_OK(context, oc_cuda_defer_index_checks(context, false));
     ck_assert_int_eq(shim_count_allocations(), 0);
     oc_context_destroy(context);
     cudaStreamDestroy(stream);
@@ -98,10 +100,22 @@ std::vector<float> all_sums()
         for (float sum : x.values())
             sums.push_back(sum);
     }
+    std::vector<int64_t> repeats;
+    for (int64_t i = 0; i < rows * columns; i++)
+        repeats.push_back(i * i % 3);
+    tensor places(repeats, {rows, columns}), slices(repeats, {rows});
+    auto keep = [&](oc_status status) {
+        ASSERT_OK(context, status);
+        for (float each : dx.values())
+            sums.push_back(each);
+    };
+    keep(oc_gather_grad(context, &dout.dl, 0, &places.dl, &dout.dl, &dx.dl));
+    keep(oc_index_select_grad(context, &dout.dl, 0, &slices.dl, &dout.dl, &dx.dl));
+    keep(oc_scatter(context, &dout.dl, 1, &places.dl, oc_tensor(&dout.dl), &dx.dl));
     return sums;
 }
 
-START_TEST(sums_do_not_depend_on_the_order_of_threads)
+START_TEST(sums_and_repeats_do_not_depend_on_the_order_of_threads)
 {
     std::vector<float> forward = all_sums();
     ck_assert_float_gt(forward[1], 1);
@@ -160,13 +174,110 @@ START_TEST(the_wrong_device_or_function_is_refused)
 }
 END_TEST
 
-/* Fails each of a call's CUDA calls in turn, and counts how often the whole call waits. */
-START_TEST(failures_become_messages_and_only_index_fill_waits)
+/* Each call that takes an index, by number. A slice's index is the first row of `places`. */
+struct indexed_calls {
+    static constexpr int count = 10;
+    tensor x = matrix(9, 9), out = matrix(9, 9), second = matrix(9, 9), value{reciprocals(1), {}};
+    tensor places;
+
+    explicit indexed_calls(int64_t position) : places(std::vector<int64_t>(81, position), {9, 9})
+    {
+    }
+
+    oc_status call(int which)
+    {
+        DLTensor slices = places.dl;
+        slices.ndim = 1;
+        switch (which) {
+        case 0:
+            return oc_index_fill(context, &x.dl, oc_int(0), &slices, oc_int(1), &out.dl);
+        case 1:
+            return oc_index_fill_inplace(context, &out.dl, oc_int(0), &slices,
+                                         oc_tensor(&value.dl));
+        case 2:
+            return oc_index_fill_grad(context, &x.dl, oc_int(0), &slices, oc_tensor(&value.dl),
+                                      &x.dl, &out.dl, &value.dl);
+        case 3:
+            return oc_index_select(context, &x.dl, 0, &slices, &out.dl);
+        case 4:
+            return oc_index_select_grad(context, &x.dl, 1, &slices, &x.dl, &out.dl);
+        case 5:
+            return oc_gather(context, &x.dl, 1, &places.dl, &out.dl);
+        case 6:
+            return oc_gather_grad(context, &x.dl, 0, &places.dl, &x.dl, &out.dl);
+        case 7:
+            return oc_scatter(context, &x.dl, 0, &places.dl, oc_int(1), &out.dl);
+        case 8:
+            return oc_scatter_inplace(context, &out.dl, 1, &places.dl, oc_tensor(&x.dl));
+        default:
+            return oc_scatter_grad(context, &x.dl, 0, &places.dl, oc_tensor(&x.dl), &x.dl, &out.dl,
+                                   &second.dl);
+        }
+    }
+
+    std::vector<std::vector<float>> written() const
+    {
+        return {out.values(), second.values(), value.values()};
+    }
+};
+
+/* Counts how often the call waits, and then fails each of its CUDA calls in turn. */
+template <class Call> void assert_waits_and_fails_cleanly(Call call, int waits)
+{
+    int allocations = shim_count_allocations(), waits_before = shim_count_waits();
+    int before = shim_count_stream_calls();
+    ASSERT_OK(context, call());
+    ck_assert_int_eq(shim_count_waits() - waits_before, waits);
+    int calls = shim_count_stream_calls() - before;
+    ck_assert_int_gt(calls, 0);
+
+    for (int successes = 0; successes < calls; successes++) {
+        shim_fail_after(successes);
+        oc_status status = call();
+        assert_fails(context, status, status == OC_ERROR_MEMORY ? status : OC_ERROR_DEVICE,
+                     "CUDA error");
+        ck_assert_int_eq(shim_count_allocations(), allocations);
+    }
+}
+
+START_TEST(an_index_costs_one_wait_unless_it_is_deferred)
+{
+    indexed_calls calls(-2);
+    assert_waits_and_fails_cleanly([&] { return calls.call(_i); }, 1);
+    ASSERT_OK(context, oc_cuda_defer_index_checks(context, true));
+    assert_waits_and_fails_cleanly([&] { return calls.call(_i); }, 0);
+}
+END_TEST
+
+START_TEST(a_deferred_bad_index_writes_nothing_and_is_reported_once)
+{
+    indexed_calls bad(9), worse(-77), good(4), immediate(4);
+    auto before = bad.written();
+    ck_assert_int_eq(bad.call(_i), OC_ERROR_ARGUMENT);
+    std::string message = oc_context_error(context);
+    ASSERT_OK(context, immediate.call(_i));
+
+    ASSERT_OK(context, oc_cuda_defer_index_checks(context, true));
+    for (indexed_calls *each : {&bad, &worse, &good})
+        ASSERT_OK(context, each->call(_i));
+    ck_assert(bad.written() == before && worse.written() == before);
+    ck_assert(good.written() == immediate.written() && good.written() != before);
+    assert_fails(context, oc_cuda_index_status(context), OC_ERROR_ARGUMENT, message.c_str());
+    ASSERT_OK(context, oc_cuda_index_status(context));
+
+    ASSERT_OK(context, worse.call(_i));
+    assert_fails(context, oc_cuda_defer_index_checks(context, false), OC_ERROR_ARGUMENT, "-77");
+    ck_assert_int_eq(bad.call(_i), OC_ERROR_ARGUMENT);
+}
+END_TEST
+
+START_TEST(no_other_call_waits)
 {
     tensor x = matrix(), out = matrix(), value(reciprocals(1), {});
-    tensor index(std::vector<int64_t>{1, 5}, {2});
+    tensor mask(std::vector<int8_t>(columns, 1), {columns}),
+        whole(std::vector<int32_t>(rows * columns), {rows, columns});
+    mask.dl.dtype.code = OC_DL_BOOL;
     oc_block_function block = [](const void *, void *, int64_t, void *, void *) { return 0; };
-    const int expected_waits[] = {0, 0, 1, 1, 2, 0, 0};
     auto call = [&] {
         switch (_i) {
         case 0:
@@ -175,12 +286,12 @@ START_TEST(failures_become_messages_and_only_index_fill_waits)
             return oc_copysign_grad(context, &value.dl, oc_tensor(&x.dl), &x.dl, &value.dl,
                                     &out.dl);
         case 2:
-            return oc_index_fill(context, &x.dl, oc_int(0), &index.dl, oc_int(1), &out.dl);
+            return oc_astype(context, &x.dl, whole.dl.dtype, &whole.dl);
         case 3:
-            return oc_index_fill_inplace(context, &x.dl, oc_int(0), &index.dl, oc_int(1));
+            return oc_where(context, &mask.dl, &x.dl, oc_int(1), &out.dl);
         case 4:
-            return oc_index_fill_grad(context, &x.dl, oc_int(0), &index.dl, oc_tensor(&value.dl),
-                                      &x.dl, &out.dl, &value.dl);
+            return oc_masked_fill_grad(context, &x.dl, &mask.dl, oc_tensor(&value.dl), &x.dl,
+                                       &out.dl, &value.dl);
         case 5: {
             /* y overlaps x, so it passes through a copy that must be freed. */
             DLTensor first = x.dl;
@@ -191,19 +302,7 @@ START_TEST(failures_become_messages_and_only_index_fill_waits)
             return oc_apply_blocks_inplace(context, &x.dl, 0, block, NULL);
         }
     };
-    int before = shim_count_stream_calls();
-    ASSERT_OK(context, call());
-    ck_assert_int_eq(shim_count_waits(), expected_waits[_i]);
-    int calls = shim_count_stream_calls() - before;
-    ck_assert_int_gt(calls, 0);
-
-    for (int successes = 0; successes < calls; successes++) {
-        shim_fail_after(successes);
-        oc_status status = call();
-        assert_fails(context, status, status == OC_ERROR_MEMORY ? status : OC_ERROR_DEVICE,
-                     "CUDA error");
-        ck_assert_int_eq(shim_count_allocations(), 4);
-    }
+    assert_waits_and_fails_cleanly(call, 0);
 }
 END_TEST
 
@@ -223,7 +322,7 @@ START_TEST(huge_loops_reach_their_last_element)
     const oc_view view = {
         NULL, &oc_dtypes[OC_INT8], height * width, 2, {{height, pitch}, {width, 1}}};
     oc_cuda_loop loop;
-    oc_cuda_plan_map(&loop, {{&view}}, false);
+    oc_cuda_plan_map(&loop, {{&view}, 0, false}, false);
     ck_assert_int_eq(loop.wide, _i);
     oc_cuda::detail::site<uint8_t, 1> at(loop);
     at.go_to(loop.rank, loop.steps - 1);
@@ -238,11 +337,15 @@ Suite *make_suite(void)
     TCase *tests;
     Suite *suite = start_suite("cuda", &tests);
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_loop_test(tests, sums_do_not_depend_on_the_order_of_threads, SHIM_REVERSED,
-                        SHIM_SHUFFLED + 1);
+    tcase_add_loop_test(tests, sums_and_repeats_do_not_depend_on_the_order_of_threads,
+                        SHIM_REVERSED, SHIM_SHUFFLED + 1);
     tcase_add_test(tests, a_lambda_maps_a_transposed_view);
     tcase_add_test(tests, the_wrong_device_or_function_is_refused);
-    tcase_add_loop_test(tests, failures_become_messages_and_only_index_fill_waits, 0, 7);
+    tcase_add_loop_test(tests, an_index_costs_one_wait_unless_it_is_deferred, 0,
+                        indexed_calls::count);
+    tcase_add_loop_test(tests, a_deferred_bad_index_writes_nothing_and_is_reported_once, 0,
+                        indexed_calls::count);
+    tcase_add_loop_test(tests, no_other_call_waits, 0, 7);
     tcase_add_loop_test(tests, each_method_of_the_limit_copies, 0, 2);
     tcase_add_loop_test(tests, huge_loops_reach_their_last_element, 0, 2);
     return suite;

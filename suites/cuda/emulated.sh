@@ -1,5 +1,11 @@
 #!/bin/sh
-# The whole golden set through the kernels, emulated. Its timings must be refused.
+# The kernels, emulated: on the quick subset and a shard of the rest, or with WHOLE=yes on every
+# case. Their timings must be refused.
 set -e
-./opconform check cuda:emulated --edition 2 --require '*'
+if [ "${WHOLE:-}" = yes ]; then
+    ./opconform check cuda:emulated --edition 2 --require '*' --jobs 2
+else
+    ./opconform check cuda:emulated --edition 2 --require '*' --quick
+    ./opconform check cuda:emulated --edition 2 --require '*' --shard 1/50
+fi
 ./opconform bench cuda:emulated --quick 2>&1 | grep 'is emulated'

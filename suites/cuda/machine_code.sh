@@ -1,6 +1,6 @@
 #!/bin/sh
-# What nvcc makes of the kernels for sm_90. None may use local memory or an atomic, and each that
-# walks a tensor needs 128-bit loads and stores.
+# What nvcc makes of the kernels for sm_90. None may use local memory or add with an atomic, and each
+# that walks a tensor without an index needs 128-bit loads and stores.
 set -e
 [ "${NVCC:-no}" != no ] || exit 77
 work=$(mktemp -d)
@@ -12,17 +12,18 @@ inspect() {
     "$NVCC" $NVCC_FLAGS -arch=compute_75 -ptx -o "$work/code.ptx" "$1" || exit 99
     "$NVCC" -arch=sm_90 -cubin -Xptxas -v -o "$work/code.cubin" "$work/code.ptx" \
         2>"$work/resources" || exit 99
-    awk '
+    awk -v indexed='check_bounds|mark_|put_|link_repeats|add_repeats' '
         function complain(what) { print name ": " what; bad = 1 }
         function finish() {
-            if (name ~ /map_|sum_parts/ && name !~ /scatter/ && !loads) complain("no 128-bit load")
-            if (name ~ /map_|sum_parts.*filled/ && !stores) complain("no 128-bit store")
+            if (name ~ /map_|sum_parts/ && name !~ indexed && !loads) complain("no 128-bit load")
+            if (name ~ /map_|sum_parts.*filled/ && name !~ indexed && !stores)
+                complain("no 128-bit store")
             loads = stores = 0
         }
         /\.entry/ { finish(); name = $NF; kernels++ }
         /ld\.global.*\.(v4\.[a-z]32|v2\.[a-z]64)/ { loads++ }
         /st\.global.*\.(v4\.[a-z]32|v2\.[a-z]64)/ { stores++ }
-        /^[ \t]*(atom|red)\./ { complain("an atomic") }
+        /^[ \t]*(atom|red)\./ && !/\.(or|exch|min|max)\.[bu](32|64)/ { complain("an atomic sum") }
         /Compiling entry function/ { finish(); name = ""; compiled = $7; next }
         /bytes stack frame/ {
             assembled++
@@ -52,6 +53,6 @@ END
 if inspect "$work/faulty.cu" >"$work/faults"; then
     exit 1
 fi
-for fault in 'no 128-bit load' 'no 128-bit store' 'an atomic' 'local memory'; do
+for fault in 'no 128-bit load' 'no 128-bit store' 'an atomic sum' 'local memory'; do
     grep "$fault" "$work/faults"
 done

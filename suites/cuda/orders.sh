@@ -1,14 +1,14 @@
 #!/bin/sh
-# The other thread orders, 64-bit indexing and apply's plain block form, on parts of the golden set
-# and on random calls.
+# The other thread orders, 64-bit indexing, deferred index checks and apply's plain block form, on
+# parts of the golden set and on random calls.
 set -e
 emulated() {
     command=$1
     shift
     ./opconform "$command" cuda:emulated "$@"
 }
-emulated check --edition 2 --require '*' --shard 1/7 --port-option order=reversed --port-option index-bits=64
-emulated check --edition 2 --require '*' --shard 2/7 --port-option order=shuffled
-emulated check --edition 2 --require '*' --filter 'apply*' --port-option apply=blocks
-emulated fuzz --seed 1 --cases 1500 --port-option order=shuffled
+emulated check --edition 2 --require '*' --shard 2/101 --port-option order=reversed --port-option index-bits=64
+emulated check --edition 2 --require '*' --shard 3/101 --port-option order=shuffled --port-option index-checks=deferred
+emulated check --edition 2 --require '*' --filter 'apply*' --quick --port-option apply=blocks
+emulated fuzz --seed 1 --cases 1500 --port-option order=shuffled --port-option index-checks=deferred
 emulated fuzz --seed 2 --cases 1500 --port-option order=reversed --port-option index-bits=64

@@ -63,7 +63,7 @@ START_TEST(what_is_flattened_passes_the_full_checks)
         describe(&in, model, &state);
         const DLTensor *tensors[] = {&out.tensor, &in.tensor};
         oc_view flat[2];
-        if (oc_flatten(c, 2, tensors, flat)) {
+        if (oc_flatten(c, 2, tensors, (oc_view *[]){&flat[0], &flat[1]})) {
             flattened++;
             wrong += !agrees(c, tensors, flat);
         }

@@ -149,11 +149,6 @@ static uint64_t through_float32(const site *s)
     return from_double(s->dtype, (float)to_double(s->dtype, s->right));
 }
 
-static uint64_t through_double(const site *s)
-{
-    return from_double(s->dtype, to_double(s->dtype, s->right));
-}
-
 static uint64_t skip_zeros(const site *s)
 {
     return s->x == 0 ? 0 : s->right;

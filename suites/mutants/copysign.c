@@ -23,11 +23,6 @@ static uint64_t times_sign_of_y(const site *s)
     return (s->y & ~s->sign) == 0 ? 0 : s->right;
 }
 
-static uint64_t negate_by_subtraction(const site *s)
-{
-    return s->right == s->sign ? 0 : s->right;
-}
-
 static uint64_t nan_y_is_positive(const site *s)
 {
     return is_nan(s->dtype, s->y) ? with_sign(s, false) : s->right;
@@ -66,11 +61,6 @@ static uint64_t never_clear_sign(const site *s)
 static uint64_t through_float32(const site *s)
 {
     return from_double(s->dtype, (float)to_double(s->dtype, s->right));
-}
-
-static uint64_t through_double(const site *s)
-{
-    return from_double(s->dtype, to_double(s->dtype, s->right));
 }
 
 static uint64_t integer_as_sign_and_magnitude(const site *s)
@@ -212,11 +202,6 @@ static bool has_no_negative_y(const mutation *m)
     return m->in[Y] && count_of(m->in[Y]) > m->n;
 }
 
-static uint64_t keep_x(const site *s)
-{
-    return s->x;
-}
-
 static bool has_bool_y(const mutation *m)
 {
     return m->arguments[Y].kind == OC_PORT_BOOL;
@@ -246,7 +231,7 @@ const mutant copysign_mutants[] = {
     {"sign-read-by-greater-than", "copysign.zero", COPYSIGNS, FLOATS, zero_is_negative,
      .paths = EVERY_PATH},
     {"abs-times-sign", "copysign.zero", COPYSIGNS, FLOATS, times_sign_of_y, .paths = EVERY_PATH},
-    {"negated-by-subtraction", "copysign.zero", COPYSIGNS, FLOATS, negate_by_subtraction,
+    {"negated-by-subtraction", "copysign.zero", COPYSIGNS, FLOATS, lose_minus_zero,
      .paths = EVERY_PATH},
     {"broadcast-y-read-by-less-than", "copysign.zero", COPYSIGNS, FLOATS, minus_zero_is_positive,
      .when = has_smaller_y},
@@ -308,7 +293,8 @@ const mutant copysign_mutants[] = {
      .run = hide_refusal, .when = has_y_of_another_dtype},
     {"integers-keep-their-sign", "tensor.promoted", COPYSIGNS, SIGNED, keep_x,
      .paths = BODY | TAIL},
-    {"moved-nan-quieted", "tensor.payload", COPYSIGNS | FILLS, FLOATS, .element = quiet_result},
+    {"moved-nan-quieted", "tensor.payload", FORWARD & ~(APPLIES | PLAIN(signbit) | PLAIN(astype)),
+     FLOATS, .element = quiet_result},
     {"rank-zero-y-cast", "copysign.mixed", COPYSIGN, FLOATS, .run = cast_y_to_x},
     {0},
 };

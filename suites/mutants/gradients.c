@@ -1,4 +1,4 @@
-/* Faults of the two gradients. */
+/* Faults of the gradients of copysign and index_fill, and in the checks on any dout. */
 #include "suites/mutants/mutation.h"
 
 #include <math.h>
@@ -103,13 +103,13 @@ static bool is_repeat(const DLTensor *index, int64_t i, int64_t length, dvalue_r
 
 static oc_port_result sum_dvalue(mutation *m, dvalue_recipe how)
 {
-    if (m->in[FILL_DOUT] && m->in[VALUE])
-        detach(m, m->in[FILL_DOUT]);
+    if (m->dout && m->in[VALUE])
+        detach(m, m->dout);
     oc_port_result result = correct(m);
-    const DLTensor *dout = m->in[FILL_DOUT], *index = m->in[INDEX];
+    const DLTensor *dout = m->dout, *index = m->in[INDEX];
     if (result != OC_PORT_OK || !m->results[1] || count_of(dout) == 0 || count_of(dout) > 1 << 18)
         return result;
-    int axis = fill_axis(m);
+    int axis = axis_of(m);
     int64_t length = dout->shape[axis], inner = dout->strides[axis], count = count_of(dout);
     bool *seen = scratch(m, 2 * length, sizeof *seen);
     double sum = 0;
@@ -162,7 +162,7 @@ static oc_port_result sum_dvalue_narrowly(mutation *m)
 /* dx, from the terms at positions [0, most) of the broadcast shape. */
 static oc_port_result sum_dx(mutation *m, const oc_dtype *accumulator, int64_t most)
 {
-    DLTensor *x = m->in[X], *y = m->in[Y], *dout = m->in[SIGN_DOUT];
+    DLTensor *x = m->in[X], *y = m->in[Y], *dout = m->dout;
     oc_port_result result = correct(m);
     if (result != OC_PORT_OK || count_of(dout) <= count_of(x) || count_of(dout) > 1 << 18)
         return result;
@@ -196,7 +196,7 @@ static oc_port_result sum_dx_narrowly(mutation *m)
 
 static oc_port_result drop_last_term(mutation *m)
 {
-    return sum_dx(m, &oc_dtypes[OC_FLOAT64], m->in[SIGN_DOUT] ? count_of(m->in[SIGN_DOUT]) - 1 : 0);
+    return sum_dx(m, &oc_dtypes[OC_FLOAT64], m->dout ? count_of(m->dout) - 1 : 0);
 }
 
 static oc_port_result drop_dvalue(mutation *m)
@@ -207,12 +207,6 @@ static oc_port_result drop_dvalue(mutation *m)
 }
 
 /* Arguments */
-
-static oc_port_result cast_dout(mutation *m)
-{
-    cast(m, m->operand, m->dtype);
-    return correct(m);
-}
 
 static oc_port_result reshape_dout(mutation *m)
 {
@@ -231,7 +225,7 @@ static oc_port_result reshape_dout(mutation *m)
 
 static bool has_negative_index(const mutation *m)
 {
-    for (int64_t i = 0; fill_axis(m) >= 0 && m->in[VALUE] && i < count_of(m->in[INDEX]); i++)
+    for (int64_t i = 0; axis_of(m) >= 0 && m->in[VALUE] && i < count_of(m->in[INDEX]); i++)
         if (load_integer(m->in[INDEX], i) < 0)
             return true;
     return false;
@@ -239,12 +233,12 @@ static bool has_negative_index(const mutation *m)
 
 static bool has_n_indices_or_more(const mutation *m)
 {
-    return fill_axis(m) >= 0 && count_of(m->in[INDEX]) >= m->n;
+    return axis_of(m) >= 0 && count_of(m->in[INDEX]) >= m->n;
 }
 
 static bool has_n_terms_or_more(const mutation *m)
 {
-    return count_of(m->in[SIGN_DOUT]) >= m->n * count_of(m->in[X]);
+    return count_of(m->dout) >= m->n * count_of(m->in[X]);
 }
 
 static bool sums_a_middle_axis(const mutation *m)
@@ -273,7 +267,7 @@ const mutant gradient_mutants[] = {
      .paths = EVERY_PATH},
     {"negated-dout-quieted", "copysign.grad-bits", COPYSIGN_GRAD, FLOATS, quiet_result,
      .paths = EVERY_PATH},
-    {"subnormal-dout-flushed", "tensor.subnormal", GRADIENTS, FLOATS, flush_result,
+    {"subnormal-dout-flushed", "tensor.subnormal", GRADIENTS &PROPOSED, FLOATS, flush_result,
      .paths = EVERY_PATH},
     {"subnormal-x-taken-for-zero", "tensor.subnormal", COPYSIGN_GRAD, FLOATS, subnormal_x_is_zero,
      .paths = EVERY_PATH},
@@ -298,11 +292,7 @@ const mutant gradient_mutants[] = {
      .run = sum_dx_narrowly},
     {"middle-axis-accumulator-too-narrow", "sum.accuracy", COPYSIGN_GRAD, HALVES | ONLY(FLOAT64),
      .run = sum_dx_narrowly, .when = sums_a_middle_axis},
-    {"copysign-dout-cast", "grad.argument", COPYSIGN_GRAD, FLOATS, .run = cast_dout,
-     .operand = SIGN_DOUT},
-    {"fill-dout-cast", "grad.argument", FILL_GRAD, FLOATS, .run = cast_dout, .operand = FILL_DOUT},
-    {"copysign-dout-reshaped", "grad.argument", COPYSIGN_GRAD, .run = reshape_dout,
-     .operand = SIGN_DOUT},
-    {"fill-dout-reshaped", "grad.argument", FILL_GRAD, .run = reshape_dout, .operand = FILL_DOUT},
+    {"dout-cast", "grad.argument", GRADIENTS, FLOATS, .run = cast_operand, .operand = DOUT},
+    {"dout-reshaped", "grad.argument", GRADIENTS &PROPOSED, .run = reshape_dout, .operand = DOUT},
     {0},
 };

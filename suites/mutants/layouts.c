@@ -47,9 +47,8 @@ static oc_port_result merge_outer_axes(mutation *m)
 
 static oc_port_result borrow_x_strides(mutation *m)
 {
-    if (m->operand && m->operand->ndim == m->in[X]->ndim &&
-        count_of(m->operand) == count_of(m->in[X]))
-        m->operand->strides = m->in[X]->strides;
+    if (m->operand && m->operand->ndim == m->x->ndim && count_of(m->operand) == count_of(m->x))
+        m->operand->strides = m->x->strides;
     return correct(m);
 }
 
@@ -156,8 +155,8 @@ static bool is_channels_last(const mutation *m)
 
 static bool starts_where_x_does(const mutation *m)
 {
-    return m->operand && count_of(m->operand) > 0 && count_of(m->in[X]) > 0 &&
-           address_of(m->operand, 0) == address_of(m->in[X], 0);
+    return m->operand && count_of(m->operand) > 0 && count_of(m->x) > 0 &&
+           address_of(m->operand, 0) == address_of(m->x, 0);
 }
 
 static bool has_dense_rows(const mutation *m)
@@ -191,12 +190,12 @@ static bool is_transposed_with_uniform_y(const mutation *m)
 
 static bool has_no_index(const mutation *m)
 {
-    return fill_axis(m) >= 0 && count_of(m->in[INDEX]) == 0;
+    return axis_of(m) >= 0 && count_of(m->in[INDEX]) == 0;
 }
 
 static bool fills_everything(const mutation *m)
 {
-    return fill_axis(m) >= 0 && count_of(m->in[INDEX]) == m->in[X]->shape[fill_axis(m)];
+    return axis_of(m) >= 0 && count_of(m->in[INDEX]) == m->x->shape[axis_of(m)];
 }
 
 static bool fills_with_zero(const mutation *m)
@@ -211,58 +210,46 @@ static bool is_permuted(const mutation *m)
 
 #define LAYOUT "tensor.layout"
 const mutant layout_mutants[] = {
-    {"x-assumed-dense", LAYOUT, FORWARD | COPYSIGN_GRAD, FLOATS, .run = assume_dense},
+    {"assumed-dense", LAYOUT, EVERY_OPERATION, FLOATS, .run = assume_dense,
+     .operand = EACH_OPERAND},
     {"integer-x-assumed-dense", LAYOUT, FORWARD, SIGNED, .run = assume_dense},
-    {"y-assumed-dense", LAYOUT, COPYSIGNS | COPYSIGN_GRAD, FLOATS, .run = assume_dense,
-     .operand = Y},
-    {"copysign-dout-assumed-dense", LAYOUT, COPYSIGN_GRAD, FLOATS, .run = assume_dense,
-     .operand = SIGN_DOUT},
-    {"fill-dout-assumed-dense", LAYOUT, FILL_GRAD, FLOATS, .run = assume_dense,
-     .operand = FILL_DOUT},
-    {"index-assumed-dense", LAYOUT, FILLS | FILL_GRAD, .run = assume_dense, .operand = INDEX},
-    {"x-row-assumed-dense", LAYOUT, FORWARD | COPYSIGN_GRAD, .run = assume_dense_rows},
-    {"y-row-assumed-dense", LAYOUT, COPYSIGNS | COPYSIGN_GRAD, .run = assume_dense_rows,
-     .operand = Y},
+    {"row-assumed-dense", LAYOUT, EVERY_OPERATION, .run = assume_dense_rows,
+     .operand = EACH_OPERAND},
     {"dense-rows-taken-for-dense", LAYOUT, FORWARD, .run = assume_dense, .when = has_dense_rows,
      .n = 2},
     {"outer-axes-merged", LAYOUT, FORWARD | COPYSIGN_GRAD, .run = merge_outer_axes,
      .when = has_dense_rows, .n = 3},
-    {"strides-ignored-from-rank-5", LAYOUT, FORWARD, .run = assume_dense,
-     .when = has_rank_n_or_more, .n = 5},
+    {"strides-ignored-from-rank-5", LAYOUT, EVERY_OPERATION, .run = assume_dense,
+     .when = has_rank_n_or_more, .operand = EACH_OPERAND, .n = 5},
     {"strides-ignored-from-rank-9", LAYOUT, FORWARD, .run = assume_dense,
      .when = has_rank_n_or_more, .n = 9},
-    {"dout-strides-ignored-from-rank-5", LAYOUT, COPYSIGN_GRAD, .run = assume_dense,
-     .when = has_rank_n_or_more, .operand = SIGN_DOUT, .n = 5},
     {"y-strides-ignored-by-threads", LAYOUT, COPYSIGNS, .run = assume_dense,
      .when = has_n_elements_or_more, .operand = Y, .n = 1 << 17},
     {"x-strides-ignored-by-threads", LAYOUT, FILLS, .run = assume_dense,
      .when = is_large_and_transposed, .n = 1 << 17},
     {"transposed-x-with-uniform-y", LAYOUT, COPYSIGN | COPYSIGN_GRAD, FLOATS, .run = assume_dense,
      .when = is_transposed_with_uniform_y},
-    {"expanded-copysign-dout", LAYOUT, COPYSIGN_GRAD, .run = assume_dense,
-     .when = is_one_element_expanded, .operand = SIGN_DOUT},
-    {"expanded-fill-dout", LAYOUT, FILL_GRAD, .run = assume_dense, .when = is_one_element_expanded,
-     .operand = FILL_DOUT},
+    {"expanded-dout", LAYOUT, GRADIENTS, .run = assume_dense, .when = is_one_element_expanded,
+     .operand = DOUT},
     {"no-index-copies-memory", LAYOUT, FILL, .run = assume_dense, .when = has_no_index},
     {"whole-index-sets-memory", LAYOUT, FILL_IN_PLACE, .run = assume_dense,
      .when = fills_everything},
     {"zero-value-sets-memory", LAYOUT, FILL_IN_PLACE, .run = assume_dense, .when = fills_with_zero},
     {"square-y-assumed-dense", LAYOUT, COPYSIGNS | COPYSIGN_GRAD, .run = assume_dense,
      .when = is_square_and_transposed, .operand = Y, .n = 1024},
-    {"channels-last-taken-for-dense", LAYOUT, COPYSIGNS | FILLS | APPLY | COPYSIGN_GRAD,
+    {"channels-last-taken-for-dense", LAYOUT, (FORWARD & ~APPLY_IN_PLACE) | COPYSIGN_GRAD,
      .run = assume_dense, .when = is_channels_last},
     {"same-address-taken-for-same-tensor", LAYOUT, COPYSIGN | COPYSIGN_GRAD,
      .run = borrow_x_strides, .when = starts_where_x_does, .operand = Y},
     {"long-index-assumed-dense", LAYOUT, FILLS | FILL_GRAD, .run = assume_dense,
      .when = has_n_elements_or_more, .operand = INDEX, .n = 1024},
-    {"x-offset-ignored", LAYOUT, FORWARD | COPYSIGN_GRAD, .run = ignore_offset},
+    {"offset-ignored", LAYOUT, EVERY_OPERATION, .run = ignore_offset, .operand = EACH_OPERAND},
     {"x-offset-ignored-by-threads", LAYOUT, FORWARD, .run = ignore_offset,
      .when = has_n_elements_or_more, .n = 1 << 17},
-    {"y-offset-ignored", LAYOUT, COPYSIGNS | COPYSIGN_GRAD, .run = ignore_offset, .operand = Y},
-    {"index-offset-ignored", LAYOUT, FILLS | FILL_GRAD, .run = ignore_offset, .operand = INDEX},
     {"value-offset-ignored", LAYOUT, FILLS, .run = ignore_offset, .operand = VALUE},
     {"axis-offset-ignored", LAYOUT, FILLS, .run = ignore_offset, .operand = AXIS},
-    {"negative-strides-made-positive", LAYOUT, FORWARD | COPYSIGN_GRAD, .run = drop_stride_signs},
+    {"negative-strides-made-positive", LAYOUT, EVERY_OPERATION, .run = drop_stride_signs,
+     .operand = EACH_OPERAND},
     {"stride-zero-taken-for-one", LAYOUT, OUT_OF_PLACE, .run = take_stride_zero_for_one},
     {"y-read-with-x-strides", LAYOUT, COPYSIGNS | COPYSIGN_GRAD, .run = borrow_x_strides,
      .operand = Y},
@@ -270,12 +257,13 @@ const mutant layout_mutants[] = {
      .when = is_aligned_to_16_only, .n = 32},
     {"aligned-load-of-y-at-32-bytes", LAYOUT, COPYSIGNS, FLOATS, .run = round_address_down,
      .when = is_aligned_to_16_only, .operand = Y, .n = 64},
-    {"peeled-head-skipped", LAYOUT, IN_PLACE | COPYSIGN, .element = skip_peeled_head,
+    {"peeled-head-skipped", LAYOUT, FORWARD & ~(FILL | APPLY), .element = skip_peeled_head,
      .paths = THREADED},
     {"partial-tiles-skipped", LAYOUT, COPYSIGN | FILL | APPLY, .element = skip_partial_tiles,
      .when = is_large_and_transposed, .n = 1 << 14},
     {"result-written-densely", LAYOUT, OUT_OF_PLACE | GRADIENTS, .run = write_densely},
-    {"dy-written-densely", LAYOUT, COPYSIGN_GRAD, .run = write_densely, .n = 1},
+    {"dy-written-densely", LAYOUT, COPYSIGN_GRAD | GRAD(where) | GRAD(scatter),
+     .run = write_densely, .n = 1},
     {"unit-axis-stride-refused", LAYOUT, FORWARD, .run = refuse, .when = has_odd_unit_axis},
     {"permuted-x-asserts", LAYOUT, FILLS, .run = crash, .when = is_permuted},
     {"offsets-of-31-bits", LAYOUT, OUT_OF_PLACE, ONLY(INT8) | ONLY(FLOAT32), .run = wrap_offsets,
@@ -283,7 +271,7 @@ const mutant layout_mutants[] = {
     {"y-offsets-of-32-bits", LAYOUT, COPYSIGNS, .run = wrap_offsets, .when = reaches_far,
      .operand = Y, .n = 32},
     {"dout-offsets-of-32-bits", LAYOUT, FILL_GRAD, .run = wrap_offsets, .when = reaches_far,
-     .operand = FILL_DOUT, .n = 32},
+     .operand = DOUT, .n = 32},
     {"row-offsets-of-31-bits", LAYOUT, IN_PLACE, .run = wrap_row_stride, .when = has_far_rows,
      .n = 31},
     {0},

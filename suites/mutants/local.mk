@@ -5,10 +5,12 @@ test_scripts += suites/mutants/first-half.sh suites/mutants/second-half.sh suite
 
 check_LTLIBRARIES += libmutants.la suites/mutants/mutants.la
 libmutants_la_SOURCES = \
-	suites/mutants/apply.c suites/mutants/copysign.c suites/mutants/gradients.c \
-	suites/mutants/index_fill.c suites/mutants/layouts.c suites/mutants/memory.c \
-	suites/mutants/mutant.c suites/mutants/mutant.h suites/mutants/mutation.c \
-	suites/mutants/mutation.h suites/mutants/rewrite.c suites/mutants/sizes.c
+	suites/mutants/apply.c suites/mutants/astype.c suites/mutants/copysign.c \
+	suites/mutants/gradients.c suites/mutants/index_fill.c suites/mutants/indices.c \
+	suites/mutants/layouts.c suites/mutants/memory.c suites/mutants/mutant.c \
+	suites/mutants/mutant.h suites/mutants/mutation.c suites/mutants/mutation.h \
+	suites/mutants/repeats.c suites/mutants/rewrite.c suites/mutants/selects.c \
+	suites/mutants/signs.c suites/mutants/sizes.c
 
 # -rpath makes libtool build a shared library, although this one is never installed.
 suites_mutants_mutants_la_SOURCES = suites/mutants/plugin.c

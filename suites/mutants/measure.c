@@ -1,6 +1,7 @@
 /* Runs the golden set on a share of the mutants, and prints the table of docs/testing.md. */
 #include "harness/base/cleanup.h"
 #include "harness/check/attempt.h"
+#include "operations/operations.h"
 #include "suites/mutants/mutant.h"
 
 #include <stdlib.h>
@@ -16,10 +17,12 @@ typedef struct {
 /* One place where a mutant must be caught. NULL leaves the dtype or the path open. */
 typedef struct {
     const char *operation, *dtype, *path;
+    int operand;
 } variant;
 
-static port *open_mutant(survey *s, const char *name, const char *path)
+static port *open_mutant(survey *s, const char *name, const char *path, int operand)
 {
+    json_object_set_new(s->settings.options, "operand", json_sprintf("%d", operand));
     json_object_set_new(s->settings.options, "mutant", json_string(name));
     json_object_set_new(s->settings.options, "path", json_string(path ? path : ""));
     return port_open("suites/mutants/.libs/mutants.so", &s->settings, &s->memory, NULL);
@@ -51,10 +54,18 @@ static bool has_dtype(const test_case *t, const char *dtype)
     return strncmp(third, dtype, strlen(dtype)) == 0 && third[strlen(dtype)] == '/';
 }
 
+/* The covering arrays have the operation's own clause, but test layouts and sizes too. */
+static bool is_meant_for(const test_case *t, const char *clause)
+{
+    return equal(t->clause, clause) ||
+           ((equal(clause, "tensor.layout") || equal(clause, "tensor.size")) &&
+            strstr(t->id, "/row-"));
+}
+
 static bool is_caught(survey *s, port *p, const mutant *m, variant v)
 {
     for (const test_case *t = s->set->cases; t < s->set->cases + s->set->count; t++) {
-        if (!equal(t->clause, m->clause) || !equal(t->operation, v.operation) ||
+        if (!equal(t->operation, v.operation) || !is_meant_for(t, m->clause) ||
             (v.dtype && !has_dtype(t, v.dtype)))
             continue;
         /* A mutant with a memory must be caught by one case alone. */
@@ -63,24 +74,51 @@ static bool is_caught(survey *s, port *p, const mutant *m, variant v)
         if (fails(s, p, t))
             return true;
     }
-    printf("%s survives %s in %s, %s, %s path\n", m->name, m->clause, v.operation,
-           v.dtype ? v.dtype : "any dtype", v.path ? v.path : "any");
+    printf("%s survives %s in %s, %s, %s path, operand %d\n", m->name, m->clause, v.operation,
+           v.dtype ? v.dtype : "any dtype", v.path ? v.path : "any", v.operand);
     return false;
 }
 
-static bool is_caught_on_path(survey *s, const mutant *m, const char *path, json_t *counts)
+/* Whether the call reads the elements of that argument, and it may have several. */
+static bool is_read(const oc_signature *signature, oc_form form, int position)
 {
-    port *p = open_mutant(s, m->name, path);
+    int count = 0;
+    while (signature->operands[count].name)
+        count++;
+    if (position >= count)
+        return position == count && form == OC_FORM_GRADIENT;
+    oc_role role = signature->operands[position].role;
+    if (role == OC_ROLE_MASK || position == oc_find_index(signature))
+        return true;
+    bool uses_signs = signature == &oc_copysign_signature || signature == &oc_abs_signature;
+    return (oc_broadcasts(role) || role == OC_ROLE_SOURCE) &&
+           (form != OC_FORM_GRADIENT || uses_signs);
+}
+
+static bool is_caught_in_each_dtype(survey *s, port *p, const mutant *m, variant v, json_t *counts)
+{
     bool caught = true;
-    for (int operation = 0; operation_names[operation]; operation++) {
-        for (int dtype = 0; m->operations >> operation & 1 && dtype < OC_DTYPE_COUNT; dtype++) {
-            if (m->dtypes ? !(m->dtypes >> dtype & 1) : dtype > 0)
-                continue;
-            variant v = {operation_names[operation], m->dtypes ? oc_dtypes[dtype].name : NULL,
-                         path};
-            caught &= is_caught(s, p, m, v);
-            add_to_count(counts, "variants", 1);
-        }
+    for (int dtype = 0; dtype < OC_CAST_DTYPE_COUNT; dtype++) {
+        if (m->dtypes ? !(m->dtypes >> dtype & 1) : dtype > 0)
+            continue;
+        v.dtype = m->dtypes ? oc_dtypes[dtype].name : NULL;
+        caught &= is_caught(s, p, m, v);
+        add_to_count(counts, "variants", 1);
+    }
+    return caught;
+}
+
+static bool is_caught_in_each_call(survey *s, const mutant *m, variant v, json_t *counts)
+{
+    port *p = open_mutant(s, m->name, v.path, v.operand);
+    bool caught = true;
+    for (const operation_family *const *family = operations.operations; *family; family++) {
+        const oc_signature *signature = (*family)->rules.signature;
+        for (oc_form form = 0; form < OC_FORM_COUNT; form++)
+            if ((v.operation = signature->names[form]) &&
+                m->operations & bit_of_call(v.operation, &signature) &&
+                (m->operand != EACH_OPERAND || is_read(signature, form, v.operand)))
+                caught &= is_caught_in_each_dtype(s, p, m, v, counts);
     }
     port_close(p);
     return caught;
@@ -97,14 +135,13 @@ static bool may_break_core_in(const char *clause, const test_case *t)
 }
 
 /* The cases of its operations below `level`. */
-static bool passes_below(survey *s, const char *name, const char *clause, unsigned operations,
-                         int level)
+static bool passes_below(survey *s, const char *name, const char *clause, uint64_t calls, int level)
 {
-    port *p = open_mutant(s, name, NULL);
+    const oc_signature *signature;
+    port *p = open_mutant(s, name, NULL, 0);
     const test_case *t = s->set->cases, *end = t + s->set->count;
-    while (t < end &&
-           (t->level >= level || !(operations >> find_name(operation_names, t->operation) & 1) ||
-            may_break_core_in(clause, t) || !fails(s, p, t)))
+    while (t < end && (t->level >= level || !(calls & bit_of_call(t->operation, &signature)) ||
+                       may_break_core_in(clause, t) || !fails(s, p, t)))
         t++;
     if (t < end)
         printf("%s must pass --level %s, but fails %s\n", name, level_names[level - 1], t->id);
@@ -117,10 +154,12 @@ static void measure(survey *s, const mutant *m)
     json_t *counts = json_object_get(s->clauses, m->clause);
     if (!counts)
         die("%s names the unknown clause %s", m->name, m->clause);
-    bool caught = m->paths || is_caught_on_path(s, m, NULL, counts);
+    bool caught = true;
+    for (int i = 0; !m->paths && i <= (m->operand == EACH_OPERAND ? OC_MOST_OPERANDS : 0); i++)
+        caught &= is_caught_in_each_call(s, m, (variant){.operand = i}, counts);
     for (int path = 0; path_names[path]; path++)
         if (m->paths >> path & 1)
-            caught &= is_caught_on_path(s, m, path_names[path], counts);
+            caught &= is_caught_in_each_call(s, m, (variant){.path = path_names[path]}, counts);
     add_to_count(counts, "mutants", 1);
     add_to_count(counts, "caught", caught);
     s->problems += !caught;

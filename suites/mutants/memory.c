@@ -7,7 +7,7 @@ static oc_port_result write_past_the_end(mutation *m)
     oc_port_result result = correct(m);
     const DLTensor *out = m->results[0];
     if (result == OC_PORT_OK && count_of(out) % 8 != 0)
-        memset(address_of(out, count_of(out) - 1) + m->dtype->width, 0, (size_t)m->dtype->width);
+        memset(address_of(out, count_of(out) - 1) + out->dtype.bits / 8, 0, out->dtype.bits / 8);
     return result;
 }
 
@@ -21,7 +21,7 @@ static oc_port_result write_before_the_start(mutation *m)
 
 static oc_port_result clear_row_padding(mutation *m)
 {
-    const DLTensor *x = m->in[X];
+    const DLTensor *x = m->x;
     if (x->ndim == 2 && x->strides[0] > x->shape[1] && count_of(x) > 0)
         memset(address_of(x, x->shape[1] - 1) + m->dtype->width, 0, (size_t)m->dtype->width);
     return correct(m);
@@ -30,8 +30,8 @@ static oc_port_result clear_row_padding(mutation *m)
 static oc_port_result also_write_x(mutation *m)
 {
     oc_port_result result = correct(m);
-    for (int64_t i = 0; result == OC_PORT_OK && i < smaller(count_of(m->in[X]), 64); i++)
-        store(m->in[X], i, load(m->results[0], i));
+    for (int64_t i = 0; result == OC_PORT_OK && i < smaller(count_of(m->x), 64); i++)
+        store(m->x, i, load(m->results[0], i));
     return result;
 }
 
@@ -45,9 +45,9 @@ static oc_port_result keep_only_sign_in_y(mutation *m)
 
 static oc_port_result write_bad_slice(mutation *m)
 {
-    int axis = fill_axis(m);
+    int axis = axis_of(m);
     oc_port_result result = correct(m);
-    if (result != OC_PORT_OK && axis >= 0 && count_of(m->in[INDEX]) > 0 && count_of(m->in[X]) > 0) {
+    if (result != OC_PORT_OK && axis >= 0 && count_of(m->in[INDEX]) > 0 && count_of(m->x) > 0) {
         int64_t at = load_integer(m->in[INDEX], 0) % 1000;
         address_of(m->results[0], 0)[at * m->results[0]->strides[axis] * m->dtype->width] = 1;
     }
@@ -66,7 +66,7 @@ static oc_port_result write_then_refuse(mutation *m)
 static oc_port_result fill_until_bad_index(mutation *m)
 {
     oc_port_result result = correct(m);
-    if (result == OC_PORT_REFUSED && fill_axis(m) >= 0 && count_of(m->in[INDEX]) > 1) {
+    if (result == OC_PORT_REFUSED && axis_of(m) >= 0 && count_of(m->in[INDEX]) > 1) {
         m->in[INDEX]->shape[0] = 1;
         correct(m);
     }
@@ -75,7 +75,7 @@ static oc_port_result fill_until_bad_index(mutation *m)
 
 static oc_port_result work_on_a_copy(mutation *m)
 {
-    detach(m, m->in[X]);
+    detach(m, m->x);
     return correct(m);
 }
 
@@ -93,7 +93,7 @@ static oc_overlap overlap_of(const mutation *m, const DLTensor *a, const DLTenso
 /* Calls again for each element in turn, where the operand overlaps the result. */
 static oc_port_result read_as_it_writes(mutation *m)
 {
-    DLTensor *x = m->in[X], *y = m->in[Y];
+    DLTensor *x = m->x, *y = m->in[Y];
     if (!y || y->ndim != x->ndim || count_of(y) != count_of(x) || !overlap_of(m, x, y) ||
         (m->n && (address_of(x, 0) - address_of(y, 0)) / m->dtype->width < m->n))
         return correct(m);
@@ -120,25 +120,25 @@ static oc_port_result clear_result_first(mutation *m)
 
 static bool shares_a_buffer_with_y(const mutation *m)
 {
-    return m->in[Y] && m->in[Y]->data == m->in[X]->data && !overlap_of(m, m->in[X], m->in[Y]);
+    return m->in[Y] && m->in[Y]->data == m->x->data && !overlap_of(m, m->x, m->in[Y]);
 }
 
 static bool overlaps_itself(const mutation *m)
 {
-    for (int axis = 0; m->n && axis < m->in[X]->ndim; axis++)
-        if (m->in[X]->strides[axis] == 0)
+    for (int axis = 0; m->n && axis < m->x->ndim; axis++)
+        if (m->x->strides[axis] == 0)
             return false;
-    return overlap_of(m, m->in[X], m->in[X]);
+    return overlap_of(m, m->x, m->x);
 }
 
 static bool is_not_a_tensor(const mutation *m)
 {
-    return !m->in[X];
+    return !m->x;
 }
 
 static bool is_not_dense(const mutation *m)
 {
-    return !is_dense(m->in[X]);
+    return !is_dense(m->x);
 }
 
 static bool has_index_of_rank_two(const mutation *m)
@@ -181,7 +181,7 @@ static oc_port_result cache_by_address(mutation *m)
 static oc_port_result cache_plan_by_shape(mutation *m)
 {
     static int64_t shape[2], strides[2];
-    DLTensor *x = m->in[X];
+    DLTensor *x = m->x;
     if (x->ndim != 2)
         return correct(m);
     if (memcmp(shape, x->shape, sizeof shape) != 0)
@@ -216,19 +216,21 @@ static oc_port_result accumulate_dvalue(mutation *m)
 const mutant memory_mutants[] = {
     {"whole-vector-stored-at-the-end", UNTOUCHED, COPYSIGNS | FILLS, FLOATS | INTEGERS,
      .run = write_past_the_end},
-    {"gradient-stored-past-the-end", "tensor.size", GRADIENTS | APPLIES, FLOATS,
-     .run = write_past_the_end},
+    {"gradient-stored-past-the-end", "tensor.size",
+     (EVERY_OPERATION & ~PROPOSED) | GRADIENTS | APPLIES, FLOATS, .run = write_past_the_end},
     {"byte-before-the-start", UNTOUCHED, COPYSIGNS | FILLS, .run = write_before_the_start},
     {"row-padding-cleared", UNTOUCHED, COPYSIGN_IN_PLACE | FILL_IN_PLACE, FLOATS,
      .run = clear_row_padding},
     {"x-used-as-scratch", UNTOUCHED, COPYSIGN | FILL, FLOATS, .run = also_write_x},
     {"apply-changes-x", "apply.map", APPLY, FLOATS, .run = also_write_x},
     {"y-used-as-scratch", UNTOUCHED, COPYSIGNS, FLOATS, .run = keep_only_sign_in_y},
-    {"bad-index-written", UNTOUCHED, FILLS, .run = write_bad_slice},
-    {"index-of-rank-two-crashes", UNTOUCHED, FILLS, .run = crash, .when = has_index_of_rank_two},
+    {"bad-index-written", UNTOUCHED, FILLS | BOTH(scatter), .run = write_bad_slice},
+    {"index-of-rank-two-crashes", UNTOUCHED, FILLS | PLAIN(index_select), .run = crash,
+     .when = has_index_of_rank_two},
     {"null-x-accepted", "tensor.argument", FORWARD, .run = hide_refusal, .when = is_not_a_tensor},
     {"null-x-crashes", "tensor.argument", FORWARD, .run = crash, .when = is_not_a_tensor},
-    {"written-before-the-checks", "tensor.atomic", IN_PLACE | FILL | APPLY | GRADIENTS,
+    {"written-before-the-checks", "tensor.atomic",
+     (IN_PLACE & ~(BOTH(negative) | BOTH(abs))) | FILL | APPLY | GRADIENTS,
      .run = write_then_refuse},
     {"filled-up-to-the-bad-index", "tensor.atomic", FILL_IN_PLACE, FLOATS,
      .run = fill_until_bad_index},
@@ -242,7 +244,7 @@ const mutant memory_mutants[] = {
     {"dy-cleared-before-y-is-read", OVERLAP, COPYSIGN_GRAD, .run = clear_result_first, .operand = Y,
      .n = 1},
     {"dvalue-cleared-before-dout-is-read", OVERLAP, FILL_GRAD, .run = clear_result_first,
-     .operand = FILL_DOUT, .n = 1},
+     .operand = DOUT, .n = 1},
     {"interleaved-views-refused", OVERLAP, COPYSIGN_IN_PLACE, .run = refuse,
      .when = shares_a_buffer_with_y},
     {"only-stride-zero-counts-as-overlap", OVERLAP, IN_PLACE, .run = hide_refusal,
@@ -253,8 +255,8 @@ const mutant memory_mutants[] = {
      .operand = VALUE},
     {"y-cached-by-address", STATELESS, COPYSIGNS | COPYSIGN_GRAD, FLOATS, .run = cache_by_address,
      .operand = Y},
-    {"index-cached-by-address", STATELESS, FILLS | FILL_GRAD, FLOATS, .run = cache_by_address,
-     .operand = INDEX},
+    {"index-cached-by-address", STATELESS, FILLS | FILL_GRAD | (INDEXING & ~IN_PLACE), FLOATS,
+     .run = cache_by_address, .operand = INDEX},
     {"plan-cached-by-shape", STATELESS, COPYSIGNS | FILLS, .run = cache_plan_by_shape},
     {"error-is-sticky", STATELESS, FILLS | APPLIES, .run = keep_the_error},
     {"dvalue-accumulates", STATELESS, FILL_GRAD, FLOATS, .run = accumulate_dvalue},

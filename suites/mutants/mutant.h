@@ -3,30 +3,41 @@
 #define SUITES_MUTANT_H
 
 #include "core/dtype.h"
+#include "core/operations.h"
 #include "opconform_port.h"
 
 typedef struct mutation mutation;
 typedef struct site site;
 
-enum {
-    COPYSIGN = 1 << 0,
-    COPYSIGN_IN_PLACE = 1 << 1,
-    COPYSIGN_GRAD = 1 << 2,
-    FILL = 1 << 3,
-    FILL_IN_PLACE = 1 << 4,
-    FILL_GRAD = 1 << 5,
-    APPLY = 1 << 6,
-    APPLY_IN_PLACE = 1 << 7,
+/* A set of calls has a bit for each form of each operation, even for a form that it lacks. */
+#define FORMS_OF(name) (UINT64_C(7) << OC_FORM_COUNT * OC_ID_##name)
+#define OUT_OF_PLACE UINT64_C(0111111111111111111111)
+#define IN_PLACE (OUT_OF_PLACE << OC_FORM_IN_PLACE)
+#define GRADIENTS (OUT_OF_PLACE << OC_FORM_GRADIENT)
+#define FORWARD (OUT_OF_PLACE | IN_PLACE)
+#define EVERY_OPERATION (FORWARD | GRADIENTS)
 
-    COPYSIGNS = COPYSIGN | COPYSIGN_IN_PLACE,
-    FILLS = FILL | FILL_IN_PLACE,
-    APPLIES = APPLY | APPLY_IN_PLACE,
-    GRADIENTS = COPYSIGN_GRAD | FILL_GRAD,
-    IN_PLACE = COPYSIGN_IN_PLACE | FILL_IN_PLACE | APPLY_IN_PLACE,
-    OUT_OF_PLACE = COPYSIGN | FILL | APPLY,
-    FORWARD = IN_PLACE | OUT_OF_PLACE,
-    EVERY_OPERATION = FORWARD | GRADIENTS,
-};
+#define PLAIN(name) (FORMS_OF(name) & OUT_OF_PLACE)
+#define BOTH(name) (FORMS_OF(name) & FORWARD)
+#define GRAD(name) (FORMS_OF(name) & GRADIENTS)
+
+#define COPYSIGN PLAIN(copysign)
+#define COPYSIGNS BOTH(copysign)
+#define COPYSIGN_IN_PLACE (COPYSIGNS & IN_PLACE)
+#define COPYSIGN_GRAD GRAD(copysign)
+#define FILL PLAIN(index_fill)
+#define FILLS BOTH(index_fill)
+#define FILL_IN_PLACE (FILLS & IN_PLACE)
+#define FILL_GRAD GRAD(index_fill)
+#define APPLY PLAIN(apply)
+#define APPLIES BOTH(apply)
+#define APPLY_IN_PLACE (APPLIES & IN_PLACE)
+
+/* The three operations of the proposals. */
+#define PROPOSED (FORMS_OF(copysign) | FORMS_OF(index_fill) | FORMS_OF(apply))
+#define SELECTS (FORMS_OF(where) | FORMS_OF(masked_fill))
+#define GATHERS (FORMS_OF(index_select) | FORMS_OF(gather))
+#define INDEXING (GATHERS | FORMS_OF(scatter))
 
 #define ONLY(dtype) (1 << OC_##dtype)
 enum {
@@ -37,6 +48,7 @@ enum {
     NARROW_SIGNED = ONLY(INT8) | ONLY(INT16) | ONLY(INT32),
     SIGNED = NARROW_SIGNED | ONLY(INT64),
     INTEGERS = SIGNED | ONLY(UINT8),
+    FLOAT8S = ONLY(FLOAT8_E4M3FN) | ONLY(FLOAT8_E5M2),
 };
 
 /* The loops that a fast kernel has. A fault may be in just one. */
@@ -49,13 +61,20 @@ enum {
     EVERY_PATH = SERIAL_PATHS | THREADED,
 };
 
-/* The names of those bits, lowest first. Both end with NULL. */
-extern const char *const operation_names[], *const path_names[];
+/* The names of those bits, lowest first, and NULL. */
+extern const char *const path_names[];
 
-/* It must be caught in each of its operations, in each of its dtypes, on each of its paths. */
+/* Instead of the position of an operand. 0 stands for x, wherever that is. */
+enum {
+    DOUT = -1,
+    EACH_OPERAND = -2, /* Each tensor that may have more than one element, in turn. */
+};
+
+/* It must be caught in each of its calls and dtypes, on each of its paths and operands. */
 typedef struct {
     const char *name, *clause;
-    unsigned operations, dtypes;
+    uint64_t operations;
+    unsigned dtypes;
 
     /* The fault: either what an element of the first result becomes, */
     uint64_t (*element)(const site *s);
@@ -70,7 +89,11 @@ typedef struct {
 
 /* Each ends with a NULL name. */
 extern const mutant layout_mutants[], size_mutants[], memory_mutants[], copysign_mutants[],
-    index_fill_mutants[], gradient_mutants[], apply_mutants[];
+    index_fill_mutants[], gradient_mutants[], apply_mutants[], sign_mutants[], select_mutants[],
+    index_mutants[], repeat_mutants[], astype_mutants[];
+
+/* The bit of the call with that name. Also gives its signature. */
+uint64_t bit_of_call(const char *name, const oc_signature **signature);
 
 /* NULL past the last. */
 const mutant *mutant_at(int position);

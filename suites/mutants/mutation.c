@@ -2,6 +2,7 @@
 
 #include "operations/library_port.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -28,11 +29,24 @@ static const DLTensor *output(oc_port_call *call, int position, DLDataType dtype
     return m->results[position];
 }
 
-void mutation_start(mutation *m, oc_port_call *call, oc_context *context, const mutant *chosen)
+static void find_roles(mutation *m)
+{
+    int i = 0;
+    for (; m->signature->operands[i].name; i++) {
+        oc_role role = m->signature->operands[i].role;
+        m->mask = role == OC_ROLE_MASK ? m->in[i] : m->mask;
+        m->other = oc_may_be_number(role) ? &m->arguments[i] : m->other;
+    }
+    m->x = m->in[m->signature->target];
+    m->dout = m->in[i];
+}
+
+void mutation_start(mutation *m, oc_port_call *call, oc_context *context, const mutant *chosen,
+                    int operand)
 {
     *m = (mutation){.call = *call, .original = call, .context = context, .mutant = chosen};
     m->n = chosen->n;
-    m->operation = 1U << find_name(operation_names, call->operation);
+    m->operation = bit_of_call(call->operation, &m->signature);
     m->call.arguments = m->pointers;
     m->call.output = output;
     for (int i = 0; i < call->argument_count; i++) {
@@ -40,8 +54,12 @@ void mutation_start(mutation *m, oc_port_call *call, oc_context *context, const 
         m->arguments[i].tensor = m->in[i] = copy_tensor(&m->storage[i], m->arguments[i].tensor);
         m->pointers[i] = &m->arguments[i];
     }
-    m->operand = m->in[chosen->operand];
-    m->dtype = m->in[X] ? oc_dtype_from_dlpack(m->in[X]->dtype) : NULL;
+    find_roles(m);
+    m->operand = chosen->operand == EACH_OPERAND ? m->in[operand]
+                 : chosen->operand == DOUT       ? m->dout
+                 : chosen->operand == X          ? m->x
+                                                 : m->in[chosen->operand];
+    m->dtype = m->x ? oc_dtype_from_dlpack(m->x->dtype) : NULL;
 }
 
 void mutation_release(mutation *m)
@@ -52,8 +70,8 @@ void mutation_release(mutation *m)
 
 oc_port_result correct(mutation *m)
 {
-    if (m->operation & IN_PLACE && (m->results[0] = m->in[X]) && m->on_result)
-        m->on_result(m, 0, m->in[X]);
+    if (m->operation & IN_PLACE && (m->results[0] = m->x) && m->on_result)
+        m->on_result(m, 0, m->x);
     return library_port_run(m->context, &m->call);
 }
 
@@ -182,10 +200,11 @@ uint64_t quieted(const oc_dtype *dtype, uint64_t bits)
     return is_nan(dtype, bits) ? bits | oc_nan_bits(dtype) : bits;
 }
 
-int fill_axis(const mutation *m)
+int axis_of(const mutation *m)
 {
     const DLTensor *index = m->in[INDEX];
-    if (!m->dtype || !index || index->ndim != 1 || index->dtype.code != kDLInt)
+    if (!m->dtype || !index || index->dtype.code != kDLInt ||
+        index->ndim != (m->operation & (FORMS_OF(gather) | FORMS_OF(scatter)) ? m->x->ndim : 1))
         return -1;
     int64_t axis = m->in[AXIS] ? load_integer(m->in[AXIS], 0) : m->arguments[AXIS].integer;
     int rank = m->in[X]->ndim;
@@ -197,6 +216,26 @@ uint64_t stale(const site *s)
     return s->before;
 }
 
+uint64_t keep_x(const site *s)
+{
+    return s->x;
+}
+
+uint64_t lose_minus_zero(const site *s)
+{
+    return s->right == s->sign && oc_is_float(s->dtype) ? 0 : s->right;
+}
+
+uint64_t through_double(const site *s)
+{
+    return from_double(s->dtype, to_double(s->dtype, s->right));
+}
+
+uint64_t blend_by_arithmetic(const site *s)
+{
+    return s->filled && !isfinite(to_double(s->dtype, s->x)) ? oc_nan_bits(s->dtype) : s->right;
+}
+
 uint64_t flush_result(const site *s)
 {
     return flushed(s->dtype, s->right);
@@ -205,6 +244,13 @@ uint64_t flush_result(const site *s)
 uint64_t quiet_result(const site *s)
 {
     return quieted(s->dtype, s->right);
+}
+
+oc_port_result cast_operand(mutation *m)
+{
+    if (m->operand)
+        cast(m, m->operand, m->dtype);
+    return correct(m);
 }
 
 oc_port_result refuse(mutation *m)

@@ -11,11 +11,10 @@
 enum {
     X = 0,
     Y = 1,
-    SIGN_DOUT = 2,
     AXIS = 1,
     INDEX = 2,
     VALUE = 3,
-    FILL_DOUT = 4,
+    SOURCE = 3,
     FUNCTION = 1,
     MOST_ARGUMENTS = 5,
 };
@@ -31,12 +30,16 @@ struct mutation {
     oc_context *context;
     const mutant *mutant;
     int64_t n;
-    unsigned operation, path;
+    const oc_signature *signature;
+    uint64_t operation;
+    unsigned path;
     const oc_dtype *dtype; /* Of x. NULL if x is no valid tensor. */
 
     /* Copies, which a fault may edit. in[i] is NULL unless argument i is a tensor. */
     oc_port_argument arguments[MOST_ARGUMENTS];
     DLTensor *in[MOST_ARGUMENTS], *operand;
+    DLTensor *x, *mask, *dout;
+    oc_port_argument *other; /* What is paired with x or stored in it: y, value or src. */
 
     /* Optional: sees, and may edit, each result before the backend writes it. In place, that is x.
      */
@@ -53,14 +56,15 @@ struct mutation {
 /* One element of the first result, with the inputs that line up with it. */
 struct site {
     const mutation *call;
-    const oc_dtype *dtype;
+    const oc_dtype *dtype; /* The result's. */
     uint64_t sign;
     int64_t n, position, count;
     uint64_t x, y, dout, before, right;
-    bool filled;
+    bool filled; /* By index_fill, or under a true mask. */
 };
 
-void mutation_start(mutation *m, oc_port_call *call, oc_context *context, const mutant *chosen);
+void mutation_start(mutation *m, oc_port_call *call, oc_context *context, const mutant *chosen,
+                    int operand);
 void mutation_release(mutation *m);
 
 /* Makes the call, with the arguments as they now are. */
@@ -99,14 +103,18 @@ bool is_nan(const oc_dtype *dtype, uint64_t bits);
 uint64_t flushed(const oc_dtype *dtype, uint64_t bits);
 uint64_t quieted(const oc_dtype *dtype, uint64_t bits);
 
-/* index_fill's axis, counted from the front; -1 unless x, the axis and the index are well formed.
- */
-int fill_axis(const mutation *m);
+/* The axis, counted from the front; -1 unless x, the axis and the index are well formed. */
+int axis_of(const mutation *m);
 
 /* Faults that several tables use. */
 uint64_t stale(const site *s);
+uint64_t keep_x(const site *s);
+uint64_t lose_minus_zero(const site *s);
+uint64_t through_double(const site *s);
+uint64_t blend_by_arithmetic(const site *s);
 uint64_t flush_result(const site *s);
 uint64_t quiet_result(const site *s);
+oc_port_result cast_operand(mutation *m);
 oc_port_result refuse(mutation *m);
 oc_port_result crash(mutation *m);
 oc_port_result hide_refusal(mutation *m);

@@ -1,9 +1,11 @@
-/* The plug-in. Its options: mutant=NAME, and path=NAME to confine the fault to one loop. */
+/* The plug-in. Its options: mutant=NAME; path=NAME to confine the fault to one loop; and
+ * operand=POSITION for a mutant of each operand. */
 #include "operations/library_port.h"
 #include "suites/mutants/mutation.h"
 
 #include <malloc.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static uint64_t unchanged(const site *s)
 {
@@ -15,6 +17,7 @@ static const mutant control = {"none", "", EVERY_OPERATION, ANY_DTYPE, .element 
 
 static const mutant *chosen;
 static unsigned chosen_path;
+static int chosen_operand;
 
 static const char *option(const oc_port_setup *setup, const char *key)
 {
@@ -36,6 +39,7 @@ static oc_port_result open_mutant(oc_port_setup *setup, void **state)
         return OC_PORT_BROKEN;
     }
     chosen_path = *path ? 1U << find_name(path_names, path) : 0;
+    chosen_operand = (int)(strtoul(option(setup, "operand"), NULL, 10) % MOST_ARGUMENTS);
 
     /* Fresh pages for each snapshot would cost more than the faults do. */
     mallopt(M_MMAP_MAX, 0);
@@ -57,7 +61,7 @@ static bool is_active(const mutation *m)
 static oc_port_result run(void *state, oc_port_call *call)
 {
     mutation m;
-    mutation_start(&m, call, state, chosen);
+    mutation_start(&m, call, state, chosen, chosen_operand);
     m.path = chosen_path;
     oc_port_result result = (!is_active(&m) ? correct : chosen->run ? chosen->run : rewrite)(&m);
     memcpy(call->message, m.call.message, sizeof call->message);

@@ -9,7 +9,7 @@ enum {
 
 /* Row-major arrays in the shape of the result; NULL for an operand that the call lacks. */
 typedef struct {
-    char *x, *y, *dout, *before;
+    char *x, *y, *mask, *dout, *before;
     bool *filled; /* For each position on index_fill's axis. */
     int64_t length, inner;
 } snapshot;
@@ -17,8 +17,7 @@ typedef struct {
 static char *gather(mutation *m, const DLTensor *t, const oc_view *like)
 {
     oc_view view;
-    if (!t || oc_check_input(m->context, "it", t, &view) != OC_OK || view.dtype != like->dtype ||
-        view.rank > like->rank)
+    if (!t || oc_check_input(m->context, "it", t, &view) != OC_OK || view.rank > like->rank)
         return NULL;
     for (int axis = 0; axis < view.rank; axis++) {
         int64_t length = view.axes[axis].length;
@@ -50,14 +49,14 @@ static void take_snapshot(mutation *m, int position, DLTensor *result)
     snapshot *seen = m->notes;
     if (position != 0 || oc_check_input(m->context, "it", result, &like) != OC_OK)
         return;
-    bool fills = m->operation & (FILLS | FILL_GRAD);
     seen->before = gather(m, result, &like);
-    seen->x = m->operation & IN_PLACE ? seen->before : gather(m, m->in[X], &like);
-    seen->y = fills ? NULL : gather(m, m->in[Y], &like);
-    if (m->operation & GRADIENTS)
-        seen->dout = gather(m, m->in[fills ? FILL_DOUT : SIGN_DOUT], &like);
-    if (fills && fill_axis(m) >= 0)
-        mark_filled(m, seen, fill_axis(m));
+    seen->x = m->operation & IN_PLACE ? seen->before : gather(m, m->x, &like);
+    if (m->operation & (FORMS_OF(copysign) | FORMS_OF(where)))
+        seen->y = gather(m, m->other->tensor, &like);
+    seen->mask = gather(m, m->mask, &like);
+    seen->dout = gather(m, m->dout, &like);
+    if (m->operation & FORMS_OF(index_fill) && axis_of(m) >= 0)
+        mark_filled(m, seen, axis_of(m));
 }
 
 static unsigned path_of_call(const mutation *m, int64_t count)
@@ -81,7 +80,7 @@ oc_port_result rewrite(mutation *m)
     oc_port_result result = correct(m);
     m->notes = NULL;
     oc_view out, dense;
-    bool is_sum = m->operation & GRADIENTS && !seen.dout;
+    bool is_sum = m->operation & GRADIENTS & ~GATHERS && !seen.dout;
     if (result != OC_PORT_OK || is_sum ||
         oc_check_input(m->context, "it", m->results[0], &out) != OC_OK)
         return result;
@@ -107,7 +106,8 @@ oc_port_result rewrite(mutation *m)
         bool in_tail = path == BODY && s.position >= s.count / VECTOR * VECTOR;
         if (m->path && m->path != (in_tail ? TAIL : path))
             continue;
-        s.x = element_at(seen.x, s.position, width);
+        s.filled |= element_at(seen.mask, s.position, 1);
+        s.x = element_at(seen.x, s.position, m->dtype->width);
         s.y = y_is_number ? s.y : element_at(seen.y, s.position, width);
         s.dout = element_at(seen.dout, s.position, width);
         s.before = element_at(seen.before, s.position, width);

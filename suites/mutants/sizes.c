@@ -65,7 +65,7 @@ static oc_port_result return_rank_one(mutation *m)
 
 static oc_port_result return_x_shape(mutation *m)
 {
-    m->call.output(&m->call, 0, m->in[X]->dtype, m->in[X]->ndim, m->in[X]->shape);
+    m->call.output(&m->call, 0, m->x->dtype, m->x->ndim, m->x->shape);
     return OC_PORT_OK;
 }
 
@@ -85,7 +85,7 @@ static oc_port_result leave_result_unwritten(mutation *m)
 
 static bool is_past_n(const mutation *m)
 {
-    return count_of(m->in[X]) > m->n;
+    return count_of(m->x) > m->n;
 }
 
 static bool is_empty(const mutation *m)
@@ -95,14 +95,15 @@ static bool is_empty(const mutation *m)
 
 static bool has_empty_last_axis(const mutation *m)
 {
-    return m->in[X]->ndim > 1 && m->in[X]->shape[m->in[X]->ndim - 1] == 0;
+    return m->x->ndim > 1 && m->x->shape[m->x->ndim - 1] == 0;
 }
 
 static bool has_rank_zero(const mutation *m)
 {
-    return m->in[X]->ndim == 0;
+    return m->x->ndim == 0;
 }
 
+#define MAPS (EVERY_OPERATION & ~(INDEXING | FORMS_OF(index_fill)))
 #define SIZE "tensor.size"
 const mutant size_mutants[] = {
     {"tail-of-4-skipped", SIZE, EVERY_OPERATION, FLOATS, .element = skip_tail, .n = 4},
@@ -127,9 +128,9 @@ const mutant size_mutants[] = {
      .when = is_past_n, .n = 1 << 20},
     {"position-held-in-float32", SIZE, COPYSIGN | FILL_IN_PLACE | APPLY, .element = stop_at_n,
      .when = is_past_n, .n = 1 << 24},
-    {"rank-zero-returned-as-rank-one", "tensor.zero-d", COPYSIGN | COPYSIGN_GRAD | APPLY, FLOATS,
+    {"rank-zero-returned-as-rank-one", "tensor.zero-d", MAPS & ~IN_PLACE, FLOATS,
      .run = return_rank_one},
-    {"rank-zero-skipped", "tensor.zero-d", COPYSIGNS | COPYSIGN_GRAD | APPLIES, FLOATS,
+    {"rank-zero-skipped", "tensor.zero-d", (MAPS & ~IN_PLACE) | (MAPS & PROPOSED), FLOATS,
      .element = stale, .when = has_rank_zero},
     {"empty-x-refused", "tensor.empty", EVERY_OPERATION, FLOATS, .run = refuse, .when = is_empty},
     {"empty-rows-divide-by-zero", "tensor.empty", EVERY_OPERATION, .run = crash,
@@ -137,11 +138,11 @@ const mutant size_mutants[] = {
     {"empty-y-returns-x", "tensor.empty", COPYSIGN, FLOATS, .run = return_x_shape, .when = is_empty,
      .operand = Y},
     {"empty-sum-unwritten", "tensor.empty", COPYSIGN_GRAD, FLOATS, .run = leave_result_unwritten,
-     .when = is_empty, .operand = SIGN_DOUT},
+     .when = is_empty, .operand = DOUT},
     {"empty-dvalue-unwritten", "tensor.empty", FILL_GRAD, FLOATS, .run = leave_result_unwritten,
      .when = is_empty, .n = 1},
     {"dy-unwritten", "copysign.grad", COPYSIGN_GRAD, FLOATS, .run = leave_result_unwritten, .n = 1},
-    {"in-place-form-does-nothing", "tensor.in-place", IN_PLACE, FLOATS | SIGNED,
+    {"in-place-form-does-nothing", "tensor.in-place", IN_PLACE &PROPOSED, FLOATS | SIGNED,
      .run = leave_result_unwritten},
     {0},
 };

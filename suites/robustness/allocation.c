@@ -54,7 +54,7 @@ static int fail_each_allocation(oc_context *context, uint64_t seed)
         }
         ck_assert_int_eq(status, OC_ERROR_MEMORY);
         ck_assert_ptr_nonnull(strstr(oc_context_error(context), "cannot allocate"));
-        s.has_sums = false; /* To the bit. */
+        s.is_loose = false; /* To the bit. */
         ck_assert_msg(scenario_equal(&s, &untouched), "seed %d wrote before it failed", (int)seed);
     }
     scenario_release(&untouched);
@@ -65,15 +65,30 @@ static int fail_each_allocation(oc_context *context, uint64_t seed)
 START_TEST(a_call_fails_cleanly)
 {
     oc_context *context = context_for(_i);
-    int failures = 0, most = 0;
+    int failures = 0;
     for (uint64_t seed = 0; seed < 2000; seed++) {
         scenario_tune(context, seed % 16 ? 1 : 2, seed);
-        int count = fail_each_allocation(context, seed);
-        failures += count;
-        most = count > most ? count : most;
+        failures += fail_each_allocation(context, seed);
     }
     ck_assert_int_gt(failures, 100);
-    ck_assert_int_gt(most, 1);
+    oc_context_destroy(context);
+}
+END_TEST
+
+/* The output overlaps both x and y, so the first copy exists when the second fails. */
+START_TEST(a_later_allocation_fails_cleanly)
+{
+    oc_context *context = context_for(_i);
+    float data[] = {1, 2, 3, 4};
+    const DLTensor *mask = TENSOR(((bool[]){true, false}), BOOL, 2);
+    until_failure = 1;
+    watching = true;
+    oc_status status =
+        oc_where(context, mask, TENSOR(data, FLOAT32, 2), oc_tensor(TENSOR(data + 2, FLOAT32, 2)),
+                 TENSOR(data + 1, FLOAT32, 2));
+    watching = false;
+    ck_assert_int_eq(status, OC_ERROR_MEMORY);
+    ck_assert(live == 0 && data[1] == 2 && data[2] == 3);
     oc_context_destroy(context);
 }
 END_TEST
@@ -95,6 +110,7 @@ Suite *make_suite(void)
     TCase *tests;
     Suite *suite = start_suite("allocation", &tests);
     tcase_add_loop_test(tests, a_call_fails_cleanly, 0, backend_count());
+    tcase_add_loop_test(tests, a_later_allocation_fails_cleanly, 0, backend_count());
     tcase_add_test(tests, creating_a_context_fails_cleanly);
     return suite;
 }

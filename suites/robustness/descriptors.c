@@ -7,21 +7,15 @@ enum {
     DOUT,
     OUT,
     DY,
+    MASK,
+    FLAGS, /* The result of signbit. */
+    PLACES,
     INDEX,
     AXIS,
     VALUE,
     DVALUE,
     ROLE_COUNT,
-    CALL_COUNT = 10,
-};
-
-#define ROLES(a, b, c, d, e) (1 << (a) | 1 << (b) | 1 << (c) | 1 << (d) | 1 << (e))
-static const int roles_of_call[CALL_COUNT] = {
-    ROLES(X, Y, OUT, X, X),          ROLES(X, Y, X, X, X),
-    ROLES(X, Y, DOUT, OUT, DY),      ROLES(X, AXIS, INDEX, VALUE, OUT),
-    ROLES(X, AXIS, INDEX, VALUE, X), ROLES(X, AXIS, INDEX, VALUE, OUT) | 1 << DOUT | 1 << DVALUE,
-    ROLES(X, OUT, X, X, X),          ROLES(X, X, X, X, X),
-    ROLES(X, OUT, X, X, X),          ROLES(X, X, X, X, X),
+    CALL_COUNT = 30,
 };
 
 static int zero_block(const void *in, void *out, int64_t count, void *stream, void *user)
@@ -36,35 +30,51 @@ static int zero(const void *in, void *out, void *user)
     return zero_block(in, out, 1, NULL, user);
 }
 
-static oc_status call(oc_context *c, int which, const DLTensor t[ROLE_COUNT])
+/* Notes in `used` that the call takes that tensor. */
+#define T(role) (used[role] = true, &t[role])
+
+/* Each public function, by number. */
+static oc_status call(oc_context *c, int which, const DLTensor t[ROLE_COUNT], bool used[ROLE_COUNT])
 {
-    oc_operand y = oc_tensor(&t[Y]), axis = oc_tensor(&t[AXIS]), value = oc_tensor(&t[VALUE]);
-    switch (which) {
-    case 0:
-        return oc_copysign(c, &t[X], y, &t[OUT]);
-    case 1:
-        return oc_copysign_inplace(c, &t[X], y);
-    case 2:
-        return oc_copysign_grad(c, &t[X], y, &t[DOUT], &t[OUT], &t[DY]);
-    case 3:
-        return oc_index_fill(c, &t[X], axis, &t[INDEX], value, &t[OUT]);
-    case 4:
-        return oc_index_fill_inplace(c, &t[X], axis, &t[INDEX], value);
-    case 5:
-        return oc_index_fill_grad(c, &t[X], axis, &t[INDEX], value, &t[DOUT], &t[OUT], &t[DVALUE]);
-    case 6:
-        return oc_apply(c, &t[X], 0, zero, NULL, &t[OUT]);
-    case 7:
-        return oc_apply_inplace(c, &t[X], 0, zero, NULL);
-    case 8:
-        return oc_apply_blocks(c, &t[X], 0, zero_block, NULL, &t[OUT]);
-    default:
-        return oc_apply_blocks_inplace(c, &t[X], 0, zero_block, NULL);
-    }
+#define CALL(function, ...)                                                                        \
+    if (which-- == 0)                                                                              \
+    return function(c, __VA_ARGS__)
+    CALL(oc_copysign, T(X), oc_tensor(T(Y)), T(OUT));
+    CALL(oc_copysign_inplace, T(X), oc_tensor(T(Y)));
+    CALL(oc_copysign_grad, T(X), oc_tensor(T(Y)), T(DOUT), T(OUT), T(DY));
+    CALL(oc_index_fill, T(X), oc_tensor(T(AXIS)), T(INDEX), oc_tensor(T(VALUE)), T(OUT));
+    CALL(oc_index_fill_inplace, T(X), oc_tensor(T(AXIS)), T(INDEX), oc_tensor(T(VALUE)));
+    CALL(oc_index_fill_grad, T(X), oc_tensor(T(AXIS)), T(INDEX), oc_tensor(T(VALUE)), T(DOUT),
+         T(OUT), T(DVALUE));
+    CALL(oc_apply, T(X), 0, zero, NULL, T(OUT));
+    CALL(oc_apply_inplace, T(X), 0, zero, NULL);
+    CALL(oc_apply_blocks, T(X), 0, zero_block, NULL, T(OUT));
+    CALL(oc_apply_blocks_inplace, T(X), 0, zero_block, NULL);
+    CALL(oc_signbit, T(X), T(FLAGS));
+    CALL(oc_negative, T(X), T(OUT));
+    CALL(oc_negative_inplace, T(X));
+    CALL(oc_negative_grad, T(X), T(DOUT), T(OUT));
+    CALL(oc_abs, T(Y), T(OUT));
+    CALL(oc_abs_inplace, T(Y));
+    CALL(oc_abs_grad, T(Y), T(DOUT), T(OUT));
+    CALL(oc_where, T(MASK), T(X), oc_tensor(T(Y)), T(OUT));
+    CALL(oc_where_grad, T(MASK), T(X), oc_tensor(T(Y)), T(DOUT), T(OUT), T(DY));
+    CALL(oc_masked_fill, T(X), T(MASK), oc_tensor(T(VALUE)), T(OUT));
+    CALL(oc_masked_fill_inplace, T(X), T(MASK), oc_tensor(T(VALUE)));
+    CALL(oc_masked_fill_grad, T(X), T(MASK), oc_tensor(T(VALUE)), T(DOUT), T(OUT), T(DVALUE));
+    CALL(oc_astype, T(X), BOOL, T(FLAGS));
+    CALL(oc_index_select, T(Y), 0, T(INDEX), T(OUT));
+    CALL(oc_index_select_grad, T(X), 0, T(INDEX), T(Y), T(OUT));
+    CALL(oc_gather, T(Y), 0, T(PLACES), T(OUT));
+    CALL(oc_gather_grad, T(X), 0, T(PLACES), T(DOUT), T(OUT));
+    CALL(oc_scatter, T(Y), 0, T(PLACES), oc_tensor(T(X)), T(OUT));
+    CALL(oc_scatter_inplace, T(Y), 0, T(PLACES), oc_tensor(T(X)));
+    CALL(oc_scatter_grad, T(X), 0, T(PLACES), oc_tensor(T(Y)), T(DOUT), T(OUT), T(DY));
+    ck_abort_msg("there is no such call");
 }
 
 typedef struct {
-    int64_t words[ROLE_COUNT][4];
+    int64_t words[ROLE_COUNT][6];
 } memory;
 
 static void describe(DLTensor t[ROLE_COUNT], memory *m)
@@ -73,8 +83,12 @@ static void describe(DLTensor t[ROLE_COUNT], memory *m)
     memset(m, 0x3c, sizeof *m);
     m->words[Y][0] = m->words[INDEX][1] = -1;
     m->words[VALUE][0] = m->words[AXIS][0] = m->words[INDEX][0] = 0;
+    memset(m->words[PLACES], 0, sizeof m->words[PLACES]);
+    m->words[MASK][0] = 1;
     for (int role = 0; role < ROLE_COUNT; role++) {
-        t[role] = *SCALAR(m->words[role], role == INDEX || role == AXIS ? INT64 : FLOAT32);
+        t[role] = *SCALAR(m->words[role], role == MASK || role == FLAGS    ? BOOL
+                                          : role >= PLACES && role <= AXIS ? INT64
+                                                                           : FLOAT32);
         t[role].ndim = role < INDEX ? 2 : role == INDEX;
         t[role].shape = shape;
     }
@@ -86,10 +100,11 @@ static const char *spoil(DLTensor *t, int way)
     static int64_t ones[OC_MAX_RANK + 1] = {1}, negative[] = {2, -3}, two_by_three[] = {2, 3};
     static int64_t huge[] = {INT64_C(1) << 32, INT64_C(1) << 32}, wide[] = {INT64_C(1) << 62, 1};
     static int64_t strides[][2] = {
-        {INT64_MAX, 1}, {INT64_MIN, 1}, {1, INT64_MAX / 8}, {-(INT64_C(1) << 58), 1}};
+        {INT64_MAX, 1}, {INT64_MIN, 1}, {1, 0}, {-(INT64_C(1) << 58), 1}};
     static const DLDataType dtypes[] = {{kDLFloat, 32, 4},  {kDLFloat, 32, 0}, {99, 32, 1},
                                         {kDLFloat, 8, 1},   {kDLInt, 0, 1},    {kDLUInt, 32, 1},
                                         {kDLComplex, 64, 1}};
+    strides[2][1] = INT64_MAX / 2 / (t->dtype.bits / 8); /* Only the last element is too far. */
     if (way < COUNT_OF(dtypes))
         return t->dtype = dtypes[way], "has dtype (code";
     way -= COUNT_OF(dtypes);
@@ -129,7 +144,12 @@ static void assert_each_way_is_refused(oc_context *context, int which, int role)
         describe(t, &m);
         memory before = m;
         const char *cause = spoil(&t[role], way);
-        oc_status status = call(context, which, t);
+        bool used[ROLE_COUNT] = {0};
+        oc_status status = call(context, which, t, used);
+        if (!used[role])
+            return;
+        if (cause && strcmp(cause, "aligned") == 0 && t[role].dtype.bits == 8)
+            continue;
         if (!cause) {
             ASSERT_OK(context, status);
             ck_assert_mem_ne(&m, &before, sizeof m);
@@ -147,8 +167,7 @@ START_TEST(hostile_tensors_are_refused)
     oc_context *context = context_for(_i);
     for (int which = 0; which < CALL_COUNT; which++)
         for (int role = 0; role < ROLE_COUNT; role++)
-            if (roles_of_call[which] >> role & 1)
-                assert_each_way_is_refused(context, which, role);
+            assert_each_way_is_refused(context, which, role);
     oc_context_destroy(context);
 }
 END_TEST
@@ -167,7 +186,7 @@ START_TEST(other_hostile_arguments_are_refused)
     oc_operand unknown = {.kind = (oc_operand_kind)9};
     int rank;
     for (int which = 0; which < CALL_COUNT; which++)
-        ck_assert_int_eq(call(NULL, which, t), OC_ERROR_ARGUMENT);
+        ck_assert_int_eq(call(NULL, which, t, (bool[ROLE_COUNT]){0}), OC_ERROR_ARGUMENT);
     ASSERT_REFUSED(oc_copysign(c, &t[X], unknown, &t[OUT]), "kind 9");
     ASSERT_REFUSED(oc_copysign(c, &t[X], oc_int(1), NULL), "out is NULL");
     ASSERT_REFUSED(oc_broadcast_shape(c, &t[X], oc_int(1), &rank, NULL), "shape is NULL");
@@ -185,6 +204,9 @@ START_TEST(other_hostile_arguments_are_refused)
                    "axis must be");
     ASSERT_REFUSED(oc_index_fill_inplace(c, &t[X], oc_int(0), NULL, oc_int(1)), "index is NULL");
     ASSERT_REFUSED(oc_index_fill_inplace(c, &t[X], oc_int(0), &t[INDEX], unknown), "kind 9");
+    ASSERT_REFUSED(oc_astype(c, &t[X], (DLDataType){kDLComplex, 64, 1}, &t[OUT]), "dtype");
+    ASSERT_REFUSED(oc_astype(c, &t[X], INT32, &t[OUT]), "out has dtype float32");
+    ASSERT_REFUSED(oc_negative_inplace(c, TENSOR(m.words, FLOAT8_E5M2, 2)), "float8_e5m2");
     ASSERT_REFUSED(oc_apply_inplace(c, &t[X], 2, zero, NULL), "flags");
     ASSERT_REFUSED(oc_apply_inplace(c, &t[X], 0, NULL, NULL), "f is NULL");
     ASSERT_REFUSED(oc_context_set_threads(c, -1), "threads");
@@ -196,16 +218,15 @@ START_TEST(other_hostile_arguments_are_refused)
 END_TEST
 
 /* An index of stride 0 can claim more entries than any memory holds. */
-START_TEST(an_endless_index_is_out_of_memory)
+START_TEST(an_endless_index_ends_at_once)
 {
     oc_context *context = context_for(_i);
     float x[] = {1, 2};
     DLTensor index = *TENSOR(&(int32_t){0}, INT32, INT64_C(1) << 60);
     index.strides = &(int64_t){0};
-    ck_assert_int_eq(
-        oc_index_fill_inplace(context, TENSOR(x, FLOAT32, 2), oc_int(0), &index, oc_int(5)),
-        OC_ERROR_MEMORY);
-    ck_assert(x[0] == 1);
+    ASSERT_OK(context,
+              oc_index_fill_inplace(context, TENSOR(x, FLOAT32, 2), oc_int(0), &index, oc_int(5)));
+    ck_assert(x[0] == 5 && x[1] == 2);
     oc_context_destroy(context);
 }
 END_TEST
@@ -226,6 +247,14 @@ START_TEST(huge_empty_tensors_are_accepted)
               oc_index_fill_grad(context, x, oc_int(2), index, oc_tensor(SCALAR(&value, FLOAT32)),
                                  x, x, SCALAR(&dvalue, FLOAT32)));
     ck_assert(dvalue == 0);
+    const DLTensor *slice = TENSOR(NULL, FLOAT32, 1, 0, n), *mask = TENSOR(NULL, BOOL, n, 0, n);
+    const DLTensor *places = TENSOR(NULL, INT64, n, 0, n);
+    ASSERT_OK(context, oc_where_grad(context, mask, x, oc_tensor(x), x, x, x));
+    ASSERT_OK(context, oc_astype(context, x, BOOL, mask));
+    ASSERT_OK(context, oc_index_select(context, x, 0, index, slice));
+    ASSERT_OK(context, oc_index_select_grad(context, x, 0, index, slice, x));
+    ASSERT_OK(context, oc_gather_grad(context, x, 0, places, x, x));
+    ASSERT_OK(context, oc_scatter_grad(context, x, 0, places, oc_tensor(x), x, x, x));
     oc_context_destroy(context);
 }
 END_TEST
@@ -236,7 +265,7 @@ Suite *make_suite(void)
     Suite *suite = start_suite("descriptors", &tests);
     tcase_add_loop_test(tests, hostile_tensors_are_refused, 0, backend_count());
     tcase_add_loop_test(tests, other_hostile_arguments_are_refused, 0, backend_count());
-    tcase_add_loop_test(tests, an_endless_index_is_out_of_memory, 0, backend_count());
+    tcase_add_loop_test(tests, an_endless_index_ends_at_once, 0, backend_count());
     tcase_add_loop_test(tests, huge_empty_tensors_are_accepted, 0, backend_count());
     return suite;
 }

@@ -73,8 +73,9 @@ START_TEST(a_changed_byte_is_noticed)
         scenario_make(&a, seed);
         scenario_make(&b, seed);
         ck_assert(scenario_equal(&a, &b));
-        memset(a.first.memory, 1, a.first.bytes);
-        memset(b.first.memory, 2, b.first.bytes);
+        int x = a.signature->target;
+        memset(a.operands[x].memory, 1, a.operands[x].bytes);
+        memset(b.operands[x].memory, 2, b.operands[x].bytes);
         ck_assert(!scenario_equal(&a, &b));
         scenario_release(&a);
         scenario_release(&b);

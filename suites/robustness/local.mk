@@ -17,9 +17,10 @@ suites_robustness_allocation_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=fr
 
 .PHONY: check-full check-sanitizers check-coverage fuzz-parsers clean-robustness
 
-check_PROGRAMS += suites/robustness/exhaustive
-check-full: all suites/robustness/exhaustive
+check_PROGRAMS += suites/robustness/exhaustive suites/robustness/every_cast
+check-full: all suites/robustness/exhaustive suites/robustness/every_cast
 	suites/robustness/exhaustive
+	suites/robustness/every_cast
 	./opconform check cpu --edition 2 --require '*' --filter '*past-2^31-elements' --memory 4200
 
 # Each of these two builds its own copy of the release, so it leaves this build as it is.

@@ -8,17 +8,6 @@
 #include <unistd.h>
 
 enum {
-    COPYSIGN,
-    COPYSIGN_IN_PLACE,
-    COPYSIGN_GRAD,
-    FILL,
-    FILL_IN_PLACE,
-    FILL_GRAD,
-    APPLY,
-    APPLY_BLOCKS,
-    APPLY_BLOCKS_IN_PLACE,
-    OPERATION_COUNT,
-
     MOST_ELEMENTS = 40000,
     MOST_TERMS = 100, /* bfloat16 counts exactly to 256. */
 };
@@ -73,7 +62,7 @@ static void place_terms(scenario *s, int rank, const int64_t shape[])
 {
     const oc_dtype *dtype = s->dtype;
     place(s, &s->dout, dtype, rank, shape);
-    if (!s->has_sums)
+    if (!s->is_loose)
         return;
     uint64_t unit = below(s, 2) ? 1 : oc_infinity_bits(dtype) >> 1 & oc_infinity_bits(dtype);
     memset(s->dout.memory, 0, s->dout.bytes);
@@ -83,80 +72,114 @@ static void place_terms(scenario *s, int rank, const int64_t shape[])
                       dtype->width, unit | (i % 4 ? 0 : oc_sign_bit(dtype)));
 }
 
-static void place_broadcast(scenario *s, guarded_tensor *g, bool may_shrink, int rank,
-                            int64_t shape[])
+static void place_index(scenario *s, guarded_tensor *g, int rank, const int64_t shape[],
+                        int64_t length)
 {
-    int64_t own[SCENARIO_RANK];
-    for (int axis = 0; axis < rank; axis++)
-        own[axis] = may_shrink && below(s, 2) ? 1 : shape[axis];
-    place(s, g, s->dtype, rank, own);
+    const oc_dtype *dtype = &oc_dtypes[OC_INT32 + below(s, 2)];
+    place(s, g, dtype, rank, shape);
+    for (size_t at = 0; length > 0 && at < g->bytes; at += (size_t)dtype->width)
+        oc_store_bits(g->memory + at, dtype->width, (uint64_t)(below(s, 2 * length) - length));
 }
 
-static void make_copysign(scenario *s, int rank, int64_t shape[])
+/* At most one operand is smaller than `shape`, so that the others give it. */
+static void place_operands(scenario *s, int rank, const int64_t shape[], const int64_t indexed[])
 {
-    bool x_shrinks = s->operation != COPYSIGN_IN_PLACE && !s->has_number && below(s, 2);
-    place_broadcast(s, &s->x, x_shrinks, rank, shape);
-    place_broadcast(s, &s->other, !x_shrinks && below(s, 2), rank, shape);
-    place(s, &s->first, s->dtype, rank, s->operation == COPYSIGN_GRAD ? s->x.shape : shape);
-    if (s->operation == COPYSIGN_GRAD) {
-        s->has_sums = x_shrinks;
-        place_terms(s, rank, shape);
-        place(s, &s->second, s->dtype, rank, s->other.shape);
+    const oc_signature *signature = s->signature;
+    int count = 0, broadcasting = 0;
+    for (; signature->operands[count].name; count++)
+        broadcasting += oc_broadcasts(signature->operands[count].role) &&
+                        !(s->has_number && oc_may_be_number(signature->operands[count].role));
+    int64_t smaller = broadcasting > 1 ? below(s, count + 1) : -1, own[SCENARIO_RANK];
+    if (smaller == signature->target && (s->form == OC_FORM_IN_PLACE || signature->keeps_shape))
+        smaller = -1;
+    for (int i = 0; i < count; i++) {
+        oc_role role = signature->operands[i].role;
+        guarded_tensor *g = &s->operands[i];
+        for (int axis = 0; axis < rank; axis++)
+            own[axis] = i == smaller && below(s, 2) ? 1 : shape[axis];
+        if (oc_may_be_number(role) && s->has_number)
+            continue;
+        if (role == OC_ROLE_SLICE_INDEX)
+            place_index(s, g, 1, &indexed[s->axis], shape[s->axis]);
+        else if (role == OC_ROLE_ELEMENT_INDEX)
+            place_index(s, g, rank, indexed, shape[s->axis]);
+        else if (role == OC_ROLE_SOURCE || role == OC_ROLE_VALUE)
+            place(s, g, s->dtype, role == OC_ROLE_VALUE ? 0 : rank, indexed);
+        else if (oc_broadcasts(role))
+            place(s, g, role == OC_ROLE_MASK ? &oc_dtypes[OC_BOOL] : s->dtype, rank, own);
+        s->is_loose |=
+            s->form == OC_FORM_GRADIENT && signature->operands[i].gradient &&
+            (i == smaller || role == OC_ROLE_VALUE || signature->driver == OC_DRIVER_GATHER);
     }
 }
 
-static void make_fill(scenario *s, int rank, const int64_t shape[])
+static void place_outputs(scenario *s, int rank, const int64_t shape[])
 {
-    s->axis = (int)below(s, rank);
-    int64_t length = shape[s->axis], count = length ? below(s, below(s, 2) ? 4 : 2 * length) : 0;
-    const oc_dtype *index_dtype = &oc_dtypes[OC_INT32 + below(s, 2)];
-    place(s, &s->index, index_dtype, 1, &count);
-    for (size_t at = 0; count > 0 && at < s->index.bytes; at += (size_t)index_dtype->width)
-        oc_store_bits(s->index.memory + at, index_dtype->width,
-                      (uint64_t)(below(s, 2 * length) - length));
-    place(s, &s->other, s->dtype, 0, NULL);
-    if (s->operation == FILL_GRAD) {
-        s->has_sums = !s->has_number;
-        place_terms(s, rank, shape);
-        place(s, &s->second, s->dtype, 0, NULL);
-    }
+    if (s->form == OC_FORM_PLAIN)
+        place(s, s->outputs, s->result_dtype, rank, shape);
+    if (s->form != OC_FORM_GRADIENT)
+        return;
+    place_terms(s, rank, shape);
+    for (int i = 0, position; (position = oc_find_differentiable(s->signature, i)) >= 0; i++)
+        if (s->operands[position].mapping)
+            place(s, &s->outputs[i], s->dtype, s->operands[position].tensor.ndim,
+                  s->operands[position].shape);
 }
 
 /* The input becomes a mirror image of the output, so that the library has to copy it first. */
 static void alias_x_to_result(scenario *s)
 {
-    DLTensor *x = &s->x.tensor;
-    x->data = s->first.memory;
-    x->byte_offset = s->first.tensor.byte_offset;
-    for (int axis = 0; axis < x->ndim; axis++) {
-        int64_t steps = s->x.shape[axis] > 0 ? s->x.shape[axis] - 1 : 0;
-        x->byte_offset += (uint64_t)(steps * s->first.strides[axis] * s->dtype->width);
-        s->x.strides[axis] = -s->first.strides[axis];
+    guarded_tensor *x = &s->operands[s->signature->target], *result = s->outputs;
+    if (!result->mapping || s->result_dtype != s->dtype ||
+        memcmp(x->shape, result->shape, sizeof x->shape) != 0)
+        return;
+    x->tensor.data = result->memory;
+    x->tensor.byte_offset = result->tensor.byte_offset;
+    for (int axis = 0; axis < x->tensor.ndim; axis++) {
+        int64_t steps = x->shape[axis] > 0 ? x->shape[axis] - 1 : 0;
+        x->tensor.byte_offset += (uint64_t)(steps * result->strides[axis] * s->dtype->width);
+        x->strides[axis] = -result->strides[axis];
     }
+}
+
+static void choose_call(scenario *s, uint64_t seed)
+{
+#define SIGNATURE(name) &oc_##name##_signature,
+    static const oc_signature *const signatures[] = {OC_OPERATIONS(SIGNATURE)};
+    const oc_signature *signature = s->signature = signatures[seed % OC_OPERATION_COUNT];
+    do
+        s->form = (oc_form)below(s, OC_FORM_COUNT);
+    while (!signature->names[s->form]);
+    bool casts = oc_find_role(signature, OC_ROLE_DTYPE) >= 0;
+    int lowest = s->form == OC_FORM_GRADIENT ? OC_FLOAT16 : signature->refuses_bool;
+    s->dtype =
+        &oc_dtypes[lowest + below(s, (casts ? OC_CAST_DTYPE_COUNT : OC_DTYPE_COUNT) - lowest)];
+    s->result_dtype = casts                   ? &oc_dtypes[below(s, OC_CAST_DTYPE_COUNT)]
+                      : signature->gives_bool ? &oc_dtypes[OC_BOOL]
+                                              : s->dtype;
+    s->is_loose = casts && oc_is_float(s->result_dtype) && oc_has_infinity(s->result_dtype);
+    s->has_number = below(s, 4) == 0;
+    s->has_blocks = below(s, 3) > 0;
 }
 
 void scenario_make(scenario *s, uint64_t seed)
 {
     static const int64_t longest[] = {4, 9, 40, 70, 300, MOST_ELEMENTS};
-    *s = (scenario){.state = seed << 32, .operation = (int)(seed % OPERATION_COUNT)};
-    bool is_gradient = s->operation == COPYSIGN_GRAD || s->operation == FILL_GRAD;
-    s->dtype = &oc_dtypes[is_gradient ? OC_FLOAT16 + below(s, 4) : below(s, OC_DTYPE_COUNT)];
-    s->has_number = below(s, 4) == 0;
+    *s = (scenario){.state = seed << 32};
+    choose_call(s, seed);
     int rank = 1 + (int)below(s, SCENARIO_RANK);
-    int64_t shape[SCENARIO_RANK], room = below(s, 4) ? MOST_ELEMENTS / 10 : MOST_ELEMENTS;
+    int64_t shape[SCENARIO_RANK] = {0}, indexed[SCENARIO_RANK];
+    int64_t room = below(s, 4) ? MOST_ELEMENTS / 10 : MOST_ELEMENTS;
     for (int i = 0, turn = (int)below(s, rank); i < rank; i++) {
         int64_t most = longest[below(s, 6)], length = 1 + below(s, most < room ? most : room);
         room /= length;
         shape[(i + turn) % rank] = below(s, 60) ? length : 0;
     }
-    if (s->operation <= COPYSIGN_GRAD) {
-        make_copysign(s, rank, shape);
-    } else {
-        place(s, &s->x, s->dtype, rank, shape);
-        place(s, &s->first, s->dtype, rank, shape);
-        if (s->operation <= FILL_GRAD)
-            make_fill(s, rank, shape);
-    }
+    s->axis = (int)below(s, rank);
+    memcpy(indexed, shape, sizeof indexed);
+    indexed[s->axis] = shape[s->axis] ? below(s, below(s, 2) ? 4 : 2 * shape[s->axis]) : 0;
+    place_operands(s, rank, shape, indexed);
+    place_outputs(s, rank, s->signature->driver == OC_DRIVER_GATHER ? indexed : shape);
     if (below(s, 8) == 0)
         alias_x_to_result(s);
 }
@@ -174,40 +197,41 @@ static int invert(const void *in, void *out, void *user)
     return invert_block(in, out, 1, NULL, user);
 }
 
+static const DLTensor *tensor_of(const guarded_tensor *g)
+{
+    return g->mapping ? &g->tensor : NULL;
+}
+
 oc_status scenario_run(scenario *s, oc_context *context)
 {
-    const DLTensor *x = &s->x.tensor, *index = &s->index.tensor, *dout = &s->dout.tensor;
-    const DLTensor *first = &s->first.tensor, *second = s->has_number ? NULL : &s->second.tensor;
-    oc_operand other = s->has_number ? oc_float(-0x1p-1074) : oc_tensor(&s->other.tensor);
-    oc_operand axis = oc_int(s->axis);
-    switch (s->operation) {
-    case COPYSIGN:
-        return oc_copysign(context, x, other, first);
-    case COPYSIGN_IN_PLACE:
-        return oc_copysign_inplace(context, x, other);
-    case COPYSIGN_GRAD:
-        return oc_copysign_grad(context, x, other, dout, first, second);
-    case FILL:
-        return oc_index_fill(context, x, axis, index, other, first);
-    case FILL_IN_PLACE:
-        return oc_index_fill_inplace(context, x, axis, index, other);
-    case FILL_GRAD:
-        return oc_index_fill_grad(context, x, axis, index, other, dout, first, second);
-    case APPLY:
-        return oc_apply(context, x, 0, invert, s, first);
-    case APPLY_BLOCKS:
-        return oc_apply_blocks(context, x, 0, invert_block, s, first);
-    default:
-        return oc_apply_blocks_inplace(context, x, 0, invert_block, s);
-    }
+    const oc_dtype *to = s->result_dtype;
+    oc_request request = {
+        s->signature,
+        s->form,
+        .dtype = {(uint8_t)to->code, (uint8_t)(8 * to->width), 1},
+        .function = {s->has_blocks ? NULL : invert, s->has_blocks ? invert_block : NULL, s},
+        .dout = tensor_of(&s->dout),
+        .outputs = {tensor_of(&s->outputs[0]), tensor_of(&s->outputs[1])}};
+    for (int i = 0; s->signature->operands[i].name; i++)
+        request.operands[i] = s->signature->operands[i].role == OC_ROLE_AXIS ? oc_int(s->axis)
+                              : s->operands[i].mapping ? oc_tensor(&s->operands[i].tensor)
+                                                       : oc_float(-0x1p-1074);
+    return oc_invoke(context, &request);
+}
+
+static void unmap(guarded_tensor *g)
+{
+    if (g->mapping)
+        munmap(g->mapping, g->mapping_bytes);
 }
 
 void scenario_release(scenario *s)
 {
-    guarded_tensor *all[] = {&s->x, &s->other, &s->index, &s->dout, &s->first, &s->second, NULL};
-    for (guarded_tensor **g = all; *g; g++)
-        if ((*g)->mapping)
-            munmap((*g)->mapping, (*g)->mapping_bytes);
+    for (int i = 0; i < OC_MOST_OPERANDS; i++)
+        unmap(&s->operands[i]);
+    for (int i = 0; i < OC_MOST_GRADIENTS; i++)
+        unmap(&s->outputs[i]);
+    unmap(&s->dout);
 }
 
 static bool same_bytes(const guarded_tensor *a, const guarded_tensor *b)
@@ -229,11 +253,13 @@ static bool same_values(const oc_dtype *dtype, const guarded_tensor *a, const gu
 
 bool scenario_equal(const scenario *a, const scenario *b)
 {
-    return same_bytes(&a->x, &b->x) && same_bytes(&a->other, &b->other) &&
-           same_bytes(&a->index, &b->index) && same_bytes(&a->dout, &b->dout) &&
-           (a->has_sums ? same_values(a->dtype, &a->first, &b->first) &&
-                              same_values(a->dtype, &a->second, &b->second)
-                        : same_bytes(&a->first, &b->first) && same_bytes(&a->second, &b->second));
+    bool same = same_bytes(&a->dout, &b->dout);
+    for (int i = 0; i < OC_MOST_OPERANDS; i++)
+        same &= same_bytes(&a->operands[i], &b->operands[i]);
+    for (int i = 0; i < OC_MOST_GRADIENTS; i++)
+        same &= a->is_loose ? same_values(a->result_dtype, &a->outputs[i], &b->outputs[i])
+                            : same_bytes(&a->outputs[i], &b->outputs[i]);
+    return same;
 }
 
 void scenario_tune(oc_context *context, int threads, uint64_t turn)

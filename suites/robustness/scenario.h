@@ -3,7 +3,7 @@
 #ifndef SUITES_SCENARIO_H
 #define SUITES_SCENARIO_H
 
-#include "core/context.h"
+#include "core/request.h"
 
 enum {
     SCENARIO_RANK = 4,
@@ -18,18 +18,20 @@ typedef struct {
 
 typedef struct {
     uint64_t state;
-    int operation, axis;
-    const oc_dtype *dtype;
-    bool has_number, has_sums;
-    guarded_tensor x, other, index, dout, first, second; /* `other` is y or the value. */
+    const oc_signature *signature;
+    oc_form form;
+    int axis;
+    const oc_dtype *dtype, *result_dtype;
+    bool has_number, has_blocks;
+    bool is_loose; /* The results may differ in the sign of a zero and in a NaN's bits. */
+    guarded_tensor operands[OC_MOST_OPERANDS], dout, outputs[OC_MOST_GRADIENTS];
 } scenario;
 
 void scenario_make(scenario *s, uint64_t seed);
 void scenario_release(scenario *s);
 oc_status scenario_run(scenario *s, oc_context *context);
 
-/* Whether all their memory is the same. Sums may differ in the sign of a zero and in a NaN's bits.
- */
+/* Whether all their memory is the same. */
 bool scenario_equal(const scenario *a, const scenario *b);
 
 /* Makes a CPU context split small tensors over threads, and on odd turns stream their stores. */

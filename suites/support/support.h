@@ -26,6 +26,8 @@ oc_context *context_for(int backend);
 #define BFLOAT16 ((DLDataType){kDLBfloat, 16, 1})
 #define FLOAT32 ((DLDataType){kDLFloat, 32, 1})
 #define FLOAT64 ((DLDataType){kDLFloat, 64, 1})
+#define FLOAT8_E4M3FN ((DLDataType){OC_DL_FLOAT8_E4M3FN, 8, 1})
+#define FLOAT8_E5M2 ((DLDataType){OC_DL_FLOAT8_E5M2, 8, 1})
 
 /* Pointers to row-major tensors that last until the end of the enclosing block. */
 #define TENSOR(memory, type, ...)                                                                  \

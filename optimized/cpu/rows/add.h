@@ -3,42 +3,11 @@
 #ifndef OC_CPU_ROWS_ADD_H
 #define OC_CPU_ROWS_ADD_H
 
-#include "optimized/cpu/rows/rows.h"
+#include "optimized/cpu/rows/indexed.h"
+#include "optimized/cpu/rows/template.h"
 
-#include <string.h>
-
-static inline float float_from_bits(uint32_t bits)
-{
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static inline double widen_float16(const void *terms, int64_t i)
-{
-    uint32_t bits = ((const uint16_t *)terms)[i], magnitude = bits & 0x7fff;
-    uint32_t non_finite = magnitude >= 0x7c00 ? 0x7f800000 : 0;
-    /* Aligned with float32's fields, the exponent falls short by the difference of the biases. */
-    return float_from_bits((bits & 0x8000) << 16 | magnitude << 13 | non_finite) * 0x1p112F;
-}
-
-static inline double widen_bfloat16(const void *terms, int64_t i)
-{
-    return float_from_bits((uint32_t)((const uint16_t *)terms)[i] << 16);
-}
-
-static inline double widen_float32(const void *terms, int64_t i)
-{
-    return ((const float *)terms)[i];
-}
-
-static inline double widen_float64(const void *terms, int64_t i)
-{
-    return ((const double *)terms)[i];
-}
-
-static inline void add_widened(double *sums, int64_t lanes, const void *terms, int64_t count,
-                               double (*widen)(const void *, int64_t))
+OC_INLINE void add_widened(double *sums, int64_t lanes, const void *terms, int64_t count,
+                           double (*widen)(const void *, int64_t))
 {
     int64_t start = 0;
     if (lanes == OC_LANES) {
@@ -58,25 +27,46 @@ static inline void add_widened(double *sums, int64_t lanes, const void *terms, i
     }
 }
 
-static void add_float16(double *sums, int64_t lanes, const void *terms, int64_t count)
+/* Which NaN an addition yields depends on the order that the compiler gave its operands. */
+static inline uint64_t bits_of_sum(double sum)
 {
-    add_widened(sums, lanes, terms, count, widen_float16);
+    return sum == sum ? oc_double_bits(sum) : OC_NAN_64;
 }
 
-static void add_bfloat16(double *sums, int64_t lanes, const void *terms, int64_t count)
-{
-    add_widened(sums, lanes, terms, count, widen_bfloat16);
-}
+/* `widened` is a double made from the bits `a`, and `rounded` the reverse. */
+#define SUM_KERNELS(name, Bits, widened, rounded)                                                  \
+    static inline double widen_##name(const void *terms, int64_t i)                                \
+    {                                                                                              \
+        Bits a = ((const Bits *)terms)[i];                                                         \
+        return widened;                                                                            \
+    }                                                                                              \
+    static void add_##name(double *sums, int64_t lanes, const void *terms, int64_t count)          \
+    {                                                                                              \
+        add_widened(sums, lanes, terms, count, widen_##name);                                      \
+    }                                                                                              \
+    static inline void add_one_##name(char *term, char *sum)                                       \
+    {                                                                                              \
+        *(double *)sum += widen_##name(term, 0);                                                   \
+    }                                                                                              \
+    static void add_at_##name(const oc_indexed *m)                                                 \
+    {                                                                                              \
+        for_each_index(m, add_one_##name);                                                         \
+    }                                                                                              \
+    static void round_##name(void *out, const double *sums, int64_t count)                         \
+    {                                                                                              \
+        for (int64_t i = 0; i < count; i++) {                                                      \
+            uint64_t a = bits_of_sum(sums[i]);                                                     \
+            ((Bits *)out)[i] = rounded;                                                            \
+        }                                                                                          \
+    }                                                                                              \
+    static const oc_sum_rows sums_##name = {add_##name, add_at_##name, round_##name};
 
-static void add_float32(double *sums, int64_t lanes, const void *terms, int64_t count)
-{
-    add_widened(sums, lanes, terms, count, widen_float32);
-}
-
-static void add_float64(double *sums, int64_t lanes, const void *terms, int64_t count)
-{
-    add_widened(sums, lanes, terms, count, widen_float64);
-}
+SUM_KERNELS(float16, element_16, oc_as_float(oc_step_from_float16(a)),
+            oc_step_to_float16(oc_double_to_odd_float(a)))
+SUM_KERNELS(bfloat16, element_16, oc_as_float((uint32_t)a << 16),
+            oc_step_to_bfloat16(oc_double_to_odd_float(a)))
+SUM_KERNELS(float32, element_32, oc_as_float(a), oc_float_bits((float)oc_as_double(a)))
+SUM_KERNELS(float64, element_64, oc_as_double(a), a)
 
 static double fold(const double sums[OC_LANES])
 {
@@ -89,11 +79,5 @@ static double fold(const double sums[OC_LANES])
             rest[lane] += rest[lane + half];
     return rest[0];
 }
-
-#define ADD_KERNELS                                                                                \
-    {                                                                                              \
-        [OC_FLOAT16] = add_float16, [OC_BFLOAT16] = add_bfloat16, [OC_FLOAT32] = add_float32,      \
-        [OC_FLOAT64] = add_float64                                                                 \
-    }
 
 #endif

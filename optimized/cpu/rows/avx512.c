@@ -21,24 +21,4 @@ static inline native load_slices(const char *first, int64_t stride)
     return _mm512_inserti32x4(slices, _mm_loadu_si128((const void *)(first + 3 * stride)), 3);
 }
 
-static inline native widen_mask_8(const void *mask)
-{
-    return _mm512_loadu_si512(mask);
-}
-
-static inline native widen_mask_16(const void *mask)
-{
-    return _mm512_cvtepi8_epi16(_mm256_loadu_si256(mask));
-}
-
-static inline native widen_mask_32(const void *mask)
-{
-    return _mm512_cvtepi8_epi32(_mm_loadu_si128(mask));
-}
-
-static inline native widen_mask_64(const void *mask)
-{
-    return _mm512_cvtepi8_epi64(_mm_loadl_epi64(mask));
-}
-
 #include "optimized/cpu/rows/vector.h"

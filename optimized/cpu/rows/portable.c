@@ -1,4 +1,4 @@
-#include "optimized/cpu/rows/add.h"
+#include "optimized/cpu/rows/rows.h"
 #include "optimized/cpu/rows/template.h"
 
 #define BITS 8
@@ -10,14 +10,15 @@
 #define BITS 64
 #include "optimized/cpu/rows/scalar_template.h"
 
-/* Portable C has no streaming stores to wait for. */
+/* Portable C has no streaming stores, and so none to wait for. */
+static void stream(void *to, const void *from, int64_t bytes)
+{
+    memcpy(to, from, (size_t)bytes);
+}
+
 static void fence(void)
 {
 }
 
-const oc_rows oc_rows_portable = {
-    .by_width = {[1] = &rows_8, [2] = &rows_16, [4] = &rows_32, [8] = &rows_64},
-    .add = ADD_KERNELS,
-    .fold = fold,
-    .fence = fence,
-};
+#define TABLE oc_rows_portable
+#include "optimized/cpu/rows/table.h"

@@ -3,25 +3,24 @@
 #ifndef OC_CPU_ROWS_H
 #define OC_CPU_ROWS_H
 
-#include "core/dtype.h"
 #include "optimized/cpu/rows/prefetch.h"
+#include "optimized/formula.h"
 
 /* `out` is either the same array as an input or apart from it. */
 typedef struct {
     void *out;
-    const void *first, *second;
-    const void *control;  /* An operand that may be repeated, or a mask of bytes 0 and 0xff. */
-    bool repeated;        /* `control` is one element that stands for the whole row. */
+    const void *in[OC_INPUTS];
+    bool repeated[OC_INPUTS]; /* The input is one element that stands for the whole row. */
     bool stream;          /* Write past the cache. The thread must call fence() when it is done. */
     const oc_lead *leads; /* Optional: what to read ahead in while the row is computed. */
     uint64_t constant;
-    void *user;
+    const void *user;
 } oc_row;
 
 /* Computes elements [begin, end). */
 typedef void oc_row_kernel(const oc_row *row, int64_t begin, int64_t end);
 
-/* As select, for `count` adjacent slices of `length` elements, with one byte of mask for each. */
+/* `c ? b : a` for `count` adjacent slices of `length` elements, with one b and a c for each. */
 typedef void oc_slice_kernel(const oc_row *row, int64_t count, int64_t length);
 
 /* A matrix in memory, with strides in bytes. */
@@ -38,16 +37,10 @@ static inline oc_grid oc_grid_at(oc_grid grid, int64_t row, int64_t column)
 
 typedef void oc_grid_kernel(oc_grid to, oc_grid from, int64_t rows, int64_t columns);
 
-/* The kernels for one element width. */
+/* The kernels that move elements of one width. */
 typedef struct {
-    oc_row_kernel *copy;           /* first */
-    oc_row_kernel *fill;           /* constant */
-    oc_row_kernel *select;         /* control ? constant : first */
-    oc_row_kernel *keep;           /* control ? first : 0 */
-    oc_row_kernel *copysign_float; /* first with control's sign */
-    oc_row_kernel *copysign_int;
-    oc_row_kernel *copysign_grad; /* x is first, dout second, y control; constant is infinity */
-    oc_row_kernel *copysign_term; /* The same for sums, where x repeats: x is control, y first */
+    oc_row_kernel *copy; /* Its first input. */
+    oc_row_kernel *fill; /* Its constant. */
     oc_slice_kernel *select_slices;
     oc_grid_kernel *copy_grid;
 
@@ -56,18 +49,55 @@ typedef struct {
                     int64_t length);
 } oc_width_rows;
 
+/* An expression or a step of a cast, over flat arrays. Each input must exist, used or not. */
+typedef void oc_loop(void *out, const void *const in[OC_INPUTS], int64_t count, uint64_t constant);
+
+/* A matrix of indices, with the plain elements that line up with them. Each indexed element lies
+ * `stride` bytes times the index from its element of `base`. */
+typedef struct {
+    oc_grid plain, base, index;
+    int64_t rows, columns;
+    int64_t stride, axis_length;
+    int index_width;
+} oc_indexed;
+
+/* It goes through the indices in row-major order. */
+typedef void oc_indexed_kernel(const oc_indexed *matrix);
+
+static inline int64_t oc_position_at(const char *index, int width, int64_t axis_length)
+{
+    int64_t given = width == 4 ? *(const int32_t *)index : *(const int64_t *)index;
+    return given < 0 ? given + axis_length : given;
+}
+
+/* The kernels for one element width that the compiler vectorizes. */
+typedef struct {
+    oc_loop *expressions[OC_EXPRESSION_COUNT];
+    oc_indexed_kernel *take, *put; /* From the indexed elements, and to them. */
+    oc_indexed_kernel *take_out;   /* As take, and it leaves zero behind. */
+    bool (*are_on_axis)(const void *indices, int64_t count, int64_t axis_length);
+} oc_width_loops;
+
 /* The count of lanes that the add kernels keep in registers. */
 enum {
     OC_LANES = 64
 };
 
-/* sums[i % lanes] += terms[i], in rising order of i. */
-typedef void oc_add_kernel(double *sums, int64_t lanes, const void *terms, int64_t count);
+/* The kernels that add up one dtype, in float64. */
+typedef struct {
+    /* sums[i % lanes] += terms[i], in rising order of i. */
+    void (*add)(double *sums, int64_t lanes, const void *terms, int64_t count);
+    oc_indexed_kernel *add_at; /* The plain elements, to indexed ones of float64. */
+    void (*round)(void *out, const double *sums, int64_t count);
+} oc_sum_rows;
 
 typedef struct {
-    const oc_width_rows *by_width[9]; /* Indexed by the width in bytes. */
-    oc_add_kernel *add[OC_DTYPE_COUNT];
+    const oc_width_rows *by_width[9]; /* These two are indexed by the width in bytes. */
+    const oc_width_loops *loops[9];
+    oc_loop *casts[OC_STEP_COUNT];
+    const oc_sum_rows *sums[OC_DTYPE_COUNT];
     double (*fold)(const double sums[OC_LANES]); /* Adds the upper half to the lower, and so on. */
+    void (*stream)(void *to, const void *from, int64_t bytes); /* Whole, aligned cache lines. */
     void (*fence)(void);
 } oc_rows;
 

@@ -1,7 +1,6 @@
 /* The body of a vector instruction set's table. The including file supplies VECTOR_BYTES, `native`,
- * store_streaming(), load_slices(), widen_mask_8() to _64(), INTERLEAVE and TABLE. */
-#include "core/bits.h"
-#include "optimized/cpu/rows/add.h"
+ * store_streaming(), load_slices(), INTERLEAVE and TABLE. */
+#include "optimized/cpu/rows/rows.h"
 #include "optimized/cpu/rows/template.h"
 
 #define BITS 8
@@ -18,9 +17,11 @@ static void fence(void)
     _mm_sfence();
 }
 
-const oc_rows TABLE = {
-    .by_width = {[1] = &rows_8, [2] = &rows_16, [4] = &rows_32, [8] = &rows_64},
-    .add = ADD_KERNELS,
-    .fold = fold,
-    .fence = fence,
-};
+static void stream(void *to, const void *from, int64_t bytes)
+{
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < bytes; i += VECTOR_BYTES)
+        store_streaming((char *)to + i, (native)load_8(from, i));
+}
+
+#include "optimized/cpu/rows/table.h"

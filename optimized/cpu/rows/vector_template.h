@@ -1,4 +1,4 @@
-/* Vector kernels for elements of BITS bits. The ends of a row go to the portable kernels, so
+/* Vector kernels that move elements of BITS bits. The ends of a row go to the portable kernels, so
  * nothing outside it is ever read. */
 #define vector SIZED(vector)
 #define LANES (VECTOR_BYTES * 8 / BITS)
@@ -6,9 +6,7 @@
 #define CHUNK (OC_CHUNK_BYTES * 8 / BITS)
 #define PORTABLE (oc_rows_portable.by_width[BITS / 8])
 
-/* Signed, so that a comparison with 0 spreads the sign bit over the lane. */
 typedef INT vector __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
-typedef UINT SIZED(unsigned_vector) __attribute__((vector_size(VECTOR_BYTES)));
 
 static inline vector SIZED(load)(const void *array, int64_t i)
 {
@@ -28,7 +26,7 @@ static inline void SIZED(store)(UINT *at, vector value, bool stream)
         *(vector *)at = value;
 }
 
-/* One vector of results, from element i on. `only` holds the control of a repeated row. */
+/* One vector of results, from element i on. `only` is the value of a fill. */
 typedef vector SIZED(step)(const oc_row *row, int64_t i, vector only);
 
 static inline __attribute__((always_inline)) void SIZED(run)(const oc_row *shared, int64_t begin,
@@ -65,12 +63,12 @@ static inline __attribute__((always_inline)) void SIZED(run)(const oc_row *share
 static inline vector SIZED(copy_step)(const oc_row *row, int64_t i, vector only)
 {
     (void)only;
-    return SIZED(load)(row->first, i);
+    return SIZED(load)(row->in[0], i);
 }
 
 static void SIZED(copy)(const oc_row *row, int64_t begin, int64_t end)
 {
-    if (row->out != row->first)
+    if (row->out != row->in[0])
         SIZED(run)(row, begin, end, SIZED(copy_step), (vector){0}, PORTABLE->copy);
 }
 
@@ -85,30 +83,10 @@ static void SIZED(fill)(const oc_row *row, int64_t begin, int64_t end)
     SIZED(run)(row, begin, end, SIZED(fill_step), SIZED(splat)(row->constant), PORTABLE->fill);
 }
 
-static inline vector SIZED(mask)(const oc_row *row, int64_t i)
-{
-    return (vector)SIZED(widen_mask)((const int8_t *)row->control + i);
-}
-
-static inline vector SIZED(select_step)(const oc_row *row, int64_t i, vector only)
-{
-    (void)only;
-    vector x = SIZED(load)(row->first, i);
-    return x ^ ((x ^ SIZED(splat)(row->constant)) & SIZED(mask)(row, i));
-}
-
-static void SIZED(select)(const oc_row *row, int64_t begin, int64_t end)
-{
-    if (row->repeated)
-        (*(const int8_t *)row->control ? SIZED(fill) : SIZED(copy))(row, begin, end);
-    else
-        SIZED(run)(row, begin, end, SIZED(select_step), (vector){0}, PORTABLE->select);
-}
-
 static inline void SIZED(select_lines)(const oc_row *row, int64_t begin, int64_t end, bool filled,
                                        bool stream)
 {
-    const UINT *x = row->first;
+    const UINT *x = row->in[0];
     UINT *out = row->out;
     vector value = SIZED(splat)(row->constant);
     for (int64_t i = begin; i < end; i += LANES)
@@ -118,11 +96,12 @@ static inline void SIZED(select_lines)(const oc_row *row, int64_t begin, int64_t
 /* A call for each slice of a few lines would hold streaming stores to a third of their speed. */
 static void SIZED(select_slices)(const oc_row *shared, int64_t count, int64_t length)
 {
-    const oc_row row = *shared;
-    const int8_t *mask = row.control;
+    oc_row row = *shared;
+    row.constant = *(const element *)row.in[1];
+    const uint8_t *mask = row.in[2];
     if ((uintptr_t)row.out % OC_LINE_BYTES != 0 || length % LINE != 0) {
         for (int64_t i = 0; i < count; i++)
-            (mask[i] ? SIZED(fill) : SIZED(copy))(shared, i * length, (i + 1) * length);
+            (mask[i] ? SIZED(fill) : SIZED(copy))(&row, i * length, (i + 1) * length);
         return;
     }
     if (!row.stream) {
@@ -138,82 +117,10 @@ static void SIZED(select_slices)(const oc_row *shared, int64_t count, int64_t le
             int64_t ahead = at * BITS / 8 + oc_distance_ahead((uintptr_t)(at * BITS / 8));
             int64_t slice = (int64_t)((double)(ahead + 1) * slices_in_a_byte);
             if (slice < count && !mask[slice])
-                oc_prefetch(row.first, ahead, piece * BITS / 8);
+                oc_prefetch(row.in[0], ahead, piece * BITS / 8);
             SIZED(select_lines)(&row, at, at + piece, mask[i], true);
         }
     }
-}
-
-static inline vector SIZED(keep_step)(const oc_row *row, int64_t i, vector only)
-{
-    return SIZED(load)(row->first, i) & (row->repeated ? only : SIZED(mask)(row, i));
-}
-
-static void SIZED(keep)(const oc_row *row, int64_t begin, int64_t end)
-{
-    vector only = SIZED(splat)((uint64_t) * (const int8_t *)row->control);
-    SIZED(run)(row, begin, end, SIZED(keep_step), only, PORTABLE->keep);
-}
-
-/* x ^ y, whose sign bit says that the signs differ. */
-static inline vector SIZED(difference)(const oc_row *row, int64_t i, vector only)
-{
-    return SIZED(load)(row->first, i) ^ (row->repeated ? only : SIZED(load)(row->control, i));
-}
-
-static inline vector SIZED(first_sign)(const oc_row *row)
-{
-    return SIZED(splat)(oc_load_bits(row->control, sizeof(UINT)));
-}
-
-static inline vector SIZED(float_step)(const oc_row *row, int64_t i, vector only)
-{
-    return SIZED(load)(row->first, i) ^ (SIZED(difference)(row, i, only) & SIZED(splat)(SIGN));
-}
-
-static void SIZED(copysign_float)(const oc_row *row, int64_t begin, int64_t end)
-{
-    SIZED(run)
-    (row, begin, end, SIZED(float_step), SIZED(first_sign)(row), PORTABLE->copysign_float);
-}
-
-static inline vector SIZED(int_step)(const oc_row *row, int64_t i, vector only)
-{
-    SIZED(unsigned_vector) flip = (SIZED(unsigned_vector))(SIZED(difference)(row, i, only) < 0);
-    return (vector)(((SIZED(unsigned_vector))SIZED(load)(row->first, i) ^ flip) - flip);
-}
-
-static void SIZED(copysign_int)(const oc_row *row, int64_t begin, int64_t end)
-{
-    SIZED(run)(row, begin, end, SIZED(int_step), SIZED(first_sign)(row), PORTABLE->copysign_int);
-}
-
-static inline vector SIZED(gradient)(const oc_row *row, int64_t i, vector only, vector x)
-{
-    vector sign = SIZED(splat)(SIGN), infinity = SIZED(splat)(row->constant);
-    vector nan = SIZED(splat)(row->constant | row->constant >> 1), magnitude = x & ~sign;
-    vector term = SIZED(load)(row->second, i) ^ (SIZED(difference)(row, i, only) & sign);
-    return (nan ^ ((nan ^ term) & (vector)(magnitude < infinity))) & (vector)(magnitude > 0);
-}
-
-static inline vector SIZED(grad_step)(const oc_row *row, int64_t i, vector only)
-{
-    return SIZED(gradient)(row, i, only, SIZED(load)(row->first, i));
-}
-
-static inline vector SIZED(term_step)(const oc_row *row, int64_t i, vector only)
-{
-    return SIZED(gradient)(row, i, only, row->repeated ? only : SIZED(load)(row->control, i));
-}
-
-static void SIZED(copysign_term)(const oc_row *row, int64_t begin, int64_t end)
-{
-    SIZED(run)(row, begin, end, SIZED(term_step), SIZED(first_sign)(row), PORTABLE->copysign_term);
-}
-
-static void SIZED(copysign_grad)(const oc_row *row, int64_t begin, int64_t end)
-{
-    SIZED(run)(row, begin, end, SIZED(grad_step), SIZED(first_sign)(row), PORTABLE->copysign_grad);
 }
 
 /* Transposes SIDE rows of LANES elements. Each 16-byte slice of the vectors holds a square, which
@@ -316,12 +223,6 @@ static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t 
 static const oc_width_rows SIZED(rows) = {
     .copy = SIZED(copy),
     .fill = SIZED(fill),
-    .select = SIZED(select),
-    .keep = SIZED(keep),
-    .copysign_float = SIZED(copysign_float),
-    .copysign_int = SIZED(copysign_int),
-    .copysign_grad = SIZED(copysign_grad),
-    .copysign_term = SIZED(copysign_term),
     .select_slices = SIZED(select_slices),
     .copy_grid = SIZED(copy_grid),
     .fill_at = SIZED(fill_at),

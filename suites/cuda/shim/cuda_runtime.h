@@ -41,10 +41,26 @@ inline void __stwb(uint4 *address, uint4 value)
     *address = value;
 }
 
-#define __uint_as_float(value) __builtin_bit_cast(float, value)
-#define __float_as_uint(value) __builtin_bit_cast(unsigned, value)
-#define __longlong_as_double(value) __builtin_bit_cast(double, value)
-#define __double_as_longlong(value) __builtin_bit_cast(long long, value)
+/* Threads take turns, so these need no lock. There are none for floats. */
+inline unsigned atomicExch(unsigned *address, unsigned value)
+{
+    return std::exchange(*address, value);
+}
+
+inline unsigned atomicOr(unsigned *address, unsigned value)
+{
+    return std::exchange(*address, *address | value);
+}
+
+inline unsigned atomicMax(unsigned *address, unsigned value)
+{
+    return std::exchange(*address, *address > value ? *address : value);
+}
+
+inline unsigned long long atomicMin(unsigned long long *address, unsigned long long value)
+{
+    return std::exchange(*address, *address < value ? *address : value);
+}
 
 namespace shim
 {

@@ -127,3 +127,16 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
     }
     return error;
 }
+
+cudaError_t cudaMemsetAsync(void *memory, int byte, size_t bytes, cudaStream_t stream)
+{
+    if (!is_on_device(memory, bytes))
+        shim_abort("what was filled is not device memory");
+    cudaError_t error = shim_use_stream(stream);
+    if (error == cudaSuccess) {
+        shim_enter_device();
+        memset(memory, byte, bytes);
+        shim_leave_device();
+    }
+    return error;
+}

@@ -1,0 +1,37 @@
+"""Rounds whole arrays to a float dtype, once, from numbers of up to 64 bits."""
+
+import numpy as np
+import numpy.typing as npt
+
+from golden.dtypes import Bits, Dtype
+
+Exact = npt.NDArray[np.longdouble]
+
+if np.finfo(np.longdouble).nmant < 63:
+    raise ImportError("the golden set needs a long double that holds every int64")
+
+
+def numbers(dtype: Dtype, bits: Bits) -> Exact:
+    values = dtype.to_reals(bits) if dtype.is_float else dtype.to_integers(bits)
+    with np.errstate(invalid="ignore"):
+        return values.astype(np.longdouble)
+
+
+def spacing_exponent(dtype: Dtype, values: Exact) -> npt.NDArray[np.int32]:
+    """Of the distance between the dtype's floats around each value."""
+    least = 1 - dtype.bias
+    exponents = np.where(values == 0, least, np.frexp(values)[1] - 1)
+    return np.asarray(np.maximum(exponents, least) - dtype.fraction_bits, np.int32)
+
+
+def nearest(dtype: Dtype, values: Exact) -> Bits:
+    """Ties go to even. A NaN keeps only its sign."""
+    is_finite = np.isfinite(values)
+    sizes = np.abs(np.where(is_finite, values, 0))
+    exponents = spacing_exponent(dtype, sizes)
+    binades = (exponents + dtype.fraction_bits + dtype.bias - 1).astype(np.uint64)
+    steps = np.rint(np.ldexp(sizes, -exponents)).astype(np.uint64)
+    overflow = np.uint64(dtype.overflow)
+    bits = np.minimum((binades << np.uint64(dtype.fraction_bits)) + steps, overflow)
+    bits = np.where(np.isnan(values), np.uint64(dtype.nan), np.where(is_finite, bits, overflow))
+    return np.where(np.signbit(values), bits | np.uint64(dtype.sign), bits)

@@ -1,0 +1,54 @@
+/* Checks an index where it lies, without a copy. */
+#include "core/bits.h"
+#include "optimized/cpu/cursor.h"
+#include "optimized/cpu/parallel.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    const oc_context *context;
+    const oc_view *index;
+    int64_t axis_length;
+    atomic_bool *is_bad;
+} check;
+
+static void check_range(const void *work, int64_t begin, int64_t end)
+{
+    const check *c = work;
+    int width = c->index->dtype->width;
+    oc_cursor cursor;
+    oc_cursor_open(&cursor, c->context, c->index);
+    for (int64_t count; begin < end; begin += count) {
+        count = oc_min(OC_BLOCK_BYTES / width, end - begin);
+        const void *indices = oc_cursor_read(&cursor, begin, count);
+        if (indices != cursor.scratch && end - begin > OC_GROUP_BYTES)
+            oc_read_ahead((oc_lead[2]){{indices, width}}, 0, count);
+        if (!oc_loops_for(c->context, c->index)->are_on_axis(indices, count, c->axis_length))
+            *c->is_bad = true;
+    }
+}
+
+static oc_status refuse_first_bad_index(oc_context *context, const oc_call *call)
+{
+    const oc_view *index = oc_call_given_index(call);
+    int width = index->dtype->width;
+    int64_t length = oc_call_axis_length(call);
+    oc_cursor cursor;
+    oc_cursor_open(&cursor, context, index);
+    for (int64_t i = 0; i < index->count; i++) {
+        int64_t given = oc_sign_extend(oc_load_bits(oc_cursor_read(&cursor, i, 1), width), width);
+        if (given < -length || given >= length)
+            return oc_refuse_index(context, index->rank, i, given, call->axis, length);
+    }
+    return OC_REFUSE(context, "index changed during the call");
+}
+
+oc_status oc_cpu_check_index(oc_context *context, const oc_call *call)
+{
+    const oc_view *index = oc_call_given_index(call);
+    atomic_bool is_bad = false;
+    if (index->count > 0)
+        oc_parallel(context, index->count * index->dtype->width, index->count, check_range,
+                    &(check){context, index, oc_call_axis_length(call), &is_bad});
+    return is_bad ? refuse_first_bad_index(context, call) : OC_OK;
+}
