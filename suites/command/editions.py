@@ -10,6 +10,7 @@ from suites.support import BUILD, OPCONFORM, SOURCE, CommandTest, only, sizes
 
 OLD, NEW = sizes(7)[0], "copysign/payload/float32/either-sign"
 BOTH = "--filter=copysign/{size/float32/7,payload/float32/either-sign}"
+CALLS = 26  # The forms of all operations.
 WRITER = SOURCE / "ports/examples/write_results.py"
 
 
@@ -105,12 +106,12 @@ class Coverage(CommandTest):
 
     def test_every_feasible_triple_has_a_case(self):
         printed, shares = self.shares()
-        self.assertEqual(shares, [(True, True)] * 8)
+        self.assertEqual(shares, [(True, True)] * CALLS)
         self.assertRegex(printed, r"\n  y.layout +dense padded ")
         self.assertIn("\n  x.axes=0&x.layout!=dense: One element", printed)
 
     def test_the_quick_subset_has_every_pair(self):
-        self.assertEqual(self.shares("--quick")[1], [(True, False)] * 8)
+        self.assertEqual(self.shares("--quick")[1], [(True, False)] * CALLS)
 
     def test_edition_1_has_neither(self):
         self.assertEqual(self.shares("--edition=1", "--filter=apply/*")[1], [(False, False)])

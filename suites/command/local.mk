@@ -2,4 +2,4 @@ test_scripts += suites/command/baselines.py suites/command/confirming.py \
 	suites/command/conventions.py suites/command/diff.py suites/command/editions.py \
 	suites/command/expectations.py suites/command/findings.py suites/command/jobs.py \
 	suites/command/judging.py suites/command/loading.py suites/command/outputs.py \
-	suites/command/reporting.py suites/command/usage.py
+	suites/command/reporting.py suites/command/scope.py suites/command/usage.py

@@ -105,6 +105,7 @@ static const char *spoil(DLTensor *t, int way)
                                         {kDLFloat, 8, 1},   {kDLInt, 0, 1},    {kDLUInt, 32, 1},
                                         {kDLComplex, 64, 1}};
     strides[2][1] = INT64_MAX / 2 / (t->dtype.bits / 8); /* Only the last element is too far. */
+    wide[1] = t->dtype.bits == 8 ? 2 : 1;                /* Wider ones overflow only in bytes. */
     if (way < COUNT_OF(dtypes))
         return t->dtype = dtypes[way], "has dtype (code";
     way -= COUNT_OF(dtypes);
