@@ -139,6 +139,7 @@ const operation_family index_fill_operation = {
                            {"", "index_fill.select", LEVEL_CORE}),
             .relies = STATEMENTS(
                 {"index.dtype=int32", "index_fill.forms", LEVEL_RFC},
+                {"axis.kind=tensor", "index_fill.forms", LEVEL_RFC},
                 {"index=list", "index_fill.forms", LEVEL_RFC},
                 {"form!=gradient&value=tensor", "index_fill.forms", LEVEL_RFC},
                 {"dtype!=" FLOAT_DTYPES "&value.type=float", "index_fill.forms", LEVEL_RFC},

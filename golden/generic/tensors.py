@@ -93,9 +93,17 @@ def _layouts(operation: Operation, form: str) -> Iterator[Case]:
             yield case("tensor.layout", x.dtype, what, operation.call(form, operands))
 
 
+def _tiles(operation: Operation, form: str, dtype: Dtype) -> Iterator[Case]:
+    """A transposed x with whole tiles, and partial ones at both edges and in the corner."""
+    operands = operation.complete(form, operation.example(dtype, (75, 139)))
+    x = layouts.arrange(operands["x"], "transposed")
+    yield case("tensor.layout", dtype, "x-tiled", operation.call(form, operands | {"x": x}))
+
+
 def cases(operation: Operation) -> Iterator[Case]:
     for form, dtype in operation.forms_and_dtypes():
         yield from _small(operation, form, dtype)
+        yield from _tiles(operation, form, dtype)
         if form == operation.signature.gradient:
             yield from _gradient_values(operation, form, dtype)
     for form in operation.signature.forms:

@@ -207,9 +207,12 @@ check_run run_check(const gate *g, const case_set *set, const test_case *const s
 
     const test_case **asked = allocate(set->count, sizeof(const test_case *));
     size_t count = 0, asked_count = 0;
-    for (; selected[count]; count++)
+    /* This takes seconds, so it comes after all that may refuse the run. */
+    for (; selected[count]; count++) {
+        case_set_read(set, selected[count]);
         if (!obstacle(&s, selected[count]))
             asked[asked_count++] = selected[count];
+    }
     ledger_open(&s.ledger, g, asked, asked_count);
     interruptions_defer();
     run_cases(&s, repeats);

@@ -75,12 +75,15 @@ uint64_t hard_element(const element_type *type, int values, uint64_t noise, bool
                      negative);
 }
 
-uint64_t castable(const element_type *type, uint64_t bits, const element_type *to)
+uint64_t castable(const element_type *type, uint64_t bits, const element_type *to, bool is_tie)
 {
     if (!type->fraction_bits)
         return to->fraction_bits && to->width == 1 && type->width > 1
                    ? element_from_integer(type, element_integer(type, bits) % 128)
                    : bits;
+    int lost = to->fraction_bits ? type->fraction_bits - to->fraction_bits : 0;
+    if (is_tie && lost > 0)
+        return bits >> lost << lost | UINT64_C(1) << (lost - 1);
     int kept = !to->fraction_bits || to->width > 2 ? 64 : to->width == 2 ? 23 : 10;
     uint64_t dropped = (UINT64_C(1) << larger(0, type->fraction_bits - kept)) - 1;
     return bits & ~dropped & ~(to->code == kDLUInt ? element_sign_bit(type) : 0);

@@ -18,8 +18,8 @@ uint64_t ordinary_element(const element_type *type, bool small, int64_t position
 uint64_t hard_element(const element_type *type, int values, uint64_t noise, bool negative);
 
 /* An ordinary element, changed so that a cast to that dtype neither leaves its range nor depends on
- * rounding once. */
-uint64_t castable(const element_type *type, uint64_t bits, const element_type *to);
+ * rounding once. With `is_tie`, one for a narrower float lies halfway between two of those. */
+uint64_t castable(const element_type *type, uint64_t bits, const element_type *to, bool is_tie);
 
 /* It differs from every ordinary element, unless it is a bool. Each dtype holds it as an integer.
  */

@@ -116,7 +116,7 @@ static int broadcast_class(uint32_t repeated, uint32_t axes)
     if (repeated == 0 || repeated == axes)
         return repeated ? BROADCAST_ALL : BROADCAST_NONE;
     if (repeated & highest_bit(axes))
-        return BROADCAST_TRAILING;
+        return repeated & lowest_bit(axes) ? BROADCAST_AROUND : BROADCAST_TRAILING;
     return repeated < lowest_bit(axes & ~repeated) ? BROADCAST_LEADING : BROADCAST_MIDDLE;
 }
 
@@ -230,7 +230,8 @@ static void draw_shape(drawing *d, int least_rank, geometry *g)
 static uint32_t draw_broadcast(const drawing *d, uint32_t axes, uint32_t allowed)
 {
     uint32_t first = lowest_bit(axes), last = highest_bit(axes), second = lowest_bit(axes - first);
-    const uint32_t ways[] = {0, axes, axes - last, last, first, second, axes - first, first | last};
+    const uint32_t ways[] = {0,      axes,         axes - last,  last,         first,
+                             second, axes - first, first | last, axes - second};
     uint32_t distinct[COUNT_OF(ways)] = {0};
     int count = 0;
     for (size_t i = 0; i < COUNT_OF(ways); i++) {

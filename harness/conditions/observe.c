@@ -271,7 +271,11 @@ static int value_in(const vocabulary *v, const test_call *c, const condition *ab
                                    is_stored(&v->operands[about->operand]) ? target->type : NULL);
         return t ? class_of_tensor(c, t) : ABSENT;
     case OF_AXIS_SIGN:
+        if (t && t->count == 1)
+            return element_at(c, t, 0) < 0;
         return a->kind == ARGUMENT_INT ? (int64_t)a->bits < 0 : ABSENT;
+    case OF_AXIS_KIND:
+        return t != NULL;
     case OF_INDEX_DTYPE:
         return t ? named(about, t->type->name) : ABSENT;
     case OF_INDEX_ORDER:

@@ -91,7 +91,8 @@ static uint64_t ordinary_one(const making *m, int place, uint64_t noise, bool ne
     if (is_chosen && m->type->code != OC_DL_BOOL)
         return (bits & ~UINT64_C(1)) | (m->position != v->signature->target);
     bool casts = operand_with_role(v, OC_ROLE_DTYPE) >= 0;
-    return casts ? castable(m->type, bits, recipe_result_dtype(v, m->recipe)) : bits;
+    return casts ? castable(m->type, bits, recipe_result_dtype(v, m->recipe), place % 4 == 1)
+                 : bits;
 }
 
 /* Half of the elements are hard: in the first call, the half with the view's first element. */
@@ -280,6 +281,18 @@ static operand_value make_index(const making *m)
     return tensor_of(m, v, length, pattern, period);
 }
 
+static operand_value make_axis(const making *m)
+{
+    const geometry *g = &m->recipe->geometry;
+    int64_t axis = g->axis - (chosen(m, OF_AXIS_SIGN) == NEGATIVE ? g->rank : 0);
+    if (chosen(m, OF_AXIS_KIND) != AXIS_TENSOR)
+        return (operand_value){.kind = ARGUMENT_INT, .bits = (uint64_t)axis};
+    const element_type *type = element_type_named(m->recipe->flavour % 2 ? "int32" : "int64");
+    view whole =
+        builder_buffer(m->builder, type, 1, &(uint64_t){element_from_integer(type, axis)}, 1);
+    return (operand_value){.kind = ARGUMENT_TENSOR, .tensor = reshaped(whole, 0, NULL)};
+}
+
 static operand_value make_operand(const making *m, const operand_value earlier[])
 {
     const geometry *g = &m->recipe->geometry;
@@ -293,10 +306,7 @@ static operand_value make_operand(const making *m, const operand_value earlier[]
         return (operand_value){.kind = ARGUMENT_DTYPE,
                                .dtype = recipe_result_dtype(m->vocabulary, m->recipe)};
     case OC_ROLE_AXIS:
-        return (operand_value){
-            .kind = ARGUMENT_INT,
-            .bits =
-                (uint64_t)(int64_t)(g->axis - (chosen(m, OF_AXIS_SIGN) == NEGATIVE ? g->rank : 0))};
+        return make_axis(m);
     case OC_ROLE_SLICE_INDEX:
     case OC_ROLE_ELEMENT_INDEX:
         return make_index(m);

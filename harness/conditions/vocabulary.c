@@ -23,7 +23,8 @@ static const struct {
     [OF_ROW] = {"row", NAMES("1", "2-7", "8n", "9-63", "64n", "65+")},
     [OF_KIND] = {"@", NAMES("tensor", "number")},
     [OF_NUMBER_TYPE] = {"@.type", NAMES("float", "int", "bool")},
-    [OF_BROADCAST] = {"@.broadcast", NAMES("none", "leading", "middle", "trailing", "all")},
+    [OF_BROADCAST] = {"@.broadcast",
+                      NAMES("none", "leading", "middle", "trailing", "all", "around")},
     [OF_OWN_RANK] = {"@.rank", NAMES("full", "lower")},
     [OF_LONG_AXES] = {"@.axes", NAMES("0", "1", "2", "3+")},
     [OF_LAYOUT] = {"@.layout", NAMES("dense", "padded", "gapped", "transposed", "permuted",
@@ -33,6 +34,7 @@ static const struct {
                                      "payload", "lowest")},
     [OF_AXIS] = {"@", NAMES("first", "middle", "last")},
     [OF_AXIS_SIGN] = {"@.sign", NAMES("positive", "negative")},
+    [OF_AXIS_KIND] = {"@.kind", NAMES("int", "tensor")},
     [OF_AXIS_LENGTH] = {"@.length", NAMES("1", "2-16", "17-255", "256-32767", "32K+")},
     [OF_INDEX_DTYPE] = {"@.dtype", NAMES("int64", "int32")},
     [OF_INDEX_ORDER] = {"@.order", NAMES("single", "run", "ascending", "descending", "shuffled")},
@@ -204,6 +206,17 @@ static void add_shaped(vocabulary *v, int position)
     add_condition(v, role == OC_ROLE_MASK ? OF_MASK_DENSITY : OF_VALUES, position, "");
 }
 
+static void add_axis(vocabulary *v, int position)
+{
+    add_condition(v, OF_AXIS, position, "");
+    add_condition(v, OF_AXIS_SIGN, position, "");
+    add_condition(v, OF_AXIS_LENGTH, position, "");
+    if (v->operands[position].has_second_form) {
+        add_condition(v, OF_AXIS_KIND, position, "");
+        add_rules(v, &v->unusual, (const statement[]){{"@.kind=tensor", "", 0}, {0}}, position);
+    }
+}
+
 static void add_index(vocabulary *v, int position)
 {
     const char *as_tensor = v->operands[position].has_second_form ? "@=tensor" : "";
@@ -238,9 +251,7 @@ static void add_operand(vocabulary *v, int position)
         add_condition(v, OF_VALUES, position, "");
         break;
     case OC_ROLE_AXIS:
-        add_condition(v, OF_AXIS, position, "");
-        add_condition(v, OF_AXIS_SIGN, position, "");
-        add_condition(v, OF_AXIS_LENGTH, position, "");
+        add_axis(v, position);
         return;
     case OC_ROLE_SLICE_INDEX:
     case OC_ROLE_ELEMENT_INDEX:

@@ -40,6 +40,7 @@ typedef enum {
     OF_TERMS,
     OF_MASK_DENSITY,
     OF_AXIS_SIGN,
+    OF_AXIS_KIND,
     OF_INDEX_DTYPE,
     OF_INDEX_ORDER,
     OF_INDEX_SIGN,
@@ -67,7 +68,12 @@ enum {
     BROADCAST_LEADING,
     BROADCAST_MIDDLE,
     BROADCAST_TRAILING,
-    BROADCAST_ALL
+    BROADCAST_ALL,
+    BROADCAST_AROUND
+};
+enum {
+    AXIS_INT,
+    AXIS_TENSOR
 };
 enum {
     DENSE,

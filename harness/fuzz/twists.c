@@ -78,7 +78,8 @@ static bool leave_range(drawn_call *d, oc_role role, operand_value *value)
     const geometry *g = &d->recipe.geometry;
     bool is_below = choose_below(d->choices, 2);
     if (role == OC_ROLE_AXIS) {
-        value->bits = (uint64_t)(int64_t)(is_below ? -g->rank - 1 : g->rank);
+        *value = (operand_value){.kind = ARGUMENT_INT,
+                                 .bits = (uint64_t)(int64_t)(is_below ? -g->rank - 1 : g->rank)};
     } else if ((role == OC_ROLE_SLICE_INDEX || role == OC_ROLE_ELEMENT_INDEX) &&
                value->tensor.count > 0) {
         int64_t length = g->shape[g->axis],

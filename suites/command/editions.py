@@ -10,7 +10,7 @@ from suites.support import BUILD, OPCONFORM, SOURCE, CommandTest, only, sizes
 
 OLD, NEW = sizes(7)[0], "copysign/payload/float32/either-sign"
 BOTH = "--filter=copysign/{size/float32/7,payload/float32/either-sign}"
-CALLS = 26  # The forms of all operations.
+CALLS = 28  # The forms of all operations.
 WRITER = SOURCE / "ports/examples/write_results.py"
 
 

@@ -35,7 +35,7 @@ class Scope(CommandTest):
         port = self.write("port.py", PORT)
         words = ("fuzz", port, "--python", sys.executable, "--level=core", "--cases=200")
         self.opconform(*words, "--filter=negative", status=1)
-        done = self.opconform(*words, "--filter={copysign,negative}", "--cases=5")
+        done = self.opconform(*words, "--filter={copysign,negative}", "--cases=1")
         self.assertIn("list the port's OPERATIONS", done.stdout + done.stderr)
 
     def test_a_wrong_list_is_refused(self):

@@ -53,10 +53,10 @@ class Usage(CommandTest):
     def test_an_idle_alternative_gets_a_note(self):
         for option in ("--filter", "--require"):
             done = self.opconform(
-                "check", "cpu", "--clause=copysign.zero", option, "{copysign,where}/*"
+                "check", "cpu", "--clause=copysign.zero", option, "{copysign,cumsum}/*"
             )
-            self.assertIn("no case matches where/*", done.stderr)
-            self.refuses("check", "cpu", option, "{gather,where}/*", saying="no case matches")
+            self.assertIn("no case matches cumsum/*", done.stderr)
+            self.refuses("check", "cpu", option, "{sort,cumsum}/*", saying="no case matches")
 
     def test_a_port_with_one_operation_gets_one_line_for_the_rest(self):
         self.write("port.py", "from numpy import copysign")

@@ -81,7 +81,7 @@ static void describe(DLTensor t[ROLE_COUNT], memory *m)
 {
     static int64_t shape[] = {2, 3};
     memset(m, 0x3c, sizeof *m);
-    m->words[Y][0] = m->words[INDEX][1] = -1;
+    m->words[Y][0] = m->words[Y][2] = m->words[INDEX][1] = -1;
     m->words[VALUE][0] = m->words[AXIS][0] = m->words[INDEX][0] = 0;
     memset(m->words[PLACES], 0, sizeof m->words[PLACES]);
     m->words[MASK][0] = 1;
