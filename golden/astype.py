@@ -33,7 +33,9 @@ def _convert(dtype: Dtype, bits: Bits, to: Dtype) -> tuple[Bits, dict[str, Flags
         return to.from_integers(dtype.to_integers(bits)), relies
     if not to.is_float:
         result = _saturated(to, values)
-        return result, {"astype.saturate": rounding.numbers(to, result) != np.trunc(values)} | relies
+        return result, {
+            "astype.saturate": rounding.numbers(to, result) != np.trunc(values)
+        } | relies
 
     result = rounding.nearest(to, values)
     relies["tensor.subnormal"] |= to.is_subnormal(result)
@@ -97,7 +99,7 @@ def _core_clause(dtype: Dtype, to: Dtype) -> str:
 
 
 def _groups(dtype: Dtype, to: Dtype) -> Iterator[tuple[str, str, Bits, str]]:
-    """The candidates, parted by the clause that rules them: with a name and a rule for each part."""
+    """The candidates, parted by the clause that rules them. Each part has a name and a rule."""
     bits = _candidates(dtype, to)
     rest, core = np.ones(bits.shape, np.bool_), _core_clause(dtype, to)
     for clause, flags in _convert(dtype, bits, to)[1].items():

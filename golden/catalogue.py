@@ -52,7 +52,9 @@ def _corrected(case: Json) -> Json | None:
 def _demands(case: Json) -> tuple[bool, bool, int, int]:
     buffers = [buffer for call in case["calls"] for buffer in call["buffers"]]
     shapes = [each.get("shape", ()) for each in _arguments(case)]
-    size = max([each["length"] for each in buffers] + [math.prod(each) for each in shapes], default=0)
+    size = max(
+        [each["length"] for each in buffers] + [math.prod(each) for each in shapes], default=0
+    )
     level = LEVELS.index((_corrected(case) or case)["level"])
     return size > QUICK_ELEMENTS, "/bfloat16/" in case["id"], len(case["needs"]), level
 

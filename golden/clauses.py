@@ -2,7 +2,20 @@
 
 from dataclasses import dataclass
 
-from golden.dtypes import ALL, BOOL, CASTABLE, FLOAT8S, FLOAT64, FLOATS, INT32, INT64, INTEGERS, INTEGERS_AND_BOOL, SIGNED, Dtype
+from golden.dtypes import (
+    ALL,
+    BOOL,
+    CASTABLE,
+    FLOAT8S,
+    FLOAT64,
+    FLOATS,
+    INT32,
+    INT64,
+    INTEGERS,
+    INTEGERS_AND_BOOL,
+    SIGNED,
+    Dtype,
+)
 
 LEVELS = ("core", "rfc", "strict")
 
@@ -316,8 +329,8 @@ CLAUSES = {
     "negative.integer": Clause(
         "core",
         INTEGERS,
-        "An integer of n bits gives -x modulo 2^n. So the most negative one gives itself, and uint8 "
-        "200 gives 56.",
+        "An integer of n bits gives -x modulo 2^n. So the most negative one gives itself, and "
+        "uint8 200 gives 56.",
     ),
     "negative.bool": Clause(
         "strict",
@@ -400,8 +413,8 @@ CLAUSES = {
     "index.axis": Clause(
         "core",
         ALL,
-        "For index_select, gather and scatter, x has rank 1 or more and axis lies in [-rank, rank). "
-        "Any other axis is refused.",
+        "For index_select, gather and scatter, x has rank 1 or more and axis lies in [-rank, "
+        "rank). Any other axis is refused.",
     ),
     "index.width": Clause(
         "core",
@@ -411,8 +424,8 @@ CLAUSES = {
     "index.from-end": Clause(
         "core",
         ALL,
-        "On an axis of length n, an index in [-n, 0) either counts from the end or is refused. That "
-        "holds for the gradient too.",
+        "On an axis of length n, an index in [-n, 0) either counts from the end or is refused. "
+        "That holds for the gradient too.",
     ),
     "index.negative": Clause(
         "rfc",
@@ -447,21 +460,21 @@ CLAUSES = {
         "core",
         ALL,
         "index has x's rank, and x's length on every axis but axis. The result has the shape of "
-        "index. Each element comes from the same place in x, except that along axis the index gives "
-        "the position.",
+        "index. Each element comes from the same place in x, except that along axis the index "
+        "gives the position.",
     ),
     "gather.grad": Clause(
         "core",
         FLOATS,
-        "An element of dx is the sum of the elements of dout that were taken from it, or 0 if there "
-        "are none.",
+        "An element of dx is the sum of the elements of dout that were taken from it, or 0 if "
+        "there are none.",
     ),
     "scatter.select": Clause(
         "core",
         ALL,
-        "index is as in gather. src is a tensor with the shape of index and x's dtype, or a number "
-        "that is stored as in where.select. Each indexed element becomes src's, and the rest equals "
-        "x.",
+        "index is as in gather. src is a tensor with the shape of index and x's dtype, or a "
+        "number that is stored as in where.select. Each indexed element becomes src's, and the "
+        "rest equals x.",
     ),
     "scatter.repeat": Clause(
         "core",
@@ -483,8 +496,8 @@ CLAUSES = {
         "core",
         ALL[1:],
         "A number becomes the nearest float, with ties to even. It overflows to inf, a zero keeps "
-        "its sign, and a NaN stays a NaN. The cases avoid numbers that would give another result if "
-        "rounded to float32 first (or, for float8, to float16).",
+        "its sign, and a NaN stays a NaN. The cases avoid numbers that would give another result "
+        "if rounded to float32 first (or, for float8, to float16).",
     ),
     "astype.round-once": Clause(
         "strict",

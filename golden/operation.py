@@ -108,7 +108,9 @@ class Operation:
 
     def forms_and_dtypes(self, dtypes: Sequence[Dtype] = ALL) -> list[tuple[str, Dtype]]:
         forms = self.signature.forms
-        return [(form, each) for form in forms for each in self.signature.dtypes(form) if each in dtypes]
+        return [
+            (form, each) for form in forms for each in self.signature.dtypes(form) if each in dtypes
+        ]
 
     @property
     def has_index(self) -> bool:

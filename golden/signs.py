@@ -15,7 +15,7 @@ from golden.tensor import repeating
 
 
 def _is_negative(o: Operands) -> Flags:
-    return o.dtype.sign_bits(o.bits("x")) & (o.dtype.is_float or o.dtype in SIGNED)
+    return np.asarray(o.dtype.sign_bits(o.bits("x")) & (o.dtype.is_float or o.dtype in SIGNED))
 
 
 def _negated(dtype: Dtype, bits: Bits) -> Bits:

@@ -54,7 +54,9 @@ def _idle(operation: Operation, plain: Arguments) -> Iterator[tuple[str, Argumen
     if operation.has_index:
         yield "whole-axis", operation.indexed(plain, range(x.shape[-1]))
         yield "a-run", operation.indexed(plain, [2, 3])
-        yield from () if operation.signature.gathers else [("no-indices", operation.indexed(plain, []))]
+        yield from (
+            () if operation.signature.gathers else [("no-indices", operation.indexed(plain, []))]
+        )
     if "dtype" in plain:
         yield "own-dtype", {**plain, "dtype": x.dtype}
 
@@ -63,7 +65,9 @@ def _kept_bits(operation: Operation) -> Iterator[Case]:
     signature = operation.signature
     for dtype in signature.dtypes(signature.plain):
         for what, operands in _idle(operation, operation.example(dtype)):
-            yield case("tensor.fresh", dtype, what, fresh(operation.call(signature.plain, operands)))
+            yield case(
+                "tensor.fresh", dtype, what, fresh(operation.call(signature.plain, operands))
+            )
     moves = not signature.gives_bool and not signature.named("dtype")
     for form, dtype in itertools.product(signature.forward if moves else (), FLOATS):
         pattern = np.resize(data.fragile(dtype), 23)

@@ -28,7 +28,19 @@ def _exact(dtype: Dtype) -> list[Number]:
 
 def _converted(dtype: Dtype) -> list[Number]:
     """Beside each tie is a number that two roundings get wrong."""
-    numbers: list[Number] = [True, 2, 0.0, -0.0, 0.9, -0.9, 2.5, 126.99, -1.5, 16777217.0, 2**53 + 1]
+    numbers: list[Number] = [
+        True,
+        2,
+        0.0,
+        -0.0,
+        0.9,
+        -0.9,
+        2.5,
+        126.99,
+        -1.5,
+        16777217.0,
+        2**53 + 1,
+    ]
     numbers += [math.nan, -math.nan, 1e300, -1e-300, 65519.999999, -(2**63), 2**32, 256]
     if dtype.is_float:
         half = 2.0 ** -(dtype.fraction_bits + 1)

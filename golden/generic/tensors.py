@@ -48,7 +48,9 @@ def _lengths(operation: Operation, form: str) -> Iterator[Case]:
     for dtype, length in sweeps.lengths(dtypes, len(form)):
         # An index is stored whole, so the long ones are left to the covering arrays.
         if length < (5000 if operation.has_index else 2**18):
-            operands = operation.example(dtype, (2 * length - 1 if operation.has_index else length,))
+            operands = operation.example(
+                dtype, (2 * length - 1 if operation.has_index else length,)
+            )
             yield case("tensor.size", dtype, str(length), operation.call(form, operands))
     if form == operation.signature.plain and not operation.has_index:
         call = operation.call(form, operation.example(INT8, (sweeps.HUGE,)))
@@ -86,7 +88,9 @@ def _layouts(operation: Operation, form: str) -> Iterator[Case]:
         if layout in writable and form != signature.in_place:
             views = [each.view for each in operation.call(form, plain).outputs]
             into = [layouts.arrange(each, layout) if each.shape else each for each in views]
-            yield case("tensor.layout", dtype, f"out-{layout}", operation.call(form, plain, "", into))
+            yield case(
+                "tensor.layout", dtype, f"out-{layout}", operation.call(form, plain, "", into)
+            )
     for turn, (what, x) in enumerate(layouts.far_apart((INT8, FLOAT32))):
         if form != signature.gradient:
             operands = operation.example(x.dtype, x.shape, turn % 2) | {"x": x}

@@ -25,7 +25,7 @@ Call = Callable[..., Any]
 
 
 def functions(forms: dict[str, Call]) -> dict[str, Call]:
-    """A port's functions. `forms` has one for each suffix, which takes the operation's name first."""
+    """A port's functions. `forms` has one for each suffix, and gets the operation's name."""
     return {
         name + suffix: functools.partial(form, name)
         for name in LEAVES

@@ -13,7 +13,18 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from common import LEAVES, AdapterError, Call, Settings, Unsupported, formula_of, functions, in_order, integer_copysign, is_row_major
+from common import (
+    LEAVES,
+    AdapterError,
+    Call,
+    Settings,
+    Unsupported,
+    formula_of,
+    functions,
+    in_order,
+    integer_copysign,
+    is_row_major,
+)
 
 settings = Settings()
 COPIES_BUFFERS = True

@@ -13,7 +13,7 @@ Array = npt.NDArray[Any]
 OPERATIONS = tuple(LEAVES)
 
 copysign, signbit, negative, where = np.copysign, np.signbit, np.negative, np.where
-abs = np.abs  # noqa: A001 - the name is the interface.
+abs = np.abs
 
 
 def copysign_(x: Array, y: Any) -> None:

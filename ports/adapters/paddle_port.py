@@ -13,7 +13,17 @@ import ml_dtypes
 import numpy as np
 import numpy.typing as npt
 import paddle
-from common import LEAVES, AdapterError, Call, Settings, Unsupported, formula_of, functions, in_order, is_row_major
+from common import (
+    LEAVES,
+    AdapterError,
+    Call,
+    Settings,
+    Unsupported,
+    formula_of,
+    functions,
+    in_order,
+    is_row_major,
+)
 
 Array = npt.NDArray[Any]
 settings = Settings()
@@ -199,7 +209,8 @@ def _gradient(name: str, *arguments: Any) -> Any:
 
 # How Paddle says that it has no kernel for a dtype, at the call and when it builds a graph.
 _NO_KERNEL = re.compile(
-    r"kernel with key \((?![^`]*complex)[^`]*`\w+` is not registered|data type of '(x|X)' in \w+ must be"
+    r"kernel with key \((?![^`]*complex)[^`]*`\w+` is not registered"
+    r"|data type of '(x|X)' in \w+ must be"
 )
 
 

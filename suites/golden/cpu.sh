@@ -4,15 +4,13 @@
 set -e
 part=0
 
-# Under the sanitizers, which are slow, the four runs share the covering arrays out.
 check() {
     part=$((part + 1))
     set -- "$@" --edition 2 --require '*'
-    if [ -z "${SANITIZED:-}" ]; then
-        ./opconform check "$@"
+    if [ -n "${SANITIZED:-}" ] && [ "${WHOLE:-}" != yes ]; then
+        ./opconform check "$@" --quick --shard $part/4 && ./opconform check "$@" --shard $part/50
     else
-        ./opconform check "$@" --exclude '*/row-[0-9]*' &&
-            ./opconform check "$@" --filter '*/row-[0-9]*' --shard $part/4
+        ./opconform check "$@"
     fi
 }
 

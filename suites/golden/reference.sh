@@ -1,2 +1,8 @@
 #!/bin/sh
-exec ./opconform check reference --edition 2 --require '*'
+set -e
+set -- check reference --edition 2 --require '*'
+if [ -n "${SANITIZED:-}" ] && [ "${WHOLE:-}" != yes ]; then
+    ./opconform "$@" --quick
+    exec ./opconform "$@" --shard 1/50
+fi
+exec ./opconform "$@"

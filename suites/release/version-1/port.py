@@ -1,4 +1,4 @@
-"""A port from before edition 2, with some faults, and a helper that has a later operation's name."""
+"""A port from before edition 2, with some faults, and a helper with a later operation's name."""
 
 import numpy as np
 
