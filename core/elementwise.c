@@ -65,7 +65,7 @@ const oc_signature oc_negative_signature = {
     OC_ID_negative,
     {"negative", "negative_", "negative_grad"},
     .operands = {{"x", OC_ROLE_DATA, .gradient = "dx"}},
-    .refuses_bool = true,
+    .domain = OC_DOMAIN_NUMBERS,
 };
 
 oc_status oc_negative(oc_context *context, const DLTensor *x, const DLTensor *out)

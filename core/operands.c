@@ -29,8 +29,9 @@ static oc_status read_target(const reader *r)
     if (dtype->id >= OC_DTYPE_COUNT && oc_find_role(signature, OC_ROLE_DTYPE) < 0)
         return OC_REFUSE(r->context, "%s has dtype %s, which only astype takes", r->name,
                          dtype->name);
-    if (dtype->id == OC_BOOL && signature->refuses_bool)
-        return OC_REFUSE(r->context, "%s has dtype bool, but must hold numbers", r->name);
+    if ((int)dtype->id < (int)signature->domain)
+        return OC_REFUSE(r->context, "%s has dtype %s, but must hold %s", r->name, dtype->name,
+                         signature->domain == OC_DOMAIN_NUMBERS ? "numbers" : "floats");
     if (r->view->rank == 0 && signature->driver != OC_DRIVER_MAP)
         return OC_REFUSE(r->context, "%s has rank 0, but must have an axis to index", r->name);
     return OC_OK;

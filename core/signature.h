@@ -39,6 +39,13 @@ typedef enum {
     OC_ROLE_DOUT, /* In no signature: the gradient form adds it. */
 } oc_role;
 
+/* The dtypes that x may have. Each is the oc_dtype_id of the first, and the later ones follow. */
+typedef enum {
+    OC_DOMAIN_ALL = 0,
+    OC_DOMAIN_NUMBERS = 1,
+    OC_DOMAIN_FLOATS = 6,
+} oc_domain;
+
 typedef struct {
     const char *name;
     oc_role role;
@@ -53,7 +60,8 @@ typedef struct {
     oc_parameter operands[OC_MOST_OPERANDS + 1]; /* Up to one without a name. */
     int target; /* x: it gives the dtype, takes the result in place and has the first gradient. */
     bool keeps_shape; /* No operand may enlarge the target, even out of place. */
-    bool gives_bool, refuses_bool;
+    bool gives_bool;
+    oc_domain domain;
 } oc_signature;
 
 /* The position of the first operand with that role, or -1. */

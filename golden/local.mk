@@ -12,10 +12,7 @@ golden_sources = \
 	golden/index_fill/operands.py golden/index_fill/shortcuts.py golden/index_fill/tensors.py \
 	golden/index_fill/values.py golden/indexing.py golden/layouts.py golden/manifest-2.txt \
 	golden/manifest.txt golden/model.py golden/operation.py golden/rounding.py \
-	golden/rows/abs.txt golden/rows/apply.txt golden/rows/astype.txt golden/rows/copysign.txt \
-	golden/rows/gather.txt golden/rows/index_fill.txt golden/rows/index_select.txt \
-	golden/rows/masked_fill.txt golden/rows/negative.txt golden/rows/scatter.txt \
-	golden/rows/signbit.txt golden/rows/where.txt golden/selects.py golden/signature.py \
+	$(golden_operations:%=golden/rows/%.txt) golden/selects.py golden/signature.py \
 	golden/signs.py golden/sums.py golden/sweeps.py golden/tensor.py golden/writer.py
 golden_operations = \
 	abs apply astype copysign gather index_fill index_select masked_fill negative scatter \
@@ -51,6 +48,7 @@ update-manifest: opconform-rows
 	$(generate_golden) --update-manifest && touch golden/stamp
 
 # This moves the ids of the rows, so it is only for an edition that is still open.
+OPERATIONS = $(golden_operations)
 update-rows: opconform-rows
-	for name in $(golden_operations); do ./opconform-rows cover $$name >golden/rows.new && \
+	for name in $(OPERATIONS); do ./opconform-rows cover $$name >golden/rows.new && \
 		mv golden/rows.new $(srcdir)/golden/rows/$$name.txt || exit; done

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from golden.dtypes import ALL, BOOL, FLOATS, Dtype
+from golden.dtypes import ALL, FLOATS, Dtype
 
 DATA = ("data", "data-or-sign", "data-or-value", "source")
 STORED = ("data-or-value", "value", "source")  # As a number, it is converted to x's dtype.
@@ -22,7 +22,7 @@ class Signature:
     differentiable: tuple[str, ...]
     gathers: bool
     keeps_shape: bool
-    refuses_bool: bool
+    first_dtype: int  # Its place in ALL.
     gives_bool: bool
 
     @property
@@ -38,9 +38,7 @@ class Signature:
         return [name for name, role in self.roles.items() if role in roles]
 
     def dtypes(self, form: str) -> tuple[Dtype, ...]:
-        if form == self.gradient:
-            return FLOATS
-        return tuple(each for each in ALL if each != BOOL or not self.refuses_bool)
+        return FLOATS if form == self.gradient else ALL[self.first_dtype :]
 
 
 def signatures(tool: Path) -> list[Signature]:

@@ -89,10 +89,10 @@ static json_t *describe_signature(const oc_signature *s)
     for (const oc_parameter *o = s->operands; o->name; o++)
         json_array_append_new(operands,
                               json_pack("[s, s, s?]", o->name, roles[o->role], o->gradient));
-    return json_pack("{s:[s, s?, s?], s:o, s:b, s:b, s:b, s:b}", "names", s->names[OC_FORM_PLAIN],
+    return json_pack("{s:[s, s?, s?], s:o, s:b, s:b, s:i, s:b}", "names", s->names[OC_FORM_PLAIN],
                      s->names[OC_FORM_IN_PLACE], s->names[OC_FORM_GRADIENT], "operands", operands,
                      "gathers", s->driver == OC_DRIVER_GATHER, "keeps_shape", s->keeps_shape,
-                     "refuses_bool", s->refuses_bool, "gives_bool", s->gives_bool);
+                     "first_dtype", s->domain, "gives_bool", s->gives_bool);
 }
 
 static int print_signatures(void)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from golden.call import Argument, Call, atomic, harmless, make_call, refusal, refused, unspecified
 from golden.case import Case, bad_case
-from golden.dtypes import BOOL, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, Dtype
+from golden.dtypes import ALL, BOOL, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, Dtype
 from golden.model import Arguments
 from golden.operation import Operation, index_of, with_length
 from golden.signature import STORED
@@ -150,14 +150,20 @@ def _cases(operation: Operation, form: str) -> Iterator[Case]:
             if is_its_turn and twist.name != "x":
                 yield bad_case("tensor.untouched", dtype, twist.what, twin, harmless(bad))
                 yield bad_case("tensor.atomic", dtype, twist.what, twin, atomic(bad))
-    if signature.refuses_bool and form != signature.gradient:
-        plain = operation.example(UINT8)
-        twin = operation.call(form, plain)
-        arguments = {"x": ordinary(BOOL, plain["x"].shape, "x")}
-        clause = f"{signature.plain}.bool"
-        yield bad_case(clause, BOOL, "refused", twin, refusal(form, arguments, clause))
+
+
+def _refused_dtypes(operation: Operation, form: str) -> Iterator[Case]:
+    signature = operation.signature
+    plain = operation.example(ALL[signature.first_dtype])
+    clause = f"{signature.plain}.{'bool' if signature.first_dtype == 1 else 'dtype'}"
+    for dtype in ALL[: signature.first_dtype]:
+        data = {name: ordinary(dtype, plain[name].shape, name) for name in signature.named("data")}
+        bad = refusal(form, {**plain, **data}, clause)
+        yield bad_case(clause, dtype, "refused", operation.call(form, plain), bad)
 
 
 def cases(operation: Operation) -> Iterator[Case]:
     for form in operation.signature.forms:
         yield from _cases(operation, form)
+        if form != operation.signature.gradient:
+            yield from _refused_dtypes(operation, form)

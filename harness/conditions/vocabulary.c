@@ -291,9 +291,9 @@ static void build(vocabulary *v, const operation_rules *rules)
     add_condition(v, OF_SIZE, -1, "");
     add_condition(v, OF_ROW, -1, "");
     add_rules(v, &v->infeasible, about_calls, -1);
-    if (s->refuses_bool)
-        add_rules(v, &v->infeasible, (const statement[]){{"dtype=bool", "It is refused.", 0}, {0}},
-                  -1);
+    const char *refused = s->domain == OC_DOMAIN_NUMBERS ? "dtype=bool" : "dtype!=" FLOAT_DTYPES;
+    if (s->domain != OC_DOMAIN_ALL)
+        add_rules(v, &v->infeasible, (const statement[]){{refused, "It is refused.", 0}, {0}}, -1);
     for (int i = 0; i < v->operand_count; i++)
         add_operand(v, i);
     add_rules(v, &v->infeasible,

@@ -151,7 +151,7 @@ static void choose_call(scenario *s, uint64_t seed)
         s->form = (oc_form)below(s, OC_FORM_COUNT);
     while (!signature->names[s->form]);
     bool casts = oc_find_role(signature, OC_ROLE_DTYPE) >= 0;
-    int lowest = s->form == OC_FORM_GRADIENT ? OC_FLOAT16 : signature->refuses_bool;
+    int lowest = s->form == OC_FORM_GRADIENT ? OC_FLOAT16 : (int)signature->domain;
     s->dtype =
         &oc_dtypes[lowest + below(s, (casts ? OC_CAST_DTYPE_COUNT : OC_DTYPE_COUNT) - lowest)];
     s->result_dtype = casts                   ? &oc_dtypes[below(s, OC_CAST_DTYPE_COUNT)]
