@@ -9,6 +9,7 @@ from golden import data, rounding
 from golden.call import Expected
 from golden.case import Case, case
 from golden.dtypes import BOOL, CASTABLE, FLOAT8S, FLOAT16, FLOAT32, FLOAT64, Bits, Dtype, Flags
+from golden.generic.loops import THREADED
 from golden.model import Operands, model_of
 from golden.operation import Operation
 from golden.rounding import Exact
@@ -115,7 +116,10 @@ def _groups(dtype: Dtype, to: Dtype) -> Iterator[tuple[str, str, Bits, str]]:
 def cases(operation: Operation) -> Iterator[Case]:
     for dtype, to in itertools.product(CASTABLE, CASTABLE):
         for clause, name, bits, rule in _groups(dtype, to):
-            if len(bits) > 0:
-                x = repeating(dtype, (len(bits) + 143,), bits)
-                call = operation.call("astype", {"x": x, "dtype": to}, rule)
-                yield case(clause, dtype, f"to-{to.name}{name}", call)
+            counts = {name: len(bits) + 143}
+            if FLOAT32 in (dtype, to) and counts[name] < THREADED:
+                counts[f"{name}-in-threads"] = THREADED
+            for what, count in counts.items() if len(bits) > 0 else ():
+                operands = {"x": repeating(dtype, (count,), bits), "dtype": to}
+                call = operation.call("astype", operands, rule)
+                yield case(clause, dtype, f"to-{to.name}{what}", call)

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from golden import data
+from golden import data, sums
 from golden.call import Call, Expected
 from golden.case import Case, case
 from golden.dtypes import INT8, INT32, Bits
+from golden.generic import loops
 from golden.model import Arguments, Operands, model_of
 from golden.operation import Operation, index_of, with_length
 from golden.sweeps import HUGE, MANY_ROWS, label, rotating
@@ -173,10 +174,29 @@ def _far_positions(operation: Operation, form: str) -> Iterator[Case]:
         yield case("tensor.size", INT8, what, call)
 
 
+def _edges(operation: Operation, form: str) -> Iterator[Case]:
+    clause = f"{operation.signature.plain}.select"
+    for dtype in operation.signature.dtypes(form):
+        yield from loops.in_each_loop(operation, form, clause, dtype, loops.edges(dtype))
+
+
+def _rounded_sums(operation: Operation, form: str) -> Iterator[Case]:
+    """The terms have one sign, so a sum that is kept in 16 bits soon stops growing."""
+    for dtype, count in itertools.product(operation.signature.dtypes(form), (40, 3001)):
+        operands = operation.indexed(operation.example(dtype, (2, 3)), data.below(3, count, "sums"))
+        operands["dout"] = sums.positive_terms(dtype, (2, count), "sums")
+        call = operation.call(form, operands, "rounded")
+        yield case("sum.accuracy", dtype, f"{count}-into-3", call)
+
+
 def cases(operation: Operation) -> Iterator[Case]:
     signature = operation.signature
     for form in signature.forms:
         yield from _index_forms(operation, form)
         yield from _orders(operation, form)
         yield from () if signature.gathers else _repeats(operation, form)
-        yield from () if form == signature.gradient else _far_positions(operation, form)
+        if form != signature.gradient:
+            yield from _far_positions(operation, form)
+            yield from _edges(operation, form)
+        elif signature.gathers:
+            yield from _rounded_sums(operation, form)

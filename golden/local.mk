@@ -6,6 +6,7 @@ golden_sources = \
 	golden/copysign/model.py golden/copysign/operands.py golden/copysign/shortcuts.py \
 	golden/copysign/tensors.py golden/copysign/values.py golden/covering.py golden/data.py \
 	golden/dtypes.py golden/generic/__init__.py golden/generic/conventions.py \
+	golden/generic/loops.py \
 	golden/generic/numbers.py golden/generic/overlap.py golden/generic/refusals.py \
 	golden/generic/tensors.py golden/index_fill/__init__.py golden/index_fill/gradient.py \
 	golden/index_fill/indices.py golden/index_fill/long_sums.py golden/index_fill/model.py \

@@ -9,6 +9,7 @@ from golden import data
 from golden.call import Expected
 from golden.case import Case, case
 from golden.dtypes import ALL, BFLOAT16, BOOL, Bits
+from golden.generic import loops
 from golden.model import Operands, model_of
 from golden.operation import Operation
 from golden.sweeps import label, rotating
@@ -111,8 +112,19 @@ def _lone_flags(operation: Operation, form: str) -> Iterator[Case]:
         yield case(clause, dtype, f"lone-{str(flag).lower()}", operation.call(form, operands))
 
 
+def _edges(operation: Operation, form: str) -> Iterator[Case]:
+    signature = operation.signature
+    clause = f"{signature.plain}.{'grad' if form == signature.gradient else 'select'}"
+    for dtype in signature.dtypes(form):
+        groups = loops.edges(dtype)
+        if form == signature.gradient:
+            groups["edges"] = np.setdiff1d(groups["edges"], data.subnormals(dtype))
+        yield from loops.in_each_loop(operation, form, clause, dtype, groups)
+
+
 def cases(operation: Operation) -> Iterator[Case]:
     for form in operation.signature.forms:
         yield from _broadcasts(operation, form)
         yield from _lone_flags(operation, form)
+        yield from _edges(operation, form)
         yield from _every_pair(operation, form) if form == "where" else ()

@@ -9,6 +9,7 @@ from golden import data
 from golden.call import Expected
 from golden.case import Case, case
 from golden.dtypes import BOOL, FLOATS, SIGNED, Bits, Dtype, Flags
+from golden.generic import loops
 from golden.model import Operands, model_of
 from golden.operation import Operation
 from golden.tensor import repeating
@@ -76,12 +77,16 @@ def _gradients(operation: Operation, form: str) -> Iterator[Case]:
             crossed = data.cross(xs, np.concatenate([plain, edges]))
             x, dout = (repeating(dtype, (3 * len(each),), each) for each in crossed)
             yield case(clause, dtype, "every-kind", operation.call(form, {"x": x, "dout": dout}))
+            yield from loops.in_each_loop(
+                operation, form, clause, dtype, {"edges": np.union1d(xs, plain)}
+            )
 
 
 def cases(operation: Operation) -> Iterator[Case]:
     signature = operation.signature
     for form in signature.forward:
         for dtype in signature.dtypes(form):
+            clause = _clause(signature.plain, dtype)
             groups = {"many-patterns": data.many_patterns(dtype)}
             if dtype.is_float:
                 every = groups["many-patterns"]
@@ -90,6 +95,7 @@ def cases(operation: Operation) -> Iterator[Case]:
                 groups["payloads"] = every[dtype.is_payload(every)]
             for what, bits in groups.items():
                 call = operation.call(form, {"x": repeating(dtype, (len(bits) + 143,), bits)})
-                yield case(_clause(signature.plain, dtype), dtype, what, call)
+                yield case(clause, dtype, what, call)
+            yield from loops.in_each_loop(operation, form, clause, dtype, loops.edges(dtype))
     if signature.gradient:
         yield from _gradients(operation, signature.gradient)

@@ -33,6 +33,8 @@ def _shared(operation: Operation, form: str) -> Iterator[Case]:
             if operation.has_index and written.count > 5000:
                 continue
             plain = {**_whole(operation, dtype, written), name: read}
+            if name == "x" and signature.named("source"):  # Some of x must reach the result.
+                plain = operation.with_numbers(operation.example(dtype, read.shape)) | {name: read}
             if is_in_place:
                 call = operation.call(form, plain | {"x": written})
             else:

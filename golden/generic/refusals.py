@@ -142,7 +142,7 @@ def _cases(operation: Operation, form: str) -> Iterator[Case]:
             turn = turns[twist.clause] = turns[twist.clause] + 1
             clause = "grad.argument" if form == signature.gradient else twist.clause
             is_its_turn = rotating(dtypes, turn) == dtype
-            is_in_all = turn == 1 or twist.clause == "index_fill.convert"
+            is_in_all = turn == 1 or twist.clause == "index_fill.convert" or "dout-of" in twist.what
             if not (is_its_turn or is_in_all or dtype == FLOAT32):
                 continue
             twin, bad = _calls(operation, form, twist)

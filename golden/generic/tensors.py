@@ -21,8 +21,13 @@ def _small(operation: Operation, form: str, dtype: Dtype) -> Iterator[Case]:
         calls = [operation.call(form, operation.example(dtype, shape, axis)) for axis in axes]
         yield case("tensor.empty", dtype, label(shape), *calls)
     if form == operation.signature.in_place:
-        call = written_through(operation.call(form, operation.example(dtype)))
-        yield case("tensor.write-through", dtype, "dense", call)
+        operands = operation.example(dtype)
+        for what, x in (
+            ("dense", operands["x"]),
+            ("gapped", layouts.arrange(operands["x"], "gapped")),
+        ):
+            call = written_through(operation.call(form, operands | {"x": x}))
+            yield case("tensor.write-through", dtype, what, call)
 
 
 def _gradient_values(operation: Operation, form: str, dtype: Dtype) -> Iterator[Case]:

@@ -123,7 +123,9 @@ static bool has_far_rows(const mutation *m)
 
 static bool has_rank_n_or_more(const mutation *m)
 {
-    return m->operand && m->operand->ndim >= m->n;
+    bool is_slice_index = m->operation & (FORMS_OF(index_fill) | FORMS_OF(index_select)) &&
+                          m->operand == m->in[INDEX];
+    return m->operand && (is_slice_index ? m->x : m->operand)->ndim >= m->n;
 }
 
 static bool has_n_elements_or_more(const mutation *m)

@@ -12,6 +12,8 @@ typedef struct {
     port_settings settings;
     json_t *clauses; /* name: {"cases", "mutants", "caught", "variants"} */
     int problems;
+    bool is_whole; /* Else a mutant's level is checked on a sample of the cases. */
+    int turn;
 } survey;
 
 /* One place where a mutant must be caught. NULL leaves the dtype or the path open. */
@@ -134,6 +136,16 @@ static bool may_break_core_in(const char *clause, const test_case *t)
            (equal(clause, "tensor.in-place") || equal(clause, "tensor.write-through"));
 }
 
+/* The small quick cases, and a part of the rest that moves on with each mutant. */
+static bool is_in_sample(const survey *s, const test_case *t)
+{
+    if (s->is_whole || (t - s->set->cases + s->turn) % 64 == 0)
+        return true;
+    if (t->is_quick)
+        case_set_read(s->set, t);
+    return t->is_quick && t->elements < 4096;
+}
+
 /* The cases of its operations below `level`. */
 static bool passes_below(survey *s, const char *name, const char *clause, uint64_t calls, int level)
 {
@@ -141,8 +153,9 @@ static bool passes_below(survey *s, const char *name, const char *clause, uint64
     port *p = open_mutant(s, name, NULL, 0);
     const test_case *t = s->set->cases, *end = t + s->set->count;
     while (t < end && (t->level >= level || !(calls & bit_of_call(t->operation, &signature)) ||
-                       may_break_core_in(clause, t) || !fails(s, p, t)))
+                       may_break_core_in(clause, t) || !is_in_sample(s, t) || !fails(s, p, t)))
         t++;
+    s->turn++;
     if (t < end)
         printf("%s must pass --level %s, but fails %s\n", name, level_names[level - 1], t->id);
     port_close(p);
@@ -223,6 +236,7 @@ int main(int argc, char **argv)
         die("usage: %s I/N", argv[0]);
     cleanup_install();
     survey s = {.set = case_set_load(NULL, NEWEST_EDITION, NULL),
+                .is_whole = getenv("WHOLE") && equal(getenv("WHOLE"), "yes"),
                 .settings = {.options = json_object(), .threads = 1, .timeout = 60}};
     arena_open(&s.memory);
     count_cases(&s);
