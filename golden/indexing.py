@@ -9,7 +9,7 @@ import numpy as np
 from golden import data, sums
 from golden.call import Call, Expected
 from golden.case import Case, case
-from golden.dtypes import INT8, INT32, Bits
+from golden.dtypes import INT8, INT32, INT64, Bits
 from golden.generic import loops
 from golden.model import Arguments, Operands, model_of
 from golden.operation import Operation, index_of, with_length
@@ -180,6 +180,20 @@ def _edges(operation: Operation, form: str) -> Iterator[Case]:
         yield from loops.in_each_loop(operation, form, clause, dtype, loops.edges(dtype))
 
 
+def _whole_slices(operation: Operation, form: str) -> Iterator[Case]:
+    """An index that is a vector expanded, as in graph networks, often has a kernel of its own."""
+    shapes = (9, 16), (9, 131), (9, 3, 128)
+    dtypes = operation.signature.dtypes(form)
+    for dtype, shape, axis, width in itertools.product(dtypes, shapes, (0, -1), (INT32, INT64)):
+        positions = data.shuffled(shape[axis], "slices")[:5]
+        operands = operation.indexed(operation.example(dtype, shape, axis), positions)
+        strides = with_length((0,) * len(shape), axis, 1)
+        operands["index"] = index_of(positions, width).view(operands["index"].shape, strides)
+        what = f"slices-{label(shape)}-{'last' if axis else 'first'}-{width.name}"
+        if dtype.is_float or shape == shapes[0]:
+            yield case("tensor.layout", dtype, what, operation.call(form, operands))
+
+
 def _rounded_sums(operation: Operation, form: str) -> Iterator[Case]:
     """The terms have one sign, so a sum that is kept in 16 bits soon stops growing."""
     for dtype, count in itertools.product(operation.signature.dtypes(form), (40, 3001)):
@@ -195,6 +209,7 @@ def cases(operation: Operation) -> Iterator[Case]:
         yield from _index_forms(operation, form)
         yield from _orders(operation, form)
         yield from () if signature.gathers else _repeats(operation, form)
+        yield from _whole_slices(operation, form) if signature.named("element-index") else ()
         if form != signature.gradient:
             yield from _far_positions(operation, form)
             yield from _edges(operation, form)
