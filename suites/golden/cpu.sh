@@ -7,7 +7,7 @@ part=0
 check() {
     part=$((part + 1))
     set -- "$@" --edition 2 --require '*'
-    if [ -n "${SANITIZED:-}" ] && [ "${WHOLE:-}" != yes ]; then
+    if [ "${SAMPLE:-}" = yes ]; then
         ./opconform check "$@" --quick --shard $part/4 && ./opconform check "$@" --shard $part/50
     else
         ./opconform check "$@"

@@ -1,7 +1,7 @@
 #!/bin/sh
 set -e
 set -- check reference --edition 2 --require '*'
-if [ -n "${SANITIZED:-}" ] && [ "${WHOLE:-}" != yes ]; then
+if [ "${SAMPLE:-}" = yes ]; then
     ./opconform "$@" --quick
     exec ./opconform "$@" --shard 1/50
 fi

@@ -11,4 +11,4 @@ port-environments:
 	$(srcdir)/ports/create-envs $(ENVS)
 
 $(port_checks): all port-environments
-	$(srcdir)/suites/ports/check-port $(ENVS) $(subst -,:,$(@:check-port-%=%))
+	SAMPLE='$(SAMPLE)' $(srcdir)/suites/ports/check-port $(ENVS) $(subst -,:,$(@:check-port-%=%))

@@ -31,7 +31,8 @@ library_tests = $(filter-out suites/cuda/%,$(test_programs)) suites/golden/refer
 # Nobody reads a worker's exit status, so the sanitizers write their reports to files.
 sanitizer_log = log_path=$(abs_builddir)/sanitized/finding
 check-sanitizers: distdir
-	+SANITIZED=yes ASAN_OPTIONS='$(sanitizer_log):allocator_may_return_null=1' \
+	+SANITIZED=yes SAMPLE=$(if $(filter yes,$(WHOLE)),no,yes) \
+		ASAN_OPTIONS='$(sanitizer_log):allocator_may_return_null=1' \
 		UBSAN_OPTIONS='$(sanitizer_log):print_stacktrace=1' $(instrumented_build) sanitized \
 		'-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
 		TESTS='$(library_tests) $(robustness_scripts)'; \
