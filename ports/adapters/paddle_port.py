@@ -109,11 +109,16 @@ def _translated(operation: str, operands: tuple[Any, ...]) -> tuple[str, list[An
     return own + operation.removeprefix(name), [operands[place] for place in order]
 
 
+def _function(name: str) -> Any:
+    """put_along_axis_ is a method only."""
+    return getattr(paddle if hasattr(paddle, name) else paddle.Tensor, name)
+
+
 def _call(operation: str, *operands: Any) -> Any:
     name, (x, *rest) = _translated(operation, operands)
     if isinstance(x, (paddle.Tensor, paddle.pir.Value)) and settings.wants_method(x):
         return getattr(x, name)(*rest)
-    return getattr(paddle, name)(x, *rest)
+    return _function(name)(x, *rest)
 
 
 # The three ways to run one
@@ -189,10 +194,10 @@ def _as_leaves(name: str, arguments: tuple[Any, ...]) -> list[Any]:
 
 
 def _forward(name: str, *operands: Any) -> Any:
-    result = _run(functools.partial(_call, name), *operands)
-    if name == "astype" and isinstance(result, np.ndarray) and operands[1].startswith("float8"):
-        return result.view(getattr(ml_dtypes, operands[1]))  # It is fetched as int8.
-    return result
+    dtypes = (str(getattr(each, "dtype", each)) for each in operands)
+    if settings.variant == "static" and name == "astype" and any("float8" in d for d in dtypes):
+        raise Unsupported("a static graph can neither be fed nor fetch float8")
+    return _run(functools.partial(_call, name), *operands)
 
 
 def _in_place(name: str, *operands: Any) -> None:
@@ -211,6 +216,7 @@ def _gradient(name: str, *arguments: Any) -> Any:
 _NO_KERNEL = re.compile(
     r"kernel with key \((?![^`]*complex)[^`]*`\w+` is not registered"
     r"|data type of '(x|X)' in \w+ must be"
+    r"|Check data type error for op: \w+, (input: (x|y|arr), \w+\.)?dtype: (?!complex)"
 )
 
 
@@ -251,4 +257,4 @@ def benchmark(operation: str, arguments: list[Any], outputs: list[Any]) -> Calla
         backward: Call = _unless_no_kernel(_backward, name, functools.partial(_call, name), *leaves)
         return backward
     own, operands = _translated(operation, tuple(arguments))
-    return functools.partial(_unless_no_kernel, getattr(paddle, own), *operands)
+    return functools.partial(_unless_no_kernel, _function(own), *operands)
