@@ -95,6 +95,8 @@ int command_check(const options *o, const operation_table *table)
     case_set *set = case_set_load(o->golden, edition_for(o, files, file_count), table);
     refuse_idle_globs("--require", o->typed_required, set);
     const test_case **selected = selection_apply(&o->select, set);
+    for (const test_case **t = selected; o->expect && *t; t++)
+        case_set_read(set, *t); /* Patterns ask for their conditions. */
     gate g = {o, expectations_load(o->expect, files[o->baseline_count].text, set),
               load_baselines(o, files, set)};
     while (file_count > 0)

@@ -136,8 +136,7 @@ static bool blame_an_earlier_case(inquiry *q, size_t position)
     job *j = q->job;
     const step *symptom = &q->original->steps[position];
     /* What a wild access meets depends on the earlier cases, and is none of their fault. */
-    if (gate_expects_luck(j->ledger->gate, j->ledger->cases[symptom->index]) &&
-        !flag_at(symptom->finding, "twin"))
+    if (gate_expects_luck(j->ledger->gate, j->ledger->cases[symptom->index], symptom->finding))
         return false;
     /* Where the last search was in vain, one run in the same order usually rules out the next. */
     if (position == 0 || (j->fails_by_chance && !recurs_in_the_same_order(q, position)))

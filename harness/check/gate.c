@@ -56,13 +56,14 @@ bool gate_fails(const gate *g, const test_case *t, const json_t *finding)
     return fails;
 }
 
-bool gate_expects_luck(const gate *g, const test_case *t)
+bool gate_expects_luck(const gate *g, const test_case *t, const json_t *finding)
 {
     json_t *causes = flaky_causes(g->baseline->flaky, t->id);
-    bool is_listed =
-        expectations_list(g->expectations, t, "flaky") || json_object_get(causes, "stray");
+    bool is_listed = expectations_list(g->expectations, t, "flaky") ||
+                     (t->has_bad_call && json_object_get(causes, "stray")) ||
+                     (has_verdict(finding, "crash") && json_object_get(causes, "crash"));
     json_decref(causes);
-    return t->has_bad_call && is_listed;
+    return is_listed && !(t->has_bad_call && flag_at(finding, "twin"));
 }
 
 bool gate_expects_damage(const gate *g, const test_case *t)

@@ -17,8 +17,8 @@ typedef struct {
 json_t *gate_entry(const gate *g, const test_case *t, const json_t *finding);
 bool gate_fails(const gate *g, const test_case *t, const json_t *finding);
 
-/* Whether its bad call is known to have any outcome, by luck. */
-bool gate_expects_luck(const gate *g, const test_case *t);
+/* Whether the case is known to fail in this way by luck. */
+bool gate_expects_luck(const gate *g, const test_case *t, const json_t *finding);
 
 /* Whether the case is known to crash or to write where it must not, at least at times. */
 bool gate_expects_damage(const gate *g, const test_case *t);
