@@ -5,6 +5,9 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/include
 AM_CFLAGS = -std=c11 $(WARNINGS) -Wpedantic -Wstrict-prototypes -Wmissing-prototypes \
 	-fvisibility=hidden -ffp-contract=off -fno-trapping-math -fopenmp-simd $(OPENMP_CFLAGS)
 
+# Archives are made of the shared objects, so only an installed library needs a second compilation.
+AM_LIBTOOLFLAGS = --tag=disable-static
+
 include_HEADERS = include/opconform.h include/opconform_port.h
 pkgconfig_DATA = opconform.pc
 noinst_LTLIBRARIES =
@@ -25,6 +28,7 @@ libinternal_la_LIBADD = -lm
 
 lib_LTLIBRARIES = libopconform.la
 libopconform_la_SOURCES =
+libopconform_la_LIBTOOLFLAGS =
 libopconform_la_LIBADD = libinternal.la
 libopconform_la_LDFLAGS = -version-info 1:0:0 -no-undefined $(OPENMP_CFLAGS)
 

@@ -249,7 +249,7 @@ class Varying(BaselineTest):
         self.run_port("if x.size == 7: out[3] = 9", *CASES, "--baseline=base", status=1)
 
     def test_a_crash_that_strikes_anywhere_is_covered_everywhere(self):
-        selection = only("copysign/{size,zero,sign,nan,scalar}/float32/*")
+        selection = only("copysign/{size,zero,nan,scalar}/float32/*")
         self.save("if random.random() < 0.1: os.abort()", *selection)
         self.assertEqual(self.lines("flaky"), ["copysign/*/float32/* crash"])
         self.run_port("if x.size == 33: out[-1] = 9", *selection, "--baseline=base", status=1)

@@ -8,8 +8,8 @@ import unittest
 
 from suites.support import BUILD, OPCONFORM, SOURCE, CommandTest, only, sizes
 
-OLD, NEW = sizes(7)[0], "copysign/payload/float32/either-sign"
-BOTH = "--filter=copysign/{size/float32/7,payload/float32/either-sign}"
+OLD, NEW = sizes(7)[0], "copysign/payload/float32/kept"
+BOTH = "--filter=copysign/{size/float32/7,payload/float32/kept}"
 CALLS = 28  # The forms of all operations.
 WRITER = SOURCE / "ports/examples/write_results.py"
 

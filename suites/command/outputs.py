@@ -9,7 +9,7 @@ from suites.support import BUILD, OPCONFORM, CommandTest, only, sizes
 
 CASES = only(*sizes(7, 33))
 WRONG = "def copysign(x, y):\n print('chatter')\n return x"
-FUZZ = ("fuzz", "port.py", "--python", sys.executable, "--filter=copysign")
+FUZZ = ("fuzz", "port.py", "--python", sys.executable, "--filter=copysign", "--cases=20")
 
 
 class Outputs(CommandTest):

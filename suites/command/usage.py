@@ -60,7 +60,7 @@ class Usage(CommandTest):
 
     def test_a_port_with_one_operation_gets_one_line_for_the_rest(self):
         self.write("port.py", "from numpy import copysign")
-        selection = only(*sizes(7), "{apply,index_fill}*")
+        selection = only(*sizes(7), "{apply,index_fill}*/size/float32/*")
         printed, _ = self.check("port.py", *selection, "--level=core")
         self.assertEqual(re.findall(r"^(\w+) +core", printed, re.M), ["copysign"])
         self.assertRegex(printed, r"\nUnsupported: all of apply, .*index_fill")
@@ -68,13 +68,12 @@ class Usage(CommandTest):
     def test_a_results_file_of_one_operation_lacks_the_others(self):
         writer = SOURCE / "ports/examples/write_results.py"
         self.run_program(sys.executable, writer, BUILD / "golden/copysign.h5", "results.h5")
-        printed, cases = self.check("results.h5", *only("copysign/zero/float32/*-y", "index_fill*"))
+        selection = only("copysign/zero/float32/*-y", "index_fill*/size/*")
+        printed, cases = self.check("results.h5", *selection)
         self.assertEqual(verdicts(cases), {"pass", "unsupported"})
         self.assertIn("Unsupported: all of index_fill, index_fill_, index_fill_grad.", printed)
         self.assertLess(len(printed.splitlines()), 10)
-        self.check(
-            "results.h5", *only("copysign/zero/float32/*-y", "index_fill*"), "--require=*", status=1
-        )
+        self.check("results.h5", *selection, "--require=*", status=1)
 
     def test_a_log_gets_a_line_of_progress(self):
         self.write("port.py", "import time\ndef copysign(x, y): time.sleep(100)")

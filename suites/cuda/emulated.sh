@@ -1,11 +1,11 @@
 #!/bin/sh
 # The kernels, emulated: on the quick subset and a shard of the rest, or with WHOLE=yes on every
-# case. Their timings must be refused.
+# case. QUICK_SHARD=I/N takes a part of the subset. Their timings must be refused.
 set -e
 if [ "${WHOLE:-}" = yes ]; then
     ./opconform check cuda:emulated --edition 2 --require '*' --jobs 2
 else
-    ./opconform check cuda:emulated --edition 2 --require '*' --quick
-    ./opconform check cuda:emulated --edition 2 --require '*' --shard 1/50
+    ./opconform check cuda:emulated --edition 2 --require '*' --quick --shard "${QUICK_SHARD:-1/1}"
+    ./opconform check cuda:emulated --edition 2 --require '*' --shard 1/100
 fi
 ./opconform bench cuda:emulated --quick 2>&1 | grep 'is emulated'

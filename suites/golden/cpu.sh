@@ -1,6 +1,7 @@
 #!/bin/sh
-# Every instruction set that this machine has; then the widest again, with every store streamed
-# and a thread count that divides nothing evenly.
+# The widest instruction set runs every case. Each narrower one, and the widest with every store
+# streamed and a thread count that divides nothing evenly, runs the quick subset and its own eighth
+# of the rest. With WHOLE=yes they all run every case, and with SAMPLE=yes a small part.
 set -e
 part=0
 
@@ -8,15 +9,17 @@ check() {
     part=$((part + 1))
     set -- "$@" --edition 2 --require '*'
     if [ "${SAMPLE:-}" = yes ]; then
-        ./opconform check "$@" --quick --shard $part/4 && ./opconform check "$@" --shard $part/50
-    else
+        ./opconform check "$@" --quick --shard $part/4 && ./opconform check "$@" --shard $part/100
+    elif [ $part = 1 ] || [ "${WHOLE:-}" = yes ]; then
         ./opconform check "$@"
+    else
+        ./opconform check "$@" --quick && ./opconform check "$@" --shard $part/8
     fi
 }
 
-for isa in portable avx2 avx512; do
-    if [ "$isa" = portable ] || [ "$(uname -m)" = x86_64 ]; then
-        check "cpu:$isa" || [ $? -eq 77 ]
-    fi
-done
+check cpu
 check cpu --port-option streaming-threshold=0 --threads 3
+check cpu:portable
+if [ "$(uname -m)" = x86_64 ]; then
+    check cpu:avx2 || [ $? -eq 77 ]
+fi

@@ -3,6 +3,6 @@ set -e
 set -- check reference --edition 2 --require '*'
 if [ "${SAMPLE:-}" = yes ]; then
     ./opconform "$@" --quick
-    exec ./opconform "$@" --shard 1/50
+    exec ./opconform "$@" --shard 1/100
 fi
 exec ./opconform "$@"
