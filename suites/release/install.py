@@ -66,12 +66,15 @@ class Installed(CommandTest):
         ):
             self.assertEqual(self.shell(build), "-0.5 2 -0.5\n")
 
-    def test_the_library_exports_the_listed_symbols_and_stands_alone(self):
+    def test_the_library_exports_its_interface_and_stands_alone(self):
         library = self.lib / "libopconform.so.1"
         exported = self.shell(
             f"nm --dynamic --defined-only --format=just-symbols {library}"
         ).split()
-        self.assertCountEqual(exported, (SOURCE / "suites/release/symbols.txt").read_text().split())
+        header = (SOURCE / "include/opconform.h").read_text()
+        self.assertCountEqual(exported, re.findall(r"^OC_API [^(]*?(\w+)\(", header, re.M))
+        released = (SOURCE / "suites/release/symbols.txt").read_text().split()
+        self.assertLessEqual(set(released), set(exported))
         needed = re.findall(r"NEEDED +lib([a-z]+)", self.shell(f"objdump -p {library}"))
         self.assertLessEqual(set(needed), {"c", "m", "gomp", "omp"})
 
