@@ -62,6 +62,8 @@ class Interruptions(CommandTest):
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            # Under nohup we would hand down an ignored SIGHUP, which the command respects.
+            preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
         ) as process:
             self.assertEqual(self.next_byte(pipe), b"!")
             process.send_signal(number)
