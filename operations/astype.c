@@ -4,7 +4,7 @@
 #define FLOATS FLOAT_DTYPES "," FLOAT8
 #define CAST(from, to)                                                                             \
     {                                                                                              \
-        "astype", from "-to-" to, build_standard, from, .result_dtype = to                         \
+        "astype", from "-to-" to, build_standard, from, .result_dtype = (to)                       \
     }
 
 const operation_family astype_operation = {

@@ -43,7 +43,7 @@ static view operand(const standard *s, const element_type *type, int kind, int p
 /* Each line names distinct positions, in a random order of its own. */
 static view random_index(const standard *s, bool is_one_line)
 {
-    int64_t length = s->shape[s->axis], count = s->indexed[s->axis];
+    int64_t length = s->shape[s->axis], count = smaller(length, s->indexed[s->axis]);
     int64_t lines = is_one_line ? 1 : s->shape[!s->axis];
     uint64_t *order = allocate((size_t)length, sizeof *order), state = 0;
     uint64_t *indices = allocate((size_t)(lines * count), sizeof *indices);

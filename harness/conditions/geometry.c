@@ -14,7 +14,7 @@ enum {
 static int class_of(int64_t n, const int64_t bounds[])
 {
     int found = 0;
-    while (n >= bounds[found])
+    while (bounds[found] < INT64_MAX && n >= bounds[found])
         found++;
     return found;
 }

@@ -284,14 +284,15 @@ static bool is_rightly_promoted(test_call *c, const output *o, const json_t *aft
 {
     const element_type *type = element_type_named(text_at(after, "dtype"));
     const json_t *bits = json_object_get(after, "bits");
-    bit_pattern expected =
-        type && o->source == FROM_ARGUMENT ? expected_in_dtype(c, o, type) : (bit_pattern){0};
-    bool is_right = expected.count > 0 && (int64_t)json_array_size(bits) == o->place.count &&
-                    json_equal(json_object_get(after, "shape"), json_object_get(o->json, "shape"));
-    FOR_EACH (each, is_right ? bits : NULL)
-        is_right &=
-            strtoull(text_of(each), NULL, 16) ==
-            element_load(type, expected.data, (int64_t)each_index % larger(1, expected.count));
+    if (!type || o->source != FROM_ARGUMENT)
+        return false;
+    bit_pattern expected = expected_in_dtype(c, o, type);
+    if (expected.count <= 0 || (int64_t)json_array_size(bits) != o->place.count)
+        return false;
+    bool is_right = json_equal(json_object_get(after, "shape"), json_object_get(o->json, "shape"));
+    FOR_EACH (each, bits)
+        is_right &= strtoull(text_of(each), NULL, 16) ==
+                    element_load(type, expected.data, (int64_t)each_index % expected.count);
     return is_right;
 }
 

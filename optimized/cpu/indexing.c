@@ -147,7 +147,9 @@ static void run(indexing *w, int axis, oc_indexed_kernel *kernel, bool keeps_ord
     w->keeps_order = keeps_order;
     w->stream = traffic > w->context->streaming_threshold;
     w->split = choose_split(w, axis);
-    oc_parallel(w->context, traffic, w->split < 0 ? 1 : plain->axes[w->split].length, run_part, w);
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the split is an axis of `plain`.
+    int64_t split_length = w->split < 0 ? 1 : plain->axes[w->split].length;
+    oc_parallel(w->context, traffic, split_length, run_part, w);
 }
 
 oc_status oc_cpu_gather(oc_context *context, const oc_call *call)

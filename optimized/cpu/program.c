@@ -56,7 +56,8 @@ static void evaluate(const oc_row *row, int64_t begin, int64_t end)
     }
     /* A head up to the output's next cache line spares a long row split stores. */
     char *out = (char *)row->out + begin * p->out_width;
-    int64_t head = end - begin > p->block || row->stream ? -(uintptr_t)out % OC_LINE_BYTES : 0;
+    int64_t to_next_line = (int64_t)(-(uintptr_t)out % OC_LINE_BYTES);
+    int64_t head = end - begin > p->block || row->stream ? to_next_line : 0;
     for (int64_t count = head ? head / p->out_width : 0; begin < end; count = 0) {
         count = oc_min(end - begin, count ? count : needs_blocks ? p->block : end);
         if (row->leads)
@@ -99,9 +100,9 @@ oc_job oc_program_job(oc_program *program, const oc_context *context, const oc_f
                   .rounds = formula->step_count > 0};
     program->rows = oc_rows_of(context);
     program->out_width = (out ? out : in[0])->dtype->width;
+    program->loops[0] = oc_loops_for(context, in[0])->expressions[formula->expression];
     for (int i = 0; i < OC_INPUTS; i++)
         program->widths[i] = in[i] ? in[i]->dtype->width : 0;
-    program->loops[0] = oc_loops_for(context, in[0])->expressions[formula->expression];
     program->loop_count = (int)oc_max(1, formula->step_count);
     for (int i = 0; i < formula->step_count; i++)
         program->loops[i] = program->rows->casts[formula->steps[i]];

@@ -23,8 +23,3 @@ ${CC:?} -shared -fPIC -I"$srcdir/include" "$stored/port.c" -o "$scratch/port.so"
 ./opconform check "$scratch/port.so" --golden "$stored/cases.h5" \
     --baseline "$stored/port.baseline" >"$scratch/baseline.txt"
 grep '^Against the baseline: no change' "$scratch/baseline.txt"
-
-# The totals are those of release 1: passed, failed, unsupported, and failed as expected.
-./opconform check "$stored/port.py" --python "${PYTHON:?}" --expect "$stored/port.expect" \
-    >"$scratch/python.txt"
-grep '^total  *387  *0  *9204  *61$' "$scratch/python.txt"

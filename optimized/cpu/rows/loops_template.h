@@ -53,6 +53,7 @@ static void SIZED(take)(const oc_indexed *m)
         element *out = (element *)oc_grid_at(m->plain, row, 0).data;
         const element *x = (const element *)oc_grid_at(m->base, row, 0).data;
         const char *index = oc_grid_at(m->index, row, 0).data;
+        // NOLINTNEXTLINE(bugprone-branch-clone): it does not look inside an OpenMP loop.
         if (m->index_width == 4) {
             TAKE_DENSE_ROW(int32_t)
         } else {
