@@ -171,7 +171,7 @@ OC_INLINE int32_t oc_clamp(uint32_t a, int32_t lowest, int32_t highest)
     X(int32_to_odd_float, 32, 32, oc_double_to_odd_float(oc_double_bits((int32_t)a)))              \
     X(int32_to_double, 32, 64, oc_double_bits((int32_t)a))                                         \
     X(int64_to_int32, 64, 32, a)                                                                   \
-    X(int64_to_float, 64, 32, oc_double_to_float(oc_int64_to_odd_double(a)))                       \
+    X(int64_to_float, 64, 32, oc_float_bits((float)oc_as_double(oc_int64_to_odd_double(a))))       \
     X(int64_to_odd_float, 64, 32, oc_double_to_odd_float(oc_int64_to_odd_double(a)))               \
     X(int64_to_double, 64, 64, oc_int64_to_double(a))                                              \
     X(float_to_int32, 32, 32, oc_float_to_int32(a))                                                \

@@ -5,7 +5,7 @@ libinternal_la_SOURCES += \
 	optimized/cpu/indexing.c optimized/cpu/job.h optimized/cpu/map.c optimized/cpu/map.h \
 	optimized/cpu/parallel.c optimized/cpu/parallel.h optimized/cpu/plan.c optimized/cpu/plan.h \
 	optimized/cpu/program.c optimized/cpu/program.h optimized/cpu/repeats.c \
-	optimized/cpu/rows/add.h optimized/cpu/rows/f16c.h optimized/cpu/rows/indexed.h \
+	optimized/cpu/rows/add.h optimized/cpu/rows/conversions.h optimized/cpu/rows/indexed.h \
 	optimized/cpu/rows/loops_template.h optimized/cpu/rows/portable.c \
 	optimized/cpu/rows/prefetch.h optimized/cpu/rows/rows.h optimized/cpu/rows/scalar_template.h \
 	optimized/cpu/rows/table.h optimized/cpu/rows/template.h optimized/cpu/rows/vector.h \

@@ -13,10 +13,9 @@
 #include "optimized/cpu/rows/loops_template.h"
 
 #ifdef __F16C__
-#include "optimized/cpu/rows/f16c.h"
+#include "optimized/cpu/rows/conversions.h"
 #else
-/* How many elements the hardware has converted. */
-#define CONVERT_IN_HARDWARE(step, out, in, count) 0
+#define convert_in_hardware(step, out, in, count) 0
 #endif
 
 #define DEFINE_CAST(name, from, to, ...)                                                           \
@@ -24,7 +23,7 @@
     {                                                                                              \
         (void)constant;                                                                            \
         const element_##from *as = in[0];                                                          \
-        int64_t done = CONVERT_IN_HARDWARE(OC_STEP_##name, out, as, count);                        \
+        int64_t done = convert_in_hardware(OC_STEP_##name, out, as, count);                        \
         _Pragma("omp simd") for (int64_t i = done; i < count; i++)((element_##to *)out)[i] =       \
             oc_step_##name(as[i]);                                                                 \
     }
