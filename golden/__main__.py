@@ -43,9 +43,18 @@ FAMILIES: tuple[tuple[Mapping[str, Model], Callable[[Operation], Iterable[Case]]
     (astype.MODELS, astype.cases),
 )
 
+# The operations for which each edition adds a file.
+EDITIONS = {
+    1: tuple(EDITION_1),
+    2: (
+        *EDITION_1,
+        *("signbit", "negative", "abs", "where", "masked_fill"),
+        *("index_select", "gather", "scatter", "astype"),
+    ),
+}
+
 # A released edition never changes. Users' results, baselines and globs depend on it.
-MANIFESTS = {1: "manifest.txt", 2: "manifest-2.txt"}
-RELEASED = (1,)
+RELEASED = (1, 2)
 
 
 @dataclass(frozen=True)
@@ -72,20 +81,22 @@ def _cases(edition: int, signature: Signature, tool: Path) -> Iterator[Case]:
 
 
 def _write(directory: Path, tool: Path, edition: int, signature: Signature) -> Written:
-    file = CaseFile(edition)
+    file = CaseFile(version=min(edition, 2))
     covered: set[tuple[str, Dtype]] = set()
     for case in checked(_cases(edition, signature, tool), covered):
         file.add(case)
-    file.save(directory / _file_name(edition, signature.plain))
+    path = directory / _file_name(edition, signature.plain)
+    path.parent.mkdir(exist_ok=True)
+    file.save(path)
     return Written(file.manifest(), covered)
 
 
 def generate(directory: Path, tool: Path) -> dict[int, str]:
     """Returns each edition's manifest."""
-    (directory / "2").mkdir()
     known = {signature.plain: signature for signature in signatures(tool)}
-    names = {1: list(EDITION_1), 2: list(known)}
-    parts = [(edition, name) for edition in names for name in names[edition]]
+    parts = [(edition, name) for edition, names in EDITIONS.items() for name in names]
+    if lacking := set(known) - {name for _, name in parts}:
+        sys.exit(f"golden: no edition has {', '.join(sorted(lacking))}")
     with ProcessPoolExecutor() as pool:
         # Those with most operands take longest, so they start first.
         jobs = {
@@ -102,17 +113,16 @@ def generate(directory: Path, tool: Path) -> dict[int, str]:
     ]
     if gaps:
         sys.exit(f"golden: no case tests {', '.join(gaps)}")
-    manifests = {
-        edition: "".join(written[edition, name].manifest for name in names[edition])
-        for edition in MANIFESTS
+    files = [[directory / _file_name(n, name) for name in sorted(EDITIONS[n])] for n in EDITIONS]
+    endings = catalogue.write(directory / str(max(EDITIONS)), files)
+    return {
+        edition: "".join(written[edition, name].manifest for name in names) + ending
+        for (edition, names), ending in zip(EDITIONS.items(), endings)
     }
-    files = [[directory / _file_name(n, name) for name in sorted(names[n])] for n in MANIFESTS]
-    manifests[2] += catalogue.write(directory / "2", files)
-    return manifests
 
 
 def _hold_to_manifest(edition: int, manifest: str, may_update: bool) -> None:
-    path = Path(__file__).with_name(MANIFESTS[edition])
+    path = Path(__file__).with_name("manifest.txt" if edition == 1 else f"manifest-{edition}.txt")
     if may_update and edition not in RELEASED:
         path.write_text(manifest)
     changes = list(difflib.unified_diff(path.read_text().splitlines(), manifest.splitlines(), n=0))
@@ -128,13 +138,15 @@ def main() -> None:
     parser.add_argument("--update-manifest", action="store_true", help="accept changed cases")
     options = parser.parse_args()
 
-    (options.directory / "2").mkdir(parents=True, exist_ok=True)
+    options.directory.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=options.directory) as name:
         scratch = Path(name)
         for edition, manifest in generate(scratch, options.tool.absolute()).items():
             _hold_to_manifest(edition, manifest, options.update_manifest)
         for file in sorted(scratch.rglob("*.*")):
-            file.replace(options.directory / file.relative_to(scratch))
+            target = options.directory / file.relative_to(scratch)
+            target.parent.mkdir(exist_ok=True)
+            file.replace(target)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def _arguments(case: Json) -> Iterator[Json]:
 def _corrected(case: Json) -> Json | None:
     """Edition 2's level for a case of edition 1, where that differs."""
     has_bool = any((each["name"], each["kind"]) == ("y", "bool") for each in _arguments(case))
-    if not has_bool or not case["op"].startswith("copysign"):
+    if not has_bool or not case["op"].startswith("copysign") or "copysign.bool" in case["relies"]:
         return None
     level = max(case["level"], CLAUSES["copysign.bool"].level, key=LEVELS.index)
     return {"level": level, "relies": sorted([*case["relies"], "copysign.bool"])}
@@ -83,14 +83,15 @@ def _digest_line(name: str, items: list[str]) -> str:
     return f"{name:42} {len(items):4} {digest[:32]}\n"
 
 
-def write(directory: Path, files: list[list[Path]]) -> str:
-    """`files` has each edition's own. Returns the manifest's lines for what is decided here."""
+def write(directory: Path, files: list[list[Path]]) -> list[str]:
+    """`files` has each edition's own. Returns each manifest's lines for what is decided here."""
     entries: list[Entry] = []
     editions: list[Json] = []
     clauses: Json = {}
+    endings = []
     numbers = {path: i for i, path in enumerate(path for own in files for path in own)}
     for edition, own in enumerate(files, 1):
-        corrected = {each.case["id"]: each.corrected for each in entries}
+        corrected = {each.case["id"]: each.corrected for each in entries if each.corrected}
         digests = {}
         for path in own:
             with h5py.File(path) as file:
@@ -104,15 +105,16 @@ def write(directory: Path, files: list[list[Path]]) -> str:
                 "files": digests,
                 "cases": len(entries),
                 "clauses": {name: CLAUSES[name].as_in(edition) for name in clauses},
-                "corrected": {name: level for name, level in corrected.items() if level},
+                "corrected": corrected,
             }
         )
+        quick = _quick_ids(entries)
+        ending = _digest_line("corrected levels", [json.dumps(each) for each in corrected.items()])
+        endings.append(ending + _digest_line("quick", list(quick)) if edition > 1 else "")
     if len({entry.case["id"] for entry in entries}) < len(entries):
         raise ValueError("two editions have a case with one id")
-    quick = _quick_ids(entries)
     lines = (_line(entry, entry.case["id"] in quick) for entry in entries)
     (directory / "catalogue.txt").write_text("".join(lines))
     about = {"format": "opconform editions", "version": 1, "editions": editions}
     (directory / "editions.json").write_text(json.dumps(about, indent=1) + "\n")
-    corrections = [json.dumps(each) for each in editions[-1]["corrected"].items()]
-    return _digest_line("corrected levels", corrections) + _digest_line("quick", list(quick))
+    return endings

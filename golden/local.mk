@@ -38,7 +38,7 @@ $(golden_files): golden/stamp
 
 # A release brings the files in its source tree, and the command looks in the build tree.
 all-local: $(golden_files)
-	@$(MKDIR_P) golden/2 && for file in $(golden_files); do \
+	@$(MKDIR_P) $(sort $(dir $(golden_files))) && for file in $(golden_files); do \
 		test -f $$file || ln -s '$(abs_srcdir)'/$$file $$file; done
 
 distclean-local:
@@ -49,7 +49,7 @@ update-manifest: opconform-rows
 	$(generate_golden) --update-manifest && touch golden/stamp
 
 # This moves the ids of the rows, so it is only for an edition that is still open.
-OPERATIONS = $(golden_operations)
 update-rows: opconform-rows
+	@test -n '$(OPERATIONS)' || { echo 'name them: make update-rows OPERATIONS=...' >&2; exit 2; }
 	for name in $(OPERATIONS); do ./opconform-rows cover $$name >golden/rows.new && \
 		mv golden/rows.new $(srcdir)/golden/rows/$$name.txt || exit; done
