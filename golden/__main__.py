@@ -117,7 +117,7 @@ def generate(directory: Path, tool: Path) -> dict[int, str]:
     endings = catalogue.write(directory / str(max(EDITIONS)), files)
     return {
         edition: "".join(written[edition, name].manifest for name in names) + ending
-        for (edition, names), ending in zip(EDITIONS.items(), endings)
+        for (edition, names), ending in zip(EDITIONS.items(), endings, strict=True)
     }
 
 

@@ -51,5 +51,5 @@ update-manifest: opconform-rows
 # This moves the ids of the rows, so it is only for an edition that is still open.
 update-rows: opconform-rows
 	@test -n '$(OPERATIONS)' || { echo 'name them: make update-rows OPERATIONS=...' >&2; exit 2; }
-	for name in $(OPERATIONS); do ./opconform-rows cover $$name >golden/rows.new && \
-		mv golden/rows.new $(srcdir)/golden/rows/$$name.txt || exit; done
+	for name in $(OPERATIONS); do ./opconform-rows cover $$name >rows.new && \
+		mv rows.new $(srcdir)/golden/rows/$$name.txt || exit; done
