@@ -27,7 +27,8 @@ static bool recognise_flat_call(oc_context *context, const oc_request *request, 
     call->signature = signature;
     call->form = request->form;
     context->operation = signature->names[request->form];
-    return oc_flatten(context, 1 + count, tensors, views) && call->out.dtype->id != OC_BOOL;
+    return oc_flatten(context, 1 + count, tensors, views) && call->out.dtype->id != OC_BOOL &&
+           (int)call->out.dtype->id >= (int)signature->domain;
 }
 
 static oc_status check_result(oc_context *context, const oc_request *request, oc_call *call)

@@ -53,12 +53,18 @@ def _same(a: Argument, b: Argument) -> bool:
     return repr(a) == repr(b)
 
 
+def _dtypes(call: Call) -> set[Dtype]:
+    return {each.dtype for each in call.arguments.values() if isinstance(each, Tensor)}
+
+
 def bad_case(clause: str, dtype: Dtype, what: str, twin: Call, bad: Call) -> Case:
     """A bad call, after a valid twin which shows that the port does not just refuse everything."""
     made = Case(clause, dtype, what, (twin, bad))
     changed = sum(not _same(twin.arguments[name], each) for name, each in bad.arguments.items())
     if changed == 0 and "destinations" in bad.needs:
         changed = 1
+    if changed > 1 and _dtypes(bad) == {dtype} != _dtypes(twin):
+        changed = 1  # Operands that must share a dtype change it together.
     if twin.expect != "result" or bad.expect not in ("refusal", "harmless") or changed != 1:
         raise ValueError(f"{made.id} must be a valid call and a bad one, an argument apart")
     return made

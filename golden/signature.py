@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from golden.dtypes import ALL, FLOATS, Dtype
+from golden.dtypes import ALL, FLOAT16, FLOATS, INT8, Dtype
 
 DATA = ("data", "data-or-sign", "data-or-value", "source")
 STORED = ("data-or-value", "value", "source")  # As a number, it is converted to x's dtype.
@@ -39,6 +39,11 @@ class Signature:
 
     def dtypes(self, form: str) -> tuple[Dtype, ...]:
         return FLOATS if form == self.gradient else ALL[self.first_dtype :]
+
+    @property
+    def narrowest(self) -> Dtype:
+        """The dtype of its largest cases."""
+        return INT8 if INT8 in self.dtypes(self.plain) else FLOAT16
 
 
 def signatures(tool: Path) -> list[Signature]:

@@ -9,7 +9,7 @@ import numpy as np
 from golden import data
 from golden.call import Function, enlarged, fresh, keeping_results
 from golden.case import Case, bad_case, case
-from golden.dtypes import BOOL, FLOATS, INT8
+from golden.dtypes import BOOL, FLOATS
 from golden.model import Arguments
 from golden.operation import Operation
 from golden.sweeps import MANY_ROWS
@@ -76,7 +76,8 @@ def _kept_bits(operation: Operation) -> Iterator[Case]:
 
 
 def _past_2_31(operation: Operation, form: str) -> Case:
-    operands = operation.example(INT8, (1, data.PERIOD), 1)
+    dtype = operation.signature.narrowest
+    operands = operation.example(dtype, (1, data.PERIOD), 1)
     if operation.has_index:
         operands = operation.indexed(operands, [5, data.PERIOD - 1, 0])
     operands = operation.with_numbers(operands)
@@ -84,7 +85,7 @@ def _past_2_31(operation: Operation, form: str) -> Case:
         operands[name] = ordinary(BOOL, (data.PERIOD,), name)
     operands |= dict.fromkeys(operation.signature.named("function"), Function("affine", "block"))
     call = enlarged(operation.call(form, operands), MANY_ROWS)
-    return case("tensor.size", INT8, "past-2^31-elements", call)
+    return case("tensor.size", dtype, "past-2^31-elements", call)
 
 
 def cases(operation: Operation) -> Iterator[Case]:

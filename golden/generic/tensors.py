@@ -7,7 +7,7 @@ import numpy as np
 from golden import data, layouts, sweeps
 from golden.call import written_through
 from golden.case import Case, case
-from golden.dtypes import FLOAT32, INT8, Dtype
+from golden.dtypes import FLOAT32, Dtype
 from golden.operation import Operation
 from golden.sweeps import label, rotating
 from golden.tensor import Shape, Tensor, dense
@@ -58,8 +58,9 @@ def _lengths(operation: Operation, form: str) -> Iterator[Case]:
             )
             yield case("tensor.size", dtype, str(length), operation.call(form, operands))
     if form == operation.signature.plain and not operation.has_index:
-        call = operation.call(form, operation.example(INT8, (sweeps.HUGE,)))
-        yield case("tensor.size", INT8, str(sweeps.HUGE), call)
+        dtype = operation.signature.narrowest
+        call = operation.call(form, operation.example(dtype, (sweeps.HUGE,)))
+        yield case("tensor.size", dtype, str(sweeps.HUGE), call)
 
 
 def _arranged(tensor: Tensor, name: str, layout: str) -> Tensor:
@@ -96,7 +97,7 @@ def _layouts(operation: Operation, form: str) -> Iterator[Case]:
             yield case(
                 "tensor.layout", dtype, f"out-{layout}", operation.call(form, plain, "", into)
             )
-    for turn, (what, x) in enumerate(layouts.far_apart((INT8, FLOAT32))):
+    for turn, (what, x) in enumerate(layouts.far_apart((signature.narrowest, FLOAT32))):
         if form != signature.gradient:
             operands = operation.example(x.dtype, x.shape, turn % 2) | {"x": x}
             yield case("tensor.layout", x.dtype, what, operation.call(form, operands))
