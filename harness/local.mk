@@ -15,7 +15,7 @@ libworker_la_SOURCES = \
 	harness/base/paths.h harness/base/progress.c harness/base/progress.h harness/base/random.h \
 	harness/base/text.c harness/base/text.h harness/cases/builder.c harness/cases/builder.h \
 	harness/cases/call.c harness/cases/call.h harness/cases/element.c harness/cases/element.h \
-	harness/cases/view_row.c harness/cases/view_row.h \
+	harness/cases/rotation.h harness/cases/view_row.c harness/cases/view_row.h \
 	harness/cases/parse.c harness/worker/invocation.c harness/worker/invocation.h \
 	harness/worker/protocol.h harness/worker/worker.c harness/worker/worker.h
 
@@ -35,7 +35,9 @@ libconditions_la_SOURCES = \
 noinst_LTLIBRARIES += libharness.la
 libharness_la_LIBADD = libconditions.la $(HDF5_LIBS) $(XML_LIBS)
 libharness_la_SOURCES = \
-	harness/bench/bench.c harness/bench/measure.c harness/bench/measure.h harness/cases/case.c \
+	harness/bench/bench.c harness/bench/measure.c harness/bench/measure.h \
+	harness/bench/scores.c harness/bench/scores.h harness/bench/summary.c harness/bench/summary.h \
+	harness/bench/timings.c harness/bench/timings.h harness/cases/case.c \
 	harness/cases/case.h harness/cases/case_file.c harness/cases/case_file.h \
 	harness/cases/case_set.c harness/cases/case_set.h harness/cases/catalogue.c \
 	harness/cases/catalogue.h harness/cases/describe.c harness/cases/describe.h \

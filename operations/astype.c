@@ -34,8 +34,8 @@ const operation_family astype_operation = {
                                        {.when = "x.values=payload", "signed"})},
     .python = PYTHON("def astype(x, dtype):\n"
                      "    return x.astype(dtype)\n"),
-    .workloads =
-        WORKLOADS(CAST("float32", "float16"), CAST("float32", "bfloat16"),
-                  CAST("float16", "float32"), CAST("float32", "float8_e4m3fn"),
-                  CAST("float32", "int8"), CAST("int64", "float32"), CAST("float64", "float32")),
+    .workloads = WORKLOADS(CAST("float32", "float16"), CAST("float32", "bfloat16"),
+                           CAST("float16", "float32"), CAST("float32", "float8_e4m3fn"),
+                           CAST("bfloat16", "float8_e4m3fn"), CAST("float32", "int8"),
+                           CAST("int64", "float32"), CAST("float64", "float32")),
 };

@@ -19,6 +19,7 @@ static const workload workloads[] = {
     {"copysign", "dense-float64", build_standard, "float64", .parameters = {DENSE}},
     {"copysign", "dense-int8", build_standard, "int8", .parameters = {DENSE}},
     {"copysign", "dense-int32", build_standard, "int32", .parameters = {DENSE}},
+    CHAINED_WORKLOAD("copysign"),
     {"copysign_", "dense-float32", build_standard, "float32", .parameters = {DENSE}},
     {"copysign", "number", build_standard, "float32", .parameters = {NUMBER}},
     {"copysign", "row-broadcast", build_standard, "float32", .parameters = {ROW}},

@@ -1,4 +1,3 @@
-#include "harness/base/random.h"
 #include "operations/rules.h"
 
 #include <stdlib.h>
@@ -23,37 +22,26 @@ enum {
     LAST,
 };
 
-/* Adds `count` distinct indices in random order, and flags them. */
-static view random_index(builder *b, int64_t length, int64_t count, bool *selected)
-{
-    uint64_t *order = allocate((size_t)length, sizeof *order), state = 0;
-    for (int64_t i = 0; i < length; i++) {
-        uint64_t other = random_next(&state) % (uint64_t)(i + 1);
-        order[i] = order[other];
-        order[other] = (uint64_t)i;
-    }
-    for (int64_t i = 0; i < count; i++)
-        selected[order[i]] = true;
-    view index = builder_buffer(b, element_type_named("int64"), count, order, count);
-    free(order);
-    return index;
-}
-
 /* A line that is filled whole is only written. In place, one that is not touched costs nothing. */
-static int64_t fill_traffic(view x, int axis, const bool *selected, bool in_place)
+static traffic fill_traffic(view x, int axis, const uint64_t *index, int64_t count, bool in_place)
 {
+    bool *selected = allocate((size_t)x.shape[axis], sizeof *selected);
+    for (int64_t i = 0; i < count; i++)
+        selected[index[i]] = true;
     int64_t per_line = LINE_BYTES / x.type->width, period = x.shape[axis] * x.strides[axis];
-    int64_t step = smaller(per_line, x.strides[axis]), lines = 0;
+    int64_t step = smaller(per_line, x.strides[axis]), whole = 0, partly = 0;
     for (int64_t start = 0; start < period; start += per_line) {
         int64_t filled = 0;
         for (int64_t i = start; i < start + per_line; i += step)
             filled += selected[i / x.strides[axis]] ? step : 0;
-        lines += filled == per_line ? 1 : filled == 0 && in_place ? 0 : 2;
+        *(filled == per_line ? &whole : &partly) += filled ? LINE_BYTES * (x.count / period) : 0;
     }
-    return lines * LINE_BYTES * (x.count / period);
+    free(selected);
+    return in_place ? (traffic){0, whole, partly}
+                    : (traffic){traffic_of(x) - whole, traffic_of(x), 0};
 }
 
-static int64_t build(builder *b, const workload *w, int64_t bytes)
+static traffic build(builder *b, const workload *w, int64_t bytes)
 {
     const element_type *type = element_type_named(w->dtype);
     int place = w->parameters[0], rank = place == MIDDLE ? 3 : 2, axis = place != FIRST;
@@ -65,30 +53,38 @@ static int64_t build(builder *b, const workload *w, int64_t bytes)
         shape[0] = rest[0];
         shape[2] = rest[1];
     }
-    bool in_place = equal(w->operation, "index_fill_"),
-         *selected = allocate((size_t)shape[axis], sizeof(bool));
     view x = workload_tensor(b, type, rank, shape, SMALL_VALUES);
-    view index =
-        random_index(b, shape[axis], larger(1, shape[axis] * w->parameters[1] / 100), selected);
+
+    /* In place, the calls on a large tensor take turns to go over all of it. */
+    bool in_place = equal(w->operation, "index_fill_");
+    int64_t length = shape[axis], count = larger(1, length * w->parameters[1] / 100);
+    int64_t turns = in_place && bytes >= LARGE_BYTES ? length / count : 1;
+    uint64_t *order = counting_up(length), state = 0;
+    draw_distinct(order, length, turns * count, &state);
+    view index = reshaped(
+        builder_buffer(b, element_type_named("int64"), turns * count, order, turns * count), 1,
+        &count);
+    traffic t = fill_traffic(x, axis, order, count, in_place);
+    t.read += traffic_of(index);
+    free(order);
     builder_tensor(b, "x", x);
     builder_int(b, "axis", axis);
     builder_tensor(b, "index", index);
-    int64_t traffic = fill_traffic(x, axis, selected, in_place);
-    free(selected);
+    builder_take_turns(b, turns);
 
     if (equal(w->operation, "index_fill_grad")) {
         builder_tensor(b, "value", workload_tensor(b, type, 0, NULL, SMALL_VALUES));
         builder_tensor(b, "dout", workload_tensor(b, type, rank, shape, SMALL_TERMS));
         builder_output(b, "dx", builder_blank(b, type, rank, shape), RULE_VALUE);
         builder_output(b, "dvalue", builder_blank(b, type, 0, NULL), RULE_VALUE);
-        return 2 * traffic_of(x) + traffic_of(index);
+        return (traffic){traffic_of(x) + traffic_of(index), traffic_of(x), 0};
     }
     if (type->fraction_bits)
         builder_float(b, "value", 99);
     else
         builder_int(b, "value", 99);
     builder_output(b, "out", in_place ? x : builder_blank(b, type, rank, shape), RULE_BITS);
-    return traffic + traffic_of(index);
+    return t;
 }
 
 static const workload workloads[] = {

@@ -28,7 +28,9 @@ const operation_family index_select_operation = {
                      "    dx = np.zeros_like(x)\n"
                      "    np.add.at(np.moveaxis(dx, axis, 0), index, np.moveaxis(dout, axis, 0))\n"
                      "    return dx\n"),
-    .workloads = WORKLOADS(AXIS_WORKLOADS("index_select"), AXIS_WORKLOADS("index_select_grad")),
+    .workloads = WORKLOADS(AXIS_WORKLOADS("index_select"), AXIS_WORKLOADS("index_select_grad"),
+                           MODEL_WORKLOAD("index_select", "embedding", build_embedding),
+                           MODEL_WORKLOAD("index_select_grad", "embedding", build_embedding)),
 };
 
 const operation_family gather_operation = {
@@ -44,7 +46,9 @@ const operation_family gather_operation = {
                      "    places[axis] = index\n"
                      "    np.add.at(dx, tuple(places), dout)\n"
                      "    return dx\n"),
-    .workloads = WORKLOADS(AXIS_WORKLOADS("gather"), AXIS_WORKLOADS("gather_grad")),
+    .workloads = WORKLOADS(AXIS_WORKLOADS("gather"), AXIS_WORKLOADS("gather_grad"),
+                           MODEL_WORKLOAD("gather", "logits", build_logits),
+                           MODEL_WORKLOAD("gather_grad", "logits", build_logits)),
 };
 
 const operation_family scatter_operation = {
@@ -73,7 +77,7 @@ const operation_family scatter_operation = {
                      "    dx = np.where(last < 0, dout, np.zeros_like(dout))\n"
                      "    return dx, dsrc if isinstance(src, np.ndarray) else None\n"),
     .workloads = WORKLOADS(
-        AXIS_WORKLOADS("scatter"),
+        AXIS_WORKLOADS("scatter"), MODEL_WORKLOAD("scatter", "top-k", build_top_k),
         {"scatter_", "last-axis", build_standard, "float32", .parameters = {LAST_AXIS}},
         {"scatter_grad", "last-axis", build_standard, "float32", .parameters = {LAST_AXIS}}),
 };

@@ -1,78 +1,28 @@
 #include "operations/limit.h"
 
 #include "operations/binding.h"
+#include "operations/limit_loops.h"
 #include "operations/workloads.h"
 
 #include <stdlib.h>
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
-
 enum {
-    MEMCPY_ON_ONE_THREAD,
-    MEMCPY,
-    CACHED_STORES,
-    STREAMING_STORES,
-    METHOD_COUNT,
+    DEVICE_METHODS = 2
 };
 
-#ifdef __x86_64__
-__attribute__((target("avx512f"))) static void copy_avx512(char *to, const char *from,
-                                                           int64_t bytes, bool stream)
+static line_range lines_of(const DLTensor *bytes)
 {
-    for (int64_t i = 0; stream && i < bytes; i += 64)
-        _mm512_stream_si512((void *)(to + i), _mm512_load_si512(from + i));
-    for (int64_t i = 0; !stream && i < bytes; i += 64)
-        _mm512_storeu_si512(to + i, _mm512_loadu_si512(from + i));
-    _mm_sfence();
-}
-
-__attribute__((target("avx"))) static void copy_avx(char *to, const char *from, int64_t bytes,
-                                                    bool stream)
-{
-    for (int64_t i = 0; stream && i < bytes; i += 32)
-        _mm256_stream_si256((void *)(to + i), _mm256_load_si256((const void *)(from + i)));
-    for (int64_t i = 0; !stream && i < bytes; i += 32)
-        _mm256_storeu_si256((void *)(to + i), _mm256_loadu_si256((const void *)(from + i)));
-    _mm_sfence();
-}
-#endif
-
-/* Whole, aligned cache lines. */
-static void copy_lines(char *to, const char *from, int64_t bytes, int64_t method)
-{
-#ifdef __x86_64__
-    if (method >= CACHED_STORES && __builtin_cpu_supports("avx")) {
-        (__builtin_cpu_supports("avx512f") ? copy_avx512 : copy_avx)(to, from, bytes,
-                                                                     method == STREAMING_STORES);
-        return;
-    }
-#else
-    (void)method;
-#endif
-    memcpy(to, from, (size_t)bytes);
+    return (line_range){bytes->data, bytes->shape[0] / LINE_BYTES};
 }
 
 static oc_port_result run(void *state, oc_port_call *call)
 {
     if (!equal(call->operation, "copy"))
         return OC_PORT_UNSUPPORTED;
-    const DLTensor *from = tensor_argument(call, 0), *to = output_like(call, 0, from);
-    int64_t method = call->arguments[1]->integer, lines = from->shape[0] / LINE_BYTES;
-    int threads = method == MEMCPY_ON_ONE_THREAD ? 1 : *(int *)state;
-    if (threads == 1) {
-        copy_lines(to->data, from->data, lines * LINE_BYTES, method);
-        return OC_PORT_OK;
-    }
-#ifdef _OPENMP
-#pragma omp parallel for num_threads(threads)
-#endif
-    for (int part = 0; part < threads; part++) {
-        int64_t begin = lines * part / threads * LINE_BYTES,
-                end = lines * (part + 1) / threads * LINE_BYTES;
-        copy_lines((char *)to->data + begin, (const char *)from->data + begin, end - begin, method);
-    }
+    const DLTensor *x = tensor_argument(call, 0);
+    const DLTensor *out = call->output(call, 0, x->dtype, 1, &call->arguments[3]->integer);
+    limit_move((limit_job){lines_of(x), lines_of(tensor_argument(call, 2)), lines_of(out)},
+               (int)call->arguments[1]->integer, *(int *)state);
     return OC_PORT_OK;
 }
 
@@ -86,20 +36,24 @@ static oc_port_result open_limit(oc_port_setup *setup, void **state)
 const oc_port limit_port = {
     .version = OC_PORT_VERSION, .run = run, .open = open_limit, .close = free};
 
-bool build_limit(builder *b, int method, int64_t traffic)
+bool build_limit(builder *b, int method, traffic t, bool on_device)
 {
-    if (method >= METHOD_COUNT)
+    if (method >= (on_device ? DEVICE_METHODS : LIMIT_METHODS))
         return false;
+    if (on_device)
+        t = (traffic){whole_lines(traffic_bytes(t) / 2), whole_lines(traffic_bytes(t) / 2), 0};
     const element_type *type = element_type_named("uint8");
-    int64_t bytes = whole_lines(traffic / 2);
     builder_start(b, "copy");
-    builder_tensor(b, "x", workload_tensor(b, type, 1, &bytes, SMALL_VALUES));
+    builder_tensor(b, "x", workload_tensor(b, type, 1, &t.read, SMALL_VALUES));
     builder_int(b, "method", method);
-    builder_output(b, "out", builder_blank(b, type, 1, &bytes), RULE_BITS);
+    builder_tensor(b, "y", workload_tensor(b, type, 1, &t.updated, SMALL_VALUES));
+    builder_int(b, "written", t.written);
+    builder_output(b, "out", builder_blank(b, type, 1, &t.written), RULE_BITS);
 
-    /* The output repeats x's pattern, which is all that the pool holds. */
+    /* A copy repeats x's pattern, which comes first in the pool. */
     uint8_t contents[WORKLOAD_PERIOD];
     memcpy(contents, b->patterns.by_width[1].data, sizeof contents);
-    builder_expect(b, 0, contents, WORKLOAD_PERIOD);
+    if (on_device)
+        builder_expect(b, 0, contents, WORKLOAD_PERIOD);
     return true;
 }

@@ -1,12 +1,14 @@
-/* The memory limit: the fastest of several plain copies. It shares no code with the library. */
+/* The memory limit: the fastest of several plain loops that read, write and update as much as a
+ * workload must. It shares no code with the library. */
 #ifndef OPERATIONS_LIMIT_H
 #define OPERATIONS_LIMIT_H
 
-#include "harness/cases/builder.h"
+#include "harness/command/operation.h"
 
-/* Runs the operation "copy" (x, method). */
+/* Runs the operation "copy" (x, method, y, written): it reads x, updates y, and writes a result of
+ * `written` bytes. A device's limit takes only the first two, and copies x. */
 extern const oc_port limit_port;
 
-bool build_limit(builder *b, int method, int64_t traffic);
+bool build_limit(builder *b, int method, traffic t, bool on_device);
 
 #endif

@@ -24,6 +24,7 @@ const operation_family where_operation = {
                "    return sum_to(dx, x), sum_to(dy, y) if isinstance(y, np.ndarray) else None\n"),
     .workloads = WORKLOADS(DENSE_WORKLOADS("where"),
                            {"where", "number", build_standard, "float32", .parameters = {NUMBER}},
+                           MODEL_WORKLOAD("where", "causal", build_causal_mask),
                            DENSE_WORKLOAD("where_grad", "float32")),
 };
 
@@ -51,8 +52,12 @@ const operation_family masked_fill_operation = {
                      "    dvalue = np.where(mask, dout, zero).sum()\n"
                      "    return np.where(mask, zero, dout), dvalue if isinstance(value, "
                      "np.ndarray) else None\n"),
-    .workloads = WORKLOADS(
-        DENSE_WORKLOADS("masked_fill"),
-        {"masked_fill", "row-broadcast", build_standard, "float32", .parameters = {ROW}},
-        DENSE_WORKLOAD("masked_fill_", "float32"), DENSE_WORKLOAD("masked_fill_grad", "float32")),
+    .workloads =
+        WORKLOADS(DENSE_WORKLOADS("masked_fill"),
+                  {"masked_fill", "row-broadcast", build_standard, "float32", .parameters = {ROW}},
+                  MODEL_WORKLOAD("masked_fill", "causal", build_causal_mask),
+                  CHAINED_WORKLOAD("masked_fill"), DENSE_WORKLOAD("masked_fill_", "float32"),
+                  MODEL_WORKLOAD("masked_fill_", "causal", build_causal_mask),
+                  DENSE_WORKLOAD("masked_fill_grad", "float32"),
+                  MODEL_WORKLOAD("masked_fill_grad", "causal", build_causal_mask)),
 };

@@ -22,7 +22,8 @@ const operation_family negative_operation = {
                      "    np.negative(x, out=x)\n",
                      "def negative_grad(x, dout):\n"
                      "    return -dout\n"),
-    .workloads = WORKLOADS(DENSE_WORKLOADS("negative"), DENSE_WORKLOAD("negative_", "float32"),
+    .workloads = WORKLOADS(DENSE_WORKLOADS("negative"), CHAINED_WORKLOAD("negative"),
+                           DENSE_WORKLOAD("negative_", "float32"),
                            DENSE_WORKLOAD("negative_grad", "float32")),
 };
 

@@ -1,6 +1,5 @@
 /* The standard workloads, which follow from a signature. */
 #include "core/operations.h"
-#include "harness/base/random.h"
 #include "operations/operations.h"
 #include "operations/workloads.h"
 
@@ -15,6 +14,7 @@ typedef struct {
     int rank, axis;
     int64_t shape[2], indexed[2]; /* Of the result of a map, or of x; and with an index. */
     view tensors[OC_MOST_OPERANDS];
+    int64_t updated; /* The bytes that a scatter changes in place. */
 } standard;
 
 static view operand(const standard *s, const element_type *type, int kind, int position)
@@ -41,24 +41,21 @@ static view operand(const standard *s, const element_type *type, int kind, int p
 }
 
 /* Each line names distinct positions, in a random order of its own. */
-static view random_index(const standard *s, bool is_one_line)
+static view random_index(standard *s, bool is_one_line)
 {
-    int64_t length = s->shape[s->axis], count = smaller(length, s->indexed[s->axis]);
+    int64_t length = s->shape[s->axis], count = s->indexed[s->axis];
     int64_t lines = is_one_line ? 1 : s->shape[!s->axis];
-    uint64_t *order = allocate((size_t)length, sizeof *order), state = 0;
+    uint64_t *order = counting_up(length), state = 0;
     uint64_t *indices = allocate((size_t)(lines * count), sizeof *indices);
-    for (int64_t i = 0; i < length; i++)
-        order[i] = (uint64_t)i;
     for (int64_t line = 0; line < lines; line++) {
-        for (int64_t i = 0; i < count; i++) {
-            int64_t other = i + random_below(&state, length - i);
-            uint64_t chosen = indices[s->axis ? line * count + i : i * lines + line] = order[other];
-            order[other] = order[i];
-            order[i] = chosen;
-        }
+        draw_distinct(order, length, count, &state);
+        for (int64_t i = 0; i < count; i++)
+            indices[s->axis ? line * count + i : i * lines + line] = order[i];
     }
     view v = builder_buffer(s->builder, element_type_named("int64"), lines * count, indices,
                             lines * count);
+    if (s->form == OC_FORM_IN_PLACE)
+        s->updated = traffic_at(s->tensors[s->signature->target], s->axis, indices, s->indexed);
     free(order);
     free(indices);
     return is_one_line ? v : reshaped(v, 2, s->indexed);
@@ -107,6 +104,8 @@ static int64_t add_output(const standard *s, const char *name, const element_typ
 {
     view out = s->form == OC_FORM_IN_PLACE ? s->tensors[s->signature->target]
                                            : builder_blank(s->builder, type, rank, shape);
+    if (s->signature->id == OC_ID_apply) /* The frameworks give it x's layout. */
+        memcpy(out.strides, s->tensors[0].strides, sizeof out.strides);
     builder_output(s->builder, name, out, s->form == OC_FORM_GRADIENT ? RULE_VALUE : RULE_BITS);
     return traffic_of(out);
 }
@@ -137,7 +136,16 @@ static void choose_shapes(standard *s, int64_t bytes)
     s->indexed[s->axis] /= s->signature->driver == OC_DRIVER_SCATTER ? 4 : 1;
 }
 
-int64_t build_standard(builder *b, const workload *w, int64_t bytes)
+/* An index for each element is read twice, because a call that is refused must write nothing. */
+static int64_t bytes_read(const standard *s, int position)
+{
+    if (!is_read(s, position) || (s->form == OC_FORM_IN_PLACE && position == s->signature->target))
+        return 0;
+    bool is_twice = s->signature->operands[position].role == OC_ROLE_ELEMENT_INDEX;
+    return (is_twice ? 2 : 1) * traffic_of(s->tensors[position]);
+}
+
+traffic build_standard(builder *b, const workload *w, int64_t bytes)
 {
     standard s = {b, w, .type = element_type_named(w->dtype)};
     s.signature = family_of_operation(&operations, w->operation, &s.form)->rules.signature;
@@ -145,19 +153,23 @@ int64_t build_standard(builder *b, const workload *w, int64_t bytes)
                                        : s.signature->gives_bool ? "bool"
                                                                  : w->dtype);
     choose_shapes(&s, bytes);
-    int64_t traffic = 0;
+    traffic t = {0};
     for (int i = 0; s.signature->operands[i].name; i++) {
         add_operand(&s, i);
-        traffic += is_read(&s, i) ? traffic_of(s.tensors[i]) : 0;
+        t.read += bytes_read(&s, i);
     }
-    if (s.form != OC_FORM_GRADIENT)
-        return traffic + add_output(&s, "out", s.result_type, s.rank, s.shape);
+    if (s.form != OC_FORM_GRADIENT) {
+        int64_t out = add_output(&s, "out", s.result_type, s.rank, s.shape);
+        *(s.form == OC_FORM_PLAIN ? &t.written : &t.updated) = s.updated ? s.updated : out;
+        return t;
+    }
 
     view dout = workload_tensor(b, s.type, s.rank, s.shape, SMALL_TERMS);
     builder_tensor(b, "dout", dout);
+    t.read += traffic_of(dout);
     for (int i = 0; s.signature->operands[i].name; i++)
         if (s.signature->operands[i].gradient && s.tensors[i].type)
-            traffic += add_output(&s, s.signature->operands[i].gradient, s.type, s.tensors[i].rank,
-                                  s.tensors[i].shape);
-    return traffic + traffic_of(dout);
+            t.written += add_output(&s, s.signature->operands[i].gradient, s.type,
+                                    s.tensors[i].rank, s.tensors[i].shape);
+    return t;
 }

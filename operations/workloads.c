@@ -35,3 +35,40 @@ int64_t traffic_of(view v)
     int64_t first = v.offset * v.type->width / LINE_BYTES * LINE_BYTES;
     return whole_lines((view_offset(&v, v.count - 1) + 1) * v.type->width) - first;
 }
+
+int64_t traffic_at(view x, int axis, const uint64_t *indices, const int64_t shape[2])
+{
+    bool *touched = allocate((size_t)(traffic_of(x) / LINE_BYTES), sizeof *touched);
+    int64_t lines = 0;
+    for (int64_t row = 0; row < shape[0]; row++) {
+        for (int64_t column = 0; column < shape[1]; column++) {
+            int64_t at[2] = {row, column};
+            at[axis] = (int64_t)*indices++;
+            bool *line = &touched[(at[0] * x.shape[1] + at[1]) * x.type->width / LINE_BYTES];
+            lines += !*line;
+            *line = true;
+        }
+    }
+    free(touched);
+    return lines * LINE_BYTES;
+}
+
+void draw_distinct(uint64_t *entries, int64_t length, int64_t count, uint64_t *state)
+{
+    if (count > length)
+        die("a workload asks for %lld distinct positions of %lld", (long long)count,
+            (long long)length);
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t *other = &entries[i + random_below(state, length - i)], drawn = *other;
+        *other = entries[i];
+        entries[i] = drawn;
+    }
+}
+
+uint64_t *counting_up(int64_t length)
+{
+    uint64_t *numbers = allocate((size_t)length, sizeof *numbers);
+    for (int64_t i = 0; i < length; i++)
+        numbers[i] = (uint64_t)i;
+    return numbers;
+}

@@ -1,11 +1,13 @@
 nobase_dist_pkgdata_SCRIPTS = ports/create-envs ports/find-python
 nobase_dist_pkgdata_DATA += ports/worker.py \
 	ports/adapters/common.py ports/adapters/jax_port.py ports/adapters/numpy_port.py \
-	ports/adapters/paddle_port.py ports/adapters/torch_port.py \
+	ports/adapters/formulas.py ports/adapters/paddle_port.py ports/adapters/torch_idioms.py \
+	ports/adapters/torch_port.py \
 	ports/examples/my_port.c ports/examples/my_port.py ports/examples/write_results.py \
 	ports/opconform_worker/__init__.py ports/opconform_worker/arrays.py \
 	ports/opconform_worker/functions.py ports/opconform_worker/script.py \
-	ports/opconform_worker/hooks.py ports/opconform_worker/invocation.py \
+	ports/opconform_worker/hooks.py ports/opconform_worker/idioms.py \
+	ports/opconform_worker/invocation.py \
 	ports/opconform_worker/session.py ports/opconform_worker/supervisor.py \
 	ports/opconform_worker/timing.py
 

@@ -3,10 +3,10 @@ libreports_la_SOURCES = \
 	reports/accuracy.c reports/clauses.c reports/diff.c reports/diff.h reports/findings.c reports/html.c \
 	reports/html.h reports/markdown.c reports/page.h reports/performance.c reports/plot.c \
 	reports/plot.h reports/report.c reports/report.h reports/runs.c reports/runs.h \
-	reports/scoreboard.c reports/timings.c reports/timings.h
+	reports/scoreboard.c
 
 nobase_dist_pkgdata_DATA += \
-	reports/curves.gp reports/ratios.gp reports/render.gp reports/style.css
+	reports/bars.gp reports/curves.gp reports/ratios.gp reports/render.gp reports/style.css
 
 # `make report BENCH_PORTS='cpu torch' REPORT_FLAGS=--python=EXE` brings in a framework.
 CHECK_PORTS = reference cpu

@@ -1,6 +1,6 @@
 /* The summary for a CI job's page. */
+#include "harness/bench/scores.h"
 #include "reports/page.h"
-#include "reports/timings.h"
 
 #include <ctype.h>
 
@@ -69,16 +69,21 @@ static void print_leads(FILE *stream, const json_t *bench)
         fputs("\n**Warning:** this benchmark is incomplete.\n", stream);
     timings t = timings_arrange(bench);
     FOR_EACH (port, t.ports) {
-        lead l = lead_over_peers(&t, text_of(port));
-        if (!is_optimized(text_of(port)) || l.count == 0)
-            continue;
-        fputc('\n', stream);
-        print_literal(stream, text_of(port));
-        fprintf(stream,
-                " is %.2f× as fast as the fastest peer (geometric mean of %d workloads; lowest "
-                "%.2f×).\n",
-                l.geometric_mean, l.count, l.least);
+        json_t *lead = describe_lead(&t, text_of(port));
+        if (lead) {
+            fputc('\n', stream);
+            print_literal(stream, text_of(port));
+            fprintf(stream, " %s\n", text_of(lead));
+        }
+        json_decref(lead);
     }
+    json_t *signs = signs_of_noise(&t);
+    FOR_EACH (sign, signs) {
+        fputs("\n**Noisy:** ", stream);
+        print_literal(stream, text_of(sign));
+        fputc('\n', stream);
+    }
+    json_decref(signs);
     timings_release(&t);
 }
 

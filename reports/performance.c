@@ -1,6 +1,6 @@
 /* The plots and the table of one benchmark run. */
+#include "harness/bench/scores.h"
 #include "reports/plot.h"
-#include "reports/timings.h"
 
 #include <stdlib.h>
 
@@ -119,16 +119,38 @@ static json_t *over_fewest_threads(const timings *t, const char *family, const c
                  timings_seconds(t, (setting){family, "large", t->most_threads}, port));
 }
 
+static void add_lead_by_operation(section *s, const char *port)
+{
+    json_t *operations = timed_operations(s->timings), *rows = json_array(), *unused;
+    scoring each = {port, s->timings->most_threads, OVER_PEERS, false, NULL};
+    json_object_foreach (operations, each.operation, unused) {
+        json_t *row = json_pack("[s]", each.operation);
+        for (int large_only = 0; large_only <= 1; large_only++) {
+            each.large_only = large_only;
+            json_array_append_new(row, ratio(score_of(s->timings, each).mean, 1));
+        }
+        json_array_append_new(rows, row);
+    }
+    json_decref(operations);
+    char *title = format("Speed of %s over the fastest peer on each workload", port);
+    add_numbered_plot(s, s->page->body, "operations",
+                      (plot){.script = "bars",
+                             .title = title,
+                             .x_label = "speed-up (geometric mean)",
+                             .series = json_pack("[s, s]", "1 to 64 MiB", "64 MiB alone"),
+                             .own_colours = true,
+                             .rows = rows});
+    free(title);
+}
+
 static void add_lead(section *s, const char *port)
 {
-    lead l = lead_over_peers(s->timings, port);
-    if (l.count == 0)
+    json_t *lead = describe_lead(s->timings, port);
+    if (!lead)
         return;
-    html_text(s->page->body, "p", NULL,
-              "On %d medium and large workloads, %s is %.2f× as fast as the fastest peer on each "
-              "(geometric mean). "
-              "Its lowest ratio is %.2f×, and it is behind on %d.",
-              l.count, port, l.geometric_mean, l.least, l.behind);
+    html_text(s->page->body, "p", NULL, "%s %s", port, text_of(lead));
+    json_decref(lead);
+    add_lead_by_operation(s, port);
     char *title = format("Speed of %s over the fastest peer on each workload", port);
     json_t *sizes = json_pack("[s, s]", "large", "medium");
     add_numbered_plot(
@@ -147,8 +169,7 @@ static void add_plots(section *s)
 {
     const timings *t = s->timings;
     FOR_EACH (port, t->ports)
-        if (is_optimized(text_of(port)))
-            add_lead(s, text_of(port));
+        add_lead(s, text_of(port));
 
     json_t *swept = swept_families(t), *sizes;
     const char *family;
@@ -161,7 +182,7 @@ static void add_plots(section *s)
     add_numbered_plot(s, s->page->body, "limit",
                       (plot){.script = "ratios",
                              .title = "Speed against the limit, on large operands",
-                             .x_label = "speed over a plain copy of the same traffic",
+                             .x_label = "speed over a plain loop with the same traffic",
                              .series = ports,
                              .rows = ratio_rows(t, t->families, NULL, ports, over_limit)});
     if (t->fewest_threads < t->most_threads) {
@@ -192,6 +213,8 @@ static void add_table_row(xmlNodePtr table, const timings *t, setting at)
         }
         xmlNodePtr cell =
             html_text(row, "td", NULL, "%.*f", seconds < 1e-5 ? 2 : seconds < 1e-3, 1e6 * seconds);
+        if (json_object_get(found, "idiom"))
+            html_set(cell, "title", safe_string(text_at(found, "idiom")));
         if (integer_at(found, "rounds") > 1)
             html_text(cell, "small", NULL, " ±%.0f%%",
                       50 * (number_at(found, "slowest") - number_at(found, "fastest")) / seconds);
@@ -231,10 +254,13 @@ void add_performance(page *p, const json_t *bench, int number)
               "ones, a "
               "framework's time is mostly its dispatch. Throughput counts the least traffic that a "
               "job needs. The "
-              "limit is the fastest plain copy with that traffic, and a job that mostly reads can "
-              "beat it. Times are "
+              "limit is the fastest plain loop that reads and writes as much. Times are "
               "medians, with half the range of the rounds as their spread.",
               text_at(bench, "command"));
+    json_t *signs = signs_of_noise(&t);
+    FOR_EACH (sign, signs)
+        html_text(p->body, "p", "note", "This run was noisy. %s", text_of(sign));
+    json_decref(signs);
     add_plots(&(section){p, &t, number, 0});
     for (int apart = 0; apart <= 1; apart++) {
         add_table(p->body, &t, t.most_threads, apart);

@@ -5,7 +5,7 @@
 #include "reports/page.h"
 
 typedef struct {
-    const char *script; /* In reports/: "curves" or "ratios". */
+    const char *script; /* In reports/: "bars", "curves" or "ratios". */
     const char *title, *x_label, *y_label;
     bool logarithmic; /* The axis of the values. */
     json_t *series;   /* [title], which is a port's name unless `own_colours`. */

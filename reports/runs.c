@@ -114,6 +114,9 @@ static void validate_check(const char *path, const json_t *check)
 
 static void validate_bench(const char *path, const json_t *bench)
 {
+    json_t *alone = json_pack("[O]", bench);
+    json_decref(distinct_values(alone, "rows", "workload")); /* Refuses too many. */
+    json_decref(alone);
     FOR_EACH (row, json_object_get(bench, "rows")) {
         problem p;
         const char *text;

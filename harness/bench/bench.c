@@ -1,6 +1,8 @@
 #include "harness/base/cleanup.h"
 #include "harness/base/output.h"
 #include "harness/bench/measure.h"
+#include "harness/bench/scores.h"
+#include "harness/bench/summary.h"
 #include "harness/command/commands.h"
 #include "harness/command/scope.h"
 
@@ -17,13 +19,20 @@ static const struct size {
     int64_t bytes;
     enum {
         ALWAYS,
+        NEAR_THE_CACHE, /* For chained workloads too. */
         SWEEP,
         HUGE_SWEEP, /* Each port keeps several copies, and six ran out of 24 GiB. */
     } when;
 } sizes[] = {
-    {"4KiB", 4 << 10, SWEEP},     {"small", 16 << 10, ALWAYS}, {"64KiB", 64 << 10, SWEEP},
-    {"256KiB", 256 << 10, SWEEP}, {"medium", 1 << 20, ALWAYS}, {"4MiB", 4 << 20, SWEEP},
-    {"16MiB", 16 << 20, SWEEP},   {"large", 64 << 20, ALWAYS}, {"640MiB", 640 << 20, HUGE_SWEEP},
+    {"4KiB", 4 << 10, SWEEP},
+    {"small", 16 << 10, ALWAYS},
+    {"64KiB", 64 << 10, SWEEP},
+    {"256KiB", 256 << 10, SWEEP},
+    {"medium", 1 << 20, ALWAYS},
+    {"4MiB", 4 << 20, NEAR_THE_CACHE},
+    {"16MiB", 16 << 20, NEAR_THE_CACHE},
+    {"large", LARGE_BYTES, ALWAYS},
+    {"640MiB", 640 << 20, HUGE_SWEEP},
 };
 
 typedef struct {
@@ -37,7 +46,7 @@ typedef struct {
     task *tasks;
     size_t task_count;
     json_t *document;
-    bool failed;
+    bool is_filtered, failed;
 } bench_run;
 
 static void add_tasks(bench_run *run, const workload *w)
@@ -45,7 +54,8 @@ static void add_tasks(bench_run *run, const workload *w)
     const options *o = run->options;
     for (const struct size *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
         char *name = format("%s/%s/%s", w->operation, w->what, size->name);
-        if ((size->when != ALWAYS && !w->swept) ||
+        run->is_filtered |= !selection_has_name(&o->select, name);
+        if ((size->when != ALWAYS && !w->swept && !(w->chained && size->when == NEAR_THE_CACHE)) ||
             (size->when == HUGE_SWEEP && (o->quick || o->operand_count > 2)) ||
             !selection_has_name(&o->select, name)) {
             free(name);
@@ -61,6 +71,12 @@ static const char *name_of(const options *o, size_t position)
     return position < (size_t)o->operand_count ? o->operands[position] : "limit";
 }
 
+/* A quick run prints only its summary, unless a filter asked for certain workloads. */
+static bool prints_rows(const bench_run *run)
+{
+    return !run->options->quick || run->is_filtered;
+}
+
 static void print_heading(const options *o, int threads)
 {
     printf("\nMicroseconds for one call on %d thread%s, and speed as a share of the limit\n%-50s",
@@ -70,7 +86,7 @@ static void print_heading(const options *o, int threads)
     printf(" %10s %6s\n", "limit", "GB/s");
 }
 
-static void print_results(const task *t, const json_t *results, int64_t traffic)
+static void print_results(const task *t, const json_t *results, int64_t bytes)
 {
     size_t ports = json_array_size(results) - 1;
     double limit = number_at(json_array_get(results, ports), "seconds");
@@ -83,7 +99,7 @@ static void print_results(const task *t, const json_t *results, int64_t traffic)
         else
             printf(" %16s", text_at(result, "verdict"));
     }
-    printf(" %10.2f %6.1f\n", 1e6 * limit, 1e-9 * (double)traffic / limit);
+    printf(" %10.2f %6.1f\n", 1e6 * limit, 1e-9 * (double)bytes / limit);
     fflush(stdout);
 }
 
@@ -91,20 +107,24 @@ static void run_task(bench_run *run, test_bench *bench, const task *t, int threa
 {
     builder b;
     builder_start(&b, t->workload->operation);
-    int64_t traffic = t->workload->build(&b, t->workload, t->operand_bytes);
-    json_t *results = measure(bench, &b, traffic);
+    traffic least = t->workload->build(&b, t->workload, t->operand_bytes);
+    json_t *results = measure(
+        bench, &(timed_call){&b, least, t->operand_bytes >= LARGE_BYTES, t->workload->chained});
     builder_release(&b);
     if (interruption()) {
         json_decref(results);
         return;
     }
-    print_results(t, results, traffic);
+    if (prints_rows(run))
+        print_results(t, results, traffic_bytes(least));
 
     FOR_EACH (result, results) {
-        json_t *row = json_pack(
-            "{s:s, s:s, s:o, s:i, s:I, s:I}", "workload", t->name, "op", t->workload->operation,
-            "port", safe_string(name_of(run->options, result_index)), "threads", threads, "bytes",
-            (json_int_t)traffic, "operand_bytes", (json_int_t)t->operand_bytes);
+        json_t *row = json_pack("{s:s, s:s, s:o, s:i, s:I, s:I, s:I, s:I}", "workload", t->name,
+                                "op", t->workload->operation, "port",
+                                safe_string(name_of(run->options, result_index)), "threads",
+                                threads, "bytes", (json_int_t)traffic_bytes(least), "written",
+                                (json_int_t)least.written, "updated", (json_int_t)least.updated,
+                                "operand_bytes", (json_int_t)t->operand_bytes);
         json_object_update(row, result);
         bool timed = json_object_get(result, "seconds");
         json_array_append_new(json_object_get(run->document, timed ? "rows" : "untimed"), row);
@@ -199,16 +219,19 @@ static void run_with_threads(bench_run *run, const operation_table *table, int t
     settings.threads = plain.threads = threads;
     plain.options = json_object();
     plain.timeout = 600;
-    test_bench bench = {
-        .table = table, .policy = o->quick ? quick : thorough, .verified_limits = json_object()};
+    test_bench bench = {.table = table, .policy = o->quick ? quick : thorough};
     arena_open(&bench.memory);
     arena_open(&bench.limit_memory);
     open_ports(run, &bench, &settings, &plain);
 
-    print_heading(o, threads);
+    if (prints_rows(run))
+        print_heading(o, threads);
     interruptions_defer();
     for (size_t i = 0; i < run->task_count && !interruption(); i++)
         run_task(run, &bench, &run->tasks[i], threads);
+    timings t = timings_arrange(run->document);
+    print_bench_summary(&t, threads);
+    timings_release(&t);
 
     port_close(bench.reference);
     port_close(bench.limit);
@@ -216,8 +239,17 @@ static void run_with_threads(bench_run *run, const operation_table *table, int t
         port_close(bench.ports[i]);
     arena_close(&bench.memory);
     arena_close(&bench.limit_memory);
-    json_decref(bench.verified_limits);
     json_decref(plain.options);
+}
+
+static void report_noise(json_t *document)
+{
+    timings t = timings_arrange(document);
+    json_t *signs = signs_of_noise(&t);
+    FOR_EACH (sign, signs)
+        printf("%s%s\n", sign_index ? "" : "\nThis run was noisy.\n", text_of(sign));
+    json_object_set_new(document, "noise", signs);
+    timings_release(&t);
 }
 
 int command_bench(const options *o, const operation_table *table)
@@ -243,6 +275,7 @@ int command_bench(const options *o, const operation_table *table)
         if (threads == most || interruption())
             break;
     }
+    report_noise(run.document);
     json_object_set_new(run.document, "partial", json_boolean(interruption()));
     output_json(json, run.document);
 

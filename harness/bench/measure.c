@@ -1,35 +1,30 @@
 #include "harness/bench/measure.h"
 
 #include "harness/base/cleanup.h"
+#include "harness/bench/timings.h"
+#include "harness/cases/rotation.h"
 #include "harness/judge/judge.h"
 #include "harness/ports/oracle.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
     MOST_ROUNDS = 16,
     MOST_LIMIT_METHODS = 8,
+    CACHES_IN_A_ROTATION = 4,
 };
+
+static const int64_t most_rotated_bytes = INT64_C(2) << 30;
 
 typedef struct {
     port *port;
     const test_call *call;
+    json_t *idiom;   /* The reply that names it. */
     json_t *finding; /* Why it is out, or NULL. */
     int rounds;
-    double spent, medians[MOST_ROUNDS];
+    double spent, fastest, medians[MOST_ROUNDS];
 } contestant;
-
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* Sorts the values. */
-static double median(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare_times);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
 
 static json_t *missing_feature(const port *p, const test_call *c)
 {
@@ -45,14 +40,9 @@ static json_t *missing_feature(const port *p, const test_call *c)
     return NULL;
 }
 
-static void verify(contestant *who, arena *memory)
+static void judge(contestant *who, const json_t *outcome, const arena *memory)
 {
-    if ((who->finding = missing_feature(who->port, who->call)))
-        return;
-    arena_lay(memory, who->call);
-    json_t *outcome = port_time(who->port, who->call, 0);
     json_t *finding = judge_call(who->call, outcome, memory);
-    json_decref(outcome);
     json_object_del(finding, "outcome");
     if (has_verdict(finding, "pass"))
         json_decref(finding);
@@ -60,19 +50,45 @@ static void verify(contestant *who, arena *memory)
         who->finding = finding;
 }
 
+static void choose_idiom(contestant *who, const test_bench *bench)
+{
+    if ((who->finding = missing_feature(who->port, who->call)))
+        return;
+    who->idiom = port_choose_idiom(who->port, who->call, bench->policy.round_seconds / 2);
+    if (!equal(text_at(who->idiom, "status"), "ok"))
+        judge(who, who->idiom, &bench->memory);
+}
+
+static void verify(contestant *who, arena *memory)
+{
+    if (who->finding)
+        return;
+    arena_lay(memory, who->call);
+    json_t *outcome = port_time(who->port, who->call, text_at(who->idiom, "idiom"), 0);
+    judge(who, outcome, memory);
+    json_decref(outcome);
+}
+
+static void note_round(contestant *who, double seconds)
+{
+    who->fastest = who->rounds ? fmin(who->fastest, seconds) : seconds;
+    who->medians[who->rounds++] = seconds;
+}
+
 static void run_round(contestant *who, const timing_policy *policy)
 {
     if (who->finding || (who->rounds >= policy->fewest_rounds && who->spent > policy->most_seconds))
         return;
     double start = now();
-    json_t *reply = port_time(who->port, who->call, policy->round_seconds);
+    json_t *reply =
+        port_time(who->port, who->call, text_at(who->idiom, "idiom"), policy->round_seconds);
     who->spent += now() - start;
     const json_t *samples = json_object_get(reply, "seconds");
     if (equal(text_at(reply, "status"), "ok") && json_array_size(samples) > 0) {
         double *times = allocate(json_array_size(samples), sizeof *times);
         FOR_EACH (sample, samples)
             times[sample_index] = json_number_value(sample);
-        who->medians[who->rounds++] = median(times, json_array_size(samples));
+        note_round(who, median(times, json_array_size(samples)));
         free(times);
     } else {
         who->finding =
@@ -82,13 +98,47 @@ static void run_round(contestant *who, const timing_policy *policy)
     json_decref(reply);
 }
 
+/* Whether at least `rivals` of the field have beaten its best round by that factor. */
+static bool is_outrun(const contestant *who, const contestant field[], int count, int rivals,
+                      double factor)
+{
+    for (int i = 0; who->rounds > 0 && i < count; i++)
+        rivals -= field[i].rounds > 0 && field[i].fastest * factor < who->fastest;
+    return rivals <= 0;
+}
+
 static json_t *result_of(contestant *who)
 {
-    if (who->finding)
-        return who->finding;
-    double typical = median(who->medians, (size_t)who->rounds);
-    return json_pack("{s:f, s:f, s:f, s:i}", "seconds", typical, "fastest", who->medians[0],
-                     "slowest", who->medians[who->rounds - 1], "rounds", who->rounds);
+    json_t *result = who->finding;
+    if (!result) {
+        double typical = median(who->medians, (size_t)who->rounds);
+        result = json_pack("{s:f, s:f, s:f, s:i}", "seconds", typical, "fastest", who->fastest,
+                           "slowest", who->medians[who->rounds - 1], "rounds", who->rounds);
+    }
+    if (*text_at(who->idiom, "idiom"))
+        json_object_set(result, "idiom", json_object_get(who->idiom, "idiom"));
+    json_decref(who->idiom);
+    return result;
+}
+
+/* Large calls take turns among enough copies of their memory to flush the cache. */
+static rotation plan_rotation(const test_bench *bench, const timed_call *t, rotation r,
+                              const arena *laid)
+{
+    int64_t touched = t->least.read + t->least.written + t->least.updated;
+    int64_t wanted = CACHES_IN_A_ROTATION * bench->table->last_level_cache_bytes();
+    int64_t each = larger(1, smaller(touched * r.turns, laid->size));
+    r.stride = laid->size;
+    r.copies = 1;
+    if (t->is_large && !r.chained)
+        r.copies = larger(1, smaller((wanted + each - 1) / each, most_rotated_bytes / r.stride));
+    return r;
+}
+
+static void lay_copies(arena *memory, const test_call *c)
+{
+    arena_lay(memory, c);
+    arena_repeat(memory, rotation_from_json(json_object_get(c->json, "rotation")).copies);
 }
 
 typedef struct {
@@ -98,23 +148,25 @@ typedef struct {
     contestant methods[MOST_LIMIT_METHODS];
 } limit_trial;
 
-/* The methods differ only in a number, so memory that is laid for one suits them all. Each is
- * verified the first time that it meets an amount of traffic. */
-static void enter_limit(limit_trial *trial, test_bench *bench, int64_t traffic)
+/* The methods differ only in a number, so memory that is laid for one suits them all. The host's
+ * loops have no result to judge; a test of their own shows that they touch every line. */
+static void enter_limit(limit_trial *trial, test_bench *bench, const timed_call *t)
 {
-    for (int i = 0;
-         i < MOST_LIMIT_METHODS && bench->table->build_limit(&trial->builders[i], i, traffic);
+    bool on_device = !equal(port_name(bench->limit), "limit");
+    for (int i = 0; i < MOST_LIMIT_METHODS &&
+                    bench->table->build_limit(&trial->builders[i], i, t->least, on_device);
          i++) {
         builder_get_call(&trial->builders[i], &trial->calls[i]);
         trial->methods[i] = (contestant){.port = bench->limit, .call = &trial->calls[i]};
-        char *key = format("%d %lld", i, (long long)traffic);
-        if (!flag_at(bench->verified_limits, key))
+        if (on_device)
             verify(&trial->methods[i], &bench->limit_memory);
-        json_object_set_new(bench->verified_limits, key, json_boolean(!trial->methods[i].finding));
-        free(key);
         trial->count++;
     }
     arena_lay(&bench->limit_memory, &trial->calls[0]);
+    rotation r = plan_rotation(bench, t, (rotation){.turns = 1}, &bench->limit_memory);
+    for (int i = 0; i < trial->count; i++)
+        json_object_set_new(trial->builders[i].json, "rotation", rotation_to_json(r));
+    arena_repeat(&bench->limit_memory, r.copies);
 }
 
 static json_t *fastest_limit(limit_trial *trial)
@@ -131,35 +183,60 @@ static json_t *fastest_limit(limit_trial *trial)
     return best;
 }
 
-json_t *measure(test_bench *bench, builder *b, int64_t traffic)
+static void enter_ports(contestant field[], test_bench *bench, const test_call *c,
+                        double oracle_seconds)
 {
+    lay_copies(&bench->memory, c);
+    for (int i = 0; i < bench->port_count; i++) {
+        field[i] = (contestant){.port = bench->ports[i], .call = c};
+        choose_idiom(&field[i], bench);
+    }
+    for (int i = 0; i < bench->port_count; i++) {
+        if (!equal(port_name(bench->ports[i]), "reference"))
+            verify(&field[i], &bench->memory);
+        else if (bench->policy.fewest_rounds == 1 && oracle_seconds > bench->policy.most_seconds)
+            note_round(&field[i], field[i].spent = oracle_seconds); /* It would get one call. */
+    }
+    lay_copies(&bench->memory, c);
+}
+
+/* A port that is far behind two others cannot be the fastest peer, so it gets only two rounds. */
+static void run_rounds(const test_bench *bench, contestant field[], limit_trial *trial)
+{
+    const timing_policy *policy = &bench->policy;
+    for (int round = 0; round < policy->rounds && round < MOST_ROUNDS; round++) {
+        bool is_late = round >= 2;
+        for (int i = 0; i < bench->port_count; i++) {
+            contestant *who = &field[(i + round) % bench->port_count];
+            if (!is_late || !is_outrun(who, field, bench->port_count, 2, 2))
+                run_round(who, policy);
+        }
+        for (contestant *who = trial->methods; who < trial->methods + trial->count; who++)
+            if (!is_late || !is_outrun(who, trial->methods, trial->count, 1, 1.15))
+                run_round(who, policy);
+    }
+}
+
+json_t *measure(test_bench *bench, const timed_call *t)
+{
+    builder *b = t->builder;
     double oracle_seconds;
     if (!oracle_fill_in(bench->reference, &bench->memory, b, &oracle_seconds)) {
         if (interruption())
             return NULL;
         die("the reference refuses a workload of %s", b->operation);
     }
+    rotation r = rotation_from_json(json_object_get(b->json, "rotation"));
+    r.chained = t->chained;
+    json_object_set_new(b->json, "rotation",
+                        rotation_to_json(plan_rotation(bench, t, r, &bench->memory)));
     test_call c;
     builder_get_call(b, &c);
     contestant field[MOST_PORTS] = {{0}};
-    for (int i = 0; i < bench->port_count; i++) {
-        field[i] = (contestant){.port = bench->ports[i], .call = &c};
-        if (!equal(port_name(bench->ports[i]), "reference"))
-            verify(&field[i], &bench->memory);
-        else if (bench->policy.fewest_rounds == 1 &&
-                 oracle_seconds > bench->policy.most_seconds) /* It would get one call anyway. */
-            field[i].medians[field[i].rounds++] = field[i].spent = oracle_seconds;
-    }
-    arena_lay(&bench->memory, &c);
+    enter_ports(field, bench, &c, oracle_seconds);
     limit_trial *trial = allocate(1, sizeof *trial);
-    enter_limit(trial, bench, traffic);
-
-    for (int round = 0; round < bench->policy.rounds && round < MOST_ROUNDS; round++) {
-        for (int i = 0; i < bench->port_count; i++)
-            run_round(&field[(i + round) % bench->port_count], &bench->policy);
-        for (int i = 0; i < trial->count; i++)
-            run_round(&trial->methods[i], &bench->policy);
-    }
+    enter_limit(trial, bench, t);
+    run_rounds(bench, field, trial);
 
     json_t *results = json_array();
     for (int i = 0; i < bench->port_count; i++)

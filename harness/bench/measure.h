@@ -20,13 +20,19 @@ typedef struct {
     timing_policy policy;
     arena memory, limit_memory;
     port *reference, *limit;
-    json_t *verified_limits; /* An object, for measure() to keep its notes in. */
     int port_count;
     port *ports[MOST_PORTS];
 } test_bench;
 
+typedef struct {
+    builder *builder;
+    traffic least;
+    bool is_large, chained;
+} timed_call;
+
 /* An array with an entry for each port and then one for the limit. An entry has "seconds",
- * "fastest", "slowest" and "rounds", or else the finding that kept the port from being timed. */
-json_t *measure(test_bench *bench, builder *b, int64_t traffic);
+ * "fastest", "slowest" and "rounds", or else the finding that kept the port from being timed. It
+ * has "idiom" if the port chose one. */
+json_t *measure(test_bench *bench, const timed_call *t);
 
 #endif

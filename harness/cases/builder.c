@@ -1,5 +1,7 @@
 #include "harness/cases/builder.h"
 
+#include "harness/cases/rotation.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -145,6 +147,13 @@ json_t *builder_function(builder *b, const char *name, const char *function, con
     json_t *entry = add_argument(b, name, "function", "function", json_string(function));
     json_object_update_new(entry, json_pack("{s:s, s:i}", "form", form, "parameter", 0));
     return entry;
+}
+
+void builder_take_turns(builder *b, int64_t turns)
+{
+    int64_t last = (int64_t)json_array_size(json_object_get(b->json, "arguments")) - 1;
+    json_object_set_new(b->json, "rotation",
+                        rotation_to_json((rotation){.turns = turns, .index = last}));
 }
 
 void builder_output(builder *b, const char *name, view place, comparison_rule rule)

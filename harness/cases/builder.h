@@ -44,6 +44,10 @@ json_t *builder_dtype(builder *b, const char *name, const element_type *type);
 json_t *builder_list(builder *b, const char *name, json_t *integers); /* Takes them. */
 json_t *builder_function(builder *b, const char *name, const char *function, const char *form);
 
+/* In a benchmark, the last argument so far is followed in its buffer by others of its size, `turns`
+ * in all, which take its place in turn. */
+void builder_take_turns(builder *b, int64_t turns);
+
 /* An output. It holds "any" until builder_expect() gives it contents, and then follows `rule`.
  * For an in-place operation `place` is the first argument. */
 void builder_output(builder *b, const char *name, view place, comparison_rule rule);

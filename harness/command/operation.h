@@ -5,17 +5,32 @@
 #include "harness/cases/builder.h"
 #include "harness/conditions/rules.h"
 
+enum {
+    LARGE_BYTES = 64 << 20 /* Operands of this size must not be found in the cache. */
+};
+
+/* The least that a call must move, in bytes of whole cache lines. */
+typedef struct {
+    int64_t read, written;
+    int64_t updated; /* Read, and written back to the same place. */
+} traffic;
+
+static inline int64_t traffic_bytes(traffic t)
+{
+    return t.read + t.written + 2 * t.updated;
+}
+
 typedef struct workload workload;
 struct workload {
     const char *operation;
     const char *what;
 
-    /* Builds the call for operands of about `operand_bytes`, and returns the least memory traffic
-     * that it needs, in whole cache lines. */
-    int64_t (*build)(builder *b, const workload *w, int64_t operand_bytes);
+    /* Builds the call for operands of about `operand_bytes`. */
+    traffic (*build)(builder *b, const workload *w, int64_t operand_bytes);
     const char *dtype;
     int parameters[2];
     bool swept;               /* Also timed over a range of sizes. */
+    bool chained;             /* The next call reads the result, as its first argument. */
     const char *result_dtype; /* Of a cast. */
 };
 
@@ -37,8 +52,9 @@ typedef struct {
      */
     const char *(*python_function)(const char *name);
 
-    /* Builds one of the plain copies that `limit` is the fastest of. False past the last. */
-    bool (*build_limit)(builder *b, int method, int64_t traffic);
+    /* Builds one of the plain loops that `limit` is the fastest of. False past the last. */
+    bool (*build_limit)(builder *b, int method, traffic t, bool on_device);
+    int64_t (*last_level_cache_bytes)(void);
 } operation_table;
 
 /* The family that has a form of that name, and which form it is. NULL if there is none. */

@@ -156,11 +156,24 @@ bool arena_try_lay(arena *a, const test_call *c)
     return true;
 }
 
+static _Noreturn void die_for_room(const arena *a)
+{
+    die("cannot map %lld MiB of shared memory: %s", (long long)(a->size >> 20), strerror(errno));
+}
+
 void arena_lay(arena *a, const test_call *c)
 {
     if (!arena_try_lay(a, c))
-        die("cannot map %lld MiB of shared memory: %s", (long long)(a->size >> 20),
-            strerror(errno));
+        die_for_room(a);
+}
+
+void arena_repeat(arena *a, int64_t copies)
+{
+    int64_t size = a->size;
+    if (!reserve(a, copies * size, false))
+        die_for_room(a);
+    for (int64_t copy = 1; copy < copies; copy++)
+        memcpy(a->base + copy * size, a->base, (size_t)size);
 }
 
 static void transfer(const arena *a, const view *v, char *elements, bool into_arena)

@@ -33,6 +33,9 @@ bool arena_try_lay(arena *a, const test_call *c);
 /* The same, for a call that cannot be left out. */
 void arena_lay(arena *a, const test_call *c);
 
+/* Follows the memory that was laid, which has no holes, with more copies of it. */
+void arena_repeat(arena *a, int64_t copies);
+
 /* Gives the pages back to the system. */
 void arena_trim(const arena *a);
 

@@ -177,13 +177,26 @@ json_t *port_run(port *p, const char *id, size_t position, const test_call *c)
     return ask(p, request_for(p, "run", c, position == 0));
 }
 
-json_t *port_time(port *p, const test_call *c, double seconds)
+static json_t *ask_to_time(port *p, const test_call *c, const char *idiom, double seconds)
 {
-    json_t *request = request_for(p, "time", c, seconds == 0);
-    json_object_set_new(request, "seconds", json_real(seconds));
+    json_t *request = request_for(p, "time", c, !idiom);
+    json_object_update_new(request,
+                           json_pack("{s:f, s:s*, s:O*}", "seconds", seconds, "idiom", idiom,
+                                     "rotation", json_object_get(c->json, "rotation")));
     json_t *reply = ask(p, request);
     port_pause(p);
     return reply;
+}
+
+json_t *port_choose_idiom(port *p, const test_call *c, double seconds)
+{
+    return flag_at(port_facts(p), "python") ? ask_to_time(p, c, NULL, seconds)
+                                            : json_pack("{s:s}", "status", "ok");
+}
+
+json_t *port_time(port *p, const test_call *c, const char *idiom, double seconds)
+{
+    return ask_to_time(p, c, idiom, seconds);
 }
 
 void port_pause(port *p)

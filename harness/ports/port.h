@@ -45,9 +45,13 @@ int64_t footprint_on(const port *p, const test_case *t);
  * the port needs a new process and no longer loads. */
 json_t *port_run(port *p, const char *id, size_t position, const test_call *c);
 
-/* Repeats the call, in the port's fastest spelling, for about that long; with 0 seconds, makes it
- * once so that it can be judged. The port is paused afterwards. */
-json_t *port_time(port *p, const test_call *c, double seconds);
+/* Starts a workload, and gives each of the port's idioms for it heats of about that long. The
+ * reply's "idiom" is the fastest, if there are any. */
+json_t *port_choose_idiom(port *p, const test_call *c, double seconds);
+
+/* Repeats the call for about that long; with 0 seconds, makes it once so that it can be judged.
+ * After either of these two, the port is paused. */
+json_t *port_time(port *p, const test_call *c, const char *idiom, double seconds);
 void port_pause(port *p);
 
 /* The next call will run in a process that has made none. */

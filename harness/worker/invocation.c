@@ -139,7 +139,8 @@ bool invocation_prepare(invocation *in, const json_t *request, const worker_tabl
     if (!call_parse(c, text_at(request, "operation"), request, NULL, p))
         return false;
     FOR_EACH (at, json_object_get(request, "at"))
-        in->bases[at_index] = memory + json_integer_value(at);
+        in->first_bases[at_index] = in->bases[at_index] = memory + json_integer_value(at);
+    in->rotation = rotation_from_json(json_object_get(request, "rotation"));
     for (int i = 0; i < c->argument_count; i++)
         if (!prepare_argument(in, i, table))
             return REJECT(p, "the argument %s cannot be given to this port", c->arguments[i].name);
@@ -151,6 +152,30 @@ bool invocation_prepare(invocation *in, const json_t *request, const worker_tabl
     in->public.arguments = in->argument_pointers;
     in->public.output = give_output;
     return true;
+}
+
+void invocation_turn(invocation *in, int64_t turn)
+{
+    const rotation *r = &in->rotation;
+    const test_call *c = &in->parsed;
+    if (r->copies * r->turns == 1 && !r->chained)
+        return;
+    int64_t round = turn / r->copies;
+    for (int i = 0; i < c->buffer_count; i++)
+        in->bases[i] = in->first_bases[i] + turn % r->copies * r->stride;
+    if (r->turns > 1) {
+        const view *index = &c->arguments[r->index].tensor;
+        in->bases[index->buffer] += round % r->turns * index->count * index->type->width;
+    }
+    if (r->chained && round % 2 == 1) {
+        char **x = &in->bases[c->arguments[0].tensor.buffer];
+        char **out = &in->bases[c->outputs[0].place.buffer], *first = *x;
+        *x = *out;
+        *out = first;
+    }
+    for (int i = 0; i < c->argument_count; i++)
+        if (c->arguments[i].kind == ARGUMENT_TENSOR)
+            in->tensors[i].data = in->bases[c->arguments[i].tensor.buffer];
 }
 
 oc_port_result invocation_run(invocation *in)

@@ -3,6 +3,7 @@
 #define HARNESS_INVOCATION_H
 
 #include "harness/cases/call.h"
+#include "harness/cases/rotation.h"
 #include "harness/worker/worker.h"
 
 typedef struct {
@@ -20,6 +21,10 @@ typedef struct {
     function_state function_state;
     bool device_failed;
 
+    /* Where the buffers lie in a benchmark's first call, and how later calls move on. */
+    char *first_bases[MAX_BUFFERS];
+    rotation rotation;
+
     struct result {
         bool asked;
         view *place; /* Where the case wants it, if anywhere. */
@@ -33,6 +38,9 @@ typedef struct {
 /* `memory` is where the port can reach the shared memory, or a copy of it. */
 bool invocation_prepare(invocation *in, const json_t *request, const worker_table *table,
                         const oc_port *port, void *state, char *memory, problem *p);
+
+/* Points the arguments at where they lie in call number `turn` of a benchmark. */
+void invocation_turn(invocation *in, int64_t turn);
 
 oc_port_result invocation_run(invocation *in);
 

@@ -28,6 +28,7 @@ typedef struct {
     char *shared;
     off_t start;
     size_t size;
+    int64_t turn; /* Of the next call that is repeated. */
 } worker;
 
 static json_t *reply_with(oc_port_result result, char message[OC_PORT_MESSAGE_SIZE])
@@ -133,14 +134,16 @@ static bool map_shared_memory(worker *w, off_t start, size_t size, bool has_hole
 }
 
 /* Runs the call `count` times and waits for the device, whose clock it prefers to the host's. */
-static oc_port_result repeat(const worker *w, invocation *in, int64_t count, double *seconds)
+static oc_port_result repeat(worker *w, invocation *in, int64_t count, double *seconds)
 {
     const oc_port_memory *m = w->port->memory;
     bool has_timer = m && m->start_timer, failed = has_timer && m->start_timer(w->state) != 0;
     oc_port_result result = OC_PORT_OK;
     double start = now();
-    for (int64_t i = 0; i < count && result == OC_PORT_OK; i++)
+    for (int64_t i = 0; i < count && result == OC_PORT_OK; i++) {
+        invocation_turn(in, w->turn++);
         result = invocation_run(in);
+    }
     failed |= m && !has_timer && m->synchronize(w->state) != 0;
     *seconds = now() - start;
     in->device_failed = failed || (has_timer && m->stop_timer(w->state, seconds) != 0);
@@ -155,7 +158,7 @@ static long page_faults(void)
 }
 
 /* By the policy that ports/opconform_worker/timing.py describes. */
-static oc_port_result take_samples(const worker *w, invocation *in, double budget, json_t *samples)
+static oc_port_result take_samples(worker *w, invocation *in, double budget, json_t *samples)
 {
     oc_port_result result = OC_PORT_OK;
     int64_t batch = 1, retries = 0;
@@ -178,17 +181,18 @@ static oc_port_result take_samples(const worker *w, invocation *in, double budge
 }
 
 /* Its time is a sample too, unless it went into page faults. */
-static oc_port_result run_once(const worker *w, invocation *in, json_t *samples)
+static oc_port_result run_once(worker *w, invocation *in, json_t *samples)
 {
     double spent;
     long faults = page_faults();
+    w->turn = 0;
     oc_port_result result = repeat(w, in, 1, &spent);
     if (page_faults() - faults <= FEW_FAULTS)
         json_array_append_new(samples, json_real(spent));
     return result;
 }
 
-static json_t *invoke(const worker *w, const json_t *request, char *memory)
+static json_t *invoke(worker *w, const json_t *request, char *memory)
 {
     invocation in;
     problem p;
@@ -211,20 +215,24 @@ static json_t *invoke(const worker *w, const json_t *request, char *memory)
 
 static json_t *serve_call(worker *w, const json_t *request)
 {
-    if (!map_shared_memory(w, integer_at(request, "start"), (size_t)integer_at(request, "size"),
-                           flag_at(request, "has_holes")))
+    off_t start = integer_at(request, "start");
+    size_t size = (size_t)integer_at(request, "size");
+    /* A benchmark's sizes go up and down, and mapping pages anew would be most of its time. */
+    bool will_do = json_object_get(request, "rotation") && start == w->start && size <= w->size;
+    if (!(w->shared && will_do) &&
+        !map_shared_memory(w, start, size, flag_at(request, "has_holes")))
         return failure("no-room", "it cannot map the call's memory");
     const oc_port_memory *m = w->port->memory;
     if (!m)
         return invoke(w, request, w->shared);
 
-    char *copy = m->allocate(w->state, w->size);
+    char *copy = m->allocate(w->state, size);
     if (!copy)
         return failure("broken", "it could not allocate device memory");
     json_t *reply = NULL;
-    if (m->upload(w->state, copy, w->shared, w->size) == 0)
+    if (m->upload(w->state, copy, w->shared, size) == 0)
         reply = invoke(w, request, copy);
-    if (!reply || (m->download(w->state, w->shared, copy, w->size) != 0 &&
+    if (!reply || (m->download(w->state, w->shared, copy, size) != 0 &&
                    !equal(text_at(reply, "status"), "device-error"))) {
         json_decref(reply);
         reply = failure("device-error", "it could not copy to or from its device");

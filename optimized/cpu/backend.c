@@ -1,31 +1,14 @@
 /* One backend table for each instruction set, and the choice among them. */
 #include "optimized/cpu/cpu.h"
+#include "optimized/cpu/processor.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* sysconf() is no use here: in a virtual machine it reports the whole socket's cache. */
-static int64_t last_level_cache_bytes(void)
-{
-    int64_t largest = 0;
-    for (int index = 0;; index++) {
-        char path[64], size[32];
-        snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
-        FILE *file = fopen(path, "re");
-        if (!file)
-            return largest ? largest : 16 << 20;
-        if (fgets(size, sizeof size, file))
-            largest = oc_max(largest, 1024 * strtoll(size, NULL, 10));
-        fclose(file);
-    }
-}
 
 static oc_status prepare(oc_context *context)
 {
     /* Other data and other cores have their share. With traffic of two thirds of the cache,
      * streaming stores were already twice as fast. */
-    context->streaming_threshold = last_level_cache_bytes() / 2;
+    context->streaming_threshold = oc_last_level_cache_bytes() / 2;
     /* About 2 microseconds of work in the L2 cache, which is what a parallel region costs. */
     context->bytes_per_thread = 128 << 10;
     return OC_OK;

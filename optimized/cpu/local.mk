@@ -4,6 +4,7 @@ libinternal_la_SOURCES += \
 	optimized/cpu/cursor.h optimized/cpu/elementwise.c optimized/cpu/index_fill.c \
 	optimized/cpu/indexing.c optimized/cpu/job.h optimized/cpu/map.c optimized/cpu/map.h \
 	optimized/cpu/parallel.c optimized/cpu/parallel.h optimized/cpu/plan.c optimized/cpu/plan.h \
+	optimized/cpu/processor.c optimized/cpu/processor.h \
 	optimized/cpu/program.c optimized/cpu/program.h optimized/cpu/repeats.c \
 	optimized/cpu/rows/add.h optimized/cpu/rows/conversions.h optimized/cpu/rows/indexed.h \
 	optimized/cpu/rows/loops_template.h optimized/cpu/rows/portable.c \

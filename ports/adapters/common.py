@@ -88,8 +88,3 @@ def formula_of(f: Any) -> Any:
     if f.formula is None:
         raise Unsupported(f"the function {f.name} has a memory, which a compiled graph cannot keep")
     return f.formula
-
-
-def integer_copysign(library: Any, x: Any, y: Any) -> Any:
-    """For benchmarks only: what a user writes where the library's copysign would give floats."""
-    return library.where((x ^ y) < 0, -x, x)

@@ -22,9 +22,9 @@ from common import (
     formula_of,
     functions,
     in_order,
-    integer_copysign,
     is_row_major,
 )
+from formulas import Idioms, allocating, along, integer_copysign, shared_spellings
 
 settings = Settings()
 COPIES_BUFFERS = True
@@ -72,7 +72,6 @@ _WITH_STATIC: dict[str, Call] = {
 }
 _SPELLINGS: dict[str, Call] = _WITH_STATIC | {
     "masked_fill": lambda x, mask, value: jnp.where(mask, value, x),
-    "copysign_of_integers": functools.partial(integer_copysign, jnp),
 }
 
 
@@ -122,7 +121,53 @@ def _run(suffix: str, name: str, *arguments: Any) -> Any:
 globals().update(functions({each: functools.partial(_run, each) for each in ("", "_grad")}))
 
 
-def benchmark(operation: str, arguments: list[Any], outputs: list[Any]) -> Callable[[], Any]:
-    if operation == "copysign" and jnp.issubdtype(arguments[0].dtype, jnp.integer):
-        operation = "copysign_of_integers"
-    return _prepared(operation, arguments)
+# Benchmarks
+
+
+def _mask_of(x: Any, axis: int, index: Any) -> Any:
+    return along(jnp.zeros(x.shape[axis], bool).at[index].set(True), x, axis)
+
+
+_TRUSTED = "promise_in_bounds"
+_UNCHECKED: dict[str, Call] = {
+    "index_select": lambda x, axis, index: x.at[(slice(None),) * axis + (index,)].get(
+        mode=_TRUSTED
+    ),
+    "gather": lambda x, axis, index: jnp.take_along_axis(x, index, axis, mode=_TRUSTED),
+    "scatter": lambda x, axis, index, src: jnp.put_along_axis(
+        x, index, src, axis, inplace=False, mode=_TRUSTED
+    ),
+}
+
+
+def _waiting(function: Call) -> Call:
+    return lambda *arguments: jax.block_until_ready(function(*arguments))
+
+
+def idioms(operation: str, arguments: list[Any]) -> Idioms:
+    """Under jit, an in-place form is the plain one with x donated."""
+    in_place, formed = operation.endswith("_"), operation.removesuffix("_")
+    name = formed.removesuffix("_grad")
+    if in_place and (not settings.variant or name == "apply"):
+        return {}
+    spellings = {"plain": _SPELLINGS.get(name) or getattr(jnp, name)}
+    if name in _UNCHECKED:
+        spellings["unchecked"] = _UNCHECKED[name]
+    if name == "apply":
+        spellings = {"plain": lambda x, f: f.formula(x)}
+    if name == "copysign" and jnp.issubdtype(arguments[0].dtype, jnp.integer):
+        spellings = {"where": functools.partial(integer_copysign, jnp)}
+    if name != formed:
+        places = [place for place in LEAVES[name] if isinstance(arguments[place], jax.Array)]
+        spellings = {
+            f"vjp of {key}": functools.partial(_gradients, name, each, places)
+            for key, each in spellings.items()
+        }
+    spellings |= shared_spellings(jnp, _mask_of, formed)
+    if settings.variant:
+        fixed = [i for i, each in enumerate(arguments) if not isinstance(each, jax.Array)]
+        spellings = {
+            key: jax.jit(each, static_argnums=fixed, donate_argnums=(0,) if in_place else ())
+            for key, each in spellings.items()
+        }
+    return {key: allocating(_waiting(each)) for key, each in spellings.items()}

@@ -24,6 +24,7 @@ from common import (
     in_order,
     is_row_major,
 )
+from formulas import Idioms, allocating, along, prepared, shared_spellings
 
 Array = npt.NDArray[Any]
 settings = Settings()
@@ -247,14 +248,44 @@ def apply_(x: Any, f: Any) -> None:
     paddle.Tensor.apply_(x, f)
 
 
-def benchmark(operation: str, arguments: list[Any], outputs: list[Any]) -> Callable[[], Any]:
+# Benchmarks
+
+
+def _mask_of(x: Any, axis: int, index: Any) -> Any:
+    marks = paddle.zeros([x.shape[axis]], "int32").index_fill(index, 0, 1)
+    return along(marks.astype("bool"), x, axis)
+
+
+_OTHER_SPELLINGS: dict[str, dict[str, Call]] = {
+    "index_fill": {
+        "mask and masked_fill": lambda x, axis, index, value: x.masked_fill(
+            _mask_of(x, axis, index), value
+        )
+    },
+    "index_fill_": {
+        "mask and masked_fill_": lambda x, axis, index, value: x.masked_fill_(
+            _mask_of(x, axis, index), value
+        )
+    },
+    "index_select": {"gather": lambda x, axis, index: paddle.gather(x, index, axis)},
+}
+
+
+def idioms(operation: str, arguments: list[Any]) -> Idioms:
     if settings.variant or operation == "apply_":
         raise Unsupported("only the dynamic graph is timed, and it has no element form of apply")
     if operation == "apply":
-        return functools.partial(paddle.scale, arguments[0], 3.0, 2.0)
+        return {"scale": lambda _, x, f: paddle.scale(x, 3.0, 2.0)}
     if (name := operation.removesuffix("_grad")) != operation:
-        leaves = _as_leaves(name, tuple(arguments))
-        backward: Call = _unless_no_kernel(_backward, name, functools.partial(_call, name), *leaves)
-        return backward
-    own, operands = _translated(operation, tuple(arguments))
-    return functools.partial(_unless_no_kernel, _function(own), *operands)
+        forward = functools.partial(_call, name)
+        found = {"autograd": prepared(lambda *a: _backward(name, forward, *_as_leaves(name, a)))}
+        if name == "masked_fill" and isinstance(arguments[2], paddle.Tensor):
+            found = {}  # Its autograd gives the value a gradient of 0.
+        others = shared_spellings(paddle, _mask_of, operation)
+    else:
+        own, order = _translated(operation, tuple(range(len(arguments))))
+        function = _function(own)
+        found = {"plain": lambda _, *a: function(*[a[place] for place in order])}
+        others = _OTHER_SPELLINGS.get(operation, {})
+    found |= {key: allocating(each) for key, each in others.items()}
+    return {key: functools.partial(_unless_no_kernel, each) for key, each in found.items()}

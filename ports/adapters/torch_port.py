@@ -17,17 +17,9 @@ import numpy as np
 import numpy.typing as npt
 import torch
 import torch.fx.experimental.symbolic_shapes  # Autograd would import it in every fresh process.
-from common import (
-    LEAVES,
-    AdapterError,
-    Call,
-    Settings,
-    Unsupported,
-    formula_of,
-    functions,
-    in_order,
-    integer_copysign,
-)
+from common import LEAVES, AdapterError, Call, Settings, Unsupported, formula_of, functions, in_order
+from formulas import Idioms, prepared
+from torch_idioms import torch_idioms
 
 Array = npt.NDArray[Any]
 settings = Settings()
@@ -198,38 +190,20 @@ def _gradient(name: str, *arguments: Any) -> tuple[Any, ...]:
 globals().update(functions({"": _forward, "_": _in_place, "_grad": _gradient}))
 
 
-# Benchmarks
-
-
-def _into(out: Any, name: str, x: Any, *rest: Any) -> Callable[[], Any] | None:
-    """The eager call that writes to `out`, if there is one."""
-    if name == "apply":
-        return functools.partial(torch.add, x.new_full((), 2), x, alpha=3, out=out)
-    if name == "astype":
-        return functools.partial(out.copy_, x)
-    if name.endswith("_fill") or (name == "where" and not isinstance(rest[1], torch.Tensor)):
-        return None
-    return functools.partial(getattr(torch, name), x, *rest, out=out)
-
-
-def benchmark(operation: str, arguments: list[Any], outputs: list[Any]) -> Callable[[], Any]:
-    name, x = operation.removesuffix("_grad"), arguments[0]
+def idioms(operation: str, arguments: list[Any]) -> Idioms:
+    name, compiles = operation.removesuffix("_grad"), bool(settings.variant)
     if name == "apply_":
-        if settings.variant or settings.device != "cpu":
+        if compiles or settings.device != "cpu":
             raise Unsupported("Tensor.apply_ runs only eagerly, on the CPU")
-        return functools.partial(x.apply_, arguments[1].formula)
+        return {"plain": lambda _, x, f: x.apply_(f.formula)}
+    plain = _spelled(name, name.endswith("_"))
     if name == "apply":
-        arguments = [x, arguments[1].formula]
-    function = _FUNCTIONS.get(name) or getattr(torch.Tensor if name.endswith("_") else torch, name)
-    if name == "copysign" and not x.is_floating_point():
-        function = functools.partial(integer_copysign, torch)
-    elif settings.variant:
-        function = _spelled(name, name.endswith("_"))
-    elif operation in LEAVES and (call := _into(outputs[0], name, *arguments)):
-        return call
-    if settings.variant:
-        torch._functorch.config.donated_buffer = False  # It forbids a second backward pass.
-        function = torch.compile(function, fullgraph=True, dynamic=False)
+        formula = arguments[1].formula
+        return torch_idioms(operation, arguments, lambda x, _: formula(x), compiles)
+    found = torch_idioms(operation, arguments, plain if name == operation else None, compiles)
     if name != operation:
-        return _backward(name, function, arguments)
-    return functools.partial(function, *arguments)
+        if compiles:
+            torch._functorch.config.donated_buffer = False  # It forbids a second backward pass.
+            plain = torch.compile(plain, fullgraph=True, dynamic=False)
+        found["autograd"] = prepared(lambda *each: _backward(name, plain, list(each)))
+    return found

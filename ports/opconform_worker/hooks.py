@@ -13,6 +13,11 @@ class Unsupported(Exception):  # noqa: N818 - the name is the interface.
     pass
 
 
+def is_a(error: BaseException, name: str) -> bool:
+    """By name, because a port defines its own exceptions."""
+    return any(kind.__name__ == name for kind in type(error).__mro__)
+
+
 class HookError(Exception):
     """Names the hook that raised its cause."""
 
@@ -46,6 +51,9 @@ class Hooks:
         return a is b or bool(np.may_share_memory(self.to_numpy(a), self.to_numpy(b)))
 
     def benchmark(self, operation: str, arguments: list[Any], outputs: list[Any]) -> Any:
+        return None
+
+    def idioms(self, operation: str, arguments: list[Any]) -> Any:
         return None
 
     def synchronize(self) -> None:

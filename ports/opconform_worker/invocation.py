@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import math
 import mmap
 import struct
 import zlib
@@ -89,6 +90,14 @@ class Invocation:
 
     def preallocated_outputs(self) -> list[Any]:
         return [self._tensor(each) for each in self._outputs("result")]
+
+    def block(self, position: int, number: int) -> Any:
+        """A dense argument, moved on in its buffer by that many times its own size."""
+        view = self._request["arguments"][position]
+        count = math.prod(view["shape"])
+        buffer = self._buffers[view["buffer"]][number * count : (number + 1) * count]
+        converted = self._hooks.from_numpy(buffer)
+        return self._hooks.make_view(converted, view["shape"], view["strides"], 0)
 
     def _deliver(self, tensor: Any, output: Json | None) -> Json | None:
         """Describes a tensor, and copies it to its place if it has that place's dtype and shape."""

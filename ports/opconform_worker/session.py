@@ -8,14 +8,15 @@ import mmap
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 from opconform_worker.arrays import Array, same_bits
-from opconform_worker.hooks import HookError, Hooks, check_lists, hooks_of
+from opconform_worker.hooks import HookError, Hooks, check_lists, hooks_of, is_a
+from opconform_worker.idioms import Workload
 from opconform_worker.invocation import Invocation, Json
 from opconform_worker.script import Script
-from opconform_worker.timing import take_samples
 
 ARENA = 4
 LONGEST_MESSAGE = 600
@@ -23,10 +24,6 @@ LONGEST_MESSAGE = 600
 
 def _text(error: BaseException) -> str:
     return " ".join(str(error).replace("\0", " ").split())[:LONGEST_MESSAGE]
-
-
-def _is_a(error: BaseException, name: str) -> bool:
-    return any(kind.__name__ == name for kind in type(error).__mro__)
 
 
 def _original(error: BaseException) -> BaseException:
@@ -40,6 +37,7 @@ class Session:
         self._hooks = Hooks()
         self._mapping: tuple[int, mmap.mmap] | None = None
         self._kept: list[tuple[Any, Array]] = []  # Earlier results, and what each held.
+        self._workload: Workload | None = None
 
     def answer(self, request: Json) -> Json:
         if request["request"] == "open":
@@ -54,9 +52,9 @@ class Session:
         error = _original(raised)
         kind, text = type(error).__name__, _text(error)
         exception = {"type": kind, "message": text}
-        if _is_a(error, "Unsupported"):
+        if is_a(error, "Unsupported"):
             return {"status": "unsupported", "message": text, "exception": exception}
-        if _is_a(error, "AdapterError"):
+        if is_a(error, "AdapterError"):
             status = "broken"
         message = f"{kind}: {text}" if status == "broken" else text
         if status == "broken" and error is not raised:
@@ -93,12 +91,14 @@ class Session:
             "child": os.getpid() if self._forked else 0,
         }
 
-    def _memory(self, start: int, size: int) -> mmap.mmap | None:
+    def _memory(self, start: int, size: int, is_timed: bool) -> mmap.mmap | None:
         """None if there is no room for it. An old mapping goes when the last array in it does."""
-        if not self._mapping or (self._mapping[0], len(self._mapping[1])) != (start, size):
+        held = len(self._mapping[1]) if self._mapping and self._mapping[0] == start else 0
+        if not self._mapping or held < size or (held > size and not is_timed):
             self._mapping = None
+            flags = mmap.MAP_SHARED | (mmap.MAP_POPULATE if is_timed else 0)
             try:
-                self._mapping = start, mmap.mmap(ARENA, size, offset=start)
+                self._mapping = start, mmap.mmap(ARENA, size, flags, offset=start)
             except OSError as error:
                 if error.errno != errno.ENOMEM:
                     raise
@@ -122,25 +122,39 @@ class Session:
         listed = self._hooks.OPERATIONS
         if listed is not None and name.removesuffix("_grad").removesuffix("_") not in listed:
             return {"status": "absent", "message": f"its OPERATIONS leave out {name}"}
-        operation = getattr(self._module, name, None)
-        if operation is None:
-            return {"status": "absent", "message": f"it has no function {name}"}
+        operation: Any = getattr(self._module, name, None)
+        is_timed = request["request"] == "time"
+        absent = {"status": "absent", "message": f"it has no function {name}"}
+        if operation is None and not (is_timed and hasattr(self._module, "idioms")):
+            return absent
         if request["request"] == "find":
             return {"status": "ok"}
-        memory = self._memory(request["start"], request["size"])
+        memory = self._memory(request["start"], request["size"], is_timed)
         if memory is None:
             return {"status": "no-room", "message": "it cannot map the call's memory"}
         if request["starts_case"]:
             self._kept.clear()
+            self._workload = None
             self._hooks.reset()
-        invocation = Invocation(request, memory, self._hooks)
-        call = functools.partial(operation, *invocation.arguments)
-        if request["request"] == "time":
-            outputs = invocation.preallocated_outputs()
-            call = self._hooks.benchmark(name, invocation.arguments, outputs) or call
-        if budget:
-            return {"status": "ok", "seconds": take_samples(call, self._hooks.synchronize, budget)}
+        if not is_timed:
+            invocation = Invocation(request, memory, self._hooks)
+            return self._run(
+                request, invocation, functools.partial(operation, *invocation.arguments)
+            )
 
+        self._workload = self._workload or Workload(request, memory, self._hooks, operation)
+        if operation is None and not self._workload.idioms:
+            return absent
+        if "idiom" not in request:
+            return {"status": "ok", "idiom": self._workload.choose(budget)}
+        if budget:
+            return {"status": "ok", "seconds": self._workload.samples(request["idiom"], budget)}
+        invocation = Invocation(request, memory, self._hooks)
+        return self._run(
+            request, invocation, self._workload.call_once(request["idiom"], invocation)
+        )
+
+    def _run(self, request: Json, invocation: Invocation, call: Callable[[], Any]) -> Json:
         reply, returned = {"status": "ok"}, None
         try:
             returned = call()

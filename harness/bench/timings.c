@@ -1,8 +1,5 @@
-#include "reports/timings.h"
+#include "harness/bench/timings.h"
 
-#include "reports/runs.h"
-
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,9 +11,6 @@ static char *key_of(setting at, const char *port)
 timings timings_arrange(const json_t *bench)
 {
     timings t = {json_array(), json_object(), json_object(), INT64_MAX, 0};
-    json_t *alone = json_pack("[O]", bench);
-    json_decref(distinct_values(alone, "rows", "workload")); /* Refuses too many. */
-    json_decref(alone);
     FOR_EACH (row, json_object_get(bench, "rows")) {
         const char *name = text_at(row, "workload"), *slash = strrchr(name, '/'),
                    *port = text_at(row, "port");
@@ -82,25 +76,13 @@ bool is_reported_apart(const char *family)
     return strstr(family, "element") != NULL;
 }
 
-lead lead_over_peers(const timings *t, const char *port)
+static int compare_values(const void *a, const void *b)
 {
-    lead result = {.least = INFINITY};
-    double log_sum = 0;
-    const char *family, *size;
-    json_t *sizes, *bytes;
-    json_object_foreach (t->families, family, sizes) {
-        json_object_foreach (sizes, size, bytes) {
-            setting at = {family, size, t->most_threads};
-            double ours = timings_seconds(t, at, port), theirs = fastest_peer_seconds(t, at);
-            if (ours == 0 || theirs == 0 || is_reported_apart(family) ||
-                !(equal(size, "medium") || equal(size, "large")))
-                continue;
-            result.count++;
-            result.behind += theirs < ours;
-            result.least = fmin(result.least, theirs / ours);
-            log_sum += log(theirs / ours);
-        }
-    }
-    result.geometric_mean = result.count ? exp(log_sum / result.count) : 0;
-    return result;
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_values);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }

@@ -1,6 +1,6 @@
 /* One benchmark run, arranged for looking up. */
-#ifndef REPORTS_TIMINGS_H
-#define REPORTS_TIMINGS_H
+#ifndef HARNESS_TIMINGS_H
+#define HARNESS_TIMINGS_H
 
 #include "harness/base/json.h"
 
@@ -30,12 +30,7 @@ double fastest_peer_seconds(const timings *t, setting at);
 /* The element form of apply calls a function for each element, so it is not bound by memory. */
 bool is_reported_apart(const char *family);
 
-/* A port's speed over the fastest peer's, on the medium and large workloads with all threads. */
-typedef struct {
-    int count, behind;
-    double geometric_mean, least;
-} lead;
-
-lead lead_over_peers(const timings *t, const char *port);
+/* Of at least one value. It sorts them. */
+double median(double *values, size_t count);
 
 #endif
