@@ -35,7 +35,8 @@ libconditions_la_SOURCES = \
 noinst_LTLIBRARIES += libharness.la
 libharness_la_LIBADD = libconditions.la $(HDF5_LIBS) $(XML_LIBS)
 libharness_la_SOURCES = \
-	harness/bench/bench.c harness/bench/measure.c harness/bench/measure.h \
+	harness/bench/bench.c harness/bench/cores.c harness/bench/cores.h \
+	harness/bench/measure.c harness/bench/measure.h \
 	harness/bench/scores.c harness/bench/scores.h harness/bench/summary.c harness/bench/summary.h \
 	harness/bench/timings.c harness/bench/timings.h harness/cases/case.c \
 	harness/cases/case.h harness/cases/case_file.c harness/cases/case_file.h \

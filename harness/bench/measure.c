@@ -1,6 +1,7 @@
 #include "harness/bench/measure.h"
 
 #include "harness/base/cleanup.h"
+#include "harness/bench/cores.h"
 #include "harness/bench/timings.h"
 #include "harness/cases/rotation.h"
 #include "harness/judge/judge.h"
@@ -40,23 +41,12 @@ static json_t *missing_feature(const port *p, const test_call *c)
     return NULL;
 }
 
-static void judge(contestant *who, const json_t *outcome, const arena *memory)
-{
-    json_t *finding = judge_call(who->call, outcome, memory);
-    json_object_del(finding, "outcome");
-    if (has_verdict(finding, "pass"))
-        json_decref(finding);
-    else
-        who->finding = finding;
-}
-
-static void choose_idiom(contestant *who, const test_bench *bench)
+static void choose_idiom(contestant *who, const timing_policy *policy)
 {
     if ((who->finding = missing_feature(who->port, who->call)))
         return;
-    who->idiom = port_choose_idiom(who->port, who->call, bench->policy.round_seconds / 2);
-    if (!equal(text_at(who->idiom, "status"), "ok"))
-        judge(who, who->idiom, &bench->memory);
+    wait_for_cores();
+    who->idiom = port_choose_idiom(who->port, who->call, policy->round_seconds / 2);
 }
 
 static void verify(contestant *who, arena *memory)
@@ -64,9 +54,16 @@ static void verify(contestant *who, arena *memory)
     if (who->finding)
         return;
     arena_lay(memory, who->call);
-    json_t *outcome = port_time(who->port, who->call, text_at(who->idiom, "idiom"), 0);
-    judge(who, outcome, memory);
+    json_t *outcome = who->idiom && !equal(text_at(who->idiom, "status"), "ok")
+                          ? json_incref(who->idiom)
+                          : port_time(who->port, who->call, text_at(who->idiom, "idiom"), 0);
+    json_t *finding = judge_call(who->call, outcome, memory);
     json_decref(outcome);
+    json_object_del(finding, "outcome");
+    if (has_verdict(finding, "pass"))
+        json_decref(finding);
+    else
+        who->finding = finding;
 }
 
 static void note_round(contestant *who, double seconds)
@@ -79,6 +76,7 @@ static void run_round(contestant *who, const timing_policy *policy)
 {
     if (who->finding || (who->rounds >= policy->fewest_rounds && who->spent > policy->most_seconds))
         return;
+    wait_for_cores();
     double start = now();
     json_t *reply =
         port_time(who->port, who->call, text_at(who->idiom, "idiom"), policy->round_seconds);
@@ -189,7 +187,7 @@ static void enter_ports(contestant field[], test_bench *bench, const test_call *
     lay_copies(&bench->memory, c);
     for (int i = 0; i < bench->port_count; i++) {
         field[i] = (contestant){.port = bench->ports[i], .call = c};
-        choose_idiom(&field[i], bench);
+        choose_idiom(&field[i], &bench->policy);
     }
     for (int i = 0; i < bench->port_count; i++) {
         if (!equal(port_name(bench->ports[i]), "reference"))

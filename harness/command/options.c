@@ -82,7 +82,7 @@ static const struct {
     {TAKES_FUZZ, KEY_SEED, "seed", "N", "Where the random sequence starts (default 1)"},
     {TAKES_FUZZ, KEY_CASES, "cases", "N", "How many calls to try (default 10000)"},
     {TAKES_FUZZ, KEY_SAVE, "save", "FILE", "Where a failure goes (default fuzz-failure.h5)"},
-    {TAKES_BENCH, KEY_QUICK, "quick", NULL, "Fewer rounds, and all threads only"},
+    {TAKES_BENCH, KEY_QUICK, "quick", NULL, "Fewer rounds, all threads only, and only a summary"},
     {TAKES_OUTPUT, KEY_OUTPUT, "output", "DIR", "Where to write the report"},
 };
 

@@ -153,6 +153,12 @@ def idioms(operation: str, arguments: list[Any]) -> Idioms:
     if operation == "copysign" and arguments[0].dtype.kind == "i":
         where = allocating(functools.partial(integer_copysign, np))
         return {"where": where, "out=": _signs_multiplied}
+    if operation == "signbit":
+        bits = f"i{arguments[0].itemsize}"
+        return {
+            "out=": lambda outs, x: np.signbit(x, out=outs[0]),
+            "less": lambda outs, x: np.less(x.view(bits), 0, out=outs[0]),
+        }
     if isinstance(plain, np.ufunc):
         return {"out=": lambda outs, *operands: plain(*operands, out=outs[0])}
     spellings = ({"plain": plain} if plain else {}) | shared_spellings(np, _mask_of, operation)

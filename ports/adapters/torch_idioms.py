@@ -46,6 +46,10 @@ def _where_grad(outs: list[Any], condition: Any, x: Any, y: Any, dout: Any) -> A
     return dx, torch.where(condition, zero, dout, out=outs[1])
 
 
+def _as_integers(x: Any) -> Any:
+    return x.view(getattr(torch, f"int{8 * x.element_size()}"))
+
+
 def _with_out(function: Call) -> Idioms:
     return {"out=": lambda outs, *arguments: function(*arguments, out=outs[0])}
 
@@ -54,8 +58,10 @@ def _with_out(function: Call) -> Idioms:
 _EAGER: dict[str, Idioms] = {
     **{
         name: _with_out(getattr(torch, name))
-        for name in ("copysign", "signbit", "negative", "abs", "gather", "scatter")
+        for name in ("copysign", "negative", "abs", "gather", "scatter")
     },
+    "signbit": _with_out(torch.signbit)
+    | {"less": lambda outs, x: torch.lt(_as_integers(x), 0, out=outs[0])},
     "apply": {"add": lambda outs, x, f: torch.add(_tensor(2, x), x, alpha=3, out=outs[0])},
     "astype": {"copy_": lambda outs, x, dtype: outs[0].copy_(x)},
     "where": {"out=": lambda outs, c, x, y: torch.where(c, x, _tensor(y, x), out=outs[0])},
@@ -80,6 +86,7 @@ _EAGER: dict[str, Idioms] = {
 }
 
 _SPELLINGS: dict[str, dict[str, Call]] = {
+    "signbit": {"less": lambda x: _as_integers(x) < 0},
     "index_fill_": {
         "mask and masked_fill_": lambda x, axis, index, value: x.masked_fill_(
             _mask_of(x, axis, index), value
