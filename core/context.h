@@ -18,6 +18,8 @@ struct oc_context {
     int threads;
     int64_t streaming_threshold, default_streaming_threshold;
     int64_t bytes_per_thread; /* The least traffic for which another thread is worth waking. */
+    int64_t core_cache_bytes; /* The largest cache that a core has to itself. */
+    int64_t read_ahead;       /* The distance of a lead. */
     void *stream;
     void *backend_state;
     const char *operation; /* Prefixes the error message. */

@@ -8,7 +8,7 @@
 
 enum {
     MOST_PLACES = 4,
-    PIECE_LINES = (4 << 20) / LINE_BYTES, /* What a thread takes at a time. */
+    PIECE_LINES = (2 << 20) / LINE_BYTES, /* What a thread takes at a time. */
     FRACTION_BITS = 20,
 };
 
@@ -21,9 +21,9 @@ typedef struct {
 } method;
 
 static const method methods[LIMIT_METHODS] = {
-    {true, false, 1, 64, 0}, {false, false, 1, 64, 0}, {false, false, 1, 4, 32},
-    {false, false, 2, 4, 0}, {false, true, 1, 16, 0},  {false, true, 1, 4, 0},
-    {false, true, 1, 4, 64}, {false, true, 4, 8, 8},
+    {true, false, 1, 64, 0}, {false, false, 1, 64, 0}, {false, false, 1, 8, 64},
+    {false, false, 2, 4, 0}, {false, true, 1, 256, 0}, {false, true, 1, 8, 0},
+    {false, true, 1, 8, 64}, {false, true, 4, 8, 8},
 };
 
 static line_range part_of(line_range whole, int64_t part, int64_t parts)
@@ -61,8 +61,8 @@ static inline line_range advance(pace *p, int64_t step)
          (at) += LINE_BYTES)
 #define EACH_VECTOR(i) _Pragma("GCC unroll 4") for (size_t i = 0; (i) < COUNT_OF(seen); (i)++)
 
-#define DEFINE_MOVE(name, bytes, store_streaming)                                                  \
-    static void name(limit_job job, method m)                                                      \
+#define DEFINE_MOVE(name, bytes, store_streaming, ...)                                             \
+    __attribute__((__VA_ARGS__)) static void name(limit_job job, method m)                         \
     {                                                                                              \
         typedef long long vector __attribute__((vector_size(bytes), may_alias));                   \
         vector seen[LINE_BYTES / (bytes)] = {{0}};                                                 \
@@ -111,11 +111,11 @@ static inline __attribute__((always_inline)) void ask_ahead(const char *at, int6
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx512f"))) DEFINE_MOVE(move_64, 64, _mm512_stream_si512)
-    __attribute__((target("avx2"))) DEFINE_MOVE(move_32, 32, _mm256_stream_si256)
-        DEFINE_MOVE(move_16, 16, _mm_stream_si128)
+DEFINE_MOVE(move_64, 64, _mm512_stream_si512, target("avx512f"))
+DEFINE_MOVE(move_32, 32, _mm256_stream_si256, target("avx2"))
+DEFINE_MOVE(move_16, 16, _mm_stream_si128, target("sse2"))
 
-            static void move(limit_job job, method m)
+static void move(limit_job job, method m)
 {
     (__builtin_cpu_supports("avx512f") ? move_64
      : __builtin_cpu_supports("avx2")  ? move_32
@@ -124,7 +124,7 @@ __attribute__((target("avx512f"))) DEFINE_MOVE(move_64, 64, _mm512_stream_si512)
 }
 #else
 #define STORE(at, value) (*(vector *)(at) = (value))
-DEFINE_MOVE(move, 16, STORE)
+DEFINE_MOVE(move, 16, STORE, noinline)
 #endif
 
 void limit_move(limit_job job, int number, int threads)

@@ -174,6 +174,8 @@ OC_INLINE int32_t oc_clamp(uint32_t a, int32_t lowest, int32_t highest)
     X(int64_to_float, 64, 32, oc_float_bits((float)oc_as_double(oc_int64_to_odd_double(a))))       \
     X(int64_to_odd_float, 64, 32, oc_double_to_odd_float(oc_int64_to_odd_double(a)))               \
     X(int64_to_double, 64, 64, oc_int64_to_double(a))                                              \
+    X(float_to_uint8, 32, 8, oc_clamp(oc_float_to_int32(a), 0, UINT8_MAX))                         \
+    X(float_to_int8, 32, 8, oc_clamp(oc_float_to_int32(a), INT8_MIN, INT8_MAX))                    \
     X(float_to_int32, 32, 32, oc_float_to_int32(a))                                                \
     X(float_to_int64, 32, 64, oc_double_to_int64(oc_float_to_double(a)))                           \
     X(float_to_double, 32, 64, oc_float_to_double(a))                                              \

@@ -60,14 +60,16 @@ static const struct {
     [OC_FLOAT8_E5M2] = {OC_FLOAT32, S(from_e5m2), .narrow = S(to_e5m2)},
 };
 
-static const oc_cast_step conversions[OC_DTYPE_COUNT][OC_DTYPE_COUNT] = {
+static const oc_cast_step conversions[OC_DTYPE_COUNT][OC_CAST_DTYPE_COUNT] = {
     [OC_INT32] = {[OC_INT64] = S(int32_to_int64),
                   [OC_FLOAT32] = S(int32_to_float),
                   [OC_FLOAT64] = S(int32_to_double)},
     [OC_INT64] = {[OC_INT32] = S(int64_to_int32),
                   [OC_FLOAT32] = S(int64_to_float),
                   [OC_FLOAT64] = S(int64_to_double)},
-    [OC_FLOAT32] = {[OC_INT32] = S(float_to_int32),
+    [OC_FLOAT32] = {[OC_UINT8] = S(float_to_uint8),
+                    [OC_INT8] = S(float_to_int8),
+                    [OC_INT32] = S(float_to_int32),
                     [OC_INT64] = S(float_to_int64),
                     [OC_FLOAT64] = S(float_to_double)},
     [OC_FLOAT64] = {[OC_INT32] = S(double_to_int32),
@@ -95,11 +97,14 @@ static oc_formula cast(const oc_call *call)
         return formula;
     bool rounds_twice = oc_is_float(to) && to->width < 4 && to_odd_float[from->id];
     bool saturates = oc_is_float(from) && !oc_is_float(to);
-    const oc_cast_step steps[OC_MOST_STEPS] = {
-        routes[from->id].widen,
-        rounds_twice ? to_odd_float[from->id]
-                     : conversions[routes[from->id].wide][routes[to->id].wide],
-        saturates ? routes[to->id].clamp : routes[to->id].narrow};
+    const oc_cast_step *from_wide = conversions[routes[from->id].wide];
+    const oc_cast_step steps[OC_MOST_STEPS] = {routes[from->id].widen,
+                                               from_wide[to->id] ? from_wide[to->id]
+                                               : rounds_twice    ? to_odd_float[from->id]
+                                                                 : from_wide[routes[to->id].wide],
+                                               from_wide[to->id] ? OC_NO_STEP
+                                               : saturates       ? routes[to->id].clamp
+                                                                 : routes[to->id].narrow};
     for (int i = 0; i < OC_MOST_STEPS; i++)
         if (steps[i] != OC_NO_STEP)
             formula.steps[formula.step_count++] = steps[i];

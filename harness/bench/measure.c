@@ -210,7 +210,8 @@ static void run_rounds(const test_bench *bench, contestant field[], limit_trial 
                 run_round(who, policy);
         }
         for (contestant *who = trial->methods; who < trial->methods + trial->count; who++)
-            if (!is_late || !is_outrun(who, trial->methods, trial->count, 1, 1.15))
+            if ((!is_late && round < policy->fewest_rounds) ||
+                !is_outrun(who, trial->methods, trial->count, 1, 1.15))
                 run_round(who, policy);
     }
 }

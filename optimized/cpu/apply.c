@@ -2,11 +2,6 @@
 #include "optimized/cpu/cursor.h"
 #include "optimized/cpu/map.h"
 
-/* Small enough that the streaming stores of one block overlap the loads of the next. */
-enum {
-    RESULT_BYTES = 1024
-};
-
 typedef struct {
     const oc_function *f;
     const oc_width_rows *rows;
@@ -35,17 +30,18 @@ static void apply_row(const oc_row *row, int64_t begin, int64_t end)
         call_block(call, in + begin * width, out + begin * width, end - begin);
         return;
     }
-    alignas(OC_LINE_BYTES) char results[RESULT_BYTES];
+    alignas(OC_LINE_BYTES) char results[OC_STEP_BYTES];
     oc_lead x[2] = {{0}};
     oc_row put = {.in = {results}, .stream = row->stream, .leads = row->leads ? x : NULL};
     for (int64_t count; begin < end; begin += count) {
         put.out = out + begin * width;
-        count =
-            oc_min(end - begin, (RESULT_BYTES - (int)((uintptr_t)put.out % OC_LINE_BYTES)) / width);
+        count = oc_min(end - begin,
+                       (OC_STEP_BYTES - (int)((uintptr_t)put.out % OC_LINE_BYTES)) / width);
         if (!call_block(call, in + begin * width, results, count))
             return;
         if (row->leads)
-            x[0] = (oc_lead){row->leads->data + begin * row->leads->stride, row->leads->stride};
+            x[0] = (oc_lead){row->leads->data + begin * row->leads->stride, row->leads->stride,
+                             row->leads->distance};
         call->rows->copy(&put, 0, count);
     }
 }
@@ -57,9 +53,10 @@ static int apply_blocks(oc_context *context, const oc_view *x, const oc_function
                        .rows = oc_rows_for(context, out),
                        .width = out->dtype->width,
                        .stream = context->stream};
-    oc_map(
-        context,
-        &(oc_job){.views = {out, x}, .kernel = apply_row, .user = &call, .failure = &call.status});
+    oc_map(context, &(oc_job){.views = {out, [OC_FIRST] = x},
+                              .kernel = apply_row,
+                              .user = &call,
+                              .failure = &call.status});
     return call.status;
 }
 

@@ -4,16 +4,6 @@
 
 #include <string.h>
 
-static oc_status prepare(oc_context *context)
-{
-    /* Other data and other cores have their share. With traffic of two thirds of the cache,
-     * streaming stores were already twice as fast. */
-    context->streaming_threshold = oc_last_level_cache_bytes() / 2;
-    /* About 2 microseconds of work in the L2 cache, which is what a parallel region costs. */
-    context->bytes_per_thread = 128 << 10;
-    return OC_OK;
-}
-
 static oc_status copy(oc_context *context, const oc_view *from, const oc_view *to)
 {
     oc_cpu_copy(context, from, to);
@@ -25,17 +15,20 @@ static oc_status run(oc_context *context, const oc_call *call)
     const oc_signature *signature = call->signature;
     if (signature->driver == OC_DRIVER_MAP)
         return (signature->id == OC_ID_apply ? oc_cpu_apply : oc_cpu_elementwise)(context, call);
-    OC_TRY(oc_cpu_check_index(context, call));
-    if (signature->driver == OC_DRIVER_GATHER)
-        return (call->form == OC_FORM_GRADIENT ? oc_cpu_gather_gradient : oc_cpu_gather)(context,
-                                                                                         call);
-    return (signature->id == OC_ID_index_fill ? oc_cpu_index_fill : oc_cpu_scatter)(context, call);
+    int64_t wrap;
+    OC_TRY(oc_cpu_check_index(context, call, &wrap));
+    if (signature->id == OC_ID_index_fill)
+        return oc_cpu_index_fill(context, call);
+    if (signature->driver == OC_DRIVER_SCATTER)
+        return oc_cpu_scatter(context, call, wrap);
+    return (call->form == OC_FORM_GRADIENT ? oc_cpu_gather_gradient : oc_cpu_gather)(context, call,
+                                                                                     wrap);
 }
 
 #define CPU_BACKEND(rows)                                                                          \
     {                                                                                              \
-        .name = "cpu", .device = kDLCPU, .kernels = &(rows), .prepare = prepare, .copy = copy,     \
-        .run = run                                                                                 \
+        .name = "cpu", .device = kDLCPU, .kernels = &(rows), .prepare = oc_suit_processor,         \
+        .copy = copy, .run = run                                                                   \
     }
 
 static bool runs_anywhere(void)
@@ -66,6 +59,8 @@ static const struct {
 #ifdef __x86_64__
     {"avx2", runs_avx2, CPU_BACKEND(oc_rows_avx2)},
     {"avx512", runs_avx512, CPU_BACKEND(oc_rows_avx512)},
+#elif defined(__aarch64__)
+    {"neon", runs_anywhere, CPU_BACKEND(oc_rows_neon)},
 #endif
 };
 

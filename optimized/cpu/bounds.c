@@ -9,7 +9,7 @@ typedef struct {
     const oc_context *context;
     const oc_view *index;
     int64_t axis_length;
-    atomic_bool *is_bad;
+    atomic_bool *is_bad, *has_negatives;
 } check;
 
 static void check_range(const void *work, int64_t begin, int64_t end)
@@ -22,9 +22,12 @@ static void check_range(const void *work, int64_t begin, int64_t end)
         count = oc_min(OC_BLOCK_BYTES / width, end - begin);
         const void *indices = oc_cursor_read(&cursor, begin, count);
         if (indices != cursor.scratch && end - begin > OC_GROUP_BYTES)
-            oc_read_ahead((oc_lead[2]){{indices, width}}, 0, count);
-        if (!oc_loops_for(c->context, c->index)->are_on_axis(indices, count, c->axis_length))
+            oc_read_ahead((oc_lead[2]){{indices, width, c->context->read_ahead}}, 0, count);
+        oc_extremes found = oc_loops_for(c->context, c->index)->find_extremes(indices, count);
+        if (found.lowest < -c->axis_length || found.highest >= c->axis_length)
             *c->is_bad = true;
+        if (found.lowest < 0 && !*c->has_negatives)
+            *c->has_negatives = true;
     }
 }
 
@@ -43,12 +46,13 @@ static oc_status refuse_first_bad_index(oc_context *context, const oc_call *call
     return OC_REFUSE(context, "index changed during the call");
 }
 
-oc_status oc_cpu_check_index(oc_context *context, const oc_call *call)
+oc_status oc_cpu_check_index(oc_context *context, const oc_call *call, int64_t *wrap)
 {
     const oc_view *index = oc_call_given_index(call);
-    atomic_bool is_bad = false;
+    atomic_bool is_bad = false, has_negatives = false;
     if (index->count > 0)
         oc_parallel(context, index->count * index->dtype->width, index->count, check_range,
-                    &(check){context, index, oc_call_axis_length(call), &is_bad});
+                    &(check){context, index, oc_call_axis_length(call), &is_bad, &has_negatives});
+    *wrap = has_negatives ? oc_call_axis_length(call) : 0;
     return is_bad ? refuse_first_bad_index(context, call) : OC_OK;
 }

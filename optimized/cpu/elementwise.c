@@ -7,7 +7,8 @@
 
 void oc_cpu_copy(const oc_context *context, const oc_view *from, const oc_view *to)
 {
-    oc_map(context, &(oc_job){.views = {to, from}, .kernel = oc_rows_for(context, to)->copy});
+    oc_map(context,
+           &(oc_job){.views = {to, [OC_FIRST] = from}, .kernel = oc_rows_for(context, to)->copy});
 }
 
 void oc_cpu_zero(const oc_context *context, const oc_view *out)
@@ -28,20 +29,34 @@ static void write_formula(const oc_context *context, const oc_formula *formula, 
     }
 }
 
+/* Both have the result's shape. */
+static void write_both(const oc_context *context, const oc_formula terms[], const oc_view outs[])
+{
+    oc_program program;
+    oc_job job = oc_program_job(&program, context, &terms[0], &outs[0]);
+    oc_program_add_output(&program, &job, terms[1].expression, &outs[1]);
+    oc_map(context, &job);
+}
+
 static oc_status write_gradients(oc_context *context, const oc_call *call)
 {
     oc_formula terms[OC_MOST_GRADIENTS] = {{0}};
-    bool is_sum[OC_MOST_GRADIENTS] = {false};
+    bool is_sum[OC_MOST_GRADIENTS] = {false}, is_whole[OC_MOST_GRADIENTS] = {false};
     for (int i = 0; i < call->gradient_count; i++) {
         terms[i] = oc_formula_of_terms(call, i);
-        is_sum[i] = terms[i].inputs[0] && !oc_view_same_shape(&call->gradients[i], &call->out);
+        is_whole[i] = oc_view_same_shape(&call->gradients[i], &call->out);
+        is_sum[i] = terms[i].inputs[0] && !is_whole[i];
     }
     double *scratch = NULL;
     if (is_sum[0] || is_sum[1])
         OC_TRY(oc_sum_allocate(context, &call->out, &scratch));
 
-    if (is_sum[0] != is_sum[1] && terms[1].inputs[0]) {
-        int sum = is_sum[1], other = !sum;
+    int sum = is_sum[1], other = !sum;
+    if (is_whole[0] && is_whole[1]) {
+        write_both(context, terms, call->gradients);
+    } else if (is_sum[sum] && is_whole[other]) {
+        /* Zeros have no inputs of their own. */
+        memcpy(terms[other].inputs, terms[sum].inputs, sizeof terms[sum].inputs);
         oc_sum(context, &terms[sum], &call->gradients[sum], &terms[other], &call->gradients[other],
                scratch);
     } else {

@@ -1,5 +1,6 @@
 /* gather, index_select and scatter: walks over the indices, a matrix of them at a time. */
 #include "optimized/cpu/axes.h"
+#include "optimized/cpu/bands.h"
 #include "optimized/cpu/plan.h"
 
 #include <stdlib.h>
@@ -15,24 +16,24 @@ enum {
     EVEN_SPLIT = 16,    /* An axis of this length can be shared out evenly enough. */
     SHORTEST_COPY = 32, /* Bytes. Shorter slices are taken an element at a time. */
     AHEAD_BYTES = 8192, /* How far ahead of a copy its source is asked for. */
-    PIECE_BYTES = 1024,
+    PIECE_BYTES = 1024, /* What is copied between one round of prefetches and the next. */
+    FAR_COST = 16,      /* A line far from the last costs as much as this many in a row. */
 };
 
 typedef struct {
     const oc_context *context;
     oc_view views[VIEWS]; /* Of the indexed shape. */
-    int64_t stride, axis_length;
+    int64_t stride, wrap;
     oc_indexed_kernel *kernel;
-    bool keeps_order; /* Each line along the axis is walked forward, by one thread. */
-    bool stream;
-    int split; /* The axis whose positions are the tasks, or -1. */
+    bool keeps_order;    /* Each line along the axis is walked forward, by one thread. */
+    bool stream, is_far; /* The second: the indexed tensor is larger than the cache. */
+    int split;           /* The axis whose positions are the tasks, or -1. */
 } indexing;
 
 static const char *source_of(const oc_indexed *m, int64_t row)
 {
     return oc_grid_at(m->base, row, 0).data +
-           m->stride *
-               oc_position_at(oc_grid_at(m->index, row, 0).data, m->index_width, m->axis_length);
+           m->stride * oc_position_at(oc_grid_at(m->index, row, 0).data, m->index_width, m->wrap);
 }
 
 /* Each row has one index, and is flat. The hardware cannot foresee where the next ones lie. */
@@ -42,7 +43,7 @@ static void copy_rows(const indexing *w, const oc_indexed *m)
     oc_row_kernel *copy = oc_rows_for(w->context, &w->views[PLAIN])->copy;
     int64_t bytes = m->columns * width, ahead = oc_divide_up(AHEAD_BYTES, bytes);
     bool is_long = bytes > 2 * OC_GROUP_BYTES;
-    oc_lead leads[2] = {{.stride = width}};
+    oc_lead leads[2] = {{NULL, width, w->context->read_ahead}};
     oc_row row = {.stream = w->stream, .leads = w->stream && is_long ? leads : NULL};
     for (int64_t i = 0; i < m->rows; i++) {
         row.out = oc_grid_at(m->plain, i, 0).data;
@@ -99,7 +100,7 @@ static void run_part(const void *work, int64_t begin, int64_t end)
     oc_indexed m = {.rows = own[PLAIN].axes[own[PLAIN].rank - 2].length,
                     .columns = own[PLAIN].axes[own[PLAIN].rank - 1].length,
                     .stride = w->stride,
-                    .axis_length = w->axis_length,
+                    .wrap = w->wrap,
                     .index_width = own[INDEX].dtype->width};
     for (int64_t i = 0, count = own[PLAIN].count / m.rows / m.columns; i < count; i++) {
         m.plain = oc_matrix_at(&own[PLAIN], i);
@@ -127,14 +128,15 @@ static int choose_split(const indexing *w, int indexed_axis)
 }
 
 static void start(indexing *w, const oc_context *context, const oc_call *call, const oc_view *plain,
-                  const oc_view *indexed)
+                  const oc_view *indexed, int64_t wrap)
 {
     w->context = context;
     oc_view_assign(&w->views[PLAIN], plain);
     oc_call_base(call, indexed, &w->views[BASE]);
     oc_view_assign(&w->views[INDEX], &call->index);
     w->stride = indexed->axes[call->axis].stride;
-    w->axis_length = oc_call_axis_length(call);
+    w->wrap = wrap;
+    w->is_far = indexed->count > context->streaming_threshold / indexed->dtype->width;
 }
 
 static void run(indexing *w, int axis, oc_indexed_kernel *kernel, bool keeps_order)
@@ -142,45 +144,64 @@ static void run(indexing *w, int axis, oc_indexed_kernel *kernel, bool keeps_ord
     const oc_view *plain = &w->views[PLAIN];
     if (plain->count == 0)
         return;
-    int64_t traffic = 2 * oc_min(plain->count * plain->dtype->width, INT64_MAX / 2);
+    /* An index that stands for one element may cost a cache line. */
+    bool moves_slices = oc_traffic_of(&w->views[INDEX]) < plain->count * plain->dtype->width;
+    int64_t traffic = oc_min(plain->count, INT64_MAX / OC_LINE_BYTES) *
+                      (moves_slices ? 2 * plain->dtype->width : OC_LINE_BYTES);
     w->kernel = kernel;
     w->keeps_order = keeps_order;
     w->stream = traffic > w->context->streaming_threshold;
+    /* Far apart in a large tensor, it costs a walk through the page tables too. */
+    if (!moves_slices && traffic < w->context->streaming_threshold && w->is_far)
+        traffic *= FAR_COST;
     w->split = choose_split(w, axis);
     // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the split is an axis of `plain`.
     int64_t split_length = w->split < 0 ? 1 : plain->axes[w->split].length;
     oc_parallel(w->context, traffic, split_length, run_part, w);
 }
 
-oc_status oc_cpu_gather(oc_context *context, const oc_call *call)
+oc_status oc_cpu_gather(oc_context *context, const oc_call *call, int64_t wrap)
 {
+    const oc_view *x = oc_call_x(call);
+    if (call->out.count == 0)
+        return OC_OK;
+    oc_lines l;
+    oc_lines_arrange(&l, x, x, &call->out, &call->index, call->axis, wrap);
+    bool takes_rows = l.across && oc_matrix_at(&l.index, 0).column_stride == 0;
+    if (!takes_rows && oc_bands_pay(context, &l))
+        return oc_run_bands(context, &l, OC_BAND_TAKE);
     indexing w;
-    start(&w, context, call, &call->out, oc_call_x(call));
-    run(&w, call->axis, oc_loops_for(context, &call->out)->take, false);
+    start(&w, context, call, &call->out, x, wrap);
+    run(&w, call->axis, oc_indexed_by_width[x->dtype->width].take, false);
     return OC_OK;
 }
 
-oc_status oc_cpu_scatter(oc_context *context, const oc_call *call)
+oc_status oc_cpu_scatter(oc_context *context, const oc_call *call, int64_t wrap)
 {
-    bool is_gradient = call->form == OC_FORM_GRADIENT;
+    bool is_gradient = call->form == OC_FORM_GRADIENT, takes_out = call->gradient_count > 1;
+    const oc_view *source = is_gradient ? &call->out : oc_call_x(call);
     const oc_view *out = is_gradient ? call->gradients : &call->out;
-    const oc_width_loops *loops = oc_loops_for(context, out);
-    oc_cpu_copy(context, is_gradient ? &call->out : oc_call_x(call), out);
-
-    indexing w;
-    if (call->gradient_count > 1) {
-        /* Backward, so that the last index of a place takes its gradient, and the others zero. */
-        start(&w, context, call, &call->gradients[1], out);
-        if (call->index.count > 0)
-            oc_reverse_axis((oc_view *[]){&w.views[PLAIN], &w.views[INDEX]}, 2, call->axis);
-        run(&w, call->axis, loops->take_out, true);
-        return OC_OK;
-    }
     oc_element nothing = {.u64 = 0};
     oc_view zeros;
     oc_view_scalar(&zeros, out->dtype, &nothing);
     oc_view_broadcast(&zeros, &call->index);
-    start(&w, context, call, is_gradient ? &zeros : oc_call_stored(call), out);
-    run(&w, call->axis, loops->put, true);
+    indexing w;
+    start(&w, context, call,
+          takes_out     ? &call->gradients[1]
+          : is_gradient ? &zeros
+                        : oc_call_stored(call),
+          out, wrap);
+    if (call->index.count > 0) {
+        /* Backward, so that the last index of a place takes its gradient, and the others zero. */
+        if (takes_out)
+            oc_reverse_axis((oc_view *[]){&w.views[PLAIN], &w.views[INDEX]}, 2, call->axis);
+        oc_lines l;
+        oc_lines_arrange(&l, source, out, &w.views[PLAIN], &w.views[INDEX], call->axis, wrap);
+        if (oc_bands_pay(context, &l))
+            return oc_run_bands(context, &l, takes_out ? OC_BAND_TAKE_OUT : OC_BAND_PUT);
+    }
+    const oc_indexed_rows *kernels = &oc_indexed_by_width[out->dtype->width];
+    oc_cpu_copy(context, source, out);
+    run(&w, call->axis, takes_out ? kernels->take_out : kernels->put, true);
     return OC_OK;
 }

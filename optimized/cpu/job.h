@@ -6,12 +6,19 @@
 
 #include <stdatomic.h>
 
-/* A job's views are its output and then its inputs. */
+/* A job's views are its outputs and then its inputs. */
 enum {
     OC_OUT,
+    OC_SECOND_OUT,
     OC_FIRST,
     OC_MASK = OC_FIRST + 2, /* Where the expressions take one. */
     OC_ROLES = OC_FIRST + OC_INPUTS,
+};
+
+/* What a kernel computes in a block of its own before it streams it out. It is small, so that the
+ * stores of one block overlap the loads of the next. */
+enum {
+    OC_STEP_BYTES = 1024
 };
 
 typedef struct {
@@ -22,6 +29,7 @@ typedef struct {
     bool takes_repeats;        /* Else a repeated input is spelled out for the kernel. */
     bool rounds;               /* It needs the default mode of floating-point arithmetic. */
     const atomic_int *failure; /* Optional: once it is not 0, the kernel writes nothing more. */
+    oc_strided_loop *strided;  /* Optional: the kernel, for rows with any strides. */
     oc_slice_kernel *sliced;   /* Optional: the kernel, for adjacent rows under a repeated mask. */
 } oc_job;
 
@@ -38,7 +46,7 @@ static inline int oc_job_width(const oc_job *job)
 static inline bool oc_job_takes_stride(const oc_job *job, int role, int64_t stride)
 {
     return stride == job->views[role]->dtype->width ||
-           (stride == 0 && role != OC_OUT && job->takes_repeats);
+           (stride == 0 && role >= OC_FIRST && job->takes_repeats);
 }
 
 /* If so, a scratch block that was given to the kernel may hold anything. */

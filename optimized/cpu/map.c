@@ -1,13 +1,14 @@
 #include "optimized/cpu/map.h"
 
 #include "optimized/cpu/axes.h"
+#include "optimized/cpu/cells.h"
 #include "optimized/cpu/tiles.h"
 #include "optimized/cpu/walk.h"
 
-/* Below these, a kernel call for each row costs more than gathering the rows into blocks. The first
- * is for rows that need no gathering and start on cache lines, unless each call would stream. */
+/* Below these, a kernel call for each row costs more than gathering the rows into cells. The first
+ * is for rows that need no gathering, unless each call would stream. */
 enum {
-    LONG_ALIGNED_ROW_BYTES = 128,
+    LONG_DIRECT_ROW_BYTES = 128,
     LONG_ROW_BYTES = 512,
 };
 
@@ -15,7 +16,6 @@ typedef struct {
     const oc_plan *plan;
     int64_t row;   /* The length of the last axis. */
     int64_t piece; /* The elements in a task. It fits in a scratch block. */
-    bool folded;   /* A piece is several whole rows. */
     bool direct;   /* A row needs no scratch block. */
 } sweep;
 
@@ -31,8 +31,6 @@ static bool rows_are_direct(const oc_plan *plan)
 
 static int64_t next_count(const sweep *s, oc_cursor *out, int64_t start)
 {
-    if (s->folded)
-        return s->piece;
     int64_t rest_of_row = s->row - start % s->row;
     if (s->direct || rest_of_row <= s->piece)
         return rest_of_row;
@@ -74,6 +72,41 @@ static void sweep_pieces(const void *work, int64_t first_piece, int64_t end_piec
     }
 }
 
+static void stride_pieces(const void *work, int64_t first_piece, int64_t end_piece)
+{
+    const sweep *s = work;
+    const oc_plan *plan = s->plan;
+    int64_t end = oc_min(end_piece * s->piece, plan->views[OC_OUT]->count), strides[1 + OC_INPUTS];
+    oc_walk walk;
+    oc_walk_open(&walk, plan);
+    for (int64_t start = first_piece * s->piece, count; start < end; start += count) {
+        count = oc_min(s->row - start % s->row, end - start);
+        const char *in[OC_INPUTS];
+        for (int i = 0; i < OC_INPUTS; i++) {
+            oc_cursor *cursor = &walk.cursors[OC_FIRST + (plan->views[OC_FIRST + i] ? i : 0)];
+            in[i] = oc_cursor_address(cursor, start);
+            strides[1 + i] = oc_cursor_stride(cursor);
+        }
+        strides[0] = oc_cursor_stride(&walk.cursors[OC_OUT]);
+        plan->job.strided(oc_cursor_address(&walk.cursors[OC_OUT], start), in, strides, count,
+                          plan->job.constant);
+    }
+}
+
+/* Whether a row would have to be moved an element at a time, or gains little by vectors. */
+static bool is_better_strided(const oc_plan *plan)
+{
+    bool is_better = false;
+    for (int role = 0; plan->job.strided && role < OC_ROLES; role++) {
+        const oc_view *view = plan->views[role];
+        if (!view || oc_job_takes_stride(&plan->job, role, view->axes[view->rank - 1].stride))
+            continue;
+        int64_t stride = view->axes[view->rank - 1].stride, step = stride / view->dtype->width;
+        is_better |= role == OC_OUT || step < -1 || step > 4 || view->dtype->width == 8;
+    }
+    return is_better;
+}
+
 static void map_rows(oc_plan *plan)
 {
     oc_plan_read_ahead(plan);
@@ -85,13 +118,14 @@ static void map_rows(oc_plan *plan)
     int64_t row_bytes = s.row * oc_job_width(&plan->job);
     bool aligned =
         ((uintptr_t)out->data | (uintptr_t)(s.row * out->dtype->width)) % OC_LINE_BYTES == 0;
-    s.folded = row_bytes < (s.direct && aligned && (plan->job.sliced || !plan->stream)
-                                ? LONG_ALIGNED_ROW_BYTES
-                                : LONG_ROW_BYTES);
-    s.direct &= !s.folded;
-    if (s.folded)
-        s.piece -= s.piece % s.row;
-    oc_plan_run(plan, oc_divide_up(out->count, s.piece), sweep_pieces, &s);
+    int64_t shortest = s.direct && (!plan->stream || (aligned && plan->job.sliced))
+                           ? LONG_DIRECT_ROW_BYTES
+                           : LONG_ROW_BYTES;
+    if (out->rank > 1 && (row_bytes < shortest || oc_crossing_axis(plan) >= 0))
+        oc_map_cells(plan);
+    else
+        oc_plan_run(plan, oc_divide_up(out->count, s.piece),
+                    is_better_strided(plan) ? stride_pieces : sweep_pieces, &s);
 }
 
 typedef enum {
@@ -117,7 +151,7 @@ static flatness flatness_of(const oc_view *view)
 static bool map_as_one_row(const oc_context *context, const oc_job *job)
 {
     const oc_view *out = job->views[OC_OUT];
-    if (job->rounds ||
+    if (job->rounds || job->views[OC_SECOND_OUT] ||
         out->count * oc_job_width(job) >
             oc_min(context->bytes_per_thread, context->streaming_threshold) / OC_ROLES ||
         flatness_of(out) != FLAT)

@@ -1,24 +1,29 @@
 #include "optimized/cpu/plan.h"
 
+#include "optimized/cpu/axes.h"
+
 enum {
     LONG_STRETCH_BYTES = 16 * OC_GROUP_BYTES, /* So that little is fetched from past its end. */
 };
 
-/* The bytes that the job reads and writes, roughly. */
-static int64_t traffic_of(const oc_job *job)
+int64_t oc_traffic_of(const oc_view *view)
 {
-    int64_t traffic = 0;
-    for (int role = 0; role < OC_ROLES; role++) {
-        const oc_view *view = job->views[role];
-        if (!view)
-            continue;
-        int64_t bytes = view->dtype->width;
-        for (int axis = 0; axis < view->rank; axis++)
-            if (view->axes[axis].stride != 0)
-                bytes *= view->axes[axis].length;
-        traffic += oc_min(bytes, INT64_MAX / OC_ROLES);
+    if (view->count == 0)
+        return 0;
+    oc_view sorted;
+    oc_view_assign(&sorted, view);
+    oc_follow_memory((oc_view *[]){&sorted}, 1);
+    int64_t stretch = view->dtype->width, stretches = 1, most = INT64_MAX / 16, bytes;
+    for (int axis = sorted.rank - 1; axis >= 0; axis--) {
+        struct oc_axis it = sorted.axes[axis];
+        if (it.stride - stretch < OC_LINE_BYTES)
+            stretch += (it.length - 1) * it.stride;
+        else
+            stretches *= it.length;
     }
-    return traffic;
+    bool overflows = __builtin_mul_overflow(
+        stretches, oc_divide_up(oc_min(stretch, most), OC_LINE_BYTES) * OC_LINE_BYTES, &bytes);
+    return overflows ? most : oc_min(bytes, most);
 }
 
 /* Whether the output is better written past the cache. */
@@ -38,7 +43,9 @@ void oc_plan_start(oc_plan *plan, const oc_context *context, const oc_job *job)
 {
     plan->context = context;
     plan->job = *job;
-    plan->traffic = traffic_of(job);
+    plan->traffic = 0;
+    for (int role = 0; role < OC_ROLES; role++)
+        plan->traffic += job->views[role] ? oc_traffic_of(job->views[role]) : 0;
     plan->stream = streams(context, job, plan->traffic);
     for (int role = 0; role < OC_ROLES; role++) {
         plan->lead_strides[role] = 0;
@@ -79,7 +86,7 @@ const oc_lead *oc_plan_list_leads(const oc_plan *plan, oc_lead leads[OC_ROLES])
     int used = 0;
     for (int role = OC_FIRST; role < OC_ROLES; role++)
         if (plan->lead_strides[role])
-            leads[used++].stride = plan->lead_strides[role];
+            leads[used++] = (oc_lead){NULL, plan->lead_strides[role], plan->context->read_ahead};
     leads[used].stride = 0;
     return used ? leads : NULL;
 }
@@ -109,6 +116,7 @@ static char *row_of(oc_grid grid, int64_t row)
 static void point_at_row(oc_row *row, const oc_grid grids[OC_ROLES], int64_t i)
 {
     row->out = row_of(grids[OC_OUT], i);
+    row->second_out = row_of(grids[OC_SECOND_OUT], i);
     for (int input = 0; input < OC_INPUTS; input++)
         row->in[input] = row_of(grids[OC_FIRST + input], i);
 }
@@ -131,7 +139,8 @@ void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_
         return;
     }
     /* The hardware's prefetcher loses track of short rows that lie apart. */
-    int64_t ahead = plan->stream && !plan->lead_strides[OC_FIRST] ? OC_PAGE_BYTES / bytes : 0;
+    bool lie_apart = plan->stream && grids[OC_FIRST].row_stride > bytes;
+    int64_t ahead = lie_apart && !plan->lead_strides[OC_FIRST] ? OC_PAGE_BYTES / bytes : 0;
     for (int64_t i = 0; i < rows; i++) {
         if (ahead > 1 && i + ahead < rows && grids[OC_FIRST].column_stride != 0)
             oc_prefetch(row_of(grids[OC_FIRST], i + ahead), 0, bytes);

@@ -16,6 +16,9 @@ typedef struct {
     oc_view storage[OC_ROLES];
 } oc_plan;
 
+/* The bytes of the cache lines that a view touches, roughly. Several can be added. */
+int64_t oc_traffic_of(const oc_view *view);
+
 void oc_plan_start(oc_plan *plan, const oc_context *context, const oc_job *job);
 
 /* Chooses the inputs to read ahead in, once the axes have their final order. */

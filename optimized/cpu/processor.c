@@ -5,18 +5,62 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* sysconf() is no use here: in a virtual machine it reports the whole socket's cache. */
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+/* Of the cache with that number in Linux's list, or 0. sysconf() is no use here: in a virtual
+ * machine it reports the whole socket's cache. */
+static int64_t cache_bytes(int index)
+{
+    char path[64], size[32];
+    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return 0;
+    int64_t bytes = fgets(size, sizeof size, file) ? 1024 * strtoll(size, NULL, 10) : 0;
+    fclose(file);
+    return bytes;
+}
+
 int64_t oc_last_level_cache_bytes(void)
 {
     int64_t largest = 0;
-    for (int index = 0;; index++) {
-        char path[64], size[32];
-        snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
-        FILE *file = fopen(path, "re");
-        if (!file)
-            return largest ? largest : 16 << 20;
-        if (fgets(size, sizeof size, file))
-            largest = oc_max(largest, 1024 * strtoll(size, NULL, 10));
-        fclose(file);
-    }
+    for (int64_t index = 0, bytes; (bytes = cache_bytes((int)index)) > 0; index++)
+        largest = oc_max(largest, bytes);
+    return largest ? largest : 16 << 20;
+}
+
+/* On large dense rows, against leaving it to the hardware:
+ *   Ice Lake  in groups 30% faster, and 13% faster than a fixed distance;
+ *   Zen 4     either way 10% to 30% slower;
+ *   Zen 5     any distance from 2 to 8 KiB 10% to 15% faster, and in groups slower. */
+static int64_t choose_read_ahead(void)
+{
+#ifdef __x86_64__
+    enum {
+        ZEN_5_FAMILY = 26
+    };
+    unsigned version = 0, unused;
+    __get_cpuid(1, &version, &unused, &unused, &unused);
+    unsigned family = (version >> 8 & 0xf) + (version >> 20 & 0xff);
+    if (__builtin_cpu_is("intel"))
+        return OC_IN_GROUPS;
+    if (__builtin_cpu_is("amd") && family >= ZEN_5_FAMILY)
+        return OC_PAGE_BYTES;
+#endif
+    return OC_BY_HARDWARE;
+}
+
+oc_status oc_suit_processor(oc_context *context)
+{
+    int64_t level_2 = cache_bytes(2); /* After those for data and for instructions. */
+    context->core_cache_bytes = oc_min(oc_max(level_2, 256 << 10), 2 << 20);
+    /* Other data and other cores have their share. With traffic of two thirds of the cache,
+     * streaming stores were already twice as fast. */
+    context->streaming_threshold = oc_last_level_cache_bytes() / 2;
+    /* About 2 microseconds of work in the L2 cache, which is what a parallel region costs. */
+    context->bytes_per_thread = 128 << 10;
+    context->read_ahead = choose_read_ahead();
+    return OC_OK;
 }

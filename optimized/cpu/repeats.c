@@ -1,115 +1,133 @@
-/* The gradient of gather and index_select, which sums dout over repeated indices.
- *
- * A band is some neighbouring lines along the axis. One thread adds up a band in float64, in the
- * order of the indices, so the bits depend on nothing but the values. */
-#include "optimized/cpu/axes.h"
-#include "optimized/cpu/cursor.h"
+/* The gradient of gather and index_select, which sums dout over repeated indices. Each sum is added
+ * in float64, in the order of the indices, so its bits depend on nothing but the values. */
+#include "optimized/cpu/bands.h"
 #include "optimized/cpu/plan.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 
 enum {
-    BAND_SUMS = 1 << 15, /* They fit in the L2 cache, unless the axis is long. */
-    FEWEST_LINES = 16,   /* In a band, so that it uses the whole of a cache line. */
-    MOST_LINES = OC_BLOCK_BYTES / sizeof(double),
+    SHORTEST_ROW_BYTES = 128,
+    TASK_COLUMNS = 1024,
+    NONE = -1,
 };
 
+/* Where an index stands for a whole row, each row of dx has a list of the rows of dout to add. */
 typedef struct {
     const oc_context *context;
-    oc_view dx, dout, index; /* As matrices: the axis, and then the one along which bands lie. */
-    int64_t axis_length, band, bands_across, bands;
-    int shares;
-    double *sums; /* A band of them for each share. */
-} summation;
+    const oc_lines *l;
+    int64_t *first, *next;
+    int64_t tasks_in_a_row;
+    bool stream;
+} row_lists;
 
-static struct oc_axis from_end(const oc_view *view, int count)
+/* A part of a row of dx, with the same part of the rows of dout. */
+typedef struct {
+    int64_t head, columns;
+    oc_grid dout;
+    char *dx;
+} task;
+
+static task task_at(const row_lists *lists, int64_t number)
 {
-    return view->axes[view->rank - count];
+    const oc_lines *l = lists->l;
+    int64_t left = number % lists->tasks_in_a_row * TASK_COLUMNS;
+    int64_t row = number / lists->tasks_in_a_row % l->axis_length;
+    int64_t matrix = number / lists->tasks_in_a_row / l->axis_length;
+    return (task){lists->first[row], oc_min(TASK_COLUMNS, l->lines - left),
+                  oc_grid_at(oc_matrix_at(&l->plain, matrix), 0, left),
+                  oc_grid_at(oc_matrix_at(&l->target, matrix), row, left).data};
 }
 
-static void arrange(summation *s, int indexed_axis)
+static const char *terms_of(const task *t, int64_t row)
 {
-    oc_view *views[] = {&s->dx, &s->dout, &s->index};
-    int last = s->dx.rank - 1, inner = -1;
-    oc_move_axis(views, 3, indexed_axis, last);
-    for (int axis = 0; axis < last; axis++) {
-        struct oc_axis it = s->dx.axes[axis], so_far = s->dx.axes[inner < 0 ? last : inner];
-        if (it.length > 1 && (so_far.length == 1 || llabs(it.stride) < llabs(so_far.stride)))
-            inner = axis;
+    return row == NONE ? NULL : oc_grid_at(t->dout, row, 0).data;
+}
+
+/* `later` is the first terms of the next task. Each row is asked for while the one before is read.
+ */
+static void add_list(const row_lists *lists, const task *t, const char *later)
+{
+    const oc_rows *rows = oc_rows_of(lists->context);
+    const oc_sum_rows *kernels = rows->sums[lists->l->target.dtype->id];
+    int width = lists->l->target.dtype->width;
+    int64_t step = lists->stream ? OC_STEP_BYTES / width : t->columns;
+    bool is_alone = t->head != NONE && lists->next[t->head] == NONE;
+    alignas(OC_LINE_BYTES) double sums[TASK_COLUMNS];
+    if (!is_alone && t->head != NONE)
+        memset(sums, 0, (size_t)t->columns * sizeof *sums);
+    for (int64_t i = is_alone ? NONE : t->head; i != NONE; i = lists->next[i]) {
+        for (int64_t done = 0; done < t->columns; done += step) {
+            int64_t count = oc_min(step, t->columns - done);
+            if (lists->stream && lists->next[i] != NONE)
+                oc_prefetch(terms_of(t, lists->next[i]), done * width, count * width);
+            kernels->add(sums + done, count, terms_of(t, i) + done * width, count);
+        }
     }
-    /* Else a band is one line, along a new axis if there is room for one. */
-    if (inner < 0 && s->dx.rank == OC_MAX_RANK)
-        inner = 0;
-    if (inner >= 0)
-        oc_move_axis(views, 3, inner, last);
-    for (int i = 0; inner < 0 && i < 3; i++)
-        oc_insert_axis(views[i], last + 1);
-}
-
-static oc_grid transposed(oc_grid grid)
-{
-    return (oc_grid){grid.data, grid.column_stride, grid.row_stride};
-}
-
-static void add_band(const summation *s, int64_t number, double *sums)
-{
-    const oc_sum_rows *kernels = oc_rows_of(s->context)->sums[s->dx.dtype->id];
-    int64_t matrix = number / s->bands_across, left = number % s->bands_across * s->band;
-    int64_t lines = oc_min(s->band, from_end(&s->dx, 1).length - left);
-    oc_indexed m = {.plain = oc_grid_at(oc_matrix_at(&s->dout, matrix), 0, left),
-                    .base = {(char *)sums, 0, sizeof *sums},
-                    .index = oc_grid_at(oc_matrix_at(&s->index, matrix), 0, left),
-                    .rows = from_end(&s->dout, 2).length,
-                    .columns = lines,
-                    .stride = lines * (int64_t)sizeof *sums,
-                    .axis_length = s->axis_length,
-                    .index_width = s->index.dtype->width};
-    memset(sums, 0, (size_t)(s->axis_length * lines) * sizeof *sums);
-    kernels->add_at(&m);
-
-    alignas(OC_LINE_BYTES) char rounded[OC_BLOCK_BYTES];
-    oc_grid dx = oc_grid_at(oc_matrix_at(&s->dx, matrix), 0, left);
-    oc_grid block = {rounded, lines * s->dx.dtype->width, s->dx.dtype->width};
-    oc_grid_kernel *copy = oc_rows_for(s->context, &s->dx)->copy_grid;
-    for (int64_t top = 0, rows; top < s->axis_length; top += rows) {
-        rows = oc_min(MOST_LINES / lines, s->axis_length - top);
-        kernels->round(rounded, sums + top * lines, rows * lines);
-        if (lines == 1)
-            copy(transposed(oc_grid_at(dx, top, 0)), transposed(block), 1, rows);
+    alignas(OC_LINE_BYTES) char block[OC_STEP_BYTES];
+    for (int64_t done = 0; done < t->columns; done += step) {
+        int64_t count = oc_min(step, t->columns - done);
+        char *dx = t->dx + done * width, *out = lists->stream ? block : dx;
+        if (lists->stream && later)
+            oc_prefetch(later, done * width, count * width);
+        if (t->head == NONE)
+            rows->by_width[width]->fill(&(oc_row){.out = dx, .stream = lists->stream}, 0, count);
+        else if (is_alone)
+            kernels->round_alone(out, terms_of(t, t->head) + done * width, count);
         else
-            copy(oc_grid_at(dx, top, 0), block, rows, lines);
+            kernels->round(out, sums + done, count);
+        if (lists->stream && t->head != NONE)
+            rows->stream(dx, block, count * width);
     }
 }
 
-static void add_shares(const void *work, int64_t begin, int64_t end)
+static void add_lists(const void *work, int64_t begin, int64_t end)
 {
-    const summation *s = work;
-    int64_t share = oc_divide_up(s->bands, s->shares);
-    for (int64_t band = begin * share; band < oc_min(end * share, s->bands); band++)
-        add_band(s, band, s->sums + begin * s->axis_length * s->band);
+    for (task now = task_at(work, begin), next; begin < end; begin++, now = next) {
+        next = begin + 1 < end ? task_at(work, begin + 1) : (task){.head = NONE};
+        add_list(work, &now, terms_of(&next, next.head));
+    }
 }
 
-oc_status oc_cpu_gather_gradient(oc_context *context, const oc_call *call)
+static oc_status add_rows(oc_context *context, const oc_lines *l)
+{
+    int64_t *first = oc_host_allocate(context, l->axis_length + l->index_length, sizeof *first);
+    if (!first)
+        return OC_ERROR_MEMORY;
+    row_lists lists = {context,
+                       l,
+                       first,
+                       first + l->axis_length,
+                       oc_divide_up(l->lines, TASK_COLUMNS),
+                       l->traffic > context->streaming_threshold};
+    for (int64_t row = 0; row < l->axis_length; row++)
+        first[row] = NONE;
+    oc_grid index = oc_matrix_at(&l->index, 0);
+    for (int64_t i = l->index_length - 1; i >= 0; i--) {
+        int64_t row =
+            oc_position_at(oc_grid_at(index, i, 0).data, l->index.dtype->width, l->axis_length);
+        lists.next[i] = first[row];
+        first[row] = i;
+    }
+    oc_parallel_rounding(context, l->traffic, l->matrices * l->axis_length * lists.tasks_in_a_row,
+                         add_lists, &lists);
+    free(first);
+    return OC_OK;
+}
+
+oc_status oc_cpu_gather_gradient(oc_context *context, const oc_call *call, int64_t wrap)
 {
     if (call->out.count == 0) {
         oc_cpu_zero(context, call->gradients);
         return OC_OK;
     }
-    summation s = {context, call->gradients[0], call->out, call->index,
-                   .axis_length = oc_call_axis_length(call)};
-    arrange(&s, call->axis);
-    int64_t lines = from_end(&s.dx, 1).length;
-    s.band = oc_min(oc_min(lines, MOST_LINES),
-                    oc_max(FEWEST_LINES, BAND_SUMS / s.axis_length / FEWEST_LINES * FEWEST_LINES));
-    s.bands_across = oc_divide_up(lines, s.band);
-    s.bands = s.dx.count / s.axis_length / lines * s.bands_across;
-    int64_t traffic =
-        2 * oc_min(oc_max(s.dx.count, s.dout.count) * s.dx.dtype->width, INT64_MAX / 2);
-    s.shares = oc_count_threads(context, traffic, s.bands);
-    s.sums = oc_host_allocate(context, s.axis_length * s.band, (size_t)s.shares * sizeof(double));
-    if (!s.sums)
-        return OC_ERROR_MEMORY;
-    oc_parallel_rounding(context, traffic, s.shares, add_shares, &s);
-    free(s.sums);
-    return OC_OK;
+    oc_lines l;
+    oc_lines_arrange(&l, call->gradients, call->gradients, &call->out, &call->index, call->axis,
+                     wrap);
+    int width = l.target.dtype->width;
+    if (call->signature->id == OC_ID_index_select && l.lines * width >= SHORTEST_ROW_BYTES &&
+        oc_matrix_at(&l.target, 0).column_stride == width &&
+        oc_matrix_at(&l.plain, 0).column_stride == width)
+        return add_rows(context, &l);
+    return oc_run_bands(context, &l, OC_BAND_ADD);
 }

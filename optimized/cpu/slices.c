@@ -120,14 +120,6 @@ static int64_t sort_distinct(const oc_view *index, int64_t length, int64_t *sort
     return count;
 }
 
-/* A cached store first reads its line. If the tensor is too large to be in the cache, that read
- * goes to memory, so a part of it is streamed sooner than a whole tensor of that size would be. */
-static bool streams(const oc_context *context, const oc_view *out, int64_t traffic)
-{
-    bool is_large = out->count * out->dtype->width > context->streaming_threshold;
-    return traffic > context->streaming_threshold / (is_large ? 4 : 1);
-}
-
 oc_status oc_fill_slices(oc_context *context, const oc_view *index, int axis, uint64_t bits,
                          const oc_view *out)
 {
@@ -150,7 +142,8 @@ oc_status oc_fill_slices(oc_context *context, const oc_view *index, int axis, ui
     split_axes(&s, out, axis);
     int64_t slices = s.outer.count * s.count, slice_bytes = s.inner.count * out->dtype->width;
     int64_t traffic = slices * oc_max(slice_bytes, oc_min(llabs(s.stride), OC_LINE_BYTES));
-    s.stream = streams(context, out, traffic);
+    /* A cached store first reads its line, and in so large a tensor that read goes to memory. */
+    s.stream = out->count > context->streaming_threshold / out->dtype->width;
     if (s.inner.rank == 1 && s.inner.axes[0].stride == out->dtype->width &&
         slice_bytes <= context->bytes_per_thread)
         oc_parallel(context, traffic, slices, fill_short_slices, &s);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    SHORTEST_SIDE = 8,
+    SHORTEST_SIDE = 32,
     ROW_BYTES = 512,
     PITCH = ROW_BYTES + OC_LINE_BYTES, /* Keeps a tile's rows out of each other's cache sets. */
     SCRATCH_ROWS = 128,
@@ -20,10 +20,10 @@ typedef struct {
     bool down_first;
 } tiling;
 
-/* The axis along which some input runs through memory, if that is not the last. Else -1. */
-static int crossing_axis(const oc_plan *plan)
+int oc_crossing_axis(const oc_plan *plan)
 {
-    for (int role = OC_FIRST; role < OC_ROLES; role++) {
+    int longest = -1;
+    for (int role = OC_OUT + 1; role < OC_ROLES; role++) {
         const oc_view *view = plan->views[role];
         if (!view)
             continue;
@@ -33,11 +33,10 @@ static int crossing_axis(const oc_plan *plan)
             if (it.stride != 0 && llabs(it.stride) < llabs(view->axes[best].stride))
                 best = axis;
         }
-        if (best != last && view->axes[best].length >= SHORTEST_SIDE &&
-            view->axes[last].length >= SHORTEST_SIDE)
-            return best;
+        if (best != last && (longest < 0 || view->axes[best].length > view->axes[longest].length))
+            longest = best;
     }
-    return -1;
+    return longest;
 }
 
 static void run_tile(const tiling *t, int64_t tile, char *scratch)
@@ -59,12 +58,14 @@ static void run_tile(const tiling *t, int64_t tile, char *scratch)
         grids[role] =
             t->staged[role] ? (oc_grid){scratch, PITCH, view->dtype->width} : memory[role];
         scratch += t->staged[role] ? t->height * PITCH : 0;
-        if (t->staged[role] && role != OC_OUT)
+        if (t->staged[role] && role >= OC_FIRST)
             oc_rows_for(plan->context, view)->copy_grid(grids[role], memory[role], rows, columns);
     }
-    oc_plan_run_rows(plan, grids, rows, columns, plan->stream && !t->staged[OC_OUT]);
-    if (t->staged[OC_OUT] && !oc_job_failed(&plan->job))
-        oc_rows_for(plan->context, out)->copy_grid(memory[OC_OUT], grids[OC_OUT], rows, columns);
+    oc_plan_run_rows(plan, grids, rows, columns,
+                     plan->stream && !t->staged[OC_OUT] && !t->staged[OC_SECOND_OUT]);
+    for (int role = 0; role < OC_FIRST && !oc_job_failed(&plan->job); role++)
+        if (t->staged[role])
+            oc_rows_for(plan->context, out)->copy_grid(memory[role], grids[role], rows, columns);
 }
 
 static void run_tiles(const void *work, int64_t begin, int64_t end)
@@ -76,11 +77,10 @@ static void run_tiles(const void *work, int64_t begin, int64_t end)
 
 bool oc_map_tiles(oc_plan *plan)
 {
-    int crossing = crossing_axis(plan);
-    if (crossing < 0)
-        return false;
     const oc_view *out = plan->views[OC_OUT];
-    int last = out->rank - 1;
+    int crossing = oc_crossing_axis(plan), last = out->rank - 1;
+    if (crossing < 0 || oc_min(out->axes[crossing].length, out->axes[last].length) < SHORTEST_SIDE)
+        return false;
     oc_move_axis(plan->views, OC_ROLES, crossing, last - 1);
 
     tiling t = {
@@ -90,7 +90,7 @@ bool oc_map_tiles(oc_plan *plan)
         const oc_view *view = plan->views[role];
         t.staged[role] = view && !oc_job_takes_stride(&plan->job, role, view->axes[last].stride);
         staged += t.staged[role];
-        inputs += view && role != OC_OUT && view->axes[last].stride != 0;
+        inputs += view && role >= OC_FIRST && view->axes[last].stride != 0;
     }
     /* Streaming stores do not mind their order, so tiles can follow inputs that all cross. */
     t.down_first = plan->stream && !t.staged[OC_OUT] && staged == inputs;

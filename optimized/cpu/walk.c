@@ -38,10 +38,17 @@ void oc_walk_run(oc_walk *walk, const oc_job *job, void *out, int64_t count)
 
 void oc_walk_write(oc_walk *walk, int64_t start, int64_t count)
 {
-    oc_cursor *out = &walk->cursors[OC_OUT];
-    walk->row.out = oc_cursor_reserve(out, start, count);
-    walk->row.stream = walk->plan->stream && walk->row.out != out->scratch;
-    walk->plan->job.kernel(&walk->row, 0, count);
-    if (!oc_job_failed(&walk->plan->job))
-        oc_cursor_commit(out, count);
+    oc_cursor *out = &walk->cursors[OC_OUT], *second = &walk->cursors[OC_SECOND_OUT];
+    oc_row *row = &walk->row;
+    row->out = oc_cursor_reserve(out, start, count);
+    row->second_out =
+        walk->plan->views[OC_SECOND_OUT] ? oc_cursor_reserve(second, start, count) : NULL;
+    row->stream =
+        walk->plan->stream && row->out != out->scratch && row->second_out != second->scratch;
+    walk->plan->job.kernel(row, 0, count);
+    if (oc_job_failed(&walk->plan->job))
+        return;
+    oc_cursor_commit(out, count);
+    if (row->second_out)
+        oc_cursor_commit(second, count);
 }

@@ -5,6 +5,8 @@
 
 #include <fenv.h>
 #include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -116,6 +118,23 @@ START_TEST(works_inside_a_parallel_region)
 }
 END_TEST
 
+/* As a data loader's worker is. A child that hangs runs into the test's time limit. */
+START_TEST(works_in_a_child_forked_after_a_threaded_call)
+{
+    batch b = {_i, 2, 100, 70000, scenario_run, 0};
+    assert_agrees(b);
+    pid_t child = fork();
+    if (child == 0) {
+        compare_with_reference(&b);
+        _exit(b.wrong_seed >= 0);
+    }
+    int status;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert_int_eq(status, 0);
+    assert_agrees(b);
+}
+END_TEST
+
 START_TEST(makes_do_with_fewer_threads)
 {
     int granted = 0;
@@ -177,6 +196,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, keeps_the_rounding_mode, 0, backend_count());
 #ifdef _OPENMP
     tcase_add_loop_test(tests, works_inside_a_parallel_region, 1, backend_count());
+    tcase_add_loop_test(tests, works_in_a_child_forked_after_a_threaded_call, 1, backend_count());
     tcase_add_loop_test(tests, makes_do_with_fewer_threads, 1, backend_count());
 #endif
 #ifdef __x86_64__

@@ -2,6 +2,7 @@
 
 #include "core/bits.h"
 #include "harness/base/random.h"
+#include "optimized/cpu/rows/prefetch.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -262,9 +263,12 @@ bool scenario_equal(const scenario *a, const scenario *b)
     return same;
 }
 
-void scenario_tune(oc_context *context, int threads, uint64_t turn)
+void scenario_tune(oc_context *context, int threads, uint64_t seed)
 {
+    uint64_t turn = seed / OC_OPERATION_COUNT; /* The remainder chose the operation. */
     oc_context_set_threads(context, threads);
     oc_context_set_streaming_threshold(context, turn % 2 ? 0 : INT64_MAX);
     context->bytes_per_thread = 256;
+    context->core_cache_bytes = turn / 2 % 2 ? 2048 : 1 << 20;
+    context->read_ahead = (int64_t[]){OC_IN_GROUPS, OC_BY_HARDWARE, 2048}[turn / 4 % 3];
 }

@@ -34,7 +34,8 @@ oc_status scenario_run(scenario *s, oc_context *context);
 /* Whether all their memory is the same. */
 bool scenario_equal(const scenario *a, const scenario *b);
 
-/* Makes a CPU context split small tensors over threads, and on odd turns stream their stores. */
-void scenario_tune(oc_context *context, int threads, uint64_t turn);
+/* Makes a CPU context split small tensors over threads. The seed picks the rest of what depends on
+ * the processor: streaming, the size of the cache, and read-ahead. */
+void scenario_tune(oc_context *context, int threads, uint64_t seed);
 
 #endif

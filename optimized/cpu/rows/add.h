@@ -34,7 +34,7 @@ static inline uint64_t bits_of_sum(double sum)
 }
 
 /* `widened` is a double made from the bits `a`, and `rounded` the reverse. */
-#define SUM_KERNELS(name, Bits, widened, rounded)                                                  \
+#define SUM_KERNELS(name, Bits, infinity, widened, rounded)                                        \
     static inline double widen_##name(const void *terms, int64_t i)                                \
     {                                                                                              \
         Bits a = ((const Bits *)terms)[i];                                                         \
@@ -50,7 +50,7 @@ static inline uint64_t bits_of_sum(double sum)
     }                                                                                              \
     static void add_at_##name(const oc_indexed *m)                                                 \
     {                                                                                              \
-        for_each_index(m, add_one_##name);                                                         \
+        for_each_index(m, sizeof(Bits), sizeof(double), add_one_##name);                           \
     }                                                                                              \
     static void round_##name(void *out, const double *sums, int64_t count)                         \
     {                                                                                              \
@@ -59,14 +59,27 @@ static inline uint64_t bits_of_sum(double sum)
             ((Bits *)out)[i] = rounded;                                                            \
         }                                                                                          \
     }                                                                                              \
-    static const oc_sum_rows sums_##name = {add_##name, add_at_##name, round_##name};
+    static void round_alone_##name(void *out, const void *terms, int64_t count)                    \
+    {                                                                                              \
+        const Bits size = (Bits) ~(Bits)0 >> 1, infinite = infinity;                               \
+        _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                    \
+        {                                                                                          \
+            Bits a = ((const Bits *)terms)[i];                                                     \
+            ((Bits *)out)[i] = (a & size) > infinite ? infinite | infinite >> 1                    \
+                               : a & size            ? a                                           \
+                                                     : 0;                                                     \
+        }                                                                                          \
+    }                                                                                              \
+    static const oc_sum_rows sums_##name = {add_##name, add_at_##name, round_##name,               \
+                                            round_alone_##name};
 
-SUM_KERNELS(float16, element_16, oc_as_float(oc_step_from_float16(a)),
+SUM_KERNELS(float16, element_16, 0x7c00, oc_as_float(oc_step_from_float16(a)),
             oc_step_to_float16(oc_double_to_odd_float(a)))
-SUM_KERNELS(bfloat16, element_16, oc_as_float((uint32_t)a << 16),
+SUM_KERNELS(bfloat16, element_16, 0x7f80, oc_as_float((uint32_t)a << 16),
             oc_step_to_bfloat16(oc_double_to_odd_float(a)))
-SUM_KERNELS(float32, element_32, oc_as_float(a), oc_float_bits((float)oc_as_double(a)))
-SUM_KERNELS(float64, element_64, oc_as_double(a), a)
+SUM_KERNELS(float32, element_32, OC_INFINITY_32, oc_as_float(a),
+            oc_float_bits((float)oc_as_double(a)))
+SUM_KERNELS(float64, element_64, OC_INFINITY_64, oc_as_double(a), a)
 
 static double fold(const double sums[OC_LANES])
 {

@@ -12,6 +12,11 @@ static inline void store_streaming(void *aligned, native value)
     _mm256_stream_si256(aligned, value);
 }
 
+static void fence(void)
+{
+    _mm_sfence();
+}
+
 /* 16 bytes from each of several addresses, `stride` apart. */
 static inline native load_slices(const char *first, int64_t stride)
 {

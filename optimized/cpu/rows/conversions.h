@@ -1,98 +1,150 @@
-/* The steps of astype that AVX2 and F16C do better than the compiler. Each function converts whole
- * vectors, and returns how many elements that was. */
+/* The steps of astype that x86's instructions do better than the compiler. Each function converts
+ * whole vectors, and returns how many elements that was. */
 #include <immintrin.h>
 
 enum {
-    WORDS = 8, /* In a vector. */
-    HALVES = 16,
-    BYTES = 32,
+    WORDS = VECTOR_BYTES / 4, /* In a vector. */
+    HALVES = VECTOR_BYTES / 2,
 };
 
-/* The hardware's conversions of float16 are exact, subnormals too, but keep a payload. */
-static inline __m256i without_payloads(__m256i halves)
+typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint16_t unsigned_halves __attribute__((vector_size(VECTOR_BYTES)));
+
+#if VECTOR_BYTES == 64
+#define WIDE(name) _mm512_##name
+#define HALF_OF(vector, which) _mm512_extracti64x4_epi64(vector, which)
+#define JOINED(low, high) _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1)
+
+/* Packing works within each 16 bytes, and these two put the elements back in order. */
+static inline native after_one_packing(native packed)
 {
-    __m256i sizes = halves & _mm256_set1_epi16(0x7fff);
-    __m256i is_nan = _mm256_cmpgt_epi16(sizes, _mm256_set1_epi16(0x7c00));
-    return halves ^ (is_nan & (sizes ^ _mm256_set1_epi16(0x7e00)));
+    return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), packed);
 }
 
-static inline int64_t widen_halves(float *out, const __m256i *in, int64_t count)
+static inline native after_two_packings(native packed)
 {
-    for (int64_t i = 0; i < count / HALVES; i++, out += HALVES) {
-        __m256i halves = without_payloads(_mm256_loadu_si256(in + i));
-        _mm256_storeu_ps(out, _mm256_cvtph_ps(_mm256_castsi256_si128(halves)));
-        _mm256_storeu_ps(out + HALVES / 2, _mm256_cvtph_ps(_mm256_extracti128_si256(halves, 1)));
+    return _mm512_permutexvar_epi32(
+        _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), packed);
+}
+#else
+#define WIDE(name) _mm256_##name
+#define HALF_OF(vector, which) _mm256_extracti128_si256(vector, which)
+#define JOINED(low, high) _mm256_set_m128i(high, low)
+
+static inline native after_one_packing(native packed)
+{
+    return _mm256_permute4x64_epi64(packed, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
+static inline native after_two_packings(native packed)
+{
+    return _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+#endif
+
+static inline vector_16 to_halves(floats low, floats high)
+{
+    return (vector_16)JOINED(WIDE(cvtps_ph)(low, _MM_FROUND_TO_NEAREST_INT),
+                             WIDE(cvtps_ph)(high, _MM_FROUND_TO_NEAREST_INT));
+}
+
+static inline vector_16 at_most(vector_16 sizes, uint32_t most)
+{
+    return (vector_16)WIDE(min_epu16)((native)sizes, (native)splat_16(most));
+}
+
+/* The hardware's conversions of float16 are exact, subnormals too, but keep a payload. */
+static inline vector_16 without_payloads(vector_16 halves)
+{
+    vector_16 sizes = halves & 0x7fff;
+    return halves ^ ((sizes > 0x7c00) & (sizes ^ 0x7e00));
+}
+
+OC_INLINE int64_t widen_halves(vector_32 *out, const vector_16 *in, int64_t count)
+{
+    for (int64_t i = 0; i < count / HALVES; i++) {
+        native halves = (native)without_payloads(in[i]);
+        out[2 * i] = (vector_32)WIDE(cvtph_ps)(HALF_OF(halves, 0));
+        out[2 * i + 1] = (vector_32)WIDE(cvtph_ps)(HALF_OF(halves, 1));
     }
     return count - count % HALVES;
 }
 
-static inline int64_t narrow_to_halves(__m256i *out, const float *in, int64_t count)
+/* A NaN comes out quiet, so the plain one is the least of its sign. */
+OC_INLINE int64_t narrow_to_halves(vector_16 *out, const vector_32 *in, int64_t count)
 {
-    for (int64_t i = 0; i < count / HALVES; i++, in += HALVES) {
-        __m128i low = _mm256_cvtps_ph(_mm256_loadu_ps(in), _MM_FROUND_TO_NEAREST_INT);
-        __m128i high = _mm256_cvtps_ph(_mm256_loadu_ps(in + HALVES / 2), _MM_FROUND_TO_NEAREST_INT);
-        _mm256_storeu_si256(out + i, without_payloads(_mm256_set_m128i(high, low)));
+    for (int64_t i = 0; i < count / HALVES; i++) {
+        vector_16 halves = to_halves((floats)in[2 * i], (floats)in[2 * i + 1]);
+        out[i] = (halves & -0x8000) | at_most(halves & 0x7fff, 0x7e00);
     }
     return count - count % HALVES;
 }
 
 /* Rounds to odd at six digits, which float16 holds exactly wherever a float8 is not zero. */
-static inline __m128i to_odd_halves(const __m256i *in, float scale)
+static inline floats to_odd(vector_32 bits)
 {
-    __m256i bits = _mm256_loadu_si256(in), low = _mm256_set1_epi32((1 << 18) - 1);
-    __m256 odd = (__m256)((bits | _mm256_add_epi32(bits & low, low)) & ~low);
-    return _mm256_cvtps_ph(odd * scale, _MM_FROUND_TO_NEAREST_INT);
+    const int32_t low = (1 << 18) - 1;
+    return (floats)((bits | ((bits & low) + low)) & ~low);
 }
 
 /* Scaled to float16's bias, a float8 is the top of a float16. Each comes back sign-extended. */
-static inline __m256i to_float8(const __m256i *in, oc_small_float f)
+OC_INLINE native to_float8(const vector_32 *in, oc_small_float f)
 {
-    typedef uint16_t lanes __attribute__((vector_size(32)));
     float scale = oc_as_float(oc_power_of_two(f.bias - 15));
-    __m256i halves = _mm256_set_m128i(to_odd_halves(in + 1, scale), to_odd_halves(in, scale));
+    vector_16 halves = to_halves(to_odd(in[0]) * scale, to_odd(in[1]) * scale);
     uint16_t lost = (uint16_t)(10 - f.fraction_bits), below_half = (1 << (lost - 1)) - 1;
-    lanes size = (lanes)halves & 0x7fff;
-    __m256i rounded = (__m256i)((size + below_half + (size >> lost & 1)) >> lost);
-    rounded = _mm256_min_epu16(rounded, _mm256_set1_epi16((short)f.overflow));
-    rounded |= _mm256_cmpgt_epi16((__m256i)size, _mm256_set1_epi16(0x7c00)) &
-               _mm256_set1_epi16((short)(f.nan ^ f.overflow));
-    return rounded | (_mm256_srai_epi16(halves, 15) & _mm256_set1_epi16(-128));
+    unsigned_halves size = (unsigned_halves)halves & 0x7fff;
+    vector_16 rounded =
+        at_most((vector_16)((size + below_half + (size >> lost & 1)) >> lost), f.overflow);
+    rounded |= ((vector_16)size > 0x7c00) & splat_16(f.nan ^ f.overflow);
+    return (native)(rounded | (halves >> 15 & -128));
 }
 
-static inline int64_t narrow_to_float8(__m256i *out, const __m256i *in, int64_t count,
-                                       oc_small_float f)
+OC_INLINE int64_t narrow_to_float8(vector_8 *out, const vector_32 *in, int64_t count,
+                                   oc_small_float f)
 {
-    for (int64_t i = 0; i < count / BYTES; i++, in += BYTES / WORDS) {
-        __m256i bytes = _mm256_packs_epi16(to_float8(in, f), to_float8(in + 2, f));
-        _mm256_storeu_si256(out + i, _mm256_permute4x64_epi64(bytes, _MM_SHUFFLE(3, 1, 2, 0)));
-    }
-    return count - count % BYTES;
+    for (int64_t i = 0; i < count / VECTOR_BYTES; i++, in += 4)
+        out[i] =
+            (vector_8)after_one_packing(WIDE(packs_epi16)(to_float8(in, f), to_float8(in + 2, f)));
+    return count - count % VECTOR_BYTES;
 }
 
 /* The hardware gives INT32_MIN for all that does not fit. */
-static inline int64_t truncate_floats(__m256i *out, const float *in, int64_t count)
+static inline native truncated(vector_32 bits)
 {
-    for (int64_t i = 0; i < count / WORDS; i++, in += WORDS) {
-        __m256 values = _mm256_loadu_ps(in);
-        __m256i is_above = (__m256i)_mm256_cmp_ps(values, _mm256_set1_ps(0x1p31F), _CMP_GE_OQ);
-        __m256i is_number = (__m256i)_mm256_cmp_ps(values, values, _CMP_ORD_Q);
-        _mm256_storeu_si256(out + i, (_mm256_cvttps_epi32(values) ^ is_above) & is_number);
-    }
+    floats values = (floats)bits;
+    vector_32 is_above = values >= 0x1p31F, is_number = values == values;
+    return (native)(((vector_32)WIDE(cvttps_epi32)(values) ^ is_above) & is_number);
+}
+
+OC_INLINE int64_t truncate_floats(vector_32 *out, const vector_32 *in, int64_t count)
+{
+    for (int64_t i = 0; i < count / WORDS; i++)
+        out[i] = (vector_32)truncated(in[i]);
     return count - count % WORDS;
 }
 
-static inline int64_t clamp_to_bytes(__m256i *out, const __m256i *in, int64_t count, bool is_signed)
+OC_INLINE int64_t truncate_to_bytes(vector_8 *out, const vector_32 *in, int64_t count,
+                                    bool is_signed)
 {
-    /* Packing works within each half of a vector. */
-    const __m256i in_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
-    for (int64_t i = 0; i < count / BYTES; i++, in += BYTES / WORDS) {
-        __m256i low = _mm256_packs_epi32(_mm256_loadu_si256(in), _mm256_loadu_si256(in + 1));
-        __m256i high = _mm256_packs_epi32(_mm256_loadu_si256(in + 2), _mm256_loadu_si256(in + 3));
-        __m256i bytes = is_signed ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high);
-        _mm256_storeu_si256(out + i, _mm256_permutevar8x32_epi32(bytes, in_order));
+    for (int64_t i = 0; i < count / VECTOR_BYTES; i++, in += 4) {
+        native low = WIDE(packs_epi32)(truncated(in[0]), truncated(in[1]));
+        native high = WIDE(packs_epi32)(truncated(in[2]), truncated(in[3]));
+        out[i] = (vector_8)after_two_packings(is_signed ? WIDE(packs_epi16)(low, high)
+                                                        : WIDE(packus_epi16)(low, high));
     }
-    return count - count % BYTES;
+    return count - count % VECTOR_BYTES;
 }
+
+#if VECTOR_BYTES == 64
+OC_INLINE int64_t round_longs(vector_32 *out, const vector_64 *in, int64_t count)
+{
+    for (int64_t i = 0; i < count / WORDS; i++, in += 2)
+        out[i] = (vector_32)JOINED((__m256i)_mm512_cvtepi64_ps((native)in[0]),
+                                   (__m256i)_mm512_cvtepi64_ps((native)in[1]));
+    return count - count % WORDS;
+}
+#endif
 
 OC_INLINE int64_t convert_in_hardware(oc_cast_step step, void *out, const void *in, int64_t count)
 {
@@ -101,16 +153,18 @@ OC_INLINE int64_t convert_in_hardware(oc_cast_step step, void *out, const void *
         return widen_halves(out, in, count);
     case OC_STEP_to_float16:
         return narrow_to_halves(out, in, count);
-#ifndef __AVX512F__ /* It has masks and narrowing stores, which the compiler knows. */
     case OC_STEP_to_e4m3fn:
         return narrow_to_float8(out, in, count, oc_e4m3fn());
     case OC_STEP_to_e5m2:
         return narrow_to_float8(out, in, count, oc_e5m2());
     case OC_STEP_float_to_int32:
         return truncate_floats(out, in, count);
-    case OC_STEP_clamp_to_int8:
-    case OC_STEP_clamp_to_uint8:
-        return clamp_to_bytes(out, in, count, step == OC_STEP_clamp_to_int8);
+    case OC_STEP_float_to_int8:
+    case OC_STEP_float_to_uint8:
+        return truncate_to_bytes(out, in, count, step == OC_STEP_float_to_int8);
+#if VECTOR_BYTES == 64
+    case OC_STEP_int64_to_float:
+        return round_longs(out, in, count);
 #endif
     default:
         return 0;

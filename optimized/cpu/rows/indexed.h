@@ -6,25 +6,47 @@
 
 typedef void oc_visit(char *plain, char *indexed);
 
-OC_INLINE void for_each_index_of_width(const oc_indexed *shared, int width, oc_visit *visit)
+/* The strides of a row, which are constants where it is inlined for a usual layout. */
+typedef struct {
+    int64_t plain, base, index, indexed, wrap;
+} oc_steps;
+
+OC_INLINE void for_each_index_by(const oc_indexed *shared, int width, oc_steps steps,
+                                 oc_visit *visit)
 {
     const oc_indexed m = *shared; /* A copy, which the stores cannot alias. */
     for (int64_t row = 0; row < m.rows; row++) {
+        char *plain = oc_grid_at(m.plain, row, 0).data, *base = oc_grid_at(m.base, row, 0).data;
+        const char *index = oc_grid_at(m.index, row, 0).data;
+#pragma GCC unroll 8
         for (int64_t i = 0; i < m.columns; i++) {
-            int64_t position =
-                oc_position_at(oc_grid_at(m.index, row, i).data, width, m.axis_length);
-            visit(oc_grid_at(m.plain, row, i).data,
-                  oc_grid_at(m.base, row, i).data + position * m.stride);
+            int64_t position = oc_position_at(index + i * steps.index, width, steps.wrap);
+            visit(plain + i * steps.plain, base + i * steps.base + position * steps.indexed);
         }
     }
 }
 
-OC_INLINE void for_each_index(const oc_indexed *m, oc_visit *visit)
+OC_INLINE void for_each_index_of_width(const oc_indexed *m, int width, int plain_width,
+                                       int indexed_width, oc_visit *visit)
+{
+    oc_steps steps = {m->plain.column_stride, m->base.column_stride, m->index.column_stride,
+                      m->stride, m->wrap};
+    if (steps.plain != plain_width || steps.index != width || steps.wrap != 0)
+        for_each_index_by(m, width, steps, visit);
+    else if (steps.base == 0 && steps.indexed == indexed_width)
+        for_each_index_by(m, width, (oc_steps){plain_width, 0, width, indexed_width, 0}, visit);
+    else
+        for_each_index_by(m, width, (oc_steps){plain_width, steps.base, width, m->stride, 0},
+                          visit);
+}
+
+OC_INLINE void for_each_index(const oc_indexed *m, int plain_width, int indexed_width,
+                              oc_visit *visit)
 {
     if (m->index_width == 4)
-        for_each_index_of_width(m, 4, visit);
+        for_each_index_of_width(m, 4, plain_width, indexed_width, visit);
     else
-        for_each_index_of_width(m, 8, visit);
+        for_each_index_of_width(m, 8, plain_width, indexed_width, visit);
 }
 
 #endif

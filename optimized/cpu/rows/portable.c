@@ -16,6 +16,8 @@ static void stream(void *to, const void *from, int64_t bytes)
     memcpy(to, from, (size_t)bytes);
 }
 
+#define stream_lines stream
+
 static void fence(void)
 {
 }

@@ -8,7 +8,7 @@
 
 /* `out` is either the same array as an input or apart from it. */
 typedef struct {
-    void *out;
+    void *out, *second_out; /* Few kernels have a second. It is apart from all others. */
     const void *in[OC_INPUTS];
     bool repeated[OC_INPUTS]; /* The input is one element that stands for the whole row. */
     bool stream;          /* Write past the cache. The thread must call fence() when it is done. */
@@ -35,6 +35,11 @@ static inline oc_grid oc_grid_at(oc_grid grid, int64_t row, int64_t column)
     return grid;
 }
 
+static inline oc_grid oc_grid_transposed(oc_grid grid)
+{
+    return (oc_grid){grid.data, grid.column_stride, grid.row_stride};
+}
+
 typedef void oc_grid_kernel(oc_grid to, oc_grid from, int64_t rows, int64_t columns);
 
 /* The kernels that move elements of one width. */
@@ -52,12 +57,26 @@ typedef struct {
 /* An expression or a step of a cast, over flat arrays. Each input must exist, used or not. */
 typedef void oc_loop(void *out, const void *const in[OC_INPUTS], int64_t count, uint64_t constant);
 
+enum {
+    OC_SPAN = 64 /* So many elements are whole cache lines, whatever their width. */
+};
+
+typedef struct {
+    oc_loop *plain;
+
+    /* It writes whole spans past the cache, from the start of a line on. Given a distance,
+     * it reads ahead. */
+    void (*streamed)(void *out, const void *const in[OC_INPUTS], int64_t count, uint64_t constant,
+                     const int64_t *distance);
+} oc_loops;
+
 /* A matrix of indices, with the plain elements that line up with them. Each indexed element lies
  * `stride` bytes times the index from its element of `base`. */
 typedef struct {
     oc_grid plain, base, index;
     int64_t rows, columns;
-    int64_t stride, axis_length;
+    int64_t stride;
+    int64_t wrap; /* What is added to a negative index. 0 promises that there is none. */
     int index_width;
 } oc_indexed;
 
@@ -70,12 +89,36 @@ static inline int64_t oc_position_at(const char *index, int width, int64_t axis_
     return given < 0 ? given + axis_length : given;
 }
 
-/* The kernels for one element width that the compiler vectorizes. */
+/* Vectors do not help these, so all instruction sets share them. */
 typedef struct {
-    oc_loop *expressions[OC_EXPRESSION_COUNT];
     oc_indexed_kernel *take, *put; /* From the indexed elements, and to them. */
     oc_indexed_kernel *take_out;   /* As take, and it leaves zero behind. */
-    bool (*are_on_axis)(const void *indices, int64_t count, int64_t axis_length);
+} oc_indexed_rows;
+
+extern const oc_indexed_rows oc_indexed_by_width[9];
+
+/* An expression over elements that lie `strides` bytes apart: the result's, then the inputs'. */
+typedef void oc_strided_loop(char *out, const char *const in[OC_INPUTS],
+                             const int64_t strides[1 + OC_INPUTS], int64_t count,
+                             uint64_t constant);
+
+/* By width in bytes. */
+extern oc_strided_loop *const *const oc_strided_expressions[9];
+
+/* Copy `count` runs of `bytes` each between their offsets from `base` and a flat array. */
+void oc_gather_runs(char *flat, char *base, const int32_t *offsets, int64_t count, int64_t bytes);
+void oc_scatter_runs(char *flat, char *base, const int32_t *offsets, int64_t count, int64_t bytes);
+
+/* Of some indices and 0. */
+typedef struct {
+    int64_t lowest, highest;
+} oc_extremes;
+
+/* The kernels for one element width that the compiler vectorizes. */
+typedef struct {
+    oc_loops expressions[OC_EXPRESSION_COUNT];
+    oc_loops with_constant_b[OC_EXPRESSION_COUNT]; /* Optional. */
+    oc_extremes (*find_extremes)(const void *indices, int64_t count);
 } oc_width_loops;
 
 /* The count of lanes that the add kernels keep in registers. */
@@ -89,18 +132,19 @@ typedef struct {
     void (*add)(double *sums, int64_t lanes, const void *terms, int64_t count);
     oc_indexed_kernel *add_at; /* The plain elements, to indexed ones of float64. */
     void (*round)(void *out, const double *sums, int64_t count);
+    void (*round_alone)(void *out, const void *terms, int64_t count); /* Sums of one term. */
 } oc_sum_rows;
 
 typedef struct {
     const oc_width_rows *by_width[9]; /* These two are indexed by the width in bytes. */
     const oc_width_loops *loops[9];
-    oc_loop *casts[OC_STEP_COUNT];
+    oc_loops casts[OC_STEP_COUNT];
     const oc_sum_rows *sums[OC_DTYPE_COUNT];
     double (*fold)(const double sums[OC_LANES]); /* Adds the upper half to the lower, and so on. */
-    void (*stream)(void *to, const void *from, int64_t bytes); /* Whole, aligned cache lines. */
+    void (*stream)(void *to, const void *from, int64_t bytes); /* Past the cache, in whole lines. */
     void (*fence)(void);
 } oc_rows;
 
-extern const oc_rows oc_rows_portable, oc_rows_avx2, oc_rows_avx512;
+extern const oc_rows oc_rows_portable, oc_rows_avx2, oc_rows_avx512, oc_rows_neon;
 
 #endif

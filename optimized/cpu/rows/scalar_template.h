@@ -26,6 +26,13 @@ static void SIZED(select_slices)(const oc_row *shared, int64_t count, int64_t le
 static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t columns)
 {
     const int64_t width = sizeof(element);
+    if (columns < 8 && rows > 2 * columns) {
+        int64_t height = columns;
+        to = oc_grid_transposed(to);
+        from = oc_grid_transposed(from);
+        columns = rows;
+        rows = height;
+    }
     for (int64_t row = 0; row < rows; row++) {
         char *target = to.data + row * to.row_stride;
         const char *source = from.data + row * from.row_stride;
@@ -34,7 +41,7 @@ static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t col
         } else if (to.column_stride == width && from.column_stride == width) {
             memcpy(target, source, (size_t)(columns * width));
         } else {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
             for (int64_t i = 0; i < columns; i++)
                 *(element *)(target + i * to.column_stride) =
                     *(const element *)(source + i * from.column_stride);

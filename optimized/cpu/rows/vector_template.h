@@ -110,11 +110,13 @@ static void SIZED(select_slices)(const oc_row *shared, int64_t count, int64_t le
         return;
     }
     const int64_t piece = length % CHUNK == 0 ? CHUNK : length % (2 * LINE) == 0 ? 2 * LINE : LINE;
+    const int64_t distance =
+        row.leads && row.leads->distance == OC_IN_GROUPS ? OC_IN_GROUPS : OC_GROUP_BYTES;
     const double slices_in_a_byte = 8.0 / BITS / (double)length;
     for (int64_t i = 0, at = 0; i < count; i++) {
         for (int64_t end = at + length; at < end; at += piece) {
             /* What is filled is not read, so it is not asked for. */
-            int64_t ahead = at * BITS / 8 + oc_distance_ahead((uintptr_t)(at * BITS / 8));
+            int64_t ahead = at * BITS / 8 + oc_distance_from((uintptr_t)(at * BITS / 8), distance);
             int64_t slice = (int64_t)((double)(ahead + 1) * slices_in_a_byte);
             if (slice < count && !mask[slice])
                 oc_prefetch(row.in[0], ahead, piece * BITS / 8);
@@ -148,20 +150,31 @@ static inline void SIZED(transpose)(char *to, int64_t to_stride, const char *fro
         *(vector *)(to + i * to_stride) = (vector)now[i];
 }
 
-/* With the stride a constant, the compiler picks the elements out of whole vectors. */
-static void SIZED(copy_every_other)(UINT *restrict to, const UINT *restrict from, int64_t count)
+/* With the step a constant, the compiler picks the elements out of whole vectors. */
+OC_INLINE void SIZED(copy_by_step)(oc_grid to, oc_grid from, int64_t rows, int64_t columns,
+                                   int step)
 {
-    for (int64_t i = 0; i < count; i++)
-        to[i] = from[2 * i];
+    for (int64_t row = 0; row < rows; row++) {
+        UINT *restrict target = (UINT *)oc_grid_at(to, row, 0).data;
+        const UINT *restrict source = (const UINT *)oc_grid_at(from, row, 0).data;
+#pragma omp simd
+        for (int64_t i = 0; i < columns; i++)
+            target[i] = source[step * i];
+    }
 }
 
 static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t columns)
 {
-    if (to.column_stride == sizeof(UINT) && from.column_stride == 2 * sizeof(UINT)) {
-        for (int64_t row = 0; row < rows; row++)
-            SIZED(copy_every_other)
-        ((UINT *)oc_grid_at(to, row, 0).data, (const UINT *)oc_grid_at(from, row, 0).data, columns);
-        return;
+#define COPY_IF_STEP_IS(step)                                                                      \
+    if (from.column_stride == (step)*BITS / 8) {                                                   \
+        SIZED(copy_by_step)(to, from, rows, columns, step);                                        \
+        return;                                                                                    \
+    }
+    if (to.column_stride == sizeof(UINT) && columns >= LANES) {
+        COPY_IF_STEP_IS(-1)
+        COPY_IF_STEP_IS(2)
+        COPY_IF_STEP_IS(3)
+        COPY_IF_STEP_IS(4)
     }
     if (to.column_stride != sizeof(UINT) || from.row_stride != sizeof(UINT)) {
         PORTABLE->copy_grid(to, from, rows, columns);

@@ -1,0 +1,287 @@
+/* A band is seen as a matrix whose rows run through memory: a row is a line, or else one position
+ * of all the lines. It has three phases: load, index and store. */
+#include "optimized/cpu/bands.h"
+
+#include "optimized/cpu/plan.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+enum {
+    PIECE = 256,          /* The elements between one round of prefetches and the next. */
+    ALONG_BYTES = 8192,   /* Short lines are taken together up to this. */
+    WIDEST_ROW = 512,     /* Bytes, of a band whose lines lie across. */
+    CACHED_ROW = 128,     /* The same where the cache holds the job, and long runs gain nothing. */
+    ROWS_AHEAD = 16,      /* Each row of such a band is in a page of its own. */
+    LARGEST_IN_CACHES = 8 /* A band may be this many times a core's cache. */
+};
+
+typedef struct {
+    const oc_context *context;
+    const oc_lines *l;
+    oc_band_task task;
+    oc_indexed_kernel *kernel;
+    const oc_sum_rows *sums; /* NULL unless it adds. */
+    int width, held_width;   /* Of an element in memory, and in the band. */
+    bool is_large, stream, is_sparse_sum;
+    int64_t lines, across_matrix, count; /* In a band; bands in a matrix; all bands. */
+    int shares;
+    int64_t scratch_bytes; /* For each share. With none, a band is indexed where it lies. */
+    char *scratch;
+} banding;
+
+typedef struct {
+    oc_grid source, target, held;
+    int64_t rows, columns;
+    oc_indexed indexed;
+} band;
+
+/* Whole rows of a matrix, or a part of one row. */
+typedef struct {
+    int64_t top, left, rows, columns;
+} piece;
+
+static bool next_piece(piece *p, int64_t rows, int64_t columns)
+{
+    p->left += p->columns;
+    if (p->left == columns) {
+        p->left = 0;
+        p->top += p->rows;
+    }
+    p->columns = oc_min(PIECE, columns - p->left);
+    p->rows = oc_min(columns < PIECE ? PIECE / (int)columns : 1, rows - p->top);
+    return p->rows > 0;
+}
+
+static oc_grid part(oc_grid grid, piece p)
+{
+    return oc_grid_at(grid, p.top, p.left);
+}
+
+static oc_grid flat(char *memory, int64_t columns, int width)
+{
+    return (oc_grid){memory, columns * width, width};
+}
+
+static oc_indexed indexed_part(const oc_indexed *whole, piece p)
+{
+    oc_indexed m = *whole;
+    m.plain = part(m.plain, p);
+    m.base = part(m.base, p);
+    m.index = part(m.index, p);
+    m.rows = p.rows;
+    m.columns = p.columns;
+    return m;
+}
+
+static void aim(const banding *all, oc_indexed *m, oc_grid at)
+{
+    bool across = all->l->across;
+    m->stride = across ? at.row_stride : at.column_stride;
+    m->base = (oc_grid){at.data, across ? 0 : at.row_stride, across ? at.column_stride : 0};
+}
+
+static oc_grid grid_of(const banding *all, const oc_view *view, int64_t number)
+{
+    oc_grid grid = oc_grid_at(oc_matrix_at(view, number / all->across_matrix), 0,
+                              number % all->across_matrix * all->lines);
+    return all->l->across ? grid : oc_grid_transposed(grid);
+}
+
+static band band_at(const banding *all, int64_t number, char *scratch)
+{
+    const oc_lines *l = all->l;
+    int64_t lines = oc_min(all->lines, l->lines - number % all->across_matrix * all->lines);
+    band b = {grid_of(all, &l->source, number), grid_of(all, &l->target, number),
+              .rows = l->across ? l->axis_length : lines,
+              .columns = l->across ? lines : l->axis_length,
+              .indexed = {.plain = grid_of(all, &l->plain, number),
+                          .index = grid_of(all, &l->index, number),
+                          .rows = l->across ? l->index_length : lines,
+                          .columns = l->across ? lines : l->index_length,
+                          .wrap = l->wrap,
+                          .index_width = l->index.dtype->width}};
+    b.held = scratch ? flat(scratch, b.columns, all->held_width) : b.target;
+    aim(all, &b.indexed, b.held);
+    return b;
+}
+
+static void ask_for_later_rows(const banding *all, oc_grid grid, piece p, int width)
+{
+    if (!all->is_large || !all->l->across || grid.column_stride != width)
+        return;
+    for (int64_t row = p.top; row < p.top + p.rows; row++)
+        oc_prefetch(grid.data, (int64_t)((uint64_t)(row + ROWS_AHEAD) * (uint64_t)grid.row_stride),
+                    p.columns * width);
+}
+
+static void copy(const banding *all, oc_grid to, oc_grid from, piece p, bool stream)
+{
+    const oc_rows *rows = oc_rows_of(all->context);
+    if (!stream || to.column_stride != all->width) {
+        rows->by_width[all->width]->copy_grid(to, from, p.rows, p.columns);
+        return;
+    }
+    bool is_one_run = to.row_stride == p.columns * all->width;
+    for (int64_t row = 0; row < (is_one_run ? 1 : p.rows); row++)
+        rows->stream(oc_grid_at(to, row, 0).data, oc_grid_at(from, row, 0).data,
+                     (is_one_run ? p.rows : 1) * p.columns * all->width);
+}
+
+static void load(const banding *all, const band *b)
+{
+    if (all->is_sparse_sum) {
+        oc_indexed m = b->indexed;
+        m.plain = (oc_grid){(char *)&(double){0}, 0, 0};
+        oc_indexed_by_width[sizeof(double)].put(&m);
+    } else if (all->sums) {
+        memset(b->held.data, 0, (size_t)(b->rows * b->columns) * sizeof(double));
+    } else if (all->l->across) {
+        for (piece p = {0}; next_piece(&p, b->rows, b->columns);) {
+            ask_for_later_rows(all, b->source, p, all->width);
+            copy(all, part(b->held, p), part(b->source, p), p, false);
+        }
+    } else if (b->held.data != b->source.data) {
+        copy(all, b->held, b->source, (piece){0, 0, b->rows, b->columns}, false);
+    }
+}
+
+/* Lines that lie along are read in no order, so the next band is asked for meanwhile. */
+static void follow_indices(const banding *all, const band *b)
+{
+    const oc_indexed *whole = &b->indexed;
+    if (!all->is_large) {
+        all->kernel(whole);
+        return;
+    }
+    alignas(OC_LINE_BYTES) char block[PIECE * sizeof(double)];
+    bool streams = all->stream && all->task == OC_BAND_TAKE;
+    bool looks_ahead = !all->l->across && !all->sums && b->source.column_stride == all->width;
+    int64_t ahead = b->rows * b->source.row_stride, rest = b->rows * b->columns * all->width;
+    int64_t share = oc_divide_up(rest, oc_divide_up(whole->rows * whole->columns, PIECE));
+    for (piece p = {0}; next_piece(&p, whole->rows, whole->columns);) {
+        if (looks_ahead && rest > 0)
+            oc_prefetch(b->source.data, ahead, share);
+        ahead += share;
+        rest -= share;
+        ask_for_later_rows(all, whole->index, p, whole->index_width);
+        if (!streams)
+            ask_for_later_rows(all, whole->plain, p, all->width);
+        oc_indexed m = indexed_part(whole, p);
+        m.plain = streams ? flat(block, p.columns, all->width) : m.plain;
+        all->kernel(&m);
+        if (streams)
+            copy(all, part(whole->plain, p), m.plain, p, true);
+    }
+}
+
+/* The target holds zeros, and only the sums that have terms are written. */
+static void store_sparse_sums(const banding *all, const band *b)
+{
+    alignas(OC_LINE_BYTES) double sums[PIECE], rounded[PIECE];
+    for (piece p = {0}; next_piece(&p, b->indexed.rows, b->indexed.columns);) {
+        oc_indexed m = indexed_part(&b->indexed, p);
+        m.plain = flat((char *)sums, p.columns, sizeof(double));
+        oc_indexed_by_width[sizeof(double)].take(&m);
+        all->sums->round(rounded, sums, p.rows * p.columns);
+        m.plain = flat((char *)rounded, p.columns, all->width);
+        aim(all, &m, b->target);
+        m.base = part(m.base, p);
+        oc_indexed_by_width[all->width].put(&m);
+    }
+}
+
+static void store(const banding *all, const band *b)
+{
+    alignas(OC_LINE_BYTES) char rounded[PIECE * sizeof(double)];
+    for (piece p = {0}; next_piece(&p, b->rows, b->columns);) {
+        oc_grid from = part(b->held, p), to = part(b->target, p);
+        if (all->sums) {
+            bool is_direct = !all->stream && p.rows == 1 && to.column_stride == all->width;
+            all->sums->round(is_direct ? to.data : rounded, (double *)from.data,
+                             p.rows * p.columns);
+            if (is_direct)
+                continue;
+            from = flat(rounded, p.columns, all->width);
+        }
+        copy(all, to, from, p, all->stream);
+    }
+}
+
+static void run_shares(const void *work, int64_t begin, int64_t end)
+{
+    const banding *all = work;
+    char *scratch = all->scratch ? all->scratch + begin * all->scratch_bytes : NULL;
+    int64_t share = oc_divide_up(all->count, all->shares);
+    for (int64_t number = begin * share; number < oc_min(end * share, all->count); number++) {
+        band b = band_at(all, number, scratch);
+        load(all, &b);
+        follow_indices(all, &b);
+        if (all->is_sparse_sum)
+            store_sparse_sums(all, &b);
+        else if (scratch && all->task != OC_BAND_TAKE)
+            store(all, &b);
+    }
+}
+
+/* Across, a band has whole cache lines of each row, unless the axis is too long for that. */
+static int64_t lines_in_a_band(const banding *all)
+{
+    const oc_lines *l = all->l;
+    if (!l->across)
+        return oc_max(1, ALONG_BYTES / all->held_width / l->axis_length);
+    int64_t fit = all->context->core_cache_bytes / all->held_width / l->axis_length;
+    int64_t fewest = OC_LINE_BYTES / all->width;
+    if (fit < fewest)
+        return oc_max(1, oc_min(fewest, fit * LARGEST_IN_CACHES));
+    return oc_min(fit / fewest * fewest, (all->is_large ? WIDEST_ROW : CACHED_ROW) / all->width);
+}
+
+bool oc_bands_pay(const oc_context *context, const oc_lines *l)
+{
+    int64_t fewest_bytes = l->across ? OC_LINE_BYTES : l->source.dtype->width;
+    return !oc_lines_are_sparse(l) && l->traffic > context->bytes_per_thread &&
+           l->lines * l->matrices >= (l->across ? OC_LINE_BYTES : 8) &&
+           l->axis_length <= LARGEST_IN_CACHES * context->core_cache_bytes / fewest_bytes;
+}
+
+oc_status oc_run_bands(oc_context *context, const oc_lines *l, oc_band_task task)
+{
+    int width = l->source.dtype->width;
+    const oc_indexed_rows *moves = &oc_indexed_by_width[width];
+    const oc_sum_rows *sums =
+        task == OC_BAND_ADD ? oc_rows_of(context)->sums[l->target.dtype->id] : NULL;
+    bool is_in_place = !sums && task != OC_BAND_TAKE && l->source.data == l->target.data;
+    banding all = {context,
+                   l,
+                   task,
+                   .kernel = sums                   ? sums->add_at
+                             : task == OC_BAND_PUT  ? moves->put
+                             : task == OC_BAND_TAKE ? moves->take
+                                                    : moves->take_out,
+                   .sums = sums,
+                   .width = width,
+                   .held_width = sums ? (int)sizeof(double) : width,
+                   .is_large = l->traffic > context->streaming_threshold,
+                   .is_sparse_sum = sums && oc_lines_are_sparse(l)};
+    all.stream = all.is_large && !is_in_place;
+    all.lines = oc_min(l->lines, lines_in_a_band(&all));
+    all.across_matrix = oc_divide_up(l->lines, all.lines);
+    all.count = l->matrices * all.across_matrix;
+    int64_t traffic = all.is_sparse_sum ? oc_traffic_of(&l->index) * OC_LINE_BYTES / 8 : l->traffic;
+    all.shares = oc_count_threads(context, traffic, all.count);
+
+    char *memory = NULL;
+    if (sums || l->across || (all.stream && task != OC_BAND_TAKE)) {
+        int64_t lines = oc_divide_up(l->axis_length * all.lines, OC_LINE_BYTES / all.held_width);
+        if (!(memory = oc_host_allocate(context, lines + 1, (size_t)all.shares * OC_LINE_BYTES)))
+            return OC_ERROR_MEMORY;
+        all.scratch = memory + -(uintptr_t)memory % OC_LINE_BYTES;
+        all.scratch_bytes = lines * OC_LINE_BYTES;
+    }
+    if (all.is_sparse_sum)
+        oc_cpu_zero(context, &l->target);
+    (sums ? oc_parallel_rounding : oc_parallel)(context, traffic, all.shares, run_shares, &all);
+    free(memory);
+    return OC_OK;
+}
