@@ -4,6 +4,8 @@
 #include "operations/library_port.h"
 #include "operations/limit.h"
 
+#include <stdlib.h>
+
 /* The port cuda gets here only when its own worker is absent. */
 static oc_port_result open_absent_cuda(oc_port_setup *setup, void **state)
 {
@@ -30,6 +32,8 @@ static const oc_port *find_port(const char *name)
 
 int main(void)
 {
-    return worker_main(
-        &(worker_table){.find_port = find_port, .find_function = find_host_function});
+    /* A program cannot tell that it runs under qemu, so whoever starts it there says so. */
+    return worker_main(&(worker_table){.find_port = find_port,
+                                       .find_function = find_host_function,
+                                       .emulated = getenv("OPCONFORM_EMULATED")});
 }

@@ -83,7 +83,7 @@ static void add_origin(xmlNodePtr list, const json_t *run)
               text_at(machine, "architecture"), (long long)integer_at(machine, "cores"));
     if (*text_at(run, "port_version"))
         html_text(list, "dd", NULL, "%s: %s%s", text_at(run, "label"), text_at(run, "port_version"),
-                  flag_at(run, "emulated") ? ". Emulated on the processor: no GPU ran this." : "");
+                  flag_at(run, "emulated") ? ". Emulated: no real device ran this." : "");
     if (json_object_get(run, "edition"))
         html_text(list, "dd", NULL, "Edition %lld of the cases.",
                   (long long)integer_at(run, "edition"));
