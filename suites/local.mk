@@ -22,5 +22,7 @@ include suites/command/local.mk
 include suites/cuda/local.mk
 include suites/mutants/local.mk
 include suites/robustness/local.mk
+include suites/speed/local.mk
+include suites/arm/local.mk
 include suites/ports/local.mk
 include suites/release/local.mk

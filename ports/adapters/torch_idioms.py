@@ -118,7 +118,9 @@ def _embedding_grad(x: Any, axis: int, index: Any, dout: Any) -> Any:
     return torch.ops.aten.embedding_dense_backward(dout, index, x.shape[0], -1, False)
 
 
-def torch_idioms(operation: str, arguments: list[Any], plain: Call | None, compiles: bool) -> Idioms:
+def torch_idioms(
+    operation: str, arguments: list[Any], plain: Call | None, compiles: bool
+) -> Idioms:
     """`plain` is the call by the operation's own name, unless it is a gradient."""
     spellings = {"plain": plain} if plain else {}
     spellings |= shared_spellings(torch, _mask_of, operation) | _SPELLINGS.get(operation, {})

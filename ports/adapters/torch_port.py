@@ -17,7 +17,16 @@ import numpy as np
 import numpy.typing as npt
 import torch
 import torch.fx.experimental.symbolic_shapes  # Autograd would import it in every fresh process.
-from common import LEAVES, AdapterError, Call, Settings, Unsupported, formula_of, functions, in_order
+from common import (
+    LEAVES,
+    AdapterError,
+    Call,
+    Settings,
+    Unsupported,
+    formula_of,
+    functions,
+    in_order,
+)
 from formulas import Idioms, prepared
 from torch_idioms import torch_idioms
 

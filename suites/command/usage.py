@@ -1,6 +1,5 @@
-"""list, show, bench, the options, and what is printed where."""
+"""list, show, the options, and what is printed where."""
 
-import json
 import os
 import pty
 import re
@@ -127,41 +126,6 @@ class Usage(CommandTest):
         self.assertIn(b"\r[", os.read(screen, 4096))
         os.close(screen)
         os.close(terminal)
-
-
-class Bench(CommandTest):
-    def bench(self, *words, status=0):
-        self.opconform(
-            "bench", *words, "--quick", "--json=b.json", "--python", sys.executable, status=status
-        )
-        return json.loads((self.directory / "b.json").read_text())
-
-    def test_every_workload_is_verified_and_has_a_limit(self):
-        run = self.bench("cpu", "--filter=*/small")
-        rows = {(row["workload"], row["port"]): row for row in run["rows"]}
-        names = {name for name, _ in rows}
-        self.assertEqual(set(rows), {(name, port) for name in names for port in ("cpu", "limit")})
-        self.assertEqual(run["untimed"], [])
-        size = 16384
-        for name, traffic in {
-            "copysign/dense-float32": 3 * size,
-            "copysign/row-broadcast": 2 * size + 256,
-            "copysign/stride-2": 5 * size,
-            "copysign_grad/dense-float32": 5 * size,
-            "index_fill/first-axis-25pc-float32": 2 * size - size // 4 + 128,
-            "index_fill_/first-axis-25pc-float32": size // 4 + 128,
-            "index_fill_/last-axis-1pc-float32": 64 * 2 * 64 + 64,
-            "gather/last-axis": 6 * size,
-            "gather/logits": 8 * 64 + 64 + 64,
-            "masked_fill/causal": size + size * 3 // 4 + 32 * 32,
-        }.items():
-            self.assertEqual(rows[f"{name}/small", "cpu"]["bytes"], traffic, name)
-
-    def test_a_wrong_port_is_not_timed(self):
-        port = self.write("wrong.py", "def copysign(x, y): return x")
-        run = self.bench("numpy", port, "--filter=copysign/dense-float32/small", status=1)
-        self.assertEqual([row["port"] for row in run["rows"]], ["numpy", "limit"])
-        self.assertEqual([row["verdict"] for row in run["untimed"]], ["fail"])
 
 
 if __name__ == "__main__":

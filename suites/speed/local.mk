@@ -1,0 +1,24 @@
+test_scripts += suites/speed/benchmark.py
+test_programs += suites/speed/limit
+suites_speed_limit_LDADD = liboperations.la $(LDADD)
+EXTRA_DIST += suites/speed/layouts.py
+
+# The rest are benchmarks, and no part of `make check`.
+check_PROGRAMS += suites/speed/call_cost
+suites_speed_call_cost_LDADD = libworker.la libinternal.la
+
+check_LTLIBRARIES += suites/speed/peak_memory.la
+suites_speed_peak_memory_la_LIBADD = $(worker_libraries)
+suites_speed_peak_memory_la_LDFLAGS = $(suites_mutants_mutants_la_LDFLAGS) -Wl,--wrap=oc_host_allocate
+
+.PHONY: call-cost bench-layouts bench-memory
+call-cost: suites/speed/call_cost
+	@suites/speed/call_cost
+
+bench-layouts: libopconform.la
+	@$(PYTHON) $(srcdir)/suites/speed/layouts.py .libs/libopconform.so
+
+bench-memory: all suites/speed/peak_memory.la
+	@rm -f peak-memory.txt
+	@./opconform bench suites/speed/.libs/peak_memory.so --quick --filter '*/large' >/dev/null
+	@sort -k2,2nr peak-memory.txt | sort -s -u -k1,1 && rm peak-memory.txt
