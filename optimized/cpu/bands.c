@@ -12,7 +12,7 @@ enum {
     ALONG_BYTES = 8192,   /* Short lines are taken together up to this. */
     WIDEST_ROW = 512,     /* Bytes, of a band whose lines lie across. */
     CACHED_ROW = 128,     /* The same where the cache holds the job, and long runs gain nothing. */
-    ROWS_AHEAD = 16,      /* Each row of such a band is in a page of its own. */
+    ROWS_AHEAD = 8,       /* Each row of such a band is in a page of its own. */
     LARGEST_IN_CACHES = 8 /* A band may be this many times a core's cache. */
 };
 
@@ -234,7 +234,9 @@ static int64_t lines_in_a_band(const banding *all)
     int64_t fewest = OC_LINE_BYTES / all->width;
     if (fit < fewest)
         return oc_max(1, oc_min(fewest, fit * LARGEST_IN_CACHES));
-    return oc_min(fit / fewest * fewest, (all->is_large ? WIDEST_ROW : CACHED_ROW) / all->width);
+    /* On Zen 4, filling half of the cache is 3% to 10% faster than filling all of it. */
+    return oc_min(oc_divide_up(fit / fewest, 2) * fewest,
+                  (all->is_large ? WIDEST_ROW : CACHED_ROW) / all->width);
 }
 
 bool oc_bands_pay(const oc_context *context, const oc_lines *l)

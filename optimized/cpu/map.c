@@ -5,11 +5,11 @@
 #include "optimized/cpu/tiles.h"
 #include "optimized/cpu/walk.h"
 
-/* Below these, a kernel call for each row costs more than gathering the rows into cells. The first
- * is for rows that need no gathering, unless each call would stream. */
+/* Below this, a kernel call for each row costs more than gathering the rows into cells. A sliced
+ * kernel takes many rows in a call. */
 enum {
-    LONG_DIRECT_ROW_BYTES = 128,
     LONG_ROW_BYTES = 512,
+    LONG_SLICE_BYTES = 128,
 };
 
 typedef struct {
@@ -102,7 +102,7 @@ static bool is_better_strided(const oc_plan *plan)
         if (!view || oc_job_takes_stride(&plan->job, role, view->axes[view->rank - 1].stride))
             continue;
         int64_t stride = view->axes[view->rank - 1].stride, step = stride / view->dtype->width;
-        is_better |= role == OC_OUT || step < -1 || step > 4 || view->dtype->width == 8;
+        is_better |= role == OC_OUT || step < -1 || step > (view->dtype->width == 8 ? 1 : 4);
     }
     return is_better;
 }
@@ -118,9 +118,8 @@ static void map_rows(oc_plan *plan)
     int64_t row_bytes = s.row * oc_job_width(&plan->job);
     bool aligned =
         ((uintptr_t)out->data | (uintptr_t)(s.row * out->dtype->width)) % OC_LINE_BYTES == 0;
-    int64_t shortest = s.direct && (!plan->stream || (aligned && plan->job.sliced))
-                           ? LONG_DIRECT_ROW_BYTES
-                           : LONG_ROW_BYTES;
+    bool in_slices = s.direct && plan->job.sliced && (aligned || !plan->stream);
+    int64_t shortest = in_slices ? LONG_SLICE_BYTES : LONG_ROW_BYTES;
     if (out->rank > 1 && (row_bytes < shortest || oc_crossing_axis(plan) >= 0))
         oc_map_cells(plan);
     else

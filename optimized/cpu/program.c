@@ -7,6 +7,8 @@
 enum {
     MASK_SPAN = 64, /* A mask is searched for runs in spans of this many elements. */
     SHORTEST_RUN = 2 * MASK_SPAN,
+    /* Skipping less of an input upsets the prefetcher: on Zen 4, 4 KiB rows took 60% longer. */
+    SHORTEST_STREAMED_RUN_BYTES = 2 * OC_PAGE_BYTES,
     SHORTEST_ROW_WITH_RUNS = 4096,
 };
 
@@ -168,11 +170,13 @@ static void select_row(const oc_row *row, int64_t begin, int64_t end)
         take_side(row, *mask, begin, end);
         return;
     }
+    int width = ((const oc_program *)row->user)->out_width;
+    int64_t shortest = row->stream ? SHORTEST_STREAMED_RUN_BYTES / width : SHORTEST_RUN;
     bool may_pay = row->stream || row->out == row->in[0];
     int64_t mixed = may_pay && end - begin >= SHORTEST_ROW_WITH_RUNS ? MASK_SPAN : end;
     for (int64_t count, first_mixed = mixed; begin < end; begin += count) {
         count = mixed < end ? run_length(mask + begin, end - begin) : 0;
-        if (count >= SHORTEST_RUN) {
+        if (count >= shortest) {
             take_side(row, mask[begin], begin, begin + count);
             mixed = first_mixed;
         } else {
@@ -196,30 +200,33 @@ oc_job oc_program_job(oc_program *program, const oc_context *context, const oc_f
                       const oc_view *out)
 {
     const oc_view *const *in = formula->inputs;
-    oc_job job = {.views = {out, NULL, in[0], in[1], in[2]},
-                  .kernel = find_sides(formula, program->sides) ? select_row : evaluate,
-                  .constant = formula->constant,
-                  .user = program,
-                  .takes_repeats = true,
-                  .rounds = formula->step_count > 0};
     const oc_width_loops *loops = oc_loops_for(context, in[0]);
     program->rows = oc_rows_of(context);
     program->out_width = (out ? out : in[0])->dtype->width;
     program->loops[0] = loops->expressions[formula->expression];
     program->with_constant_b = loops->with_constant_b[formula->expression];
     program->second = (oc_loops){0};
-    /* The others would branch on each element. */
-    if (formula->step_count == 0 && formula->expression <= OC_EXPRESSION_negate)
-        job.strided = oc_strided_expressions[in[0]->dtype->width][formula->expression];
-    for (int i = 0; i < OC_INPUTS; i++)
+    bool is_cast = formula->step_count > 0;
+    /* Between the steps of a cast, an element has 32 bits. */
+    int64_t widest = oc_max(program->out_width, is_cast ? 4 : 1);
+    for (int i = 0; i < OC_INPUTS; i++) {
         program->widths[i] = in[i] ? in[i]->dtype->width : 0;
+        widest = oc_max(widest, program->widths[i]);
+    }
+    program->block = OC_STEP_BYTES >> __builtin_ctzll((uint64_t)widest);
     program->loop_count = (int)oc_max(1, formula->step_count);
     for (int i = 0; i < formula->step_count; i++)
         program->loops[i] = program->rows->casts[formula->steps[i]];
-    /* Between the steps of a cast, an element has 32 bits. */
-    program->block =
-        OC_STEP_BYTES >> __builtin_ctzll((uint64_t)oc_max(oc_job_width(&job), job.rounds ? 4 : 1));
-    return job;
+    /* The later expressions would branch on each element. */
+    bool has_strided = !is_cast && formula->expression <= OC_EXPRESSION_negate;
+    oc_strided_loop *const *strided = oc_strided_expressions[program->widths[0]];
+    return (oc_job){.views = {out, NULL, in[0], in[1], in[2]},
+                    .kernel = find_sides(formula, program->sides) ? select_row : evaluate,
+                    .constant = formula->constant,
+                    .user = program,
+                    .takes_repeats = true,
+                    .rounds = is_cast,
+                    .strided = has_strided ? strided[formula->expression] : NULL};
 }
 
 void oc_program_add_output(oc_program *program, oc_job *job, oc_expression expression,

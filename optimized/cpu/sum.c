@@ -63,8 +63,11 @@ static void add_range(const summation *s, oc_walk *walk, int64_t start, int64_t 
 {
     alignas(OC_LINE_BYTES) char terms[OC_BLOCK_BYTES];
     oc_walk_read(walk, start, count);
+    /* Streamed stores overlap the loads from memory. Any other output may lie on an input. */
+    if (s->plan->stream)
+        oc_walk_write(walk, start, count);
     oc_walk_run(walk, &s->term, terms, count);
-    if (s->plan->views[OC_OUT])
+    if (s->plan->views[OC_OUT] && !s->plan->stream)
         oc_walk_write(walk, start, count);
     s->kernels->add(lanes, lane_count, terms, count);
 }
