@@ -35,6 +35,8 @@ def setup(variant: str, options: dict[str, str], threads: int) -> str:
     settings.choose(variant, ("jit",), options)
     jax.config.update("jax_enable_x64", True)
     jax.config.update("jax_platforms", settings.device)
+    # Every result is waited for, and handing a call to another thread can triple its time.
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
     if "cache" in options:
         jax.config.update("jax_compilation_cache_dir", options["cache"])
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
