@@ -8,6 +8,8 @@ enum {
 };
 
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
+typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
+typedef long long half_native __attribute__((vector_size(VECTOR_BYTES / 2)));
 typedef uint16_t unsigned_halves __attribute__((vector_size(VECTOR_BYTES)));
 
 #if VECTOR_BYTES == 64
@@ -136,12 +138,23 @@ OC_INLINE int64_t truncate_to_bytes(vector_8 *out, const vector_32 *in, int64_t 
     return count - count % VECTOR_BYTES;
 }
 
+OC_INLINE int64_t narrow_doubles(vector_32 *out, const vector_64 *in, int64_t count)
+{
+    for (int64_t i = 0; i < count / WORDS; i++, in += 2) {
+        vector_32 bits = (vector_32)JOINED((half_native)WIDE(cvtpd_ps)((doubles)in[0]),
+                                           (half_native)WIDE(cvtpd_ps)((doubles)in[1]));
+        native size = WIDE(min_epu32)((native)(bits & INT32_MAX), (native)splat_32(OC_NAN_32));
+        out[i] = (bits & INT32_MIN) | (vector_32)size;
+    }
+    return count - count % WORDS;
+}
+
 #if VECTOR_BYTES == 64
 OC_INLINE int64_t round_longs(vector_32 *out, const vector_64 *in, int64_t count)
 {
     for (int64_t i = 0; i < count / WORDS; i++, in += 2)
-        out[i] = (vector_32)JOINED((__m256i)_mm512_cvtepi64_ps((native)in[0]),
-                                   (__m256i)_mm512_cvtepi64_ps((native)in[1]));
+        out[i] = (vector_32)JOINED((half_native)_mm512_cvtepi64_ps((native)in[0]),
+                                   (half_native)_mm512_cvtepi64_ps((native)in[1]));
     return count - count % WORDS;
 }
 #endif
@@ -157,6 +170,8 @@ OC_INLINE int64_t convert_in_hardware(oc_cast_step step, void *out, const void *
         return narrow_to_float8(out, in, count, oc_e4m3fn());
     case OC_STEP_to_e5m2:
         return narrow_to_float8(out, in, count, oc_e5m2());
+    case OC_STEP_double_to_float:
+        return narrow_doubles(out, in, count);
     case OC_STEP_float_to_int32:
         return truncate_floats(out, in, count);
     case OC_STEP_float_to_int8:
