@@ -127,9 +127,9 @@ static void move(limit_job job, method m)
 DEFINE_MOVE(move, 16, STORE, noinline)
 #endif
 
-void limit_move(limit_job job, int number, int threads)
+void limit_move(limit_job job, int method_number, int threads)
 {
-    method m = methods[number];
+    method m = methods[method_number];
     int64_t pieces = (job.read.count + job.updated.count + job.written.count) / PIECE_LINES;
     if (m.alone || threads == 1) {
         move(job, m);

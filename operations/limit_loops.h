@@ -20,6 +20,6 @@ typedef struct {
 
 /* Goes through the three ranges side by side. What it writes, and ORs into what it updates, is the
  * OR of lines that it has read. */
-void limit_move(limit_job job, int method, int threads);
+void limit_move(limit_job job, int method_number, int threads);
 
 #endif

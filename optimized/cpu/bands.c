@@ -49,6 +49,7 @@ static bool next_piece(piece *p, int64_t rows, int64_t columns)
         p->top += p->rows;
     }
     p->columns = oc_min(PIECE, columns - p->left);
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no band is empty.
     p->rows = oc_min(columns < PIECE ? PIECE / (int)columns : 1, rows - p->top);
     return p->rows > 0;
 }

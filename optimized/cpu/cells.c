@@ -64,6 +64,7 @@ static void follow(cell *c, const oc_view *view, int64_t neighbours)
                 next = axis;
         if (next < 0)
             return;
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all ranks are equal.
         extend(c, next, oc_divide_up(neighbours, held * c->extents[next]));
         if (c->extents[next] < view->axes[next].length)
             return;

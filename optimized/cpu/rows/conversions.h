@@ -115,6 +115,7 @@ OC_INLINE int64_t narrow_to_float8(vector_8 *out, const vector_32 *in, int64_t c
 static inline native truncated(vector_32 bits)
 {
     floats values = (floats)bits;
+    // NOLINTNEXTLINE(misc-redundant-expression): a NaN differs from itself.
     vector_32 is_above = values >= 0x1p31F, is_number = values == values;
     return (native)(((vector_32)WIDE(cvttps_epi32)(values) ^ is_above) & is_number);
 }
