@@ -6,7 +6,7 @@ set format x '%g×'
 set yrange [rows - 0.4:-0.6]
 set ytics scale 0
 set grid xtics linetype 1 linecolor rgb '#dddddd'
-set arrow from first 1, graph 0 to first 1, graph 1 nohead linecolor 'black' dashtype 2 front
+set arrow from first 1, graph 0 to first 1, graph 1 nohead linecolor '#d55e00' linewidth 2 front
 set key above
 set style fill solid noborder
 thickness = 0.8 / |titles|
