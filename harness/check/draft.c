@@ -184,6 +184,10 @@ void print_draft(FILE *stream, const check_run *run)
           "# \"bug\" to \"differs\" where the deviation is on purpose.\n",
           stream);
     fprintf(stream, "edition %d\n", (int)integer_at(run->document, "edition"));
+    const char *version = text_at(run->document, "port_version");
+    version += strspn(version, " \t\n");
+    if (*version)
+        fprintf(stream, "version %.*s\n", (int)strcspn(version, "\n"), version);
     const char **kinds = allocate(run->count, sizeof *kinds);
     bool *may_pass = allocate(run->count, sizeof *may_pass);
     FOR_EACH (finding, run->entries) {

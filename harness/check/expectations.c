@@ -19,6 +19,7 @@ struct expectations {
     json_t *lines;     /* {"line", "kind", "reason", "patterns"}, with braces expanded */
     json_t **listing;  /* For each case of the set, the lines that list it, or NULL. */
     json_t *unmatched; /* Messages. */
+    json_t *versions;  /* Those of the port that the file was made for. */
 };
 
 static const char *const kinds[] = {"broken", "bug",    "crash",       "differs",
@@ -35,7 +36,7 @@ static bool parse_line(const case_set *set, char *line, json_t *entry, size_t *t
     if (!kind || find_name(kinds, kind) < 0)
         return REJECT(p,
                       "it starts with \"%.40s\", not with bug, crash, differs, flaky, spoils, "
-                      "unsupported or broken",
+                      "unsupported, broken, edition or version",
                       kind ? kind : "");
     json_object_set_new(entry, "kind", json_string(kind));
     json_object_set_new(entry, "reason", safe_string(reason + strspn(reason, blanks)));
@@ -106,16 +107,35 @@ static json_t *new_line(const expectations *e, int number)
     return entry;
 }
 
+/* What follows the word "version" at the start of the line, or NULL. */
+static const char *version_in(const char *line)
+{
+    size_t length = strcspn(line, blanks);
+    bool is_version = length == strlen("version") && has_prefix(line, "version");
+    return is_version ? line + length + strspn(line + length, blanks) : NULL;
+}
+
+static bool add_version(const expectations *e, const char *version, problem *p)
+{
+    json_array_append_new(e->versions, safe_string(version));
+    return *version || REJECT(p, "it needs the port's version, as in \"version NumPy 2.4.6\"");
+}
+
 expectations *expectations_parse(const char *text, const case_set *set, problem *p)
 {
     expectations *e = allocate(1, sizeof *e);
-    *e = (expectations){set, set->edition, json_array(), allocate(set->count, sizeof(json_t *)),
-                        json_array()};
+    *e = (expectations){.set = set,
+                        .edition = set->edition,
+                        .lines = json_array(),
+                        .listing = allocate(set->count, sizeof(json_t *)),
+                        .unmatched = json_array(),
+                        .versions = json_array()};
     char *copy = format("%s", text), *rest = copy, *line;
     size_t total = 0;
     for (int number = 0; e && (line = next_line(&rest, &number));) {
         int edition = 1;
-        bool sound = parse_edition_line(line, &edition, p)
+        bool sound = version_in(line) ? add_version(e, version_in(line), p)
+                     : parse_edition_line(line, &edition, p)
                          ? edition > 0
                          : parse_line(set, line, new_line(e, number), &total, p);
         e->edition = (int)larger(e->edition, edition);
@@ -152,7 +172,13 @@ void expectations_free(expectations *e)
     free(e->listing);
     json_decref(e->lines);
     json_decref(e->unmatched);
+    json_decref(e->versions);
     free(e);
+}
+
+json_t *expectations_versions(const expectations *e)
+{
+    return e->versions;
 }
 
 uint64_t expectations_digest(const expectations *e)

@@ -15,6 +15,9 @@ char *expectations_read(const char *path);
 expectations *expectations_load(const char *path, const char *text, const case_set *set);
 void expectations_free(expectations *e);
 
+/* An array of the port's versions that the file was made for. It stays with `e`. */
+json_t *expectations_versions(const expectations *e);
+
 /* Equal for two files whose lines have the same kinds and patterns. */
 uint64_t expectations_digest(const expectations *e);
 

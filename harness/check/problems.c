@@ -1,5 +1,8 @@
 #include "harness/check/problems.h"
 
+#include <ctype.h>
+#include <string.h>
+
 /* A port's own failure to make the call tells nothing of the operation. Nor does a refusal that the
  * expectations take for a lack of support. */
 static bool was_judged(const json_t *finding)
@@ -42,4 +45,23 @@ json_t *problems_of(const json_t *check)
             formatted("no case was judged: the port supports none of those selected%s%s",
                       first ? "; for one, " : "", text_at(first, "message")));
     return problems;
+}
+
+json_t *version_note(const json_t *check)
+{
+    const json_t *expect = json_object_get(check, "expect");
+    const json_t *versions = json_object_get(expect, "versions");
+    const char *own = text_at(check, "port_version");
+    own += strspn(own, " \t\n");
+    /* "NumPy 2.4" stands for "NumPy 2.4.6", but not for "NumPy 2.40". */
+    FOR_EACH (each, versions)
+        if (has_prefix(own, text_of(each)) && !isalnum((unsigned char)own[strlen(text_of(each))]))
+            return NULL;
+    if (json_array_size(versions) == 0)
+        return NULL;
+    json_t *list = joined(versions, " or ");
+    json_t *note = formatted("%s was made for %s, and this %s%s.", text_at(expect, "file"),
+                             text_of(list), *own ? "is " : "port names no version", own);
+    json_decref(list);
+    return note;
 }

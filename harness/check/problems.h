@@ -10,4 +10,8 @@ json_t *problems_of(const json_t *check);
 
 bool has_judged_nothing(const json_t *check);
 
+/* A sentence if the expectations were made for another version of the port, else NULL. That is no
+ * problem, but may explain some. */
+json_t *version_note(const json_t *check);
+
 #endif

@@ -116,8 +116,9 @@ static json_t *describe_run(const session *s)
     if (o->expect)
         json_object_set_new(
             document, "expect",
-            json_pack("{s:o, s:o}", "file", safe_string(o->expect), "digest",
-                      formatted("%016" PRIx64, expectations_digest(s->run.gate->expectations))));
+            json_pack("{s:o, s:o, s:O}", "file", safe_string(o->expect), "digest",
+                      formatted("%016" PRIx64, expectations_digest(s->run.gate->expectations)),
+                      "versions", expectations_versions(s->run.gate->expectations)));
     return document;
 }
 

@@ -179,6 +179,10 @@ void print_summary(FILE *stream, const check_run *run)
     if (!o->golden && !o->edition && integer_at(run->document, "edition") < NEWEST_EDITION)
         fprintf(stream, "This run is pinned to edition %d of the cases. --edition %d has more.\n",
                 (int)integer_at(run->document, "edition"), NEWEST_EDITION);
+    json_t *other_version = version_note(run->document);
+    if (other_version)
+        fprintf(stream, "Note: %s\n", text_of(other_version));
+    json_decref(other_version);
     print_baseline_tally(stream, run);
     print_flaky_patterns(stream, run);
     json_decref(lacking);

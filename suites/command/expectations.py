@@ -41,6 +41,31 @@ class Expectations(CommandTest):
                 )
                 self.assertEqual(cases[WRONG]["expectation"]["reason"], "y < 0")
 
+    def test_another_version_gets_a_note_and_fails_nothing(self):
+        self.write("port.py", "from numpy import copysign\ndef setup(*_): return 'Lib 2.4.6: cpu'")
+        for lines, other in {
+            "": None,
+            "version Lib 2.4.6: cpu": None,
+            "\ufeffversion\tLib 2.4 \r\n": None,
+            "version Lib 1\nversion Lib 2.4.6": None,
+            "version Lib 2.4.60": "Lib 2.4.60",
+            "version Lib 2.4.6: c\nversion Lib 1": "Lib 2.4.6: c or Lib 1",
+        }.items():
+            with self.subTest(lines):
+                (self.directory / "known").write_bytes(lines.encode())
+                printed, _ = self.check("port.py", "--expect=known", *only(RIGHT))
+                notes = [line for line in printed.splitlines() if "was made for" in line]
+                note = f"Note: known was made for {other}, and this is Lib 2.4.6: cpu."
+                self.assertEqual(notes, [note] if other else [])
+
+    def test_the_draft_names_the_version(self):
+        for version, line in {" Lib 2\nbuilt today": ["version Lib 2"], "": []}.items():
+            self.write("port.py", f"from numpy import copysign\ndef setup(*_): return {version!r}")
+            draft = f"draft{len(line)}"
+            self.check("port.py", "--draft", draft, *only(RIGHT))
+            self.assertEqual(self.read(draft).splitlines()[3:], line)
+            self.assertNotIn("Note:", self.check("port.py", "--expect", draft, *only(RIGHT))[0])
+
     def test_a_listed_pass_fails_the_run(self):
         _, cases = self.expect("bug copysign.zero: y < 0", WRONG, RIGHT, status=1)
         self.assertEqual(cases[RIGHT]["verdict"], "unexpected-pass")
@@ -136,6 +161,7 @@ class Expectations(CommandTest):
             "wrong copysign.zero: a": 'starts with "wrong"',
             "bug: a": "names no clause",
             "bug a{b: c": "braces",
+            "version": "needs the port's version",
         }.items():
             known = self.write("known", f"# first\n\n{line}\n")
             self.refuses("check", "reference", "--expect", known, saying="line 3: ")
@@ -146,7 +172,7 @@ class Expectations(CommandTest):
         _, cases = self.expect("", *ids, more=["--draft", "draft"], status=1)
         draft = (self.directory / "draft").read_text()
         lines = [line for line in draft.splitlines() if line and not line.startswith("#")]
-        self.assertEqual(len(lines), 3, draft)
+        self.assertEqual(len(lines), 4, draft)
         self.assertGreater(sum(case["verdict"] != "pass" for case in cases.values()), 50)
         self.assertEqual(verdicts(self.expect(draft, *ids)[1]), {"pass", "expected"})
 
