@@ -29,7 +29,7 @@ AC_DEFUN([OC_REQUIRE_PACKAGE],
     [PKG_CHECK_MODULES([$1], [$2], [], [AC_MSG_ERROR([$2 is missing (Debian: $3)])])])
 PKG_PROG_PKG_CONFIG
 OC_REQUIRE_PACKAGE([HDF5], [hdf5], [libhdf5-dev])
-OC_REQUIRE_PACKAGE([JANSSON], [jansson >= 2.14], [libjansson-dev])
+OC_REQUIRE_PACKAGE([JANSSON], [jansson >= 2.13], [libjansson-dev])
 OC_REQUIRE_PACKAGE([XML], [libxml-2.0], [libxml2-dev])
 OC_REQUIRE_PACKAGE([CHECK], [check], [check])
 PKG_INSTALLDIR

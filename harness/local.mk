@@ -68,4 +68,4 @@ libharness_la_SOURCES = \
 	harness/judge/outcome.h harness/ports/arena.c harness/ports/arena.h harness/ports/launch.c \
 	harness/ports/launch.h harness/ports/oracle.c harness/ports/oracle.h harness/ports/port.c \
 	harness/ports/port.h harness/ports/process.c harness/ports/process.h harness/ports/results.c \
-	harness/ports/results.h
+	harness/ports/results.h harness/ports/interpreter.c harness/ports/interpreter.h

@@ -1,4 +1,4 @@
-nobase_dist_pkgdata_SCRIPTS = ports/create-envs ports/find-python
+nobase_dist_pkgdata_SCRIPTS = ports/create-envs
 nobase_dist_pkgdata_DATA += ports/worker.py \
 	ports/adapters/common.py ports/adapters/jax_port.py ports/adapters/numpy_port.py \
 	ports/adapters/formulas.py ports/adapters/paddle_port.py ports/adapters/torch_idioms.py \

@@ -120,8 +120,10 @@ static void set_shard(selection *s, const char *text)
 /* The key is the first `length` bytes, and the value follows the separator if there is a key. */
 static void set_pair(json_t *object, const char *text, size_t length)
 {
-    if (json_object_setn_new(object, text, length, json_string(text + length + (length > 0))) != 0)
+    char *key = format("%.*s", (int)length, text);
+    if (json_object_set_new(object, key, json_string(text + length + (length > 0))) != 0)
         die("\"%s\" is not UTF-8", text);
+    free(key);
 }
 
 static size_t before_equals(const char *text)

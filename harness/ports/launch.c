@@ -1,6 +1,7 @@
 #include "harness/ports/launch.h"
 
 #include "harness/base/paths.h"
+#include "harness/ports/interpreter.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -18,6 +19,8 @@ static char *existing(char *path)
 static char *adapter_of(const char *family)
 {
     char *name = format("ports/adapters/%s_port.py", family);
+    for (char *hyphen = name; (hyphen = strchr(hyphen, '-'));)
+        *hyphen = '_';
     char *path = existing(path_of_source(name));
     free(name);
     return path;
@@ -36,13 +39,34 @@ static char *c_worker_of(const char *family, const char *variant)
     return path ? path : path_of_program("opconform-worker");
 }
 
-static const char *python_of(const char *name, const char *family, const port_settings *settings)
+/* The top-level package that a Python port needs. */
+static char *package_of(const char *name, const char *family, const char *variant)
+{
+    if (has_suffix(name, ".py"))
+        return format("numpy");
+    if (!equal(family, "array-api"))
+        return format("%s", family);
+    int length = (int)strcspn(variant, ".");
+    return length ? format("%.*s", length, variant) : format("numpy");
+}
+
+static const char *python_of(const char *name, const char *family, const char *variant,
+                             const port_settings *settings)
 {
     const char *const keys[] = {name, family, ""};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (*text_at(settings->pythons, keys[i]))
             return text_at(settings->pythons, keys[i]);
-    return NULL;
+
+    char *package = package_of(name, family, variant);
+    const char *python = default_interpreter(package);
+    if (!python)
+        quit(settings->must_run ? EXIT_UNUSABLE : EXIT_CANNOT_RUN,
+             "%s cannot run here: no python3 on PATH has the package %s; name an interpreter with "
+             "--python",
+             name, package);
+    free(package);
+    return python;
 }
 
 /* Ours, with what the worker must be told. */
@@ -83,8 +107,7 @@ launch_plan launch_plan_for(const char *name, const port_settings *settings)
     if (!plan.open_request)
         die("%s: a port's name must be UTF-8", name);
     if (is_file ? has_suffix(name, ".py") : file != NULL) {
-        const char *python = python_of(name, family, settings);
-        plan.command[0] = python ? format("%s", python) : path_of_source("ports/find-python");
+        plan.command[0] = format("%s", python_of(name, family, variant, settings));
         plan.command[1] = path_of_source("ports/worker.py");
         plan.command[2] = format("%s", file);
     } else {

@@ -1,3 +1,4 @@
+test_scripts += suites/command/interpreter.py
 test_scripts += suites/command/baselines.py suites/command/confirming.py \
 	suites/command/conventions.py suites/command/diff.py suites/command/editions.py \
 	suites/command/expectations.py suites/command/findings.py suites/command/jobs.py \
