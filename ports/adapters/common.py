@@ -2,8 +2,9 @@
 
 import difflib
 import functools
+import math
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 # Each operation, with the places of its operands that have a gradient.
@@ -21,14 +22,19 @@ LEAVES: dict[str, tuple[int, ...]] = {
     "scatter": (0, 3),
     "astype": (),
 }
+# All but astype's two float8s.
+ORDINARY_DTYPES = (
+    *("bool", "uint8", "int8", "int16", "int32", "int64"),
+    *("float16", "bfloat16", "float32", "float64"),
+)
 Call = Callable[..., Any]
 
 
-def functions(forms: dict[str, Call]) -> dict[str, Call]:
+def functions(forms: dict[str, Call], names: Iterable[str] = LEAVES) -> dict[str, Call]:
     """A port's functions. `forms` has one for each suffix, and gets the operation's name."""
     return {
         name + suffix: functools.partial(form, name)
-        for name in LEAVES
+        for name in names
         for suffix, form in forms.items()
     }
 
@@ -62,6 +68,8 @@ class Settings:
             near = difflib.get_close_matches(key, ("device", "spelling", "cache"), 1)
             if near and near[0] != key:
                 raise ValueError(f"there is no option {key}, but there is {near[0]}")
+        if variant and not variants:
+            raise ValueError(f"it has no variant {variant}")
         if variant not in ("", *variants):
             raise ValueError(f"the variants are {', '.join(variants)}, not {variant}")
         if self.spelling not in ("function", "method", "both"):
@@ -81,6 +89,30 @@ def is_row_major(shape: list[int], strides: list[int]) -> bool:
             return 0 in shape
         expected *= length
     return True
+
+
+def dense_part(buffer: Any, shape: list[int], strides: list[int], offset: int, why: str) -> Any:
+    """make_view() for a framework without views. A copy of one would pass for a layout it lacks."""
+    if offset or not is_row_major(shape, strides):
+        raise Unsupported(why)
+    return buffer[: math.prod(shape)].reshape(shape)
+
+
+def along_axis(x: Any, axis: Any, index: Any) -> tuple[Any, ...]:
+    """The subscript that has the index at that axis of x."""
+    subscript: list[Any] = [slice(None)] * x.ndim
+    subscript[axis] = index
+    return tuple(subscript)
+
+
+def with_leaves(function: Call, operands: list[Any], places: list[int]) -> Call:
+    """The function of only the operands at `places`, for a vjp."""
+
+    def of_leaves(*leaves: Any) -> Any:
+        given = dict(zip(places, leaves))
+        return function(*(given.get(place, each) for place, each in enumerate(operands)))
+
+    return of_leaves
 
 
 def formula_of(f: Any) -> Any:

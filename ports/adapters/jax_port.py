@@ -12,17 +12,18 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from common import (
     LEAVES,
     AdapterError,
     Call,
     Settings,
     Unsupported,
+    along_axis,
+    dense_part,
     formula_of,
     functions,
     in_order,
-    is_row_major,
+    with_leaves,
 )
 from formulas import Idioms, allocating, along, integer_copysign, shared_spellings
 
@@ -48,9 +49,7 @@ def setup(variant: str, options: dict[str, str], threads: int) -> str:
 
 
 def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) -> Any:
-    if offset or not is_row_major(shape, strides):
-        raise Unsupported("JAX has no views")
-    return jax.device_put(buffer[: np.prod(shape, dtype=int)].reshape(shape))
+    return jax.device_put(dense_part(buffer, shape, strides, offset, "JAX has no views"))
 
 
 def shares_memory(a: Any, b: Any) -> bool:
@@ -58,9 +57,7 @@ def shares_memory(a: Any, b: Any) -> bool:
 
 
 def _index_fill(x: Any, axis: Any, index: Any, value: Any) -> Any:
-    where: list[Any] = [slice(None)] * x.ndim
-    where[axis] = index
-    return x.at[tuple(where)].set(value)
+    return x.at[along_axis(x, axis, index)].set(value)
 
 
 # The rest are spelled as in jax.numpy. In each of these, operand 1 is fixed when it is compiled.
@@ -79,11 +76,7 @@ _SPELLINGS: dict[str, Call] = _WITH_STATIC | {
 
 def _gradients(name: str, forward: Call, places: list[int], *arguments: Any) -> tuple[Any, ...]:
     *operands, dout = arguments
-
-    def of_leaves(*leaves: Any) -> Any:
-        given = dict(zip(places, leaves))
-        return forward(*(given.get(place, each) for place, each in enumerate(operands)))
-
+    of_leaves = with_leaves(forward, operands, places)
     return in_order(name, places, jax.vjp(of_leaves, *(operands[i] for i in places))[1](dout))
 
 

@@ -1,4 +1,5 @@
-EXTRA_DIST += suites/ports/check-port suites/ports/reproductions.py suites/ports/torch_device.py
+EXTRA_DIST += suites/ports/check-port suites/ports/reproductions.py suites/ports/round_trip.py \
+	suites/ports/torch_device.py
 
 ENVS = $(abs_top_srcdir)/envs
 checked_ports = jax paddle torch torch-compile numpy jax-jit paddle-static paddle-to_static
