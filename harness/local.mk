@@ -16,7 +16,8 @@ libworker_la_SOURCES = \
 	harness/base/text.c harness/base/text.h harness/cases/builder.c harness/cases/builder.h \
 	harness/cases/call.c harness/cases/call.h harness/cases/element.c harness/cases/element.h \
 	harness/cases/rotation.h harness/cases/view_row.c harness/cases/view_row.h \
-	harness/cases/parse.c harness/worker/invocation.c harness/worker/invocation.h \
+	harness/cases/parse.c harness/worker/device_copy.c harness/worker/device_copy.h \
+	harness/worker/invocation.c harness/worker/invocation.h \
 	harness/worker/protocol.h harness/worker/worker.c harness/worker/worker.h
 
 # What the generator's tool needs too.

@@ -9,7 +9,7 @@
 #ifndef OPCONFORM_CUDA_CUH
 #define OPCONFORM_CUDA_CUH
 
-#include "opconform_cuda_map.cuh"
+#include "opconform_cuda_dense.cuh"
 
 #include <string.h>
 #include <type_traits>
@@ -23,11 +23,12 @@ template <class T, class F> struct elementwise {
     using bits = bits_of_width<sizeof(T)>;
     static_assert(sizeof(bits) == sizeof(T), "an element has 1, 2, 4 or 8 bytes");
     static constexpr int operands = 2;
+    using widths = element_widths<sizeof(T), sizeof(T)>;
     F f;
 
-    __device__ void operator()(const site<bits, operands> &at) const
+    __device__ pack operator()(const pack &in, const pack &, const pack &) const
     {
-        pack in = at.load(1), out = {};
+        pack out = {};
         OC_CUDA_UNROLL
         for (int lane = 0; lane < lanes<bits>; lane++) {
             bits element = get<bits>(in, lane);
@@ -37,12 +38,20 @@ template <class T, class F> struct elementwise {
             memcpy(&element, &value, sizeof value);
             put(out, lane, element);
         }
-        at.store(out);
+        return out;
+    }
+
+    __device__ void operator()(const site<bits, operands> &at) const
+    {
+        at.store((*this)(at.load(1), {}, {}));
     }
 
     static int launch(const oc_cuda_loop *loop, void *stream, const void *functor)
     {
-        return launch_map(*loop, stream, elementwise{*static_cast<const F *>(functor)});
+        const elementwise operation = {*static_cast<const F *>(functor)};
+        oc_cuda_loop rest = *loop;
+        cudaError_t error = launch_dense_part(rest, stream, operation, nullptr);
+        return error != cudaSuccess ? error : launch_map(rest, stream, operation, nullptr);
     }
 };
 

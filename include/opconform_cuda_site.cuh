@@ -48,10 +48,18 @@ template <class Bits> __device__ __forceinline__ void put(pack &p, int lane, Bit
     }
 }
 
+template <class Bits> constexpr uint64_t ones_in_lanes = UINT64_MAX / Bits(UINT64_MAX);
+
 template <class Bits> __device__ __forceinline__ pack repeated(Bits value)
 {
-    uint64_t twice = value * (UINT64_MAX / Bits(UINT64_MAX));
-    return {{uint32_t(twice), uint32_t(twice >> 32), uint32_t(twice), uint32_t(twice >> 32)}};
+    uint64_t half = value * ones_in_lanes<Bits>;
+    return {{uint32_t(half), uint32_t(half >> 32), uint32_t(half), uint32_t(half >> 32)}};
+}
+
+__device__ __forceinline__ pack load_vector(const char *aligned)
+{
+    uint4 v = *reinterpret_cast<const uint4 *>(aligned);
+    return {{v.x, v.y, v.z, v.w}};
 }
 
 /* Takes the coordinate along `axis` out of a step's number, which counts the axes below `end`. */
@@ -164,10 +172,8 @@ template <class Bits, int Operands> struct site {
         pack result = {};
         if (!loop.data[operand])
             return result;
-        if (is_vector(operand)) {
-            uint4 v = *reinterpret_cast<const uint4 *>(loop.data[operand] + offsets[operand]);
-            return {{v.x, v.y, v.z, v.w}};
-        }
+        if (is_vector(operand))
+            return load_vector(loop.data[operand] + offsets[operand]);
         if (stride(operand) == 0)
             return repeated(element(operand, offsets[operand]));
         OC_CUDA_UNROLL

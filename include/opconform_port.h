@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-#define OC_PORT_VERSION 2
+#define OC_PORT_VERSION 3
 #define OC_PORT_MESSAGE_SIZE 512
 
 /* DLPack's type codes for bool and two float8s, all of 8 bits, which its older headers lack. */
@@ -75,6 +75,10 @@ struct oc_port_call {
     /* Set by the port when it does not return OC_PORT_OK. */
     char message[OC_PORT_MESSAGE_SIZE];
     int function_status; /* What its caller would get back from a failing function argument. */
+
+    /* From version 3 on. A benchmark is repeating a call that has been judged, and waits for the
+     * device after each batch. */
+    bool is_repeated;
 };
 
 typedef struct {
@@ -98,10 +102,16 @@ typedef struct {
     int (*download)(void *state, void *host, const void *memory, size_t bytes);
     int (*synchronize)(void *state);
 
-    /* Both or neither: the device's own clock, for benchmarks. stop_timer() waits for the device,
-     * and gives the time since start_timer(). */
+    /* Both or neither: the device's own clock, for benchmarks in which every port has one.
+     * stop_timer() waits for the device, and gives the time since start_timer(). */
     int (*start_timer)(void *state);
     int (*stop_timer)(void *state, double *seconds);
+
+    /* From version 3 on, both or neither. With them, the gigabytes of zeros in a sparse buffer are
+     * not moved. They get whole blocks of 256 bytes from an allocation. count_zeros() gives how
+     * many bytes at the start are zero, and may round that down to a whole block. */
+    int (*clear)(void *state, void *memory, size_t bytes);
+    int (*count_zeros)(void *state, const void *memory, size_t bytes, size_t *count);
 } oc_port_memory;
 
 /* What a port can be asked. Cases that need a feature which it lacks are left out of its run. */

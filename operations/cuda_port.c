@@ -4,6 +4,7 @@
 #include "operations/binding.h"
 #include "operations/cuda_functions.h"
 #include "operations/cuda_limit.h"
+#include "operations/cuda_zeros.h"
 #include "operations/functions.h"
 #include "operations/library_port.h"
 #include "optimized/cuda/backend.h"
@@ -14,8 +15,8 @@ typedef struct {
     void *context;
     int device;
     cudaStream_t stream;
-    cudaEvent_t start, stop;
-    bool plain_blocks; /* Hides apply's kernels from the backend. */
+    unsigned long long *first_nonzero; /* On the device. */
+    bool plain_blocks;                 /* Hides apply's kernels from the backend. */
     bool defers_checks;
 } gpu;
 
@@ -65,21 +66,20 @@ static int download(void *state, void *host, const void *memory, size_t bytes)
     return transfer(state, host, memory, bytes, cudaMemcpyDeviceToHost);
 }
 
-static int start_timer(void *state)
+static int clear(void *state, void *memory, size_t bytes)
 {
-    gpu *g = state;
-    return failed(cudaEventRecord(g->start, g->stream));
+    return failed(cudaMemsetAsync(memory, 0, bytes, ((gpu *)state)->stream));
 }
 
-static int stop_timer(void *state, double *seconds)
+static int count_zeros(void *state, const void *memory, size_t bytes, size_t *count)
 {
     gpu *g = state;
-    float milliseconds;
-    if (failed(cudaEventRecord(g->stop, g->stream)) || synchronize(g) ||
-        failed(cudaEventElapsedTime(&milliseconds, g->start, g->stop)))
-        return 1;
-    *seconds = 1e-3 * milliseconds;
-    return 0;
+    unsigned long long first = bytes;
+    int has_failed = upload(g, g->first_nonzero, &first, sizeof first) ||
+                     failed(find_nonzero_on_device(memory, bytes, g->first_nonzero, g->stream)) ||
+                     download(g, &first, g->first_nonzero, sizeof first);
+    *count = first;
+    return has_failed;
 }
 
 void find_cuda_function(oc_port_function *f, const element_type *type)
@@ -120,7 +120,7 @@ static oc_port_result run(void *state, oc_port_call *call)
             f->block = run_kernel_unseen;
     }
     oc_port_result result = library_port_run(g->context, call);
-    return result == OC_PORT_OK && g->defers_checks
+    return result == OC_PORT_OK && g->defers_checks && !call->is_repeated
                ? library_port_result(g->context, call, oc_cuda_index_status(g->context))
                : result;
 }
@@ -129,24 +129,21 @@ static void close_gpu(void *state)
 {
     gpu *g = state;
     library_port_close(g->context);
-    if (g->start)
-        failed(cudaEventDestroy(g->start));
-    if (g->stop)
-        failed(cudaEventDestroy(g->stop));
+    failed(cudaFree(g->first_nonzero));
     if (g->stream)
         failed(cudaStreamDestroy(g->stream));
     free(g);
 }
 
 /* The stream does not wait for the default one, so work that strays onto that one shows. */
-static cudaError_t create_stream(gpu *g)
+static cudaError_t set_up(gpu *g)
 {
     cudaError_t error = cudaGetDevice(&g->device);
     if (error == cudaSuccess)
         error = cudaStreamCreateWithFlags(&g->stream, cudaStreamNonBlocking);
     if (error == cudaSuccess)
-        error = cudaEventCreate(&g->start);
-    return error == cudaSuccess ? cudaEventCreate(&g->stop) : error;
+        error = cudaMalloc((void **)&g->first_nonzero, sizeof *g->first_nonzero);
+    return error;
 }
 
 static oc_port_result open_gpu(oc_port_setup *setup, void **state)
@@ -157,13 +154,14 @@ static oc_port_result open_gpu(oc_port_setup *setup, void **state)
     if (equal(setup->variant, "emulated"))
         return port_give_up(setup, OC_PORT_UNSUPPORTED, "only `make check` builds it",
                             ", in the build tree");
-    if (*setup->variant && !equal(setup->variant, "limit"))
+    if (*setup->variant && !equal(setup->variant, "limit") && !equal(setup->variant, "deferred"))
         return port_give_up(setup, OC_PORT_BROKEN, "it has no variant ", setup->variant);
     int wide = port_choice(setup, "index-bits", index_bits);
     int plain_blocks = port_choice(setup, "apply", apply_forms);
     int defers_checks = port_choice(setup, "index-checks", index_checks);
     if (wide < 0 || plain_blocks < 0 || defers_checks < 0)
         return OC_PORT_BROKEN;
+    defers_checks |= equal(setup->variant, "deferred");
 
     char about[320];
     if (oc_cuda_describe_device(about, sizeof about) != OC_OK)
@@ -172,10 +170,10 @@ static oc_port_result open_gpu(oc_port_setup *setup, void **state)
 
     gpu *g = allocate(1, sizeof *g);
     *g = (gpu){.plain_blocks = plain_blocks, .defers_checks = defers_checks};
-    cudaError_t error = create_stream(g);
+    cudaError_t error = set_up(g);
     oc_port_result result =
         error != cudaSuccess ? port_give_up(setup, OC_PORT_BROKEN,
-                                            "cannot create a stream: ", cudaGetErrorString(error))
+                                            "cannot use the device: ", cudaGetErrorString(error))
                              : library_port_open(wide ? oc_backend_cuda_wide() : oc_backend_cuda(),
                                                  setup, &g->context);
     oc_context_set_stream(g->context, g->stream);
@@ -189,8 +187,15 @@ static oc_port_result open_gpu(oc_port_setup *setup, void **state)
     return OC_PORT_OK;
 }
 
-static const oc_port_memory memory = {device,   allocate_on_device, release,     upload,
-                                      download, synchronize,        start_timer, stop_timer};
+/* It has no timer, so that it is timed by the same clock as its peers in Python. */
+static const oc_port_memory memory = {.device = device,
+                                      .allocate = allocate_on_device,
+                                      .release = release,
+                                      .upload = upload,
+                                      .download = download,
+                                      .synchronize = synchronize,
+                                      .clear = clear,
+                                      .count_zeros = count_zeros};
 
 const oc_port cuda_port = {
     OC_PORT_VERSION, OC_PORT_BLOCK_FUNCTIONS | OC_PORT_DESTINATIONS, run, open_gpu, close_gpu,

@@ -13,7 +13,7 @@
     X(copy, element, element, a)                                                                   \
     X(has_any_bit, uint8_t, element, (a & k) != 0)                                                 \
     X(flip_sign, element, element, a ^ SIGN)                                                       \
-    X(clear_sign, element, element, OC_SIZE(a))                                                    \
+    X(clear_sign, element, element, a & ~SIGN)                                                     \
     X(copy_sign, element, element, a ^ ((a ^ b) & SIGN))                                           \
     X(negate, element, element, 0 - a)                                                             \
     X(absolute, element, element, a >= SIGN ? 0 - a : a)                                           \

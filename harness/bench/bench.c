@@ -14,6 +14,9 @@ static const timing_policy quick = {
 static const timing_policy thorough = {
     .rounds = 7, .fewest_rounds = 3, .round_seconds = 0.02, .most_seconds = 1};
 
+/* A wait for a GPU takes about 10 microseconds, which is 0.2% of such a batch. */
+static const double shortest_device_batch = 0.005;
+
 static const struct size {
     const char *name;
     int64_t bytes;
@@ -46,7 +49,7 @@ typedef struct {
     task *tasks;
     size_t task_count;
     json_t *document;
-    bool is_filtered, failed;
+    bool is_filtered, is_on_device, has_run_any, failed;
 } bench_run;
 
 static void add_tasks(bench_run *run, const workload *w)
@@ -79,8 +82,12 @@ static bool prints_rows(const bench_run *run)
 
 static void print_heading(const options *o, int threads)
 {
-    printf("\nMicroseconds for one call on %d thread%s, and speed as a share of the limit\n%-50s",
-           threads, threads == 1 ? "" : "s", "workload");
+    if (o->dry_run)
+        printf("\nA dry run, which gives no times\n");
+    else
+        printf("\nMicroseconds for one call on %d thread%s, and speed as a share of the limit\n",
+               threads, threads == 1 ? "" : "s");
+    printf("%-50s", "workload");
     for (int i = 0; i < o->operand_count; i++)
         printf(" %16s", o->operands[i]);
     printf(" %10s %6s\n", "limit", "GB/s");
@@ -99,7 +106,10 @@ static void print_results(const task *t, const json_t *results, int64_t bytes)
         else
             printf(" %16s", text_at(result, "verdict"));
     }
-    printf(" %10.2f %6.1f\n", 1e6 * limit, 1e-9 * (double)bytes / limit);
+    if (limit > 0)
+        printf(" %10.2f %6.1f\n", 1e6 * limit, 1e-9 * (double)bytes / limit);
+    else
+        printf(" %10s\n", text_at(json_array_get(results, ports), "verdict"));
     fflush(stdout);
 }
 
@@ -115,6 +125,14 @@ static void run_task(bench_run *run, test_bench *bench, const task *t, int threa
         json_decref(results);
         return;
     }
+    FOR_EACH (result, results) {
+        if (!json_object_get(result, "seconds"))
+            continue;
+        run->has_run_any |= result_index + 1 < json_array_size(results);
+        if (run->options->dry_run)
+            json_array_set_new(results, result_index,
+                               json_pack("{s:s, s:s}", "verdict", "pass", "message", "a dry run"));
+    }
     if (prints_rows(run))
         print_results(t, results, traffic_bytes(least));
 
@@ -128,7 +146,7 @@ static void run_task(bench_run *run, test_bench *bench, const task *t, int threa
         json_object_update(row, result);
         bool timed = json_object_get(result, "seconds");
         json_array_append_new(json_object_get(run->document, timed ? "rows" : "untimed"), row);
-        if (!timed && !has_verdict(result, "unsupported")) {
+        if (!timed && !has_verdict(result, "unsupported") && !has_verdict(result, "pass")) {
             run->failed = true;
             fprintf(stderr, "opconform: %s is not timed on %s: %s\n", text_at(row, "port"), t->name,
                     text_at(result, "message"));
@@ -154,12 +172,32 @@ static void prepare_environment(const cpu_set_t *allowed, int threads)
     setenv("MALLOC_ARENA_MAX", "1", true);
 }
 
-/* On a device, the limit is a copy within that device. A Python port is where its option puts it.
- */
+/* A Python port is where its option puts it. */
+static bool names_a_device(const port_settings *settings)
+{
+    const char *device = text_at(settings->options, "device");
+    return *device && !equal(device, "cpu");
+}
+
+/* This must be known before the workers start, because they inherit their cores. */
+static bool is_first_port_on_device(const options *o)
+{
+    if (names_a_device(&o->port))
+        return true;
+    arena memory;
+    arena_open(&memory);
+    port *p = port_open(o->operands[0], &o->port, &memory, NULL);
+    bool has_memory = flag_at(port_facts(p), "copies_buffers") && !flag_at(port_facts(p), "python");
+    port_close(p);
+    arena_close(&memory);
+    return has_memory;
+}
+
+/* On a device, the limit is a copy within that device. */
 static const char *choose_limit(const test_bench *bench, const port_settings *settings)
 {
-    const char *device = text_at(settings->options, "device"), *limit = NULL, *on_host = NULL;
-    bool python_on_host = !*device || equal(device, "cpu");
+    const char *limit = NULL, *on_host = NULL;
+    bool python_on_host = !names_a_device(settings);
     for (int i = 0; i < bench->port_count; i++) {
         const json_t *facts = port_facts(bench->ports[i]);
         if (*text_at(facts, "limit"))
@@ -192,16 +230,18 @@ static void keep_to_scope(bench_run *run, const operation_table *table, port *p)
     json_decref(operations);
 }
 
-static void open_ports(bench_run *run, test_bench *bench, const port_settings *settings,
+static void open_ports(bench_run *run, test_bench *bench, port_settings *settings,
                        const port_settings *plain)
 {
     const options *o = run->options;
+    settings->uses_device_clock = true;
     for (; bench->port_count < o->operand_count; bench->port_count++) {
         const char *name = o->operands[bench->port_count];
         port *p = bench->ports[bench->port_count] = port_open(name, settings, &bench->memory, NULL);
         const json_t *facts = port_facts(p);
-        if (flag_at(facts, "emulated"))
-            die("%s is emulated, so its timings would mean nothing", name);
+        if (flag_at(facts, "emulated") && !o->dry_run)
+            die("%s is emulated, so its timings would mean nothing; --dry-run gives none", name);
+        settings->uses_device_clock &= flag_at(facts, "has_clock");
         json_object_set_new(json_object_get(run->document, "ports"), name,
                             json_string(text_at(facts, "message")));
         keep_to_scope(run, bench->table, p);
@@ -219,7 +259,13 @@ static void run_with_threads(bench_run *run, const operation_table *table, int t
     settings.threads = plain.threads = threads;
     plain.options = json_object();
     plain.timeout = 600;
-    test_bench bench = {.table = table, .policy = o->quick ? quick : thorough};
+    test_bench bench = {
+        .table = table, .policy = o->quick ? quick : thorough, .is_on_device = run->is_on_device};
+    if (run->is_on_device) {
+        settings.shortest_batch = plain.shortest_batch = shortest_device_batch;
+        bench.policy.round_seconds = 4 * shortest_device_batch;
+        bench.policy.fewest_rounds = thorough.fewest_rounds;
+    }
     arena_open(&bench.memory);
     arena_open(&bench.limit_memory);
     open_ports(run, &bench, &settings, &plain);
@@ -269,8 +315,11 @@ int command_bench(const options *o, const operation_table *table)
     cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);
     int most = o->port.threads ? o->port.threads : CPU_COUNT(&allowed);
-    for (int threads = o->port.threads || o->quick ? most : 1;; threads = most) {
-        prepare_environment(&allowed, threads);
+    run.is_on_device = is_first_port_on_device(o);
+    for (int threads = o->port.threads || o->quick || run.is_on_device ? most : 1;;
+         threads = most) {
+        if (!run.is_on_device)
+            prepare_environment(&allowed, threads);
         run_with_threads(&run, table, threads);
         if (threads == most || interruption())
             break;
@@ -279,12 +328,9 @@ int command_bench(const options *o, const operation_table *table)
     json_object_set_new(run.document, "partial", json_boolean(interruption()));
     output_json(json, run.document);
 
-    bool timed_any = false;
-    FOR_EACH (row, json_object_get(run.document, "rows"))
-        timed_any |= !equal(text_at(row, "port"), "limit");
     for (size_t i = 0; i < run.task_count; i++)
         free(run.tasks[i].name);
     free(run.tasks);
     json_decref(run.document);
-    return run.failed || !timed_any ? EXIT_FAILED : EXIT_SUCCESS;
+    return run.failed || !run.has_run_any ? EXIT_FAILED : EXIT_SUCCESS;
 }

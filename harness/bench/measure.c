@@ -17,6 +17,7 @@ enum {
 };
 
 static const int64_t most_rotated_bytes = INT64_C(2) << 30;
+static const int64_t rotated_on_a_device = 512 << 20; /* Ten times the L2 cache of an H100. */
 
 typedef struct {
     port *port;
@@ -41,12 +42,18 @@ static json_t *missing_feature(const port *p, const test_call *c)
     return NULL;
 }
 
-static void choose_idiom(contestant *who, const timing_policy *policy)
+static void get_ready(const test_bench *bench)
+{
+    if (!bench->is_on_device)
+        wait_for_cores();
+}
+
+static void choose_idiom(contestant *who, const test_bench *bench)
 {
     if ((who->finding = missing_feature(who->port, who->call)))
         return;
-    wait_for_cores();
-    who->idiom = port_choose_idiom(who->port, who->call, policy->round_seconds / 2);
+    get_ready(bench);
+    who->idiom = port_choose_idiom(who->port, who->call, bench->policy.round_seconds / 2);
 }
 
 static void verify(contestant *who, arena *memory)
@@ -72,11 +79,12 @@ static void note_round(contestant *who, double seconds)
     who->medians[who->rounds++] = seconds;
 }
 
-static void run_round(contestant *who, const timing_policy *policy)
+static void run_round(contestant *who, const test_bench *bench)
 {
+    const timing_policy *policy = &bench->policy;
     if (who->finding || (who->rounds >= policy->fewest_rounds && who->spent > policy->most_seconds))
         return;
-    wait_for_cores();
+    get_ready(bench);
     double start = now();
     json_t *reply =
         port_time(who->port, who->call, text_at(who->idiom, "idiom"), policy->round_seconds);
@@ -124,11 +132,13 @@ static rotation plan_rotation(const test_bench *bench, const timed_call *t, rota
                               const arena *laid)
 {
     int64_t touched = t->least.read + t->least.written + t->least.updated;
-    int64_t wanted = CACHES_IN_A_ROTATION * bench->table->last_level_cache_bytes();
+    int64_t wanted = bench->is_on_device
+                         ? rotated_on_a_device
+                         : CACHES_IN_A_ROTATION * bench->table->last_level_cache_bytes();
     int64_t each = larger(1, smaller(touched * r.turns, laid->size));
     r.stride = laid->size;
     r.copies = 1;
-    if (t->is_large && !r.chained)
+    if (t->is_large && (!r.chained || bench->is_on_device))
         r.copies = larger(1, smaller((wanted + each - 1) / each, most_rotated_bytes / r.stride));
     return r;
 }
@@ -187,7 +197,7 @@ static void enter_ports(contestant field[], test_bench *bench, const test_call *
     lay_copies(&bench->memory, c);
     for (int i = 0; i < bench->port_count; i++) {
         field[i] = (contestant){.port = bench->ports[i], .call = c};
-        choose_idiom(&field[i], &bench->policy);
+        choose_idiom(&field[i], bench);
     }
     for (int i = 0; i < bench->port_count; i++) {
         if (!equal(port_name(bench->ports[i]), "reference"))
@@ -207,12 +217,12 @@ static void run_rounds(const test_bench *bench, contestant field[], limit_trial 
         for (int i = 0; i < bench->port_count; i++) {
             contestant *who = &field[(i + round) % bench->port_count];
             if (!is_late || !is_outrun(who, field, bench->port_count, 2, 2))
-                run_round(who, policy);
+                run_round(who, bench);
         }
         for (contestant *who = trial->methods; who < trial->methods + trial->count; who++)
             if ((!is_late && round < policy->fewest_rounds) ||
                 !is_outrun(who, trial->methods, trial->count, 1, 1.15))
-                run_round(who, policy);
+                run_round(who, bench);
     }
 }
 

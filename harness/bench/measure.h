@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const operation_table *table;
     timing_policy policy;
+    bool is_on_device;
     arena memory, limit_memory;
     port *reference, *limit;
     int port_count;

@@ -55,7 +55,8 @@ double timings_seconds(const timings *t, setting at, const char *port)
 
 bool is_optimized(const char *port)
 {
-    return equal(port, "cpu") || equal(port, "cuda") || strncmp(port, "cpu:", 4) == 0;
+    return equal(port, "cpu") || equal(port, "cuda") || has_prefix(port, "cpu:") ||
+           has_prefix(port, "cuda:");
 }
 
 double fastest_peer_seconds(const timings *t, setting at)

@@ -69,6 +69,9 @@ static bool parse_patches(const parser *in, const json_t *patches, buffer *b)
         *patch = (struct patch){.offset = integer_at(json, "offset")};
         if (!parse_pattern(in, json, "pattern", b->type->width, 1, &patch->contents))
             return false;
+        if (!in->pools) /* A worker with a device must know where the holes start. */
+            patch->contents.count =
+                json_integer_value(json_array_get(json_object_get(json, "pattern"), 1));
         if (patch->offset < free_from || patch->offset > b->length - patch->contents.count)
             return REJECT(in->problem, "a patch is out of order or outside its buffer");
         free_from = patch->offset + patch->contents.count;

@@ -41,6 +41,7 @@ enum {
     KEY_EDITION,
     KEY_QUICK_SET,
     KEY_COVERAGE,
+    KEY_DRY_RUN,
 };
 
 static const struct {
@@ -83,6 +84,7 @@ static const struct {
     {TAKES_FUZZ, KEY_CASES, "cases", "N", "How many calls to try (default 10000)"},
     {TAKES_FUZZ, KEY_SAVE, "save", "FILE", "Where a failure goes (default fuzz-failure.h5)"},
     {TAKES_BENCH, KEY_QUICK, "quick", NULL, "Fewer rounds, all threads only, and only a summary"},
+    {TAKES_BENCH, KEY_DRY_RUN, "dry-run", NULL, "Make and judge the calls, but give no times"},
     {TAKES_OUTPUT, KEY_OUTPUT, "output", "DIR", "Where to write the report"},
 };
 
@@ -225,6 +227,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         break;
     case KEY_QUICK:
         o->quick = true;
+        break;
+    case KEY_DRY_RUN:
+        o->dry_run = true;
         break;
     case KEY_EDITION:
         o->edition = (int)whole_number("--edition", value, 1, NEWEST_EDITION);

@@ -41,7 +41,7 @@ typedef struct {
     json_t *required, *typed_required; /* As in a selection's filters. */
     int64_t memory_bytes, jobs, max_failures, seed, cases;
     int edition; /* 0 unless it is named. */
-    bool quick, coverage;
+    bool quick, coverage, dry_run;
 } options;
 
 /* argv[1] is the command's name. Exits on --help or a mistake. */

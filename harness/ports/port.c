@@ -181,8 +181,10 @@ static json_t *ask_to_time(port *p, const test_call *c, const char *idiom, doubl
 {
     json_t *request = request_for(p, "time", c, !idiom);
     json_object_update_new(request,
-                           json_pack("{s:f, s:s*, s:O*}", "seconds", seconds, "idiom", idiom,
-                                     "rotation", json_object_get(c->json, "rotation")));
+                           json_pack("{s:f, s:f, s:b, s:s*, s:O*}", "seconds", seconds,
+                                     "shortest_batch", p->settings->shortest_batch, "device_clock",
+                                     p->settings->uses_device_clock, "idiom", idiom, "rotation",
+                                     json_object_get(c->json, "rotation")));
     json_t *reply = ask(p, request);
     port_pause(p);
     return reply;

@@ -15,6 +15,10 @@ typedef struct {
     int worker;        /* Its number among those that run side by side, */
     bool shares_cores; /* and whether there are any others. */
     int heap_filler;   /* Unless 0, a byte with which malloc() overwrites what is uninitialised. */
+
+    /* In a benchmark: the seconds that a timed batch must last, and which clock counts them. */
+    double shortest_batch;
+    bool uses_device_clock;
 } port_settings;
 
 typedef struct port port;

@@ -129,17 +129,14 @@ static bool prepare_argument(invocation *in, int position, const worker_table *t
 }
 
 bool invocation_prepare(invocation *in, const json_t *request, const worker_table *table,
-                        const oc_port *port, void *state, char *memory, problem *p)
+                        const oc_port *port, void *state, char *const bases[], problem *p)
 {
-    memset(in, 0, sizeof *in);
     in->port = port;
     in->state = state;
     in->device = port->memory ? port->memory->device(state) : (DLDevice){kDLCPU, 0};
     test_call *c = &in->parsed;
-    if (!call_parse(c, text_at(request, "operation"), request, NULL, p))
-        return false;
-    FOR_EACH (at, json_object_get(request, "at"))
-        in->first_bases[at_index] = in->bases[at_index] = memory + json_integer_value(at);
+    for (int i = 0; i < c->buffer_count; i++)
+        in->first_bases[i] = in->bases[i] = bases[i];
     in->rotation = rotation_from_json(json_object_get(request, "rotation"));
     for (int i = 0; i < c->argument_count; i++)
         if (!prepare_argument(in, i, table))
@@ -151,6 +148,7 @@ bool invocation_prepare(invocation *in, const json_t *request, const worker_tabl
     in->public.argument_count = c->argument_count;
     in->public.arguments = in->argument_pointers;
     in->public.output = give_output;
+    in->public.is_repeated = number_at(request, "seconds") > 0;
     return true;
 }
 

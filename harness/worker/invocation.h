@@ -35,9 +35,9 @@ typedef struct {
     } results[MAX_OUTPUTS];
 } invocation;
 
-/* `memory` is where the port can reach the shared memory, or a copy of it. */
+/* `in` is zeroed but for `parsed`. `bases` is where the port can reach the buffers. */
 bool invocation_prepare(invocation *in, const json_t *request, const worker_table *table,
-                        const oc_port *port, void *state, char *memory, problem *p);
+                        const oc_port *port, void *state, char *const bases[], problem *p);
 
 /* Points the arguments at where they lie in call number `turn` of a benchmark. */
 void invocation_turn(invocation *in, int64_t turn);

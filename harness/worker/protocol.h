@@ -2,12 +2,14 @@
  *
  * request   members                                   reply, besides "status" and "message"
  * open      port, variant, threads, options           features, copies_buffers, emulated, limit,
- *                                                     python, child (its pid, if it was forked)
+ *                                                     has_clock, python, child (its pid, if it
+ *                                                     was forked)
  * run       operation, starts_case, start, size, at,  results: [{dtype, shape, aliases, digest}],
  *           has_holes, buffers, arguments, outputs,   argument, exception, function: {calls, ...},
  *           keeps_results                             changed_input: {argument, digest},
  *                                                     changed_result; from a C worker also seconds
- * time      as run, and seconds                       seconds: the time of one call, per sample
+ * time      as run, and seconds, shortest_batch,      seconds: the time of one call, per sample
+ *           device_clock
  * restart   (only to a worker that was forked)
  *
  * "status" is ok, refused, unsupported, broken, absent (the port has no such function), no-room

@@ -1,11 +1,13 @@
 #include "harness/worker/worker.h"
 
+#include "harness/worker/device_copy.h"
 #include "harness/worker/invocation.h"
 #include "harness/worker/protocol.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -29,6 +31,8 @@ typedef struct {
     off_t start;
     size_t size;
     int64_t turn; /* Of the next call that is repeated. */
+    device_copy copy;
+    bool was_repeated; /* The last call. The device then still holds its workload. */
 } worker;
 
 static json_t *reply_with(oc_port_result result, char message[OC_PORT_MESSAGE_SIZE])
@@ -72,14 +76,29 @@ static bool find_port(const worker_table *table, const char *name, const oc_port
     if (m && !(m->device && m->allocate && m->release && m->upload && m->download &&
                m->synchronize && !m->start_timer == !m->stop_timer))
         return REJECT(p, "its table of memory functions has a NULL in it");
+    if (m && (*port)->version >= 3 && !m->clear != !m->count_zeros)
+        return REJECT(p, "its table of memory functions needs both clear and count_zeros, or none");
     return (*port)->run || REJECT(p, "its run function is NULL");
+}
+
+/* An older port's table is shorter. */
+static bool set_up_device_copy(worker *w, const json_t *options, problem *p)
+{
+    const char *allocations = text_at(options, "allocations");
+    if (*allocations && !equal(allocations, "shared") && !equal(allocations, "separate"))
+        return REJECT(p, "allocations cannot be %s; try shared or separate", allocations);
+    w->copy.separates_buffers = equal(allocations, "separate");
+    memcpy(&w->copy.memory, w->port->memory,
+           w->port->version >= 3 ? sizeof(oc_port_memory) : offsetof(oc_port_memory, clear));
+    return true;
 }
 
 static json_t *open_port(worker *w, json_t *request)
 {
     static const char *const features[] = {"element-functions", "block-functions", "destinations"};
     problem p;
-    if (!find_port(w->table, text_at(request, "port"), &w->port, &p)) {
+    if (!find_port(w->table, text_at(request, "port"), &w->port, &p) ||
+        (w->port->memory && !set_up_device_copy(w, json_object_get(request, "options"), &p))) {
         w->port = NULL;
         return failure("broken", p.text);
     }
@@ -97,6 +116,7 @@ static json_t *open_port(worker *w, json_t *request)
     }
     w->open_request = json_incref(request);
     oc_port_result result = w->port->open ? w->port->open(&setup, &w->state) : OC_PORT_OK;
+    w->copy.state = w->state;
 
     json_t *reply = reply_with(result, setup.message);
     json_t *offered = member_or(reply, "features", json_array());
@@ -104,6 +124,7 @@ static json_t *open_port(worker *w, json_t *request)
         if (w->port->features & 1U << bit)
             json_array_append_new(offered, json_string(features[bit]));
     json_object_set_new(reply, "copies_buffers", json_boolean(w->port->memory));
+    json_object_set_new(reply, "has_clock", json_boolean(w->copy.memory.start_timer));
     json_object_set_new(reply, "limit", json_string(w->table->limit));
     json_object_set_new(reply, "emulated", json_boolean(w->table->emulated));
     if (result != OC_PORT_OK)
@@ -133,11 +154,13 @@ static bool map_shared_memory(worker *w, off_t start, size_t size, bool has_hole
     return true;
 }
 
-/* Runs the call `count` times and waits for the device, whose clock it prefers to the host's. */
-static oc_port_result repeat(worker *w, invocation *in, int64_t count, double *seconds)
+/* Runs the call `count` times and waits for the device. */
+static oc_port_result repeat(worker *w, invocation *in, int64_t count, bool on_its_clock,
+                             double *seconds)
 {
     const oc_port_memory *m = w->port->memory;
-    bool has_timer = m && m->start_timer, failed = has_timer && m->start_timer(w->state) != 0;
+    bool has_timer = on_its_clock && m && m->start_timer;
+    bool failed = has_timer && m->start_timer(w->state) != 0;
     oc_port_result result = OC_PORT_OK;
     double start = now();
     for (int64_t i = 0; i < count && result == OC_PORT_OK; i++) {
@@ -158,17 +181,20 @@ static long page_faults(void)
 }
 
 /* By the policy that ports/opconform_worker/timing.py describes. */
-static oc_port_result take_samples(worker *w, invocation *in, double budget, json_t *samples)
+static oc_port_result take_samples(worker *w, invocation *in, const json_t *request,
+                                   json_t *samples)
 {
+    double budget = number_at(request, "seconds");
+    double shortest = fmax(budget / MOST_SAMPLES, number_at(request, "shortest_batch"));
     oc_port_result result = OC_PORT_OK;
     int64_t batch = 1, retries = 0;
     double deadline = now() + budget;
     for (bool warm = false; result == OC_PORT_OK; warm = true) {
         double spent;
         long faults = page_faults();
-        result = repeat(w, in, batch, &spent);
+        result = repeat(w, in, batch, flag_at(request, "device_clock"), &spent);
         double end = now();
-        if (spent < budget / MOST_SAMPLES)
+        if (spent < shortest)
             batch *= 2;
         else if (page_faults() - faults > FEW_FAULTS && retries < MOST_RETRIES)
             retries++;
@@ -186,31 +212,51 @@ static oc_port_result run_once(worker *w, invocation *in, json_t *samples)
     double spent;
     long faults = page_faults();
     w->turn = 0;
-    oc_port_result result = repeat(w, in, 1, &spent);
+    oc_port_result result = repeat(w, in, 1, false, &spent);
     if (page_faults() - faults <= FEW_FAULTS)
         json_array_append_new(samples, json_real(spent));
     return result;
 }
 
-static json_t *invoke(worker *w, const json_t *request, char *memory)
+static json_t *invoke(worker *w, invocation *in, const json_t *request, char *const bases[])
 {
-    invocation in;
     problem p;
-    if (!invocation_prepare(&in, request, w->table, w->port, w->state, memory, &p))
+    if (!invocation_prepare(in, request, w->table, w->port, w->state, bases, &p))
         return failure("broken", p.text);
-    for (int i = 0; i < in.public.argument_count; i++)
-        if (in.arguments[i].kind == OC_PORT_DTYPE && w->port->version < 2)
+    for (int i = 0; i < in->public.argument_count; i++)
+        if (in->arguments[i].kind == OC_PORT_DTYPE && w->port->version < 2)
             return failure("absent", "version 1 of the port interface cannot pass a dtype");
     json_t *samples = json_array();
-    oc_port_result result = number_at(request, "seconds") > 0
-                                ? take_samples(w, &in, number_at(request, "seconds"), samples)
-                                : run_once(w, &in, samples);
-    json_t *reply = in.device_failed ? failure("device-error", "its device reported an error")
-                                     : reply_with(result, in.public.message);
+    oc_port_result result =
+        in->public.is_repeated ? take_samples(w, in, request, samples) : run_once(w, in, samples);
+    json_t *reply = in->device_failed ? failure("device-error", "its device reported an error")
+                                      : reply_with(result, in->public.message);
     json_object_set_new(reply, "seconds", samples);
-    invocation_report(&in, reply);
-    invocation_release(&in);
+    invocation_report(in, reply);
+    invocation_release(in);
     return reply;
+}
+
+/* A workload is judged in a single call before its rounds. They share one upload, and nobody reads
+ * what they write. */
+static json_t *invoke_on_device(worker *w, invocation *in, const json_t *request,
+                                const laid_memory *laid)
+{
+    char *bases[MAX_BUFFERS];
+    bool is_repeated = number_at(request, "seconds") > 0;
+    bool is_there = is_repeated && w->was_repeated;
+    if (is_repeated && w->copy.separates_buffers)
+        return failure("broken", "a benchmark needs allocations=shared");
+    if (!device_copy_allocate(&w->copy, laid, bases))
+        return failure("broken", "it could not allocate device memory");
+    w->was_repeated = is_repeated;
+    json_t *reply =
+        is_there || device_copy_upload(&w->copy, laid) ? invoke(w, in, request, bases) : NULL;
+    if (reply && (is_repeated || equal(text_at(reply, "status"), "device-error") ||
+                  device_copy_download(&w->copy, laid)))
+        return reply;
+    json_decref(reply);
+    return failure("device-error", "it could not copy to or from its device");
 }
 
 static json_t *serve_call(worker *w, const json_t *request)
@@ -222,23 +268,19 @@ static json_t *serve_call(worker *w, const json_t *request)
     if (!(w->shared && will_do) &&
         !map_shared_memory(w, start, size, flag_at(request, "has_holes")))
         return failure("no-room", "it cannot map the call's memory");
-    const oc_port_memory *m = w->port->memory;
-    if (!m)
-        return invoke(w, request, w->shared);
 
-    char *copy = m->allocate(w->state, size);
-    if (!copy)
-        return failure("broken", "it could not allocate device memory");
-    json_t *reply = NULL;
-    if (m->upload(w->state, copy, w->shared, size) == 0)
-        reply = invoke(w, request, copy);
-    if (!reply || (m->download(w->state, w->shared, copy, size) != 0 &&
-                   !equal(text_at(reply, "status"), "device-error"))) {
-        json_decref(reply);
-        reply = failure("device-error", "it could not copy to or from its device");
+    problem p;
+    invocation in = {0};
+    if (!call_parse(&in.parsed, text_at(request, "operation"), request, NULL, &p))
+        return failure("broken", p.text);
+    laid_memory laid = {.host = w->shared, .size = (int64_t)size, .call = &in.parsed};
+    char *bases[MAX_BUFFERS];
+    FOR_EACH (at, json_object_get(request, "at")) {
+        laid.at[at_index] = json_integer_value(at);
+        bases[at_index] = w->shared + laid.at[at_index];
     }
-    m->release(w->state, copy);
-    return reply;
+    return w->port->memory ? invoke_on_device(w, &in, request, &laid)
+                           : invoke(w, &in, request, bases);
 }
 
 int worker_main(const worker_table *table)
@@ -261,6 +303,7 @@ int worker_main(const worker_table *table)
         json_decref(reply);
         json_decref(request);
     }
+    device_copy_release(&w.copy);
     if (w.port && w.port->close)
         w.port->close(w.state);
     json_decref(w.open_request);

@@ -1,7 +1,8 @@
-/* The backend's table, and what it says about the device. */
+/* The backend's table, and the device that a context belongs to. */
 #include "optimized/cuda/backend.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 oc_status oc_cuda_status(oc_context *context, cudaError_t error, const char *doing)
 {
@@ -29,6 +30,59 @@ oc_status oc_cuda_describe_device(char *text, size_t size)
     return OC_ERROR_DEVICE;
 }
 
+/* CUDA destroys the pool only when the frees that are still queued have run. */
+static void finish(oc_context *context)
+{
+    oc_cuda_state *state = oc_cuda_state_of(context);
+    if (state->deferred)
+        oc_cuda_status(context, cudaFree(state->deferred), "free device memory");
+    if (state->pool)
+        oc_cuda_status(context, cudaMemPoolDestroy(state->pool), "destroy a memory pool");
+    free(state);
+}
+
+static oc_status prepare(oc_context *context)
+{
+    int multiprocessors;
+    cudaError_t error = cudaGetDevice(&context->device_id);
+    if (error == cudaSuccess)
+        error = cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount,
+                                       context->device_id);
+    OC_TRY(oc_cuda_status(context, error, "find the device"));
+    oc_cuda_state *state = context->backend_state = calloc(1, sizeof *state);
+    if (!state)
+        return OC_ERROR_MEMORY;
+    state->multiprocessors = multiprocessors;
+    oc_status status = oc_cuda_create_pool(context);
+    if (status != OC_OK)
+        finish(context);
+    return status;
+}
+
+oc_status oc_cuda_check_device(oc_context *context)
+{
+    int current;
+    OC_TRY(oc_cuda_status(context, cudaGetDevice(&current), "find the device"));
+    if (current != context->device_id)
+        return OC_REFUSE(context, "the context belongs to device %d, but device %d is current",
+                         context->device_id, current);
+    return OC_OK;
+}
+
+/* A call reaches the device first through one of these, or through run(). */
+static oc_status allocate(oc_context *context, size_t bytes, void **memory)
+{
+    *memory = NULL;
+    OC_TRY(oc_cuda_check_device(context));
+    return oc_cuda_allocate(context, bytes, memory);
+}
+
+static oc_status download(oc_context *context, const oc_view *from, void *dense_host)
+{
+    OC_TRY(oc_cuda_check_device(context));
+    return oc_cuda_download(context, from, dense_host);
+}
+
 static oc_status drive(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch)
 {
     const oc_signature *signature = call->signature;
@@ -44,6 +98,7 @@ static oc_status drive(oc_context *context, const oc_call *call, oc_cuda_scratch
 
 static oc_status run(oc_context *context, const oc_call *call)
 {
+    OC_TRY(oc_cuda_check_device(context));
     oc_cuda_scratch scratch = {0};
     oc_status status = drive(context, call, &scratch);
     oc_cuda_state_of(context)->guard = NULL;
@@ -54,9 +109,9 @@ static oc_status run(oc_context *context, const oc_call *call)
 
 #define CUDA_BACKEND                                                                               \
     {                                                                                              \
-        .name = "cuda", .device = kDLCUDA, .prepare = oc_cuda_create_pool,                         \
-        .finish = oc_cuda_destroy_pool, .allocate = oc_cuda_allocate, .release = oc_cuda_release,  \
-        .download = oc_cuda_download, .copy = oc_cuda_copy, .run = run                             \
+        .name = "cuda", .device = kDLCUDA, .prepare = prepare, .finish = finish,                   \
+        .allocate = allocate, .release = oc_cuda_release, .download = download,                    \
+        .copy = oc_cuda_copy, .run = run                                                           \
     }
 
 static const oc_backend usual = CUDA_BACKEND, wide = CUDA_BACKEND;

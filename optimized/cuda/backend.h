@@ -21,6 +21,7 @@ typedef struct {
 } oc_cuda_bad_index;
 
 typedef struct {
+    int multiprocessors;
     cudaMemPool_t pool;
     oc_cuda_bad_index *deferred; /* The first bad index. NULL unless the checks are deferred. */
     const int64_t *guard;        /* In such a call, kernels write only if this is negative. */
@@ -38,9 +39,11 @@ bool oc_cuda_is_always_wide(const oc_context *context);
 /* Turns a failure into a message. `doing` completes "cannot ...". */
 oc_status oc_cuda_status(oc_context *context, cudaError_t error, const char *doing);
 
+/* Refuses to go on unless the context's device is the current one. */
+oc_status oc_cuda_check_device(oc_context *context);
+
 /* Device memory, in the order of the context's stream. */
 oc_status oc_cuda_create_pool(oc_context *context);
-void oc_cuda_destroy_pool(oc_context *context);
 oc_status oc_cuda_allocate(oc_context *context, size_t bytes, void **memory);
 
 /* Frees `memory`, which may be NULL. Returns `status`, or if that is OC_OK, its own. */

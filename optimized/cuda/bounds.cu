@@ -65,7 +65,7 @@ oc_status oc_cuda_find_bad_index(oc_context *context, const oc_call *call, int64
     oc_cuda_bad_index about = {0, 0, length, index.rank, call->axis, {}};
     snprintf(about.operation, sizeof about.operation, "%s", context->operation);
     index.dtype = nullptr; /* It points to the host. */
-    cudaError_t error = launch(describe_bad_index, 1, context->stream, index, width,
+    cudaError_t error = launch(describe_bad_index, {1}, context->stream, index, width,
                                static_cast<const int64_t *>(first), about, bad);
     return oc_cuda_status(context, error, "launch a kernel");
 }

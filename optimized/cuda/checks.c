@@ -39,7 +39,7 @@ static oc_status begin(oc_context *context)
     if (context->backend->device != kDLCUDA)
         return OC_REFUSE(context, "its backend is %s, which checks every index at once",
                          context->backend->name);
-    return OC_OK;
+    return oc_cuda_check_device(context);
 }
 
 static cudaError_t forget(const oc_context *context, oc_cuda_bad_index *bad)

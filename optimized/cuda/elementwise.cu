@@ -1,5 +1,7 @@
-/* The operations that have a formula, and their gradients. One kernel for each width serves them
- * all: every thread takes the same branch, and memory sets the pace. */
+/* The operations that have a formula, and their gradients. Dense operands get a kernel for each
+ * expression. For other layouts one kernel serves them all, and every thread takes the same branch.
+ */
+#include "optimized/cuda/formula.cuh"
 #include "optimized/cuda/sum.cuh"
 
 using namespace oc_cuda::detail;
@@ -17,34 +19,41 @@ template <class Bits> struct copy_elements {
     }
 };
 
-template <class Bits> struct evaluate {
+/* Only these are ever summed. */
+template <oc_expression Name>
+constexpr bool is_summed =
+    Name == OC_EXPRESSION_keep || Name == OC_EXPRESSION_drop || Name == OC_EXPRESSION_copysign_term;
+
+template <class Bits, bool Summed = false> struct evaluate {
     using bits = Bits;
-    static constexpr int operands = 1 + OC_INPUTS;
+    enum {
+        totals,
+        operands = 1 + OC_INPUTS
+    };
     oc_expression chosen;
-    Bits k, numbers[OC_INPUTS]; /* A number's operand reads as zeros. */
+    formula_constants<Bits> constants;
     bool has_mask, gives_bool;
+
+    __device__ __forceinline__ void fetch(site<Bits, operands> &at) const
+    {
+        at.packs[1] = at.load(1);
+        at.packs[2] = at.load(2);
+        at.packs[3] = has_mask ? load_narrow<uint8_t>(at, 3) : at.load(3);
+    }
 
     __device__ __forceinline__ pack terms(const site<Bits, operands> &at) const
     {
-        using element = Bits;
-        constexpr Bits SIGN = sign_bit<Bits>;
-        pack as = at.load(1), bs = at.load(2), result = {};
-        pack cs = has_mask ? load_narrow<uint8_t>(at, 3) : at.load(3);
         switch (chosen) {
-#define EVALUATE(name, Result, Third, expression)                                                  \
+#define EVALUATE(name, ...)                                                                        \
     case OC_EXPRESSION_##name:                                                                     \
-        OC_CUDA_UNROLL                                                                             \
-        for (int lane = 0; lane < lanes<Bits>; lane++) {                                           \
-            [[maybe_unused]] Bits a = get<Bits>(as, lane) | numbers[0],                            \
-                                  b = get<Bits>(bs, lane) | numbers[1],                            \
-                                  c = get<Bits>(cs, lane) | numbers[2];                            \
-            put(result, lane, Bits(expression));                                                   \
-        }                                                                                          \
+        if constexpr (!Summed || is_summed<OC_EXPRESSION_##name>)                                  \
+            return formula<Bits, OC_EXPRESSION_##name>{constants}(at.packs[1], at.packs[2],        \
+                                                                  at.packs[3]);                    \
         break;
             OC_EXPRESSIONS(EVALUATE)
         default:;
         }
-        return result;
+        return {};
     }
 
     __device__ void operator()(const site<Bits, operands> &at) const
@@ -57,42 +66,51 @@ template <class Bits> struct evaluate {
     }
 };
 
-template <class Bits> struct summed : evaluate<Bits> {
-    static constexpr int totals = 0;
-};
-
-template <class Bits> evaluate<Bits> operation_for(const oc_formula &formula, const oc_view *out)
+template <class Bits, bool Summed = false>
+evaluate<Bits, Summed> operation_for(const oc_formula &of, const oc_view *out)
 {
-    const oc_view *c = formula.inputs[2];
-    evaluate<Bits> operation = {formula.expression,
-                                Bits(formula.constant),
-                                {},
-                                c && c->dtype->id == OC_BOOL,
-                                out->dtype->id == OC_BOOL};
+    const oc_view *c = of.inputs[2];
+    evaluate<Bits, Summed> operation = {of.expression,
+                                        {Bits(of.constant), {}},
+                                        c && c->dtype->id == OC_BOOL,
+                                        out->dtype->id == OC_BOOL};
     for (int i = 0; i < OC_INPUTS; i++)
-        if (formula.is_number[i])
-            operation.numbers[i] = Bits(number_bits(formula.inputs[i]));
+        if (of.is_number[i])
+            operation.constants.numbers[i] = number_bits(of.inputs[i]) * ones_in_lanes<Bits>;
     return operation;
 }
 
-oc_cuda_operands operands_of(const oc_formula &formula, const oc_view *out, int leader)
+oc_cuda_operands operands_of(const oc_formula &of, const oc_view *out, int leader)
 {
     oc_cuda_operands operands = following(leader, out);
     for (int i = 0; i < OC_INPUTS; i++)
-        operands.views[1 + i] = formula.is_number[i] ? nullptr : formula.inputs[i];
+        operands.views[1 + i] = of.is_number[i] ? nullptr : of.inputs[i];
     return operands;
 }
 
-oc_status write_formula(oc_context *context, const oc_formula &formula, const oc_view *out)
+template <class Bits>
+oc_status write_expression(oc_context *context, const oc_formula &of, const oc_view *out)
 {
-    if (formula.step_count > 0)
-        return oc_cuda_cast(context, &formula, out);
-    if (formula.expression == OC_EXPRESSION_zero || formula.expression == OC_EXPRESSION_copy)
-        return oc_cuda_copy(context, formula.inputs[0], out);
-    return with_bits(formula.inputs[0]->dtype->width, [&](auto zero) {
-        return map(context, operands_of(formula, out, 0),
-                   operation_for<decltype(zero)>(formula, out));
-    });
+    evaluate<Bits> general = operation_for<Bits>(of, out);
+    switch (of.expression) {
+#define WRITE(name, ...)                                                                           \
+    case OC_EXPRESSION_##name:                                                                     \
+        return map(context, operands_of(of, out, 0),                                               \
+                   formula<Bits, OC_EXPRESSION_##name>{general.constants}, general);
+        OC_EXPRESSIONS(WRITE)
+    default:
+        __builtin_unreachable();
+    }
+}
+
+oc_status write_formula(oc_context *context, const oc_formula &of, const oc_view *out)
+{
+    if (of.step_count > 0)
+        return oc_cuda_cast(context, &of, out);
+    if (of.expression == OC_EXPRESSION_zero || of.expression == OC_EXPRESSION_copy)
+        return oc_cuda_copy(context, of.inputs[0], out);
+    return with_bits(of.inputs[0]->dtype->width,
+                     [&](auto zero) { return write_expression<decltype(zero)>(context, of, out); });
 }
 
 /* A gradient has stride 0 on the axes to sum over, so it serves as a view of dout's shape. */
@@ -112,8 +130,7 @@ oc_status write_gradients(oc_context *context, const oc_call *call, oc_cuda_scra
         const oc_view *gradient = &call->gradients[i];
         auto add_up = [&](auto format) {
             using bits = typename decltype(format)::bits;
-            return sums[i].run(context, format,
-                               summed<bits>{operation_for<bits>(terms[i], gradient)});
+            return sums[i].run(context, format, operation_for<bits, true>(terms[i], gradient));
         };
         OC_TRY(is_sum[i] ? with_format(gradient->dtype, add_up)
                          : write_formula(context, terms[i], gradient));
@@ -128,7 +145,9 @@ oc_status oc_cuda_copy(oc_context *context, const oc_view *from, const oc_view *
     if (from && from->data == to->data)
         return OC_OK; /* Such views are one, or the input would have been staged. */
     return with_bits(to->dtype->width, [&](auto zero) {
-        return map(context, following(0, to, from), copy_elements<decltype(zero)>{});
+        using bits = decltype(zero);
+        return map(context, following(0, to, from), formula<bits, OC_EXPRESSION_copy>{},
+                   copy_elements<bits>{});
     });
 }
 

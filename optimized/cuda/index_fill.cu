@@ -92,9 +92,14 @@ template <class Bits> struct filled_dout {
     static constexpr int operands = 4, totals = DVALUE;
     const uint32_t *bitmap;
 
+    __device__ __forceinline__ void fetch(site<Bits, operands> &at) const
+    {
+        at.packs[INPUT] = at.load(INPUT);
+    }
+
     __device__ __forceinline__ pack terms(const site<Bits, operands> &at) const
     {
-        pack mask = selected_lanes(at, bitmap), dout = at.load(INPUT);
+        pack mask = selected_lanes(at, bitmap), dout = at.packs[INPUT];
         at.store(choose(mask, {}, dout));
         return choose(mask, dout, {});
     }

@@ -1,25 +1,33 @@
 # The sources are named here whether or not there is an nvcc, because suites/cuda/ emulates them.
 cuda_headers = include/opconform_cuda.h include/opconform_cuda.cuh \
-	include/opconform_cuda_map.cuh include/opconform_cuda_site.cuh
-cuda_private_headers = optimized/cuda/backend.h optimized/cuda/floats.cuh \
+	include/opconform_cuda_dense.cuh include/opconform_cuda_map.cuh include/opconform_cuda_site.cuh
+cuda_private_headers = optimized/cuda/backend.h optimized/cuda/cast.cuh \
+	optimized/cuda/floats.cuh optimized/cuda/formula.cuh \
 	optimized/cuda/indexed.cuh optimized/cuda/map.cuh optimized/cuda/plan.h optimized/cuda/sum.cuh
 cuda_host_sources = optimized/cuda/apply.c optimized/cuda/backend.c optimized/cuda/checks.c \
 	optimized/cuda/memory.c optimized/cuda/plan.c
 cuda_kernels = optimized/cuda/bounds.cu optimized/cuda/cast.cu optimized/cuda/elementwise.cu \
 	optimized/cuda/gather.cu optimized/cuda/index_fill.cu optimized/cuda/scatter.cu
 cuda_port_sources = operations/cuda_functions.h operations/cuda_limit.h operations/cuda_port.c \
-	operations/cuda_port.h
-cuda_port_kernels = operations/cuda_functions.cu operations/cuda_limit.cu
+	operations/cuda_port.h operations/cuda_zeros.h
+cuda_port_kernels = operations/cuda_functions.cu operations/cuda_limit.cu operations/cuda_zeros.cu
+cuda_tuner = optimized/cuda/tune.cu
+cuda_units = $(cuda_kernels) $(cuda_port_kernels) $(cuda_tuner)
 cuda_includes = $(cuda_headers) $(cuda_private_headers) include/opconform.h \
 	include/opconform_port.h core/backend.h core/call.h core/context.h core/dtype.h \
 	core/operations.h core/signature.h core/view.h optimized/casts.h optimized/expressions.h \
-	optimized/formula.h operations/catalogue.h operations/cuda_functions.h operations/cuda_limit.h
-EXTRA_DIST += optimized/cuda/bundle/make-bundle optimized/cuda/bundle/run-on-gpu
+	optimized/formula.h operations/catalogue.h operations/cuda_functions.h operations/cuda_limit.h \
+	operations/cuda_zeros.h
+EXTRA_DIST += $(cuda_tuner) optimized/cuda/bundle/make-bundle optimized/cuda/bundle/run-on-gpu \
+	optimized/cuda/bundle/steps
 
+# Line numbers are for compute-sanitizer, and do not change the code.
 # Without exceptions and guarded statics, nothing needs libstdc++.
-nvcc_flags = -std=c++17 -O2 --fmad=false --forward-unknown-to-host-compiler \
+nvcc_flags = -std=c++17 -O2 -lineinfo --fmad=false --forward-unknown-to-host-compiler \
 	-I$(srcdir) -I$(srcdir)/include -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics \
 	-ffp-contract=off -Wall -Wextra $(if $(WERROR),--Werror=all-warnings) $(NVCCFLAGS)
+
+EXTRA_PROGRAMS =
 
 if HAVE_CUDA
 include_HEADERS += $(cuda_headers)
@@ -45,9 +53,16 @@ opconform_worker_cuda_LDADD = libcudaport.la libcudabackend.la $(worker_librarie
 noinst_LTLIBRARIES += libcudaport.la
 libcudaport_la_SOURCES = $(cuda_port_kernels)
 
-$(cuda_kernels:.cu=.lo) $(cuda_port_kernels:.cu=.lo): $(cuda_includes)
+# Only the bundle needs it.
+EXTRA_PROGRAMS += opconform-tune-cuda
+opconform_tune_cuda_SOURCES =
+opconform_tune_cuda_LDADD = $(cuda_tuner:.cu=.lo) $(CUDA_LIBS) -lm
+opconform_tune_cuda_DEPENDENCIES = $(cuda_tuner:.cu=.lo)
+CLEANFILES += opconform-tune-cuda
 
-cuda-bundle: all
+$(cuda_units:.cu=.lo): $(cuda_includes)
+
+cuda-bundle: all opconform-tune-cuda
 	MAKE='$(MAKE)' LDFLAGS='$(LDFLAGS)' $(srcdir)/optimized/cuda/bundle/make-bundle \
 		$(PACKAGE)-$(VERSION)-cuda '$(prefix)' '$(bindir)' '$(pkglibexecdir)'
 CLEANFILES += $(PACKAGE)-$(VERSION)-cuda.tar.xz
@@ -61,4 +76,4 @@ endif
 		$(CUDA_OBJECT_KIND) $(nvcc_flags) $(CUDA_GENCODE) -c -o $@ $<
 
 mostlyclean-local:
-	rm -f $(foreach end,.lo .o .emulated.o,$(subst .cu,$(end),$(cuda_kernels) $(cuda_port_kernels)))
+	rm -f $(foreach end,.lo .o .emulated.o,$(subst .cu,$(end),$(cuda_units)))

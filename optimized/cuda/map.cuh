@@ -3,7 +3,7 @@
 #define OC_CUDA_MAP_CUH
 
 #include "core/bits.h"
-#include "opconform_cuda_map.cuh"
+#include "opconform_cuda_dense.cuh"
 #include "optimized/cuda/backend.h"
 #include "optimized/cuda/plan.h"
 
@@ -27,88 +27,79 @@ template <class Body> oc_status with_bits(int width, Body body)
     }
 }
 
-/* As site::load(), of elements that are narrower than their lanes. */
+/* As site::load(), of elements that are narrower than the site's. They fill the pack's start. */
 template <class Narrow, class Bits, int Operands>
 __device__ __forceinline__ pack load_narrow(const site<Bits, Operands> &at, int operand)
 {
     if constexpr (sizeof(Narrow) >= sizeof(Bits)) {
         return at.load(operand);
     } else {
-        using whole = bits_of_width<lanes<Bits> * sizeof(Narrow)>;
+        constexpr int bytes = lanes<Bits> * sizeof(Narrow);
         const char *data = at.loop.data[operand];
-        bool is_vector = at.end - at.first == lanes<Bits> && at.stride(operand) == sizeof(Narrow) &&
-                         at.misalignment(operand) % sizeof(whole) == 0;
-        whole all = is_vector ? *reinterpret_cast<const whole *>(data + at.offsets[operand]) : 0;
+        if (at.end - at.first == lanes<Bits> && at.stride(operand) == sizeof(Narrow) &&
+            at.misalignment(operand) % bytes == 0)
+            return load_dense<bytes>(data + at.offsets[operand], 0);
         pack result = {};
         OC_CUDA_UNROLL
         for (int lane = 0; lane < lanes<Bits>; lane++)
-            put(result, lane,
-                Bits{is_vector
-                         ? Narrow(all >> 8 * sizeof(Narrow) * lane)
-                         : *reinterpret_cast<const Narrow *>(data + at.offset(operand, lane))});
+            put(result, lane, *reinterpret_cast<const Narrow *>(data + at.offset(operand, lane)));
         return result;
     }
 }
 
-/* As site::store(), of the low bits of each lane. */
+/* As site::store(), of such a pack. */
 template <class Narrow, class Bits, int Operands>
 __device__ __forceinline__ void store_narrow(const site<Bits, Operands> &at, const pack &p)
 {
     if constexpr (sizeof(Narrow) >= sizeof(Bits)) {
         at.store(p);
     } else {
-        using whole = bits_of_width<lanes<Bits> * sizeof(Narrow)>;
-        bool is_vector = at.end - at.first == lanes<Bits> && at.stride(0) == sizeof(Narrow) &&
-                         at.misalignment(0) % sizeof(whole) == 0;
-        whole all = 0;
+        constexpr int bytes = lanes<Bits> * sizeof(Narrow);
+        char *data = at.loop.data[0];
+        if (at.end - at.first == lanes<Bits> && at.stride(0) == sizeof(Narrow) &&
+            at.misalignment(0) % bytes == 0)
+            return store_dense<bytes, store_kind::plain>(data + at.offsets[0], 0, p);
         OC_CUDA_UNROLL
-        for (int lane = 0; lane < lanes<Bits>; lane++) {
-            Narrow value = Narrow(get<Bits>(p, lane));
-            all = whole(all | whole{value} << 8 * sizeof(Narrow) * lane);
-            if (!is_vector && at.has(lane))
-                *reinterpret_cast<Narrow *>(at.loop.data[0] + at.offset(0, lane)) = value;
-        }
-        if (is_vector)
-            *reinterpret_cast<whole *>(at.loop.data[0] + at.offsets[0]) = all;
+        for (int lane = 0; lane < lanes<Bits>; lane++)
+            if (at.has(lane))
+                *reinterpret_cast<Narrow *>(data + at.offset(0, lane)) = get<Narrow>(p, lane);
     }
 }
 
-/* Whether a deferred check has found a bad index, so that nothing may be read by it or written. */
-__device__ __forceinline__ bool is_stopped(const int64_t *guard)
+/* `run` gets the operands' loop, the stream and the guard, and launches kernels. */
+template <class Run> oc_status with_loop(oc_context *context, oc_cuda_operands operands, Run run)
 {
-    return guard && *guard >= 0;
+    if (operands.views[0]->count == 0)
+        return OC_OK;
+    oc_cuda_loop loop;
+    oc_cuda_plan_map(&loop, operands, oc_cuda_is_always_wide(context));
+    return oc_cuda_status(context, run(loop, context->stream, oc_cuda_state_of(context)->guard),
+                          "launch a kernel");
 }
-
-template <class Operation> struct guarded {
-    using bits = typename Operation::bits;
-    static constexpr int operands = Operation::operands;
-    Operation operation;
-    const int64_t *guard;
-
-    __device__ void operator()(const site<bits, operands> &at) const
-    {
-        if (!is_stopped(guard))
-            operation(at);
-    }
-};
 
 /* An operation that is `Shifted` moves its operands by an index. */
 template <bool Shifted = false, class Operation>
 oc_status map(oc_context *context, oc_cuda_operands operands, const Operation &operation)
 {
-    if (operands.views[0]->count == 0)
-        return OC_OK;
-    oc_cuda_loop loop;
     operands.shifted = Shifted;
-    oc_cuda_plan_map(&loop, operands, oc_cuda_is_always_wide(context));
-    guarded<Operation> whole = {operation, oc_cuda_state_of(context)->guard};
-    cudaError_t error;
-    if constexpr (Shifted)
-        error = launch(map_rows<guarded<Operation>>, blocks_for(loop.steps), context->stream, loop,
-                       whole);
-    else
-        error = launch_map(loop, context->stream, whole);
-    return oc_cuda_status(context, error, "launch a kernel");
+    return with_loop(context, operands, [&](auto &loop, void *stream, const int64_t *guard) {
+        if constexpr (Shifted)
+            return launch(map_rows<Operation>, grid_for(loop.steps), stream, loop, operation,
+                          guard);
+        else
+            return launch_map(loop, stream, operation, guard);
+    });
+}
+
+/* The same, with an operation of the same effect for the part of the loop that is dense. */
+template <class Dense, class Operation>
+oc_status map(oc_context *context, oc_cuda_operands operands, const Dense &dense,
+              const Operation &operation)
+{
+    return with_loop(context, operands, [&](auto &loop, void *stream, const int64_t *guard) {
+        cudaError_t error = launch_dense_part(loop, stream, dense, guard);
+        return error != cudaSuccess ? error : launch_map(loop, stream, operation, guard);
+    });
 }
 
 inline oc_cuda_operands following(int leader, const oc_view *out, const oc_view *a = nullptr,

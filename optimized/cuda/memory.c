@@ -1,37 +1,19 @@
 /* Scratch memory on the device, and copies to and from the host. */
 #include "optimized/cuda/backend.h"
 
-#include <stdlib.h>
-
-/* A pool of the context's own, because the default one gives its memory back to the driver
- * whenever a stream is waited for, which a check of an index does. */
+/* A pool of the context's own, which keeps what it has. The default one gives its memory back to
+ * the driver whenever a stream is waited for, which a check of an index does. */
 oc_status oc_cuda_create_pool(oc_context *context)
 {
-    struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
-                                          .location.type = cudaMemLocationTypeDevice};
-    uint64_t kept_bytes = 64 << 20;
-    OC_TRY(oc_cuda_status(context, cudaGetDevice(&properties.location.id), "find the device"));
-    context->device_id = properties.location.id;
-    oc_cuda_state *state = context->backend_state = calloc(1, sizeof *state);
-    if (!state)
-        return OC_ERROR_MEMORY;
-    cudaError_t error = cudaMemPoolCreate(&state->pool, &properties);
+    struct cudaMemPoolProps properties = {
+        .allocType = cudaMemAllocationTypePinned,
+        .location = {.type = cudaMemLocationTypeDevice, .id = context->device_id}};
+    uint64_t kept_bytes = UINT64_MAX;
+    cudaMemPool_t *pool = &oc_cuda_state_of(context)->pool;
+    cudaError_t error = cudaMemPoolCreate(pool, &properties);
     if (error == cudaSuccess)
-        error = cudaMemPoolSetAttribute(state->pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes);
-    if (error != cudaSuccess)
-        oc_cuda_destroy_pool(context);
+        error = cudaMemPoolSetAttribute(*pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes);
     return oc_cuda_status(context, error, "set up a memory pool");
-}
-
-/* CUDA defers this until the frees that are still queued have run. */
-void oc_cuda_destroy_pool(oc_context *context)
-{
-    oc_cuda_state *state = oc_cuda_state_of(context);
-    if (state->deferred)
-        oc_cuda_status(context, cudaFree(state->deferred), "free device memory");
-    if (state->pool)
-        oc_cuda_status(context, cudaMemPoolDestroy(state->pool), "destroy a memory pool");
-    free(state);
 }
 
 oc_status oc_cuda_allocate(oc_context *context, size_t bytes, void **memory)

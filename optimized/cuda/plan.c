@@ -6,7 +6,6 @@
 enum {
     SHORTEST_TILED_AXIS = 16,
     SHORTEST_SKEWED_ROW = 4 * OC_CUDA_PACK_BYTES,
-    SUM_THREADS = 1 << 18, /* About what an H100 holds at once: 132 multiprocessors of 2048. */
     FEWEST_STEPS_PER_THREAD = 4,
     SECTOR_PACKS = 2, /* The device reads memory in sectors of 32 bytes. */
     SECTOR_TOTALS = 8,
@@ -142,12 +141,24 @@ void oc_cuda_plan_map(oc_cuda_loop *loop, oc_cuda_operands operands, bool always
     count_steps(loop, always_wide);
 }
 
-static void share_out(oc_cuda_sum *sum, int lanes)
+static int64_t power_of_two_within(int64_t count)
 {
-    int64_t threads = sum->along_rows && sum->summed_steps >= SECTOR_PACKS ? SECTOR_PACKS : 1;
-    while (2 * threads * FEWEST_STEPS_PER_THREAD <= sum->summed_steps &&
-           2 * threads <= SUM_THREADS / sum->kept_steps)
-        threads *= 2;
+    return INT64_C(1) << (63 - __builtin_clzll((uint64_t)count));
+}
+
+/* Unless the totals alone need more, all blocks are resident at once, so no late wave runs alone.
+ */
+static void share_out(oc_cuda_sum *sum, int lanes, int64_t resident_threads)
+{
+    int64_t fewest = sum->along_rows && sum->summed_steps >= SECTOR_PACKS ? SECTOR_PACKS : 1;
+    int64_t threads = resident_threads / sum->kept_steps;
+    if (threads > sum->summed_steps / FEWEST_STEPS_PER_THREAD)
+        threads = sum->summed_steps / FEWEST_STEPS_PER_THREAD;
+    if (threads < fewest)
+        threads = fewest;
+    if (sum->along_rows)
+        threads = threads < OC_CUDA_BLOCK_THREADS ? power_of_two_within(threads)
+                                                  : threads - threads % OC_CUDA_BLOCK_THREADS;
     sum->threads_per_total = threads;
     sum->threads_per_part = !sum->along_rows                  ? 1
                             : threads < OC_CUDA_BLOCK_THREADS ? (int)threads
@@ -155,11 +166,11 @@ static void share_out(oc_cuda_sum *sum, int lanes)
     sum->parts = threads / sum->threads_per_part;
     sum->totals = sum->kept_steps * (sum->along_rows ? 1 : lanes);
     int most = OC_CUDA_BLOCK_THREADS / (sum->totals < SECTOR_TOTALS ? 1 : SECTOR_TOTALS);
-    sum->finishers = sum->parts < most ? (int)sum->parts : most;
+    sum->finishers = sum->parts < most ? (int)power_of_two_within(sum->parts) : most;
 }
 
 void oc_cuda_plan_sum(oc_cuda_loop *loop, oc_cuda_sum *sum, oc_cuda_operands operands, int totals,
-                      bool always_wide)
+                      int multiprocessors, bool always_wide)
 {
     int lanes = OC_CUDA_PACK_BYTES / operands.views[0]->dtype->width;
     read_axes(loop, operands.views, operands.leader);
@@ -175,5 +186,6 @@ void oc_cuda_plan_sum(oc_cuda_loop *loop, oc_cuda_sum *sum, oc_cuda_operands ope
             move_axis_down(loop, axis, sum->split++);
     }
     count_steps(loop, always_wide);
-    share_out(sum, lanes);
+    share_out(sum, lanes,
+              (int64_t)multiprocessors * OC_CUDA_RESIDENT_SUM_BLOCKS * OC_CUDA_BLOCK_THREADS);
 }

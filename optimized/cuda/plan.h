@@ -23,22 +23,27 @@ typedef struct {
  * shifted. */
 void oc_cuda_plan_map(oc_cuda_loop *loop, oc_cuda_operands operands, bool always_wide);
 
+/* The sums' kernel is compiled so that a multiprocessor holds this many of its blocks at once. */
+enum {
+    OC_CUDA_RESIDENT_SUM_BLOCKS = 4
+};
+
 /* How a sum is shared out. Each total's terms are dealt to `threads_per_total` threads in turn. */
 typedef struct {
     bool along_rows; /* A pack holds terms of one total; if not, one term each of several. */
     int split;       /* Axes below it are like axis 0, summed or kept. The rest are the other. */
     int64_t kept_steps, summed_steps;
-    int64_t threads_per_total; /* A power of two. */
+    int64_t threads_per_total; /* Along rows, a power of two or whole blocks. */
     int threads_per_part;      /* Those of them that add up within a block. */
     int64_t parts;             /* Of each total. Several need a second kernel. */
     int64_t totals;            /* With the lanes of packs that lie past a row's end. */
-    int finishers;             /* Threads for each total in the second kernel. */
+    int finishers;             /* Threads for each total in the second kernel. A power of two. */
 } oc_cuda_sum;
 
-/* Sums over the axes where operand `totals` has stride 0. The plan depends on shapes and strides
- * alone, not on addresses or on the device. */
+/* Sums over the axes where operand `totals` has stride 0. The plan depends on shapes, strides
+ * and the count of multiprocessors, and not on addresses. */
 void oc_cuda_plan_sum(oc_cuda_loop *loop, oc_cuda_sum *sum, oc_cuda_operands operands, int totals,
-                      bool always_wide);
+                      int multiprocessors, bool always_wide);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,7 @@
 /* Sums in a fixed order, with no atomics.
  *
- * `Terms` is like an operation, but its terms() returns a pack. It names the operand that receives
- * the `totals`.
+ * `Terms` is like an operation with fetch(), but its terms() returns a pack. It names the operand
+ * that receives the `totals`.
  */
 #ifndef OC_CUDA_SUM_CUH
 #define OC_CUDA_SUM_CUH
@@ -45,9 +45,32 @@ __device__ __forceinline__ void write_total(const oc_cuda_loop &loop, const oc_c
             Format::narrow(value);
 }
 
+constexpr int steps_in_flight = 2;
+
+/* Adds a thread's next `Count` steps, or as many as there are. All their loads start first. */
+template <int Count, class Format, class Terms>
+__device__ __forceinline__ void
+add_steps(const oc_cuda_loop &loop, const oc_cuda_sum &sum, const Terms &source, int64_t kept,
+          int64_t step, typename Format::real (&sums)[lanes<typename Format::bits>])
+{
+    using bits = typename Format::bits;
+    site<bits, Terms::operands> at(loop);
+    at.move_across(sum.split, loop.rank, sum.along_rows ? kept : step);
+    at.go_to(sum.split, sum.along_rows ? step : kept);
+    source.fetch(at);
+    if constexpr (Count > 1)
+        if (step + sum.threads_per_total < sum.summed_steps)
+            add_steps<Count - 1, Format>(loop, sum, source, kept, step + sum.threads_per_total,
+                                         sums);
+    pack terms = source.terms(at);
+    OC_CUDA_UNROLL
+    for (int lane = 0; lane < lanes<bits>; lane++)
+        sums[lane] += at.has(lane) ? Format::widen(get<bits>(terms, lane)) : 0;
+}
+
 /* Leaves parts[part][total], or where each total has one part, the totals themselves. */
 template <class Format, class Terms>
-__global__ void __launch_bounds__(OC_CUDA_BLOCK_THREADS)
+__global__ void __launch_bounds__(OC_CUDA_BLOCK_THREADS, OC_CUDA_RESIDENT_SUM_BLOCKS)
     sum_parts(const __grid_constant__ oc_cuda_loop loop, const __grid_constant__ oc_cuda_sum sum,
               const Terms source, typename Format::real *parts, const int64_t *guard)
 {
@@ -62,15 +85,9 @@ __global__ void __launch_bounds__(OC_CUDA_BLOCK_THREADS)
     bool active = kept < sum.kept_steps && turn < sum.threads_per_total;
 
     real sums[lanes<bits>] = {};
-    for (int64_t step = turn; active && step < sum.summed_steps; step += sum.threads_per_total) {
-        site<bits, Terms::operands> at(loop);
-        at.move_across(sum.split, loop.rank, sum.along_rows ? kept : step);
-        at.go_to(sum.split, sum.along_rows ? step : kept);
-        pack terms = source.terms(at);
-        OC_CUDA_UNROLL
-        for (int lane = 0; lane < lanes<bits>; lane++)
-            sums[lane] += at.has(lane) ? Format::widen(get<bits>(terms, lane)) : 0;
-    }
+    for (int64_t step = turn; active && step < sum.summed_steps;
+         step += steps_in_flight * sum.threads_per_total)
+        add_steps<steps_in_flight, Format>(loop, sum, source, kept, step, sums);
 
     int member = int(turn) & (sum.threads_per_part - 1), count = lanes<bits>;
     if (sum.along_rows) {
@@ -118,7 +135,8 @@ struct summation {
     oc_status prepare(oc_context *context, oc_cuda_scratch *scratch, oc_cuda_operands operands,
                       int totals)
     {
-        oc_cuda_plan_sum(&loop, &sum, operands, totals, oc_cuda_is_always_wide(context));
+        oc_cuda_plan_sum(&loop, &sum, operands, totals, oc_cuda_state_of(context)->multiprocessors,
+                         oc_cuda_is_always_wide(context));
         size_t size = operands.views[0]->dtype->width == 8 ? sizeof(double) : sizeof(float);
         return sum.parts > 1
                    ? oc_cuda_reserve(context, scratch, sum.parts * sum.totals, size, -1, &memory)
@@ -131,10 +149,10 @@ struct summation {
         auto *parts = static_cast<typename Format::real *>(memory);
         const int64_t *guard = oc_cuda_state_of(context)->guard;
         cudaError_t error =
-            launch(sum_parts<Format, Terms>, blocks_for(sum.kept_steps * sum.threads_per_total),
+            launch(sum_parts<Format, Terms>, grid_for(sum.kept_steps * sum.threads_per_total),
                    context->stream, loop, sum, source, parts, guard);
         if (error == cudaSuccess && parts)
-            error = launch(finish_sums<Format, Terms>, blocks_for(sum.totals * sum.finishers),
+            error = launch(finish_sums<Format, Terms>, grid_for(sum.totals * sum.finishers),
                            context->stream, loop, sum, parts, guard);
         return oc_cuda_status(context, error, "launch a sum");
     }

@@ -135,7 +135,23 @@ _UNCHECKED: dict[str, Call] = {
 }
 
 
+_last_result: list[Any] = []
+
+
+def synchronize() -> None:
+    if _last_result:
+        jax.block_until_ready(_last_result.pop())
+
+
 def _waiting(function: Call) -> Call:
+    """A device runs its calls in order, so there a batch waits only for its last."""
+
+    def queue(*arguments: Any) -> Any:
+        _last_result[:] = [function(*arguments)]
+        return _last_result[0]
+
+    if settings.device != "cpu":
+        return queue
     return lambda *arguments: jax.block_until_ready(function(*arguments))
 
 

@@ -12,8 +12,18 @@ def _mask_of(x: Any, axis: int, index: Any) -> Any:
     return along(x.new_zeros(x.shape[axis], dtype=torch.bool).index_fill_(0, index, True), x, axis)
 
 
+@functools.lru_cache(typed=True)
+def _constant(value: float, dtype: Any, device: Any) -> Any:
+    return torch.full((), value, dtype=dtype, device=device)
+
+
 def _tensor(value: Any, like: Any) -> Any:
-    return value if isinstance(value, torch.Tensor) else like.new_full((), value)
+    return value if isinstance(value, torch.Tensor) else _constant(value, like.dtype, like.device)
+
+
+def _affine(outs: list[Any], x: Any, f: Any) -> Any:
+    """CUDA's add takes a scalar on the host as a number, and so keeps its vectorized kernel."""
+    return torch.add(_constant(2, x.dtype, "cpu"), x, alpha=3, out=outs[0])
 
 
 def _spread(index: Any, like: Any, axis: int) -> Any:
@@ -62,7 +72,7 @@ _EAGER: dict[str, Idioms] = {
     },
     "signbit": _with_out(torch.signbit)
     | {"less": lambda outs, x: torch.lt(_as_integers(x), 0, out=outs[0])},
-    "apply": {"add": lambda outs, x, f: torch.add(_tensor(2, x), x, alpha=3, out=outs[0])},
+    "apply": {"add": _affine},
     "astype": {"copy_": lambda outs, x, dtype: outs[0].copy_(x)},
     "where": {"out=": lambda outs, c, x, y: torch.where(c, x, _tensor(y, x), out=outs[0])},
     "masked_fill": {"where": _select},

@@ -1,4 +1,4 @@
-"""PyTorch, eager or as torch:compile.
+"""PyTorch, eager, as torch:compile, or with deterministic algorithms as torch:deterministic.
 
 It has only the in-place Tensor.apply_, so apply is that on a clone. A compiled graph cannot hold
 Tensor.apply_, so there f is applied to the whole tensor.
@@ -17,6 +17,7 @@ import numpy as np
 import numpy.typing as npt
 import torch
 import torch.fx.experimental.symbolic_shapes  # Autograd would import it in every fresh process.
+import torch.utils.deterministic
 from common import (
     LEAVES,
     AdapterError,
@@ -35,6 +36,9 @@ settings = Settings()
 COPIES_BUFFERS = False
 OPERATIONS = tuple(LEAVES)
 
+# On CUDA, the default kernels of these may give other bits in each run.
+_NONDETERMINISTIC = ("scatter", "scatter_", "gather_grad", "index_select_grad")
+
 # Neither library takes these from the other, so they cross as integers.
 _FOREIGN = {
     getattr(torch, name): np.dtype(getattr(ml_dtypes, name))
@@ -44,14 +48,17 @@ _FOREIGN = {
 
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
     global COPIES_BUFFERS
-    settings.choose(variant, ("compile",), options)
+    settings.choose(variant, ("compile", "deterministic"), options)
     COPIES_BUFFERS = settings.device != "cpu"
     try:
         torch.empty(1, device=settings.device)
     except (AssertionError, RuntimeError) as error:
         raise Unsupported(f"no device {settings.device}: {error}") from None
-    if variant:
+    if _compiles():
         _let_inductor_vectorize()
+    if variant == "deterministic":
+        torch.use_deterministic_algorithms(True)
+        torch.utils.deterministic.fill_uninitialized_memory = False
     if threads:
         torch.set_num_threads(threads)
     return f"PyTorch {torch.__version__} on {settings.device}"
@@ -95,6 +102,10 @@ def synchronize() -> None:
 # Compiling
 
 
+def _compiles() -> bool:
+    return settings.variant == "compile"
+
+
 def _let_inductor_vectorize() -> None:
     """conda-forge's build keeps SLEEF in a library that Inductor does not link. Its probe for
     vector instructions then fails, and it quietly writes scalar code."""
@@ -125,12 +136,12 @@ _graphs = _Graphs()
 
 def reset() -> None:
     # After eight recompilations of a function, torch.compile stops compiling it.
-    if settings.variant:
+    if _compiles():
         torch.compiler.reset()
 
 
 def _run(function: Callable[..., Any], *arguments: Any) -> Any:
-    if not settings.variant:
+    if not _compiles():
         return function(*arguments)
     before = _graphs.runs
     try:
@@ -170,7 +181,7 @@ def _apply_eagerly(x: Any, f: Any) -> Any:
 
 
 def _forward(name: str, x: Any, *rest: Any) -> Any:
-    if name.startswith("apply") and not settings.variant:
+    if name.startswith("apply") and not _compiles():
         return _apply_eagerly(torch.clone(x) if name == "apply" else x, *rest)
     if name.startswith("apply"):
         rest = (formula_of(*rest),)
@@ -200,7 +211,9 @@ globals().update(functions({"": _forward, "_": _in_place, "_grad": _gradient}))
 
 
 def idioms(operation: str, arguments: list[Any]) -> Idioms:
-    name, compiles = operation.removesuffix("_grad"), bool(settings.variant)
+    name, compiles = operation.removesuffix("_grad"), _compiles()
+    if settings.variant == "deterministic" and operation not in _NONDETERMINISTIC:
+        raise Unsupported("the default kernel is deterministic already")
     if name == "apply_":
         if compiles or settings.device != "cpu":
             raise Unsupported("Tensor.apply_ runs only eagerly, on the CPU")

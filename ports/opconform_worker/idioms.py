@@ -95,7 +95,8 @@ class Workload:
         return call
 
     def samples(self, name: str, budget: float) -> list[float]:
-        return take_samples(self._repeatable(name), self._hooks.synchronize, budget)
+        shortest = self._request["shortest_batch"]
+        return take_samples(self._repeatable(name), self._hooks.synchronize, budget, shortest)
 
     def _warm_up(self, name: str) -> None:
         """A first call may compile, and a function argument is a new one in each copy."""

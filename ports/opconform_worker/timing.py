@@ -16,11 +16,11 @@ def _page_faults() -> int:
 
 
 def take_samples(
-    call: Callable[[], object], wait: Callable[[], None], budget: float
+    call: Callable[[], object], wait: Callable[[], None], budget: float, shortest: float
 ) -> list[float]:
     """The seconds for one call, in each batch. The first batch warms up, and counts only if it
-    takes several times the budget. Batches grow until the clock's cost is negligible. One in which
-    an allocator still took new pages is tried again."""
+    takes several times the budget. Batches grow until the clock's cost is negligible, and to
+    `shortest` seconds. One in which an allocator still took new pages is tried again."""
     samples: list[float] = []
     batch, warm, retries = 1, False, 0
     deadline = perf_counter() + budget
@@ -30,7 +30,7 @@ def take_samples(
             call()
         wait()
         spent = perf_counter() - start
-        if spent < budget / MOST_SAMPLES:
+        if spent < max(budget / MOST_SAMPLES, shortest):
             batch *= 2
         elif _page_faults() - faults > FEW_FAULTS and retries < MOST_RETRIES:
             retries += 1

@@ -1,6 +1,7 @@
 /* What the golden set cannot ask of the CUDA backend, on the emulated device. */
 #include "opconform_cuda.cuh"
 #include "operations/cuda_limit.h"
+#include "operations/cuda_zeros.h"
 #include "optimized/cuda/backend.h"
 #include "optimized/cuda/plan.h"
 #include "shim.h"
@@ -171,6 +172,83 @@ START_TEST(the_wrong_device_or_function_is_refused)
     assert_fails(cpu, oc_cuda::apply_inplace<double>(cpu, &host, 0, same), OC_ERROR_ARGUMENT,
                  "CUDA kernel");
     oc_context_destroy(cpu);
+}
+END_TEST
+
+START_TEST(a_call_is_refused_while_another_device_is_current)
+{
+    tensor x = matrix(), axis(std::vector<int64_t>{0}, {}), index(std::vector<int64_t>{1}, {1});
+    DLTensor first = x.dl;
+    first.ndim = 0;
+    int calls = shim_count_stream_calls();
+    cudaSetDevice(1);
+    oc_status status =
+        _i == 0   ? oc_negative_inplace(context, &x.dl)
+        : _i == 1 ? oc_copysign_inplace(context, &x.dl, oc_tensor(&first)) /* It is staged. */
+        : _i == 2 ? oc_index_fill_inplace(context, &x.dl, oc_tensor(&axis.dl), &index.dl, oc_int(1))
+                  : oc_cuda_defer_index_checks(context, true);
+    assert_fails(context, status, OC_ERROR_ARGUMENT,
+                 "belongs to device 0, but device 1 is current");
+    ck_assert_int_eq(shim_count_stream_calls(), calls);
+    cudaSetDevice(0);
+}
+END_TEST
+
+START_TEST(a_long_dense_call_leaves_its_tail_to_a_second_kernel)
+{
+    const int64_t count = 4 * oc_cuda::detail::fewest_packs_before_a_tail + 3;
+    std::vector<int16_t> numbers(size_t(count) + 1);
+    for (size_t i = 0; i < numbers.size(); i++)
+        numbers[i] = int16_t(i % 30011);
+    tensor x(numbers, {count}), out(std::vector<float>(numbers.size(), 7), {count});
+    int calls = shim_count_stream_calls();
+    ASSERT_OK(context, oc_astype(context, &x.dl, out.dl.dtype, &out.dl));
+    ASSERT_OK(context, oc_negative_inplace(context, &out.dl));
+    ASSERT_OK(context,
+              oc_cuda::apply_inplace<float>(context, &out.dl, 0, [](float v) { return v + 1; }));
+    ck_assert_int_eq(shim_count_stream_calls() - calls, 6);
+    std::vector<float> expected;
+    for (int16_t number : numbers)
+        expected.push_back(float(1 - number));
+    expected.back() = 7;
+    ck_assert(out.values() == expected);
+}
+END_TEST
+
+/* Small devices, so that these sums fill them. */
+START_TEST(a_sum_is_right_and_fits_the_device)
+{
+    const int64_t height = 301, width = 403;
+    const int resident = _i * OC_CUDA_RESIDENT_SUM_BLOCKS * OC_CUDA_BLOCK_THREADS;
+    shim_set_multiprocessors(_i);
+    oc_context_destroy(context);
+    cudaStreamDestroy(stream);
+    set_up();
+    tensor ones(std::vector<float>(height * width, 1), {height, width});
+    for (auto [h, w] : {std::pair<int64_t, int64_t>{1, 1}, {height, 1}, {1, width}}) {
+        tensor x = matrix(h, w);
+        ASSERT_OK(context,
+                  oc_copysign_grad(context, &x.dl, oc_tensor(&ones.dl), &ones.dl, &x.dl, NULL));
+        ck_assert(x.values() == std::vector<float>(size_t(h * w), float(height * width / (h * w))));
+        ck_assert_int_le(shim_most_threads_in_a_grid(), resident);
+    }
+    ck_assert_int_eq(shim_most_threads_in_a_grid(), resident);
+}
+END_TEST
+
+START_TEST(the_first_write_in_a_hole_is_found)
+{
+    const size_t bytes = 3 << 16, places[] = {0, 15, 65536 + 4097, bytes - 1, bytes};
+    std::vector<int8_t> hole(bytes + 1);
+    hole[places[_i]] = hole[bytes] = 1;
+    hole[bytes - 1] |= _i == 2;
+    tensor memory(hole, {}), first(std::vector<int64_t>{bytes}, {});
+    auto *found = static_cast<unsigned long long *>(first.dl.data);
+    shim_set_order(SHIM_SHUFFLED);
+    ck_assert_int_eq(find_nonzero_on_device(memory.dl.data, bytes, found, stream), cudaSuccess);
+    unsigned long long offset;
+    cudaMemcpyAsync(&offset, found, sizeof offset, cudaMemcpyDeviceToHost, stream);
+    ck_assert_uint_eq(offset, places[_i] / 16 * 16);
 }
 END_TEST
 
@@ -345,6 +423,10 @@ Suite *make_suite(void)
                         indexed_calls::count);
     tcase_add_loop_test(tests, a_deferred_bad_index_writes_nothing_and_is_reported_once, 0,
                         indexed_calls::count);
+    tcase_add_loop_test(tests, a_call_is_refused_while_another_device_is_current, 0, 4);
+    tcase_add_test(tests, a_long_dense_call_leaves_its_tail_to_a_second_kernel);
+    tcase_add_loop_test(tests, a_sum_is_right_and_fits_the_device, 1, 4);
+    tcase_add_loop_test(tests, the_first_write_in_a_hole_is_found, 0, 5);
     tcase_add_loop_test(tests, no_other_call_waits, 0, 7);
     tcase_add_loop_test(tests, each_method_of_the_limit_copies, 0, 2);
     tcase_add_loop_test(tests, huge_loops_reach_their_last_element, 0, 2);

@@ -1,13 +1,14 @@
 test_scripts += suites/cuda/emulated.sh suites/cuda/orders.sh suites/cuda/planted.sh \
-	suites/cuda/machine_code.sh suites/cuda/gpu.sh
+	suites/cuda/machine_code.sh suites/cuda/gpu.sh suites/cuda/devices.py
 AM_TESTS_ENVIRONMENT += NVCC='$(NVCC)' NVCC_FLAGS='$(nvcc_flags)' \
 	CUDA_KERNELS='$(cuda_kernels) operations/cuda_functions.cu'; \
 	export NVCC NVCC_FLAGS CUDA_KERNELS;
 
 shim_headers = suites/cuda/shim/cuda_runtime.h suites/cuda/shim/cuda_runtime_api.h \
 	suites/cuda/shim/shim.h
-EXTRA_DIST += suites/cuda/backend.cu suites/cuda/planted.cu
-CLEANFILES += suites/cuda/backend.emulated.o suites/cuda/planted.emulated.o
+EXTRA_DIST += suites/cuda/backend.cu suites/cuda/planted.cu suites/cuda/bundle.py \
+	suites/cuda/mock_device.c
+CLEANFILES += opconform-tune-cuda-emulated suites/cuda/backend.emulated.o suites/cuda/planted.emulated.o
 
 if HAVE_CUDA_EMULATION
 emulation_flags = -I$(srcdir)/suites/cuda/shim -fsanitize=address,undefined \
@@ -37,6 +38,12 @@ opconform_worker_cuda_emulated_LDADD = $(cuda_port_kernels:.cu=.emulated.o) $(em
 opconform_worker_cuda_emulated_DEPENDENCIES = $(opconform_worker_cuda_emulated_LDADD)
 opconform_worker_cuda_emulated_LINK = $(emulation_link)
 
+EXTRA_PROGRAMS += opconform-tune-cuda-emulated
+opconform_tune_cuda_emulated_SOURCES =
+opconform_tune_cuda_emulated_LDADD = $(cuda_tuner:.cu=.emulated.o) libemulation.a
+opconform_tune_cuda_emulated_DEPENDENCIES = $(opconform_tune_cuda_emulated_LDADD)
+opconform_tune_cuda_emulated_LINK = $(emulation_link)
+
 check_PROGRAMS += suites/cuda/planted
 suites_cuda_planted_SOURCES =
 suites_cuda_planted_LDADD = suites/cuda/planted.emulated.o libemulation.a
@@ -45,7 +52,14 @@ suites_cuda_planted_LINK = $(emulation_link)
 test_programs += suites/cuda/backend
 suites_cuda_backend_SOURCES =
 suites_cuda_backend_LDADD = suites/cuda/backend.emulated.o operations/cuda_limit.emulated.o \
+	operations/cuda_zeros.emulated.o \
 	$(emulated_kernels) libemulation.a $(LDADD)
 suites_cuda_backend_DEPENDENCIES = $(suites_cuda_backend_LDADD)
 suites_cuda_backend_LINK = $(emulation_link)
+
+if HAVE_CUDA
+.PHONY: check-bundle
+check-bundle: cuda-bundle opconform-worker-cuda-emulated opconform-tune-cuda-emulated
+	$(AM_TESTS_ENVIRONMENT) $(PY_LOG_COMPILER) $(srcdir)/suites/cuda/bundle.py
+endif
 endif

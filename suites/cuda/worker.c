@@ -1,4 +1,6 @@
-/* opconform-worker-cuda-emulated: serves the port cuda:emulated. */
+/* opconform-worker-cuda-emulated: serves the port cuda:emulated. Under the name of the real worker,
+ * it serves cuda and its variants. */
+#include "harness/base/base.h"
 #include "operations/cuda_port.h"
 #include "operations/library_port.h"
 #include "shim.h"
@@ -12,7 +14,8 @@ static oc_port_result open_emulated(oc_port_setup *setup, void **state)
     if (order < 0)
         return OC_PORT_BROKEN;
     shim_set_order((shim_order)order);
-    setup->variant = "";
+    if (equal(setup->variant, "emulated"))
+        setup->variant = "";
     oc_port_result result = cuda_port.open(setup, state);
     if (result == OC_PORT_OK)
         snprintf(setup->message, sizeof setup->message, "opconform %s, emulated without a GPU",
@@ -31,6 +34,8 @@ static const oc_port *find_port(const char *name)
 
 int main(void)
 {
-    return worker_main(&(worker_table){
-        .find_port = find_port, .find_function = find_cuda_function, .emulated = true});
+    return worker_main(&(worker_table){.find_port = find_port,
+                                       .find_function = find_cuda_function,
+                                       .limit = "cuda:limit",
+                                       .emulated = true});
 }

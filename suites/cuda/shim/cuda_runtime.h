@@ -11,7 +11,7 @@
 #define __global__
 #define __device__
 #define __grid_constant__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define __forceinline__ inline __attribute__((always_inline))
 #define __shared__ static /* Blocks run one after another. */
 
@@ -36,7 +36,12 @@ inline unsigned __umulhi(unsigned a, unsigned b)
     return unsigned(uint64_t{a} * b >> 32);
 }
 
-inline void __stwb(uint4 *address, uint4 value)
+template <class T> void __stwb(T *address, T value)
+{
+    *address = value;
+}
+
+template <class T> void __stcs(T *address, T value)
 {
     *address = value;
 }

@@ -1,4 +1,4 @@
-/* The device, its streams and its events. Work is done at once, when it is queued. */
+/* The devices and their streams. Work is done at once, when it is queued. */
 #include "shim.h"
 
 #include <stdio.h>
@@ -7,11 +7,8 @@
 struct CUstream_st {
     bool live = true;
 };
-struct CUevent_st {
-    bool recorded = false;
-};
 
-static int successes_left = -1, stream_calls, waits;
+static int successes_left = -1, stream_calls, waits, current_device, multiprocessors = 132;
 
 void shim_abort(const char *why)
 {
@@ -37,6 +34,16 @@ int shim_count_stream_calls(void)
     return stream_calls;
 }
 
+void shim_set_multiprocessors(int count)
+{
+    multiprocessors = count;
+}
+
+void shim_note_wait(void)
+{
+    waits++;
+}
+
 int shim_count_waits(void)
 {
     return waits;
@@ -49,8 +56,20 @@ const char *cudaGetErrorString(cudaError_t error)
 
 cudaError_t cudaGetDevice(int *device)
 {
-    *device = 0;
+    *device = current_device;
     return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device)
+{
+    current_device = device;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, int attribute, int)
+{
+    *value = multiprocessors;
+    return attribute == cudaDevAttrMultiProcessorCount ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int)
@@ -73,31 +92,6 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
-    waits++;
+    shim_note_wait();
     return shim_use_stream(stream);
-}
-
-cudaError_t cudaEventCreate(cudaEvent_t *event)
-{
-    *event = new CUevent_st;
-    return cudaSuccess;
-}
-
-cudaError_t cudaEventDestroy(cudaEvent_t event)
-{
-    delete event;
-    return cudaSuccess;
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
-{
-    event->recorded = true;
-    return shim_use_stream(stream);
-}
-
-/* No time passes here, so none can be reported. */
-cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t stop)
-{
-    *milliseconds = 0;
-    return start->recorded && stop->recorded ? cudaSuccess : cudaErrorInvalidValue;
 }

@@ -119,6 +119,8 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
     if (is_on_device(to, bytes) != (kind != cudaMemcpyDeviceToHost) ||
         is_on_device(from, bytes) != (kind != cudaMemcpyHostToDevice))
         shim_abort("a copy's memory is not where its kind says");
+    if (kind == cudaMemcpyHostToDevice)
+        shim_note_wait();
     cudaError_t error = shim_use_stream(stream);
     if (error == cudaSuccess) {
         shim_enter_device();

@@ -25,9 +25,16 @@ void shim_fail_after(int successes);
 /* Every call that queues work starts here. Aborts on the default stream. */
 cudaError_t shim_use_stream(cudaStream_t stream);
 
+/* As many as an H100 has, until this is called. */
+void shim_set_multiprocessors(int count);
+
+/* A wait is a synchronization, or an upload, which from pageable memory may wait too. */
+void shim_note_wait(void);
+
 int shim_count_stream_calls(void);
 int shim_count_waits(void);
 int shim_count_allocations(void);
+long shim_most_threads_in_a_grid(void);
 
 /* Device memory is poisoned, except between these. */
 void shim_enter_device(void);
