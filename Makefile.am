@@ -16,7 +16,8 @@ nobase_dist_pkgdata_DATA =
 dist_doc_DATA = docs/architecture.md docs/c-api.md docs/ci.md docs/conditions.md docs/cuda.md \
 	docs/deviations.md docs/formats.md docs/performance.md docs/porting.md \
 	docs/semantics.md docs/speed.svg docs/testing.md
-EXTRA_DIST = README.md quickstart.sh tools/install-packages
+EXTRA_DIST = README.md quickstart.sh tools/install-packages tools/static-libraries \
+	tools/without_icu.c
 CLEANFILES =
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror --without-cuda PYTHON=no
 

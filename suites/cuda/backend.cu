@@ -230,9 +230,15 @@ START_TEST(a_sum_is_right_and_fits_the_device)
         ASSERT_OK(context,
                   oc_copysign_grad(context, &x.dl, oc_tensor(&ones.dl), &ones.dl, &x.dl, NULL));
         ck_assert(x.values() == std::vector<float>(size_t(h * w), float(height * width / (h * w))));
-        ck_assert_int_le(shim_most_threads_in_a_grid(), resident);
     }
-    ck_assert_int_eq(shim_most_threads_in_a_grid(), resident);
+    const int64_t count = height * width;
+    const oc_view terms = {NULL, &oc_dtypes[OC_FLOAT32], count, 1, {{count, 4}}};
+    const oc_view total = {NULL, &oc_dtypes[OC_FLOAT32], count, 1, {{count, 0}}};
+    oc_cuda_loop loop;
+    oc_cuda_sum sum;
+    oc_cuda_plan_sum(&loop, &sum, {{&total, &terms}, 1, false}, 0,
+                     oc_cuda_state_of(context)->multiprocessors, false);
+    ck_assert_int_eq(sum.threads_per_total, resident);
 }
 END_TEST
 

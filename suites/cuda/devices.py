@@ -43,7 +43,7 @@ class Device(CommandTest):
         for byte in (4096, 2**29 + 12345):
             stray = os.environ | {"STRAY": str(byte)}
             printed = self.opconform("check", self.port, *SPARSE, status=1, env=stray).stdout
-            self.assertIn(f"byte {byte} ", printed)
+            self.assertIn(f"changed element {byte} in", printed)
 
     def test_separate_allocations_have_the_size_of_their_tensors(self):
         self.check(self.port, SEPARATE, *only("negative/size/int8/33"))

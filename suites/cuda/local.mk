@@ -10,6 +10,8 @@ EXTRA_DIST += suites/cuda/backend.cu suites/cuda/planted.cu suites/cuda/bundle.p
 	suites/cuda/mock_device.c
 CLEANFILES += opconform-tune-cuda-emulated suites/cuda/backend.emulated.o suites/cuda/planted.emulated.o
 
+.PHONY: check-bundle
+
 if HAVE_CUDA_EMULATION
 emulation_flags = -I$(srcdir)/suites/cuda/shim -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
@@ -58,8 +60,7 @@ suites_cuda_backend_DEPENDENCIES = $(suites_cuda_backend_LDADD)
 suites_cuda_backend_LINK = $(emulation_link)
 
 if HAVE_CUDA
-.PHONY: check-bundle
 check-bundle: cuda-bundle opconform-worker-cuda-emulated opconform-tune-cuda-emulated
-	$(AM_TESTS_ENVIRONMENT) $(PY_LOG_COMPILER) $(srcdir)/suites/cuda/bundle.py
+	srcdir=$(srcdir); $(AM_TESTS_ENVIRONMENT) $(PY_LOG_COMPILER) $(srcdir)/suites/cuda/bundle.py
 endif
 endif

@@ -30,7 +30,6 @@ struct fiber {
 fiber scheduler, fibers[most_threads], *current;
 shim_order order;
 std::minstd_rand shuffler;
-long most_threads_in_a_grid;
 
 std::vector<unsigned> unstarted;
 void (*thread_body)(void *);
@@ -128,11 +127,6 @@ void shim_set_order(shim_order chosen)
     order = chosen;
 }
 
-long shim_most_threads_in_a_grid(void)
-{
-    return most_threads_in_a_grid;
-}
-
 void __syncthreads()
 {
     current->waiting = true;
@@ -149,7 +143,6 @@ cudaError_t shim::run_grid(dim3 grid, dim3 block, cudaStream_t stream, void (*th
     cudaError_t error = shim_use_stream(stream);
     if (error != cudaSuccess)
         return error;
-    most_threads_in_a_grid = std::max(most_threads_in_a_grid, long{grid.x} * block.x);
     blockDim = block;
     thread_body = thread;
     thread_closure = closure;

@@ -34,7 +34,6 @@ void shim_note_wait(void);
 int shim_count_stream_calls(void);
 int shim_count_waits(void);
 int shim_count_allocations(void);
-long shim_most_threads_in_a_grid(void);
 
 /* Device memory is poisoned, except between these. */
 void shim_enter_device(void);
