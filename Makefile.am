@@ -40,6 +40,7 @@ include golden/local.mk
 include harness/local.mk
 include operations/local.mk
 include ports/local.mk
+include python/local.mk
 include reports/local.mk
 include main/local.mk
 include optimized/cuda/local.mk

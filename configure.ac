@@ -23,15 +23,18 @@ AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
-AC_CHECK_HEADER([dlpack/dlpack.h], [],
-    [AC_MSG_ERROR([DLPack's header is missing (Debian: libdlpack-dev)])])
-AC_DEFUN([OC_REQUIRE_PACKAGE],
-    [PKG_CHECK_MODULES([$1], [$2], [], [AC_MSG_ERROR([$2 is missing (Debian: $3)])])])
+dnl OC_MISSING(WHAT, DEBIAN-PACKAGE): noted, so that one message can name them all.
+AC_DEFUN([OC_MISSING], [oc_missing="${oc_missing:+$oc_missing, }$1" oc_packages="$oc_packages $2"])
+AC_DEFUN([OC_REQUIRE_PACKAGE], [PKG_CHECK_MODULES([$1], [$2], [], [OC_MISSING([$2], [$3])])])
+oc_missing= oc_packages=
+AC_CHECK_HEADER([dlpack/dlpack.h], [], [OC_MISSING([dlpack/dlpack.h], [libdlpack-dev])])
 PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [OC_MISSING([pkg-config], [pkg-config])])
 OC_REQUIRE_PACKAGE([HDF5], [hdf5], [libhdf5-dev])
 OC_REQUIRE_PACKAGE([JANSSON], [jansson >= 2.13], [libjansson-dev])
 OC_REQUIRE_PACKAGE([XML], [libxml-2.0], [libxml2-dev])
-OC_REQUIRE_PACKAGE([CHECK], [check], [check])
+PKG_CHECK_MODULES([CHECK], [check], [oc_has_check=yes], [oc_has_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test $oc_has_check = yes])
 PKG_INSTALLDIR
 
 # The first python3 on PATH may lack NumPy while a later one has it. A release needs none.
@@ -43,8 +46,11 @@ AC_CACHE_CHECK([for a Python with NumPy and h5py], [ac_cv_path_PYTHON],
         [ac_cv_path_PYTHON=no])])
 PYTHON=$ac_cv_path_PYTHON
 AS_IF([test "$PYTHON" = no && test ! -f "$srcdir/golden/stamp"],
-    [AC_MSG_ERROR([the golden set needs Python with NumPy and h5py (Debian: python3-h5py)])])
+    [OC_MISSING([Python 3.10 with NumPy and h5py], [python3-h5py])])
 AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != no])
+
+AS_IF([test -n "$oc_missing"], [AC_MSG_ERROR([missing: $oc_missing
+On Debian or Ubuntu: apt install$oc_packages])])
 
 OC_CUDA
 OC_CUDA_EMULATION

@@ -19,7 +19,8 @@ golden_operations = \
 	abs apply astype copysign gather index_fill index_select masked_fill negative scatter \
 	signbit where
 golden_files = $(dist_golden_DATA) $(dist_golden2_DATA)
-generate_golden = PYTHONPATH=$(srcdir) $(PYTHON) -B -m golden golden ./opconform-rows
+generate_golden = PYTHONPATH=$(srcdir)$${PYTHONPATH:+:$$PYTHONPATH} \
+	$(PYTHON) -B -m golden golden ./opconform-rows
 
 goldendir = $(pkgdatadir)/golden
 golden2dir = $(goldendir)/2

@@ -14,6 +14,11 @@ check_LTLIBRARIES = libsupport.la
 libsupport_la_SOURCES = suites/support/main.c suites/support/support.h
 libsupport_la_LIBADD = $(CHECK_LIBS)
 
+if !HAVE_CHECK
+no_check = the tests need Check (Debian: check); install it and run configure again
+$(if $(filter check% distcheck recheck,$(MAKECMDGOALS)),$(error $(no_check)))
+endif
+
 # The default for a program, so that a Check suite needs only its name in test_programs.
 LDADD = libsupport.la libinternal.la
 
@@ -25,4 +30,5 @@ include suites/robustness/local.mk
 include suites/speed/local.mk
 include suites/arm/local.mk
 include suites/ports/local.mk
+include suites/python/local.mk
 include suites/release/local.mk

@@ -36,6 +36,13 @@ class Interpreter(CommandTest):
         self.opconform("check", "cpu", *CASE, "--save-baseline=base")
         self.refuses("check", "torch", *CASE, "--baseline=base", env=path, saying="package torch")
 
+    def test_an_array_api_port_needs_the_package_of_its_namespace(self):
+        first, second = self.python("first"), self.python("second", "abacus")
+        path = {"PATH": f"{first}:{second}"}
+        self.refuses("check", "array-api:slate.array", env=path, saying="package slate;", status=77)
+        done = self.opconform("check", "array-api:abacus.array", *CASE, env=path, status=2)
+        self.assertIn(f"the interpreter is {second}/python3;", done.stderr)
+
     def test_the_variable_comes_before_path_and_the_option_before_both(self):
         own = self.python("own") / "python3"
         variables = {"PATH": str(self.python("first")), "OPCONFORM_PYTHON": str(own)}

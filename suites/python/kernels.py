@@ -1,0 +1,143 @@
+"""opconform.reference and opconform.cpu."""
+
+import os
+import re
+import tracemalloc
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import opconform
+from opconform import cpu, reference
+
+from suites.python import COSTLY, WheelTest
+
+# The other library starts OpenMP's threads in a parent, whose children then make a large call.
+BESIDE = """
+import os, signal
+import numpy as np
+def run_ours():
+    from opconform import cpu
+    x = np.arange(1 << 21, dtype=np.float32)
+    assert np.array_equal(cpu.copysign(x, -1), -x)
+def run_in_a_child():
+    if os.fork() == 0:
+        signal.alarm(60)
+        run_ours()
+        os._exit(0)
+    assert os.wait()[1] == 0
+def run_other():
+    {other}
+{steps}
+"""
+ORDERS = (
+    "run_other(); run_in_a_child(); run_ours(); run_other(); run_in_a_child()",
+    "run_ours(); run_in_a_child(); run_other(); run_ours(); run_in_a_child()",
+    "run_other(); import opconform.cpu; run_in_a_child()",
+)
+
+
+class Kernels(WheelTest):
+    def test_as_ports_they_pass(self):
+        for backend, shard in (("reference", "1/2"), ("cpu", "2/2")):
+            port = self.write("port.py", f"from opconform.{backend} import *")
+            result = opconform.check(port, quick=True, edition=2, shard=shard, exclude=COSTLY)
+            judged = [
+                case for case in result.cases.values() if "need a gradient" not in case.message
+            ]
+            self.assertEqual({case.verdict for case in judged}, {"pass"}, result)
+            self.assertEqual({case.operation for case in judged}, set(cpu.__all__))
+
+    def test_every_operation_of_the_header_is_there(self):
+        header = (opconform.INCLUDE_DIR / "opconform.h").read_text()
+        names = re.findall(r"oc_(\w+)\(oc_context \*context, const DLTensor", header)
+        names = {n.replace("inplace", "") for n in names if not re.search("blocks|broadcast", n)}
+        self.assertEqual(set(reference.__all__), names)
+
+    def test_nothing_is_copied(self):
+        x, out = np.ones((512, 1024))[::-1, ::2].T, np.zeros((512, 1024))[:, ::-2]
+        y = np.broadcast_to(-1.0, x.shape)
+        tracemalloc.start()
+        self.addCleanup(tracemalloc.stop)
+        self.assertIs(cpu.copysign(x, y, out=out), out)
+        self.assertIs(cpu.negative_(x=x), x)
+        self.assertLess(tracemalloc.get_traced_memory()[1], x.nbytes / 10)
+        self.assertEqual((out.base.sum(), x.base.sum()), (-x.size, 0))
+
+    def test_numpy_scalars_are_numbers(self):
+        x = np.ones(1, np.float32)
+        for y in (np.float64(-0.0), np.int8(-1), np.dtype("bfloat16").type(-2)):
+            self.assertEqual(cpu.copysign(x, y).tolist(), [-1])
+        self.assertEqual(cpu.abs(np.int8(-3)).shape, ())
+
+    def test_bad_calls_say_why(self):
+        x, index = np.ones(3, np.float32), np.array([0, 7])
+        frozen = np.broadcast_to(x, 3)
+        shifted = np.zeros(13, np.uint8)[1:].view(np.float32)
+        packed = np.zeros(3, "f4,u1")["f0"]
+        for error, saying, function, *arguments in (
+            (ValueError, r"index\[1\] = 7 is outside \[-3, 3\)", cpu.index_fill_, x, 0, index, 0),
+            (ValueError, "copysign: .*broadcast", cpu.copysign, x, x[:2]),
+            (ValueError, "gather: .*axis", cpu.gather, x, 1, index),
+            (ValueError, "abs_: x is read-only", cpu.abs_, frozen),
+            (ValueError, "abs: out is read-only", lambda: cpu.abs(x, out=frozen)),
+            (ValueError, "abs: .*out", lambda: cpu.abs(x, out=x[:2])),
+            (ValueError, "y is byte-swapped", cpu.copysign, x, x.astype(">f4")),
+            (ValueError, "dtype is byte-swapped", cpu.astype, x, ">f4"),
+            (ValueError, "x.* aligned", cpu.abs, shifted),
+            (ValueError, "x is misaligned", cpu.abs, packed),
+            (TypeError, "x is of object", cpu.abs, x.astype(object)),
+            (TypeError, "x is of timedelta64", cpu.abs, np.zeros(1, "m8[s]")),
+            (TypeError, "x must be a NumPy array, not list", cpu.abs, [1.0]),
+            (TypeError, "x must be a NumPy array, not float32", cpu.abs_, x[0]),
+            (TypeError, "y must be an array or a real number", cpu.copysign, x, 1j),
+            (TypeError, "axis must be an int", cpu.gather, x, 0.0, index),
+            (TypeError, "f must return one number", cpu.apply, x, lambda _: None),
+            (OverflowError, "axis = .* 64 bits", cpu.gather, x, 2**64, index[:1]),
+            (OverflowError, "y = .* 64 bits", cpu.copysign, x, 2**63),
+            (ZeroDivisionError, "by zero", cpu.apply_, x, lambda _: 1 // 0),
+        ):
+            with self.subTest(saying), self.assertRaisesRegex(error, saying):
+                function(*arguments)
+        self.assertEqual(x.tolist(), [1, 1, 1])
+
+    def test_threads_get_their_own_results_and_messages(self):
+        def work(number):
+            x = np.full(1 << 18, number, np.int32)
+            for _ in range(10):
+                self.assertTrue((cpu.negative(x) == -number).all())
+                with self.assertRaisesRegex(ValueError, f"= {number} is outside"):
+                    cpu.index_select(x[:1], 0, x)
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(work, range(1, 9)))
+
+    def test_a_process_that_was_not_forked_uses_threads(self):
+        source = """
+            import os, numpy as np
+            from opconform import cpu
+            before = len(os.listdir("/proc/self/task"))
+            cpu.abs(np.ones(1 << 21))
+            assert len(os.listdir("/proc/self/task")) == before + 2
+        """
+        self.python(source, env={"OMP_NUM_THREADS": "3"})
+
+    def test_beside_an_openmp_that_takes_over_our_calls(self):
+        self.write("other.c", "int n; void run(void) {\n#pragma omp parallel\nn = 1; }")
+        self.run_program("gcc", "-shared", "-fPIC", "-fopenmp", "other.c", "-oother.so")
+        other = "import ctypes; ctypes.CDLL('./other.so', ctypes.RTLD_GLOBAL).run()"
+        # The bundled OpenMP goes by another name, and the linker would keep the two apart.
+        (ours,) = Path(opconform.__file__).parents[1].glob("opconform.libs/libgomp*")
+        for variables in ({}, {"LD_PRELOAD": ours.name, "LD_LIBRARY_PATH": str(ours.parent)}):
+            for steps in ORDERS:
+                source = BESIDE.format(other=other, steps=steps)
+                self.python(source, env={"OMP_NUM_THREADS": "2", **variables})
+
+    @unittest.skipUnless(os.environ.get("TORCH_PYTHON"), "no interpreter with PyTorch was named")
+    def test_beside_pytorch(self):
+        (self.directory / "opconform").symlink_to(Path(opconform.__file__).parent)
+        other = "import torch; assert torch.ones(1 << 22).neg().sum() == -(1 << 22)"
+        for steps in ORDERS[:2]:
+            script = self.write("script.py", BESIDE.format(other=other, steps=steps))
+            self.run_program(os.environ["TORCH_PYTHON"], "-B", script, env={"OMP_NUM_THREADS": "2"})
