@@ -138,6 +138,7 @@ static rotation plan_rotation(const test_bench *bench, const timed_call *t, rota
     int64_t each = larger(1, smaller(touched * r.turns, laid->size));
     r.stride = laid->size;
     r.copies = 1;
+    r.holds_results = bench->is_on_device;
     if (t->is_large && (!r.chained || bench->is_on_device))
         r.copies = larger(1, smaller((wanted + each - 1) / each, most_rotated_bytes / r.stride));
     return r;

@@ -28,6 +28,7 @@ class Workload:
         self._indices: list[Any] = []
         self._turns = itertools.count()
         self._prepared: dict[tuple[int, ...], tuple[Any, ...]] = {}
+        self._results: dict[int, Any] = {}
         self._plain = plain
         self.idioms: dict[str, Idiom] = hooks.idioms(self._name, self._copies[0][1]) or {}
 
@@ -81,12 +82,16 @@ class Workload:
         if copies * turns == 1 and not in_place and not chained:
             return functools.partial(idiom, held[0][0], *held[0][1])
 
+        results = self._results if rotation.get("holds_results") else None
+
         def call() -> None:
             turn = next(counter)
             outputs, arguments = held[turn % copies]
             if turns > 1:
                 arguments[rotation["index"]] = self._indices[turn // copies % turns]
             result = idiom(outputs, *arguments)
+            if results is not None:
+                results[turn % copies] = result
             if chained and result is outputs[0]:
                 outputs[0] = arguments[0]
             if (chained or in_place) and result is not None:

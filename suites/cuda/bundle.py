@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 import unittest
@@ -20,13 +21,14 @@ from suites.support import BUILD, CommandTest
 ASSERTING_PEER = """
     import numpy as np
 
+    OPERATIONS = ["abs", "index_select"]
     state = {"device": "cpu", "lost": False}
 
     def setup(variant, options, threads):
         state["device"] = options.get("device", "cpu")
 
-    def negative(x):
-        return np.negative(x)
+    def abs(x):
+        return np.abs(x)
 
     def index_select(x, axis, index):
         try:
@@ -75,7 +77,8 @@ class Bundle(CommandTest):
         self.environment = os.environ | {
             "PATH": f"{self.directory}:{os.environ['PATH']}",
             "PYTHON": sys.executable,
-            "PEERS": self.write("peer.py", ASSERTING_PEER).name + " torch",
+            "EAGER_PEERS": self.write("peer.py", ASSERTING_PEER).name + " torch",
+            "OTHER_PEERS": "jax:jit ./peer.py",
         }
 
     def run_steps(self, steps, status=0):
@@ -86,10 +89,9 @@ class Bundle(CommandTest):
         lines = self.read("results/summary.txt").splitlines()[1:]
         return {line[12:].split()[0]: line[:11].strip() for line in lines}
 
-    def result(self, name):
-        return json.loads(
-            gzip.decompress((self.directory / f"results/{name}.json.gz").read_bytes())
-        )
+    def result(self, step):
+        with tarfile.open(self.directory / "results/files.tar") as files:
+            return json.loads(gzip.decompress(files.extractfile(f"{step}.json.gz").read()))
 
     def listed(self):
         return [
@@ -104,7 +106,7 @@ class Bundle(CommandTest):
 
     def test_the_default_steps_fit_nine_minutes(self):
         seconds = sum(int(step[1]) for step in self.listed() if step[2] == "yes")
-        self.assertTrue(0 < seconds <= 530, seconds)
+        self.assertTrue(0 < seconds <= 520, seconds)
 
     def test_every_step(self):
         names = [step[0] for step in self.listed()[1:]]
@@ -128,6 +130,12 @@ class Bundle(CommandTest):
         self.write("sanitizer-fails", "--quick\n")
         self.assertEqual(self.run_steps("memcheck", status=1), {"memcheck": "FAILED"})
 
+    def test_a_peer_that_is_absent_is_skipped_and_one_that_is_broken_fails(self):
+        steps = ("torch", "compiled")
+        for error, verdict, status in (("Unsupported", "skipped", 77), ("TypeError", "FAILED", 1)):
+            self.write("peer.py", f"class Unsupported(Exception): pass\nraise {error}")
+            self.assertEqual(self.run_steps(",".join(steps), status), dict.fromkeys(steps, verdict))
+
     def start_a_long_step(self, steps):
         """Returns when the step `whole` has begun."""
         job = subprocess.Popen(
@@ -145,7 +153,7 @@ class Bundle(CommandTest):
         self.environment["THINNING"] = "10"
         summary = self.run_steps("whole=8,tune=60", status=1)
         self.assertEqual(summary, {"whole": "out of time", "tune": "passed"})
-        run = self.result("cuda")
+        run = self.result("whole")
         self.assertTrue(run["partial"])
         self.assertEqual({case["verdict"] for case in run["cases"]}, {"pass"})
 
