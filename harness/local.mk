@@ -70,3 +70,16 @@ libharness_la_SOURCES = \
 	harness/ports/launch.h harness/ports/oracle.c harness/ports/oracle.h harness/ports/port.c \
 	harness/ports/port.h harness/ports/process.c harness/ports/process.h harness/ports/results.c \
 	harness/ports/results.h harness/ports/interpreter.c harness/ports/interpreter.h
+
+libharness_la_SOURCES += \
+	harness/check/answer.c harness/check/answer.h harness/check/deviations.c \
+	harness/check/deviations.h harness/check/last_line.c harness/check/reproductions.c \
+	harness/reproduce/checks.c harness/reproduce/inputs.c harness/reproduce/literals.c \
+	harness/reproduce/literals.h harness/reproduce/program.h harness/reproduce/reproduce.c \
+	harness/reproduce/reproduce.h harness/reproduce/spellings.c harness/reproduce/spellings.h
+
+nobase_dist_pkgdata_DATA += \
+	ports/spellings/array-api.txt ports/spellings/common.txt ports/spellings/jax.txt \
+	ports/spellings/mlx.txt ports/spellings/numpy.txt ports/spellings/onnxruntime.txt \
+	ports/spellings/paddle.txt ports/spellings/python.txt ports/spellings/tinygrad.txt \
+	ports/spellings/torch.txt

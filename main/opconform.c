@@ -43,7 +43,11 @@ static const struct command {
     {{"list", NULL, "List the golden cases, with their clauses and levels.",
       TAKES_SELECTION | TAKES_COVERAGE, 0, 0},
      command_list},
-    {{"show", "CASE", "Show a case, and a NumPy program that makes its calls.", TAKES_GOLDEN, 1, 1},
+    {{"show", "CASE [PORT]",
+      "Show a case, and a NumPy program that makes its calls."
+      "\vWith a Python PORT, print only a program that checks that port on the case, and needs "
+      "nothing of opconform.",
+      TAKES_GOLDEN, 1, 2},
      command_show},
     {{"check", "PORT", "Judge a port on the golden cases." ABOUT_PORTS,
       TAKES_SELECTION | TAKES_PORT | TAKES_JSON | TAKES_EXPECT | TAKES_CHECK, 1, 1},

@@ -14,6 +14,11 @@ xmlNodePtr html_text(xmlNodePtr parent, const char *tag, const char *class, cons
     va_start(arguments, format);
     json_t *text = vformatted(format, arguments);
     va_end(arguments);
+    return html_take(parent, tag, class, text);
+}
+
+xmlNodePtr html_take(xmlNodePtr parent, const char *tag, const char *class, json_t *text)
+{
     xmlNodePtr element = html_add(parent, tag, class);
     xmlNodeAddContent(element, BAD_CAST text_of(text));
     json_decref(text);

@@ -11,6 +11,9 @@ xmlNodePtr html_add(xmlNodePtr parent, const char *tag, const char *class);
 xmlNodePtr html_text(xmlNodePtr parent, const char *tag, const char *class, const char *format, ...)
     PRINTF_LIKE(4);
 
+/* The same, with a text whose reference it takes. */
+xmlNodePtr html_take(xmlNodePtr parent, const char *tag, const char *class, json_t *text);
+
 /* A table that scrolls sideways on a narrow screen. */
 xmlNodePtr html_table(xmlNodePtr parent, const char *class);
 

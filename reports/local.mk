@@ -1,9 +1,9 @@
 noinst_LTLIBRARIES += libreports.la
 libreports_la_SOURCES = \
-	reports/accuracy.c reports/clauses.c reports/diff.c reports/diff.h reports/findings.c reports/html.c \
-	reports/html.h reports/markdown.c reports/page.h reports/performance.c reports/plot.c \
+	reports/accuracy.c reports/clauses.c reports/diff.c reports/diff.h reports/dtypes.c \
+	reports/findings.c reports/html.c reports/html.h reports/markdown.c reports/page.h reports/performance.c reports/plot.c \
 	reports/plot.h reports/report.c reports/report.h reports/runs.c reports/runs.h \
-	reports/scoreboard.c
+	reports/scoreboard.c reports/sentences.c reports/sentences.h
 
 nobase_dist_pkgdata_DATA += \
 	reports/bars.gp reports/curves.gp reports/ratios.gp reports/render.gp reports/style.css
@@ -19,5 +19,6 @@ report: all
 	for port in $(CHECK_PORTS); do \
 		./opconform check $$port $(REPORT_FLAGS) --json "report/check-$${port##*/}.json" || failed=1; \
 	done; \
-	./opconform bench $(BENCH_PORTS) $(BENCH_FLAGS) $(REPORT_FLAGS) --json report/bench.json || failed=1; \
+	./opconform bench $(BENCH_PORTS) $(BENCH_FLAGS) $(REPORT_FLAGS) --json report/bench.json \
+		>report/bench.txt || failed=1; \
 	./opconform report report/*.json -o report && test -z "$$failed"

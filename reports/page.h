@@ -12,14 +12,19 @@ typedef struct {
     bool lacks_gnuplot;
 } page;
 
+void add_core_findings(page *p);
 void add_scoreboard(page *p);
-void add_findings(page *p);
+void add_dtype_grids(page *p);
+void add_other_findings(page *p);
 void add_clause_matrix(page *p);
 void add_accuracy(page *p);
 void add_performance(page *p, const json_t *bench, int number);
 
 /* A cell that shows the tally, by marks as well as by colour. */
 xmlNodePtr add_tally_cell(xmlNodePtr row, tally t);
+
+/* A cell with only the gravest of those counts. */
+void add_brief_cell(xmlNodePtr row, tally t);
 
 /* What a case did, and how to do it again. */
 void add_case_details(xmlNodePtr parent, const json_t *entry);

@@ -148,7 +148,6 @@ static void add_lead(section *s, const char *port)
     json_t *lead = describe_lead(s->timings, port);
     if (!lead)
         return;
-    html_text(s->page->body, "p", NULL, "%s %s", port, text_of(lead));
     json_decref(lead);
     add_lead_by_operation(s, port);
     char *title = format("Speed of %s over the fastest peer on each workload", port);
@@ -257,10 +256,6 @@ void add_performance(page *p, const json_t *bench, int number)
               "limit is the fastest plain loop that reads and writes as much. Times are "
               "medians, with half the range of the rounds as their spread.",
               text_at(bench, "command"));
-    json_t *signs = signs_of_noise(&t);
-    FOR_EACH (sign, signs)
-        html_text(p->body, "p", "note", "This run was noisy. %s", text_of(sign));
-    json_decref(signs);
     add_plots(&(section){p, &t, number, 0});
     for (int apart = 0; apart <= 1; apart++) {
         add_table(p->body, &t, t.most_threads, apart);

@@ -5,6 +5,7 @@
 #include "harness/base/paths.h"
 #include "harness/base/text.h"
 #include "reports/page.h"
+#include "reports/sentences.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -43,33 +44,83 @@ static xmlNodePtr start_page(htmlDocPtr document)
     return body;
 }
 
-/* Returns whether any run is incomplete. */
-static bool add_warnings(const page *p)
+/* Takes the reference to `texts`. */
+static void add_paragraphs(xmlNodePtr parent, const char *class, json_t *texts)
 {
-    json_t *warnings = json_array();
+    FOR_EACH (text, texts)
+        html_text(parent, "p", class, "%s", text_of(text));
+    json_decref(texts);
+}
+
+static void add_warnings(xmlNodePtr parent, json_t *warnings)
+{
+    FOR_EACH (warning, warnings)
+        note("%s", text_of(warning));
+    add_paragraphs(parent, "warning", warnings);
+}
+
+/* Returns whether any run is incomplete. */
+static bool add_answers(const page *p)
+{
     bool incomplete = false, lacks_shards = false;
     FOR_EACH (check, p->runs->checks) {
-        json_t *more = warnings_about(check);
-        json_array_extend(warnings, more);
-        json_decref(more);
+        xmlNodePtr box = html_add(p->body, "div", NULL), line = html_add(box, "p", NULL);
+        html_set(box, "class", formatted("answer %s", answer_word(check)));
+        html_text(line, "strong", NULL, "%s ", answer_word(check));
+        html_take(line, "span", NULL, answer_sentence(check));
+        add_warnings(box, warnings_about(check));
+        add_paragraphs(box, "caveat", caveats_about(check));
         incomplete |= is_incomplete(check);
         lacks_shards |= json_array_size(json_object_get(check, "missing_shards")) > 0;
     }
     FOR_EACH (bench, p->runs->benches) {
         if (is_incomplete(bench))
-            json_array_append_new(warnings,
-                                  json_string("a benchmark is incomplete: it was interrupted"));
+            add_warnings(p->body,
+                         json_pack("[s]", "a benchmark is incomplete: it was interrupted"));
+        add_paragraphs(p->body, "caveat", caveats_about(bench));
         incomplete |= is_incomplete(bench);
     }
-    FOR_EACH (warning, warnings) {
-        html_text(p->body, "p", "warning", "%s", text_of(warning));
-        note("%s", text_of(warning));
-    }
-    json_decref(warnings);
     if (lacks_shards && json_array_size(p->runs->checks) > 1)
         note("shards join only if their port, its version and options, the golden set and the "
              "selection are the same");
     return incomplete;
+}
+
+static void add_speed(const page *p, const json_t *bench)
+{
+    json_t *headlines = speed_headlines(bench);
+    if (json_array_size(headlines) > 0)
+        html_text(p->body, "h2", NULL, "Speed");
+    add_paragraphs(p->body, NULL, headlines);
+}
+
+/* The answers come first, then what is wrong, and the details last. */
+static void add_sections(page *p)
+{
+    static const char no_plots[] =
+        "the report has no plots, because gnuplot is not installed. Install it, as with `apt "
+        "install gnuplot-nox` or `conda install -c conda-forge gnuplot`, and run `opconform "
+        "report` again";
+    xmlNodePtr last_answer = p->body->last;
+    bool has_checks = json_array_size(p->runs->checks) > 0;
+    if (has_checks) {
+        add_core_findings(p);
+        add_scoreboard(p);
+        add_dtype_grids(p);
+    }
+    FOR_EACH (bench, p->runs->benches)
+        add_speed(p, bench);
+    if (has_checks) {
+        add_other_findings(p);
+        add_clause_matrix(p);
+        add_accuracy(p);
+    }
+    FOR_EACH (bench, p->runs->benches)
+        add_performance(p, bench, (int)bench_index + 1);
+    if (p->lacks_gnuplot) {
+        note("%s", no_plots);
+        xmlAddNextSibling(last_answer, html_text(p->body, "p", "note", "Note: %s.", no_plots));
+    }
 }
 
 static void add_origin(xmlNodePtr list, const json_t *run)
@@ -129,15 +180,8 @@ int write_report(char *const paths[], int count, const char *directory)
 
     htmlDocPtr document = htmlNewDocNoDtD(NULL, NULL);
     page p = {.runs = &r, .directory = directory, .body = start_page(document)};
-    bool incomplete = add_warnings(&p);
-    if (json_array_size(r.checks) > 0) {
-        add_scoreboard(&p);
-        add_findings(&p);
-        add_clause_matrix(&p);
-        add_accuracy(&p);
-    }
-    FOR_EACH (bench, r.benches)
-        add_performance(&p, bench, (int)bench_index + 1);
+    bool incomplete = add_answers(&p);
+    add_sections(&p);
     add_origins(&p);
 
     print_markdown(summary_file->stream, &r);
@@ -148,10 +192,6 @@ int write_report(char *const paths[], int count, const char *directory)
     fwrite(html, 1, (size_t)size, page_file->stream);
     xmlFree(html);
     output_commit(page_file);
-    if (p.lacks_gnuplot)
-        fputs("opconform: the report has no plots, because gnuplot is not installed (package "
-              "gnuplot-nox)\n",
-              stderr);
     puts(page_path);
 
     xmlFreeDoc(document);

@@ -8,6 +8,7 @@
 enum {
     MOST_MEBIBYTES = 64,
     MOST_PORTS = 32,
+    MOST_SHARD_WARNINGS = 3,
     MOST_NAMES = 1000, /* Of operations, clauses, workloads or shards. */
 };
 
@@ -36,11 +37,20 @@ json_t *warnings_about(const json_t *check)
 {
     const char *label = text_at(check, "label");
     json_t *warnings = json_array(), *problems = problems_of(check);
-    FOR_EACH (index, json_object_get(check, "missing_shards"))
+    const json_t *missing = json_object_get(check, "missing_shards");
+    FOR_EACH (index, missing) {
+        size_t later = json_array_size(missing) - index_index - 1;
+        bool is_last = index_index + 1 == MOST_SHARD_WARNINGS && later > 0;
+        json_t *more = is_last ? formatted(", and so are %zu later ones", later) : NULL;
         json_array_append_new(warnings,
-                              formatted("%s is incomplete: shard %d/%d is missing", label,
+                              formatted("%s is incomplete: shard %d/%d is missing%s", label,
                                         (int)json_integer_value(index),
-                                        (int)integer_at(json_object_get(check, "shard"), "count")));
+                                        (int)integer_at(json_object_get(check, "shard"), "count"),
+                                        text_of(more)));
+        json_decref(more);
+        if (is_last)
+            break;
+    }
     FOR_EACH (each, problems)
         json_array_append_new(
             warnings, formatted("%s %s: %s", label,
@@ -56,16 +66,22 @@ json_t *warnings_about(const json_t *check)
     return warnings;
 }
 
+void tally_add(tally *t, const json_t *test_case)
+{
+    standing s = standing_of(test_case);
+    t->counts[s]++;
+    t->core[s] += equal(text_at(test_case, "level"), "core") && was_judged(test_case) &&
+                  !has_verdict(test_case, "unexpected-pass");
+    t->total++;
+}
+
 tally tally_cases(const json_t *check, const char *key, const char *value, const char *level)
 {
-    tally t = {{0}, 0};
-    FOR_EACH (each, json_object_get(check, "cases")) {
+    tally t = {0};
+    FOR_EACH (each, json_object_get(check, "cases"))
         if ((!key || equal(text_at(each, key), value)) &&
-            (!level || equal(text_at(each, "level"), level))) {
-            t.counts[standing_of(each)]++;
-            t.total++;
-        }
-    }
+            (!level || equal(text_at(each, "level"), level)))
+            tally_add(&t, each);
     return t;
 }
 
@@ -252,6 +268,7 @@ static void add_file(runs *r, const char *path)
     free(text);
     if (!run)
         die("%s, line %d: it is not JSON, or is cut short: %s", path, error.line, error.text);
+    json_object_del(run, "label"); /* That is ours to give, and only to a check. */
     if (json_object_get(run, "version") && integer_at(run, "version") != 1)
         die("%s: its version is not 1, the only one that this opconform reads", path);
     if (integer_at(run, "version") == 1 && json_is_array(json_object_get(run, "rows"))) {

@@ -39,8 +39,10 @@ standing standing_of(const json_t *test_case);
  * level is `level`. NULL stands for any. */
 typedef struct {
     int64_t counts[STANDING_COUNT], total;
+    int64_t core[STANDING_COUNT]; /* Those of that level. */
 } tally;
 
+void tally_add(tally *t, const json_t *test_case);
 tally tally_cases(const json_t *check, const char *key, const char *value, const char *level);
 
 /* The distinct values of `key` in the items of each run's `list`, as the keys of an object. */

@@ -41,6 +41,8 @@ static void say_which_call(json_t *finding, const test_case *t, const test_call 
 {
     size_t count = t->call_count;
     const char *message = text_at(finding, "message");
+    if (count > 1)
+        json_object_set_new(finding, "call_number", json_integer((json_int_t)position + 1));
     if (position + 1 < count && t->has_twin)
         json_object_update_new(finding,
                                json_pack("{s:o, s:b}", "message",

@@ -1,5 +1,6 @@
 #include "harness/base/cleanup.h"
 #include "harness/base/output.h"
+#include "harness/check/answer.h"
 #include "harness/check/problems.h"
 #include "harness/check/run.h"
 #include "harness/command/commands.h"
@@ -73,17 +74,20 @@ static void save_for_later_runs(output_file *draft, output_file *baseline_file,
     }
 }
 
+/* Where both streams go to one place, the answer still comes last. */
 static int conclude(const check_run *run)
 {
     json_t *problems = problems_of(run->document);
-    bool failed = json_array_size(problems) > 0;
+    fflush(stdout);
     FOR_EACH (each, problems)
         if (!equal(text_at(each, "kind"), "expectations")) /* Those are in the summary. */
             note("%s", text_at(each, "message"));
     json_decref(problems);
-    FOR_EACH (finding, run->entries)
-        failed |= fails_run(finding);
-    return run->has_lost_port ? EXIT_UNUSABLE : failed ? EXIT_FAILED : EXIT_SUCCESS;
+    int status = run->has_lost_port          ? EXIT_UNUSABLE
+                 : has_passed(run->document) ? EXIT_SUCCESS
+                                             : EXIT_FAILED;
+    print_last_line(stdout, run, status == EXIT_SUCCESS);
+    return status;
 }
 
 int command_check(const options *o, const operation_table *table)
@@ -104,6 +108,8 @@ int command_check(const options *o, const operation_table *table)
     free(files);
 
     check_run run = run_check(&g, set, selected, draft || baseline_file);
+    if (json)
+        add_reproductions(&run, set);
     output_json(json, run.document);
     if (junit) {
         print_junit(junit->stream, &run);

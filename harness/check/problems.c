@@ -3,9 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* A port's own failure to make the call tells nothing of the operation. Nor does a refusal that the
- * expectations take for a lack of support. */
-static bool was_judged(const json_t *finding)
+bool was_judged(const json_t *finding)
 {
     const char *verdict = observed_verdict(finding);
     return !equal(verdict, "unsupported") && !equal(verdict, "missing") &&
@@ -64,4 +62,12 @@ json_t *version_note(const json_t *check)
                              text_of(list), *own ? "is " : "port names no version", own);
     json_decref(list);
     return note;
+}
+
+void print_other_version(FILE *stream, const json_t *check)
+{
+    json_t *sentence = version_note(check);
+    if (sentence)
+        fprintf(stream, "Note: %s\n", text_of(sentence));
+    json_decref(sentence);
 }

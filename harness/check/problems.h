@@ -8,10 +8,14 @@
  * line of them that has nothing to say, "partial" and "nothing-judged". */
 json_t *problems_of(const json_t *check);
 
+/* A port's own failure to make the call tells nothing of the operation. Nor does a refusal that the
+ * expectations take for a lack of support. */
+bool was_judged(const json_t *finding);
 bool has_judged_nothing(const json_t *check);
 
 /* A sentence if the expectations were made for another version of the port, else NULL. That is no
  * problem, but may explain some. */
 json_t *version_note(const json_t *check);
+void print_other_version(FILE *stream, const json_t *check);
 
 #endif

@@ -111,6 +111,8 @@ static json_t *describe_run(const session *s)
                   "level", level_names[o->select.level], "require", o->required, "clauses",
                   s->set->clauses, "left_out"));
     json_object_set_new(document, "edition", json_integer(s->set->edition));
+    if (o->golden)
+        json_object_set(document, "own_cases", json_true());
     if (o->select.quick)
         json_object_set(json_object_get(document, "selection"), "quick", json_true());
     if (o->expect)

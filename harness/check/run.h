@@ -37,6 +37,10 @@ json_t *find_causes(const check_run *run);
 /* Core if the clause is not defined. */
 int level_of_clause(const check_run *run, const char *clause);
 
+/* Sets "reproduction" or "no_reproduction" in one case of each finding and known deviation. */
+void add_reproductions(const check_run *run, const case_set *set);
+
+void print_last_line(FILE *stream, const check_run *run, bool passed);
 void print_summary(FILE *stream, const check_run *run);
 
 /* Parts of that: the differences from a baseline that fail nothing, and a count of all of them. */

@@ -1,11 +1,16 @@
 /* What `check` prints: the findings, then a table of verdicts. */
 #include "harness/base/text.h"
+#include "harness/check/answer.h"
+#include "harness/check/deviations.h"
 #include "harness/check/problems.h"
 #include "harness/check/run.h"
 #include "harness/command/scope.h"
 
 enum {
-    MOST_OTHERS = 3
+    MOST_OTHERS = 3,
+    FEW_FINDINGS = 3, /* So many are all shown in full. */
+    MOST_ROWS = 9,    /* A longer table adds up the operations. */
+    MOST_REASONS = 5,
 };
 
 /* {operation: verdict}, where all its cases have that one, and it is unsupported or missing. */
@@ -44,61 +49,91 @@ static void print_lacking(FILE *stream, json_t *lacking)
     json_decref(by_verdict);
 }
 
-/* `ids` has those of some entries, the one to show first. */
-static void print_examples(FILE *stream, const json_t *entries, const json_t *ids)
+static void print_examples(FILE *stream, const json_t *cases)
 {
-    const json_t *first = json_object_get(entries, text_of(json_array_get(ids, 0)));
-    size_t others = json_array_size(ids) - 1;
+    const json_t *first = json_array_get(cases, 0);
+    size_t others = json_array_size(cases) - 1;
     fprintf(stream, "  %s: %s\n", text_at(first, "verdict"), text_at(first, "id"));
     print_finding(stream, "    ", first);
     for (size_t i = 1; i <= others && i <= MOST_OTHERS; i++)
-        fprintf(stream, "    also      %s\n", text_of(json_array_get(ids, i)));
+        fprintf(stream, "    also      %s\n", text_at(json_array_get(cases, i), "id"));
     if (others > MOST_OTHERS)
         fprintf(stream, "    and %zu more\n", others - MOST_OTHERS);
     fputc('\n', stream);
 }
 
-static void print_clause(FILE *stream, const check_run *run, const char *name)
+static void print_clause_text(FILE *stream, const check_run *run, const char *name)
 {
     const json_t *clause = json_object_get(json_object_get(run->document, "clauses"), name);
-    fprintf(stream, "%s (%s)\n", name, level_names[level_of_clause(run, name)]);
     print_wrapped(stream, "  ", text_at(clause, "text"));
 }
 
 /* What fails the run although the port did no wrong, by clause and verdict. */
-static void print_other_verdicts(FILE *stream, const check_run *run, const json_t *entries,
-                                 const json_t *lacking)
+static void print_other_verdicts(FILE *stream, const check_run *run, const json_t *lacking)
 {
-    json_t *groups = json_object(), *by_verdict, *ids;
+    json_t *groups = json_object(), *by_verdict, *cases;
     FOR_EACH (entry, run->entries) {
         if (fails_run(entry) && !is_failure(entry) &&
             !json_object_get(lacking, text_at(entry, "op"))) {
             by_verdict = member_or(groups, text_at(entry, "group"), json_object());
             json_array_append(member_or(by_verdict, text_at(entry, "verdict"), json_array()),
-                              json_object_get(entry, "id"));
+                              entry);
         }
     }
     const char *clause, *verdict;
     json_object_foreach (groups, clause, by_verdict) {
-        print_clause(stream, run, clause);
-        json_object_foreach (by_verdict, verdict, ids)
-            print_examples(stream, entries, ids);
+        fprintf(stream, "%s (%s)\n", clause, level_names[level_of_clause(run, clause)]);
+        print_clause_text(stream, run, clause);
+        json_object_foreach (by_verdict, verdict, cases)
+            print_examples(stream, cases);
     }
     json_decref(groups);
 }
 
+static void print_in_full(FILE *stream, const check_run *run, const json_t *finding)
+{
+    json_t *heading = group_heading(run->document, finding);
+    fprintf(stream, "%s\n", text_of(heading));
+    print_clause_text(stream, run, text_at(finding, "clause"));
+    print_wrapped(stream, "  ", text_at(finding, "extent"));
+    print_examples(stream, json_object_get(finding, "cases"));
+    json_decref(heading);
+}
+
+static void print_in_brief(FILE *stream, const check_run *run, const json_t *finding)
+{
+    const json_t *first = json_array_get(json_object_get(finding, "cases"), 0);
+    json_t *heading = group_heading(run->document, finding);
+    fprintf(stream, "  %s: %s\n    %s: %.*s\n", text_of(heading), text_at(finding, "extent"),
+            text_at(first, "id"), (int)strcspn(text_at(first, "message"), "\n"),
+            text_at(first, "message"));
+    json_decref(heading);
+}
+
+/* Core findings are bugs, and must not be buried under conventions. Against expectations or a
+ * baseline, though, every finding is news. */
+static void print_findings(FILE *stream, const check_run *run)
+{
+    const options *o = run->gate->options;
+    json_t *findings = findings_of(run->document);
+    size_t count = json_array_size(findings);
+    bool shows_all = count <= FEW_FINDINGS || o->port.verbose || o->expect || o->baseline_count;
+    size_t in_full = shows_all ? count : count_at_level(findings, LEVEL_CORE);
+    FOR_EACH (finding, findings) {
+        if (finding_index == in_full)
+            fputs("Above the core level, where a port may differ on purpose (--verbose shows these "
+                  "in full):\n",
+                  stream);
+        (finding_index < in_full ? print_in_full : print_in_brief)(stream, run, finding);
+    }
+    fputs(in_full < count ? "\n" : "", stream);
+    json_decref(findings);
+}
+
 static void print_failures(FILE *stream, const check_run *run, const json_t *lacking)
 {
-    json_t *entries = entries_by_id(run->document);
-    FOR_EACH (finding, json_object_get(run->document, "findings")) {
-        json_t *extent = describe_extent(finding);
-        print_clause(stream, run, text_at(finding, "clause"));
-        print_wrapped(stream, "  ", text_of(extent));
-        print_examples(stream, entries, json_object_get(finding, "cases"));
-        json_decref(extent);
-    }
-    print_other_verdicts(stream, run, entries, lacking);
-    json_decref(entries);
+    print_findings(stream, run);
+    print_other_verdicts(stream, run, lacking);
     FOR_EACH (finding, run->entries) {
         json_t *warning = stall_warning(finding);
         if (warning)
@@ -129,24 +164,59 @@ static void print_row(FILE *stream, const char *operation, const char *level, co
     fputc('\n', stream);
 }
 
-static void print_table(FILE *stream, const check_run *run, const json_t *lacking)
+/* {operation: {level: {verdict: count}}}. With `adds_up`, the one operation is "all". */
+static json_t *count_verdicts(const check_run *run, const json_t *lacking, bool adds_up)
 {
-    json_t *operations = json_object(), *totals = json_object(), *levels;
+    json_t *operations = json_object();
     FOR_EACH (finding, run->entries) {
-        levels = member_or(operations, text_at(finding, "op"), json_object());
+        if (!adds_up && json_object_get(lacking, text_at(finding, "op")))
+            continue;
+        json_t *levels =
+            member_or(operations, adds_up ? "all" : text_at(finding, "op"), json_object());
         add_to_count(member_or(levels, text_at(finding, "level"), json_object()),
                      text_at(finding, "verdict"), 1);
-        add_to_count(totals, text_at(finding, "verdict"), 1);
     }
-    print_row(stream, "operation", "level", NULL, totals);
+    return operations;
+}
+
+static void print_table(FILE *stream, const check_run *run, const json_t *lacking)
+{
+    json_t *operations = count_verdicts(run, lacking, false), *totals = json_object(), *levels;
     const char *operation;
+    size_t rows = 0;
+    json_object_foreach (operations, operation, levels)
+        rows += json_object_size(levels);
+    if (rows > MOST_ROWS && !run->gate->options->port.verbose) {
+        json_decref(operations);
+        operations = count_verdicts(run, lacking, true);
+    }
+    FOR_EACH (finding, run->entries)
+        add_to_count(totals, text_at(finding, "verdict"), 1);
+    print_row(stream, "operation", "level", NULL, totals);
     json_object_foreach (operations, operation, levels)
         for (const char *const *level = level_names; *level; level++)
-            if (json_object_get(levels, *level) && !json_object_get(lacking, operation))
+            if (json_object_get(levels, *level))
                 print_row(stream, operation, *level, json_object_get(levels, *level), totals);
     print_row(stream, "total", "", totals, totals);
     json_decref(operations);
     json_decref(totals);
+}
+
+static void print_unsupported_reasons(FILE *stream, const check_run *run)
+{
+    json_t *reasons = unsupported_reasons(run->document);
+    size_t others = 0;
+    FOR_EACH (each, reasons) {
+        size_t count = (size_t)integer_at(each, "cases");
+        if (each_index < MOST_REASONS)
+            fprintf(stream, "Unsupported in %zu case%s: %s\n", count, plural(count),
+                    text_at(each, "reason"));
+        else
+            others += count;
+    }
+    if (others > 0)
+        fprintf(stream, "Unsupported in %zu more, for reasons that --json gives.\n", others);
+    json_decref(reasons);
 }
 
 static void print_left_out(FILE *stream, const char *need, size_t count)
@@ -171,18 +241,14 @@ void print_summary(FILE *stream, const check_run *run)
             number_at(run->document, "seconds"));
     print_table(stream, run, lacking);
     print_lacking(stream, lacking);
+    print_unsupported_reasons(stream, run);
     json_object_foreach (json_object_get(run->document, "left_out"), need, count)
         print_left_out(stream, need, (size_t)json_integer_value(count));
     const options *o = run->gate->options;
-    if (o->select.quick)
-        fputs("This was the quick subset. A whole run finds more.\n", stream);
     if (!o->golden && !o->edition && integer_at(run->document, "edition") < NEWEST_EDITION)
         fprintf(stream, "This run is pinned to edition %d of the cases. --edition %d has more.\n",
                 (int)integer_at(run->document, "edition"), NEWEST_EDITION);
-    json_t *other_version = version_note(run->document);
-    if (other_version)
-        fprintf(stream, "Note: %s\n", text_of(other_version));
-    json_decref(other_version);
+    print_other_version(stream, run->document);
     print_baseline_tally(stream, run);
     print_flaky_patterns(stream, run);
     json_decref(lacking);

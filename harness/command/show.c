@@ -2,6 +2,7 @@
 #include "harness/cases/describe.h"
 #include "harness/command/commands.h"
 #include "harness/command/snippet.h"
+#include "harness/reproduce/reproduce.h"
 
 #include <stdlib.h>
 
@@ -68,6 +69,17 @@ static void show_case(const test_case *t, const case_set *set, const operation_t
     printf("```\n");
 }
 
+static void show_program(const test_case *t, const options *o)
+{
+    problem why_not;
+    json_t *program =
+        reproduce(&(reproduced_port){o->operands[1], "", &o->port}, t, NULL, false, &why_not);
+    if (!program)
+        die("there is no program for %s on %s: %s", t->id, o->operands[1], why_not.text);
+    fputs(text_of(program), stdout);
+    json_decref(program);
+}
+
 int command_show(const options *o, const operation_table *table)
 {
     case_set *set = case_set_load(o->golden, NEWEST_EDITION, table);
@@ -75,7 +87,10 @@ int command_show(const options *o, const operation_table *table)
     if (!t)
         die("there is no case \"%s\"; `opconform list` shows the ids", o->operands[0]);
     case_set_read(set, t);
-    show_case(t, set, table);
+    if (o->operand_count > 1)
+        show_program(t, o);
+    else
+        show_case(t, set, table);
     case_set_free(set);
     return EXIT_SUCCESS;
 }

@@ -1,9 +1,9 @@
 #include "harness/command/snippet.h"
 
 #include "harness/cases/describe.h"
+#include "harness/reproduce/literals.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 /* A longer pattern is read from the case file. */
@@ -16,11 +16,6 @@ typedef struct {
     const test_case *t;
     const operation_table *table;
 } printer;
-
-static bool needs_ml_dtypes(const char *name)
-{
-    return equal(name, "bfloat16") || has_prefix(name, "float8");
-}
 
 static void print_dtype(FILE *stream, const element_type *type)
 {
@@ -90,7 +85,7 @@ static void print_view(FILE *stream, const view *v)
     fputc(')', stream);
 }
 
-static void print_argument(const printer *p, const test_call *c, const argument *a)
+static void print_argument(const printer *p, const argument *a)
 {
     if (a->kind == ARGUMENT_FUNCTION) {
         const char *source = p->table->python_function(text_at(a->json, "function"));
@@ -103,11 +98,7 @@ static void print_argument(const printer *p, const test_call *c, const argument 
         print_view(p->stream, &a->tensor);
         fputs(flag_at(a->json, "needs_grad") ? "  # needs a gradient" : "", p->stream);
     } else {
-        bool is_word = a->kind == ARGUMENT_FLOAT &&
-                       !isfinite(element_real(element_type_named("float64"), a->bits));
-        fputs(is_word ? "float(\"" : "", p->stream);
-        describe_argument(p->stream, c, a, 0);
-        fputs(is_word ? "\")" : "", p->stream);
+        print_plain_argument(p->stream, a);
     }
     fputc('\n', p->stream);
 }
@@ -187,7 +178,7 @@ void print_snippet(FILE *stream, const test_case *t, const operation_table *tabl
             if (c.buffers[k].contents.data || c.buffers[k].patch_count > 0)
                 print_buffer(&p, &c.buffers[k], k);
         for (int k = 0; k < c.argument_count; k++)
-            print_argument(&p, &c, &c.arguments[k]);
+            print_argument(&p, &c.arguments[k]);
         print_outcome(&p, &c);
     }
     json_decref(calls);

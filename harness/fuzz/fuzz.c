@@ -2,6 +2,7 @@
 #include "harness/base/files.h"
 #include "harness/base/progress.h"
 #include "harness/base/text.h"
+#include "harness/check/problems.h"
 #include "harness/command/commands.h"
 #include "harness/command/edition.h"
 #include "harness/command/scope.h"
@@ -21,7 +22,7 @@ typedef struct {
     call_request *requests;
     size_t request_count;
     distinct_failure found[MOST_FINDINGS];
-    int found_count, reported;
+    int found_count, reported, core_reported;
     int64_t passed, refusals, failed, known, unsupported;
 } fuzzing;
 
@@ -120,6 +121,20 @@ static void report(campaign *c, const distinct_failure *d, int64_t first_element
     json_decref(pattern);
 }
 
+static bool is_core(const campaign *c, const char *clause)
+{
+    return equal(text_at(json_object_get(c->golden->clauses, clause), "level"), "core");
+}
+
+static void count_report(fuzzing *f, const trial *t)
+{
+    bool all_core = is_core(&f->campaign, text_at(t->description, "clause"));
+    FOR_EACH (clause, json_object_get(t->description, "relies"))
+        all_core &= is_core(&f->campaign, text_of(clause));
+    f->core_reported += all_core;
+    f->reported++;
+}
+
 /* May take the trial, and then leaves it empty. */
 static void look_into(fuzzing *f, trial *t, int64_t number)
 {
@@ -127,7 +142,7 @@ static void look_into(fuzzing *f, trial *t, int64_t number)
     if (!fails_alone(c, t)) {
         printf("call %" PRId64 " fails after the calls before it, but not alone: %s\n  %s\n\n",
                number, text_at(t->finding, "message"), text_at(t->finding, "call"));
-        f->reported++;
+        count_report(f, t);
         return;
     }
     condition_row first_conditions = t->conditions;
@@ -140,8 +155,8 @@ static void look_into(fuzzing *f, trial *t, int64_t number)
     }
     f->found[f->found_count] = distinct_create(c, *t);
     *t = (trial){0};
+    count_report(f, &f->found[f->found_count].shrunk);
     report(c, &f->found[f->found_count++], first_elements);
-    f->reported++;
 }
 
 static void count(fuzzing *f, const trial *t)
@@ -181,6 +196,18 @@ static void make_calls(fuzzing *f)
     progress_stop(&shown);
 }
 
+static void print_version_note(const campaign *c)
+{
+    if (!c->options->expect)
+        return;
+    json_t *run =
+        json_pack("{s:s, s:{s:o, s:O}}", "port_version", text_at(port_facts(c->port), "message"),
+                  "expect", "file", safe_string(c->options->expect), "versions",
+                  expectations_versions(c->expectations));
+    print_other_version(stdout, run);
+    json_decref(run);
+}
+
 static int conclude(const fuzzing *f)
 {
     const campaign *c = &f->campaign;
@@ -193,12 +220,25 @@ static int conclude(const fuzzing *f)
                plural((size_t)f->reported),
                f->reported == MOST_FINDINGS ? ", at which it stops" : "");
     putchar('\n');
+    print_version_note(c);
+    fflush(stdout);
     if (c->stop_reason)
         note("the run is partial: %s",
              interruption() ? "the command was interrupted" : text_of(c->stop_reason));
-    return c->stop_reason                          ? EXIT_UNUSABLE
-           : f->failed || f->passed == f->refusals ? EXIT_FAILED
-                                                   : EXIT_SUCCESS;
+    int status = c->stop_reason                          ? EXIT_UNUSABLE
+                 : f->failed || f->passed == f->refusals ? EXIT_FAILED
+                                                         : EXIT_SUCCESS;
+    printf("%s: %d core finding%s", status == EXIT_SUCCESS ? "PASS" : "FAIL", f->core_reported,
+           plural((size_t)f->core_reported));
+    if (f->reported > f->core_reported)
+        printf(" and %d above that level", f->reported - f->core_reported);
+    printf(" in %" PRId64 " judged random calls. Next: %s.\n", f->passed + f->failed + f->known,
+           c->stop_reason ? "run it again, since this run is partial"
+           : f->failed    ? "fix what is shown above, or go past it with --expect FILE"
+           : status == EXIT_SUCCESS
+               ? "try another --seed, or more --cases"
+               : "select operations that the port has, since no valid call passed");
+    return status;
 }
 
 int command_fuzz(const options *o, const operation_table *table)

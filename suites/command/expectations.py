@@ -202,13 +202,12 @@ class Shards(CommandTest):
         self.assertCountEqual(ids, whole)
 
         self.opconform("report", "3.json", "1.json", "2.json", "-o", "all")
-        self.assertIn(
-            f"| {len(whole)} | 0 | 0 | 0 |", (self.directory / "all/summary.md").read_text()
-        )
+        self.assertRegex(self.read("all/summary.md"), rf"\| +{len(whole)} (\| +0 ){{3}}\|")
         self.refuses(
             "report", "1.json", "3.json", "-o", "some", saying="shard 2/3 is missing", status=1
         )
         self.assertIn("incomplete", (self.directory / "some/index.html").read_text())
+        self.assertIn("- **INCOMPLETE** cpu", self.read("some/summary.md"))
         self.refuses("report", "1.json", "1.json", "-o", "twice", saying="given before")
 
     def test_shards_that_were_held_to_different_standards_are_refused(self):

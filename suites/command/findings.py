@@ -51,8 +51,10 @@ class Findings(CommandTest):
             self.assertEqual(
                 [self.cases[each["cases"][0]]["conditions"]["dtype"]], each["when"]["dtype"]
             )
+            self.assertIn(each["cases"][0], self.printed)
+            (example,) = [id for id in each["cases"] if "reproduction" in self.cases[id]]
+            self.assertIn(f"# The case {example}\n", self.read("report/index.html"))
             for shown in (self.printed, self.read("report/index.html")):
-                self.assertIn(each["cases"][0], shown)
                 self.assertRegex(shown, r"copysign with float16, y a number: (\d+) of \1 fail")
 
     def test_a_failing_twin_is_no_charge_of_unsafe_memory(self):

@@ -1,6 +1,8 @@
 test_scripts += suites/command/interpreter.py
-test_scripts += suites/command/baselines.py suites/command/confirming.py \
+EXTRA_DIST += suites/ports/check-reproductions suites/ports/run_programs.py
+test_scripts += suites/command/answers.py suites/command/baselines.py suites/command/confirming.py \
 	suites/command/conventions.py suites/command/diff.py suites/command/editions.py \
 	suites/command/expectations.py suites/command/findings.py suites/command/jobs.py \
 	suites/command/judging.py suites/command/loading.py suites/command/outputs.py \
-	suites/command/reporting.py suites/command/scope.py suites/command/usage.py
+	suites/command/quickstart.py suites/command/reporting.py suites/command/reproductions.py \
+	suites/command/scope.py suites/command/usage.py

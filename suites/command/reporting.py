@@ -1,14 +1,15 @@
 """The report: its figures, and what it does with other people's text."""
 
 import json
+import re
 import shutil
 import unittest
 import xml.etree.ElementTree as ET
 from html.parser import HTMLParser
 
-from suites.support import SOURCE, CommandTest
+from suites.support import SOURCE, CommandTest, only
 
-HOSTILE = "`touch pwned` '.system('touch pwned').' \"\\\n@m "
+HOSTILE = "`touch pwned` '.system('touch pwned').' \"\\\n@m \n```\n"
 HOSTILE += "<script>alert(1)</script> &amp; | [a](b) ]]> é"
 
 
@@ -61,14 +62,14 @@ class Report(CommandTest):
 
     def test_the_figures_are_right(self):
         _, page = self.report(check_run("mine", "a"), bench_run("torch", "copysign/dense"))
-        self.assertIn("✓ 2 ≈ 1 ✗ 1 ∅ 1", page.text)
+        self.assertIn("✓ 2 ≈ 1 (1 core) ✗ 1 (1 core) ∅ 1", page.text)
         self.assertIn("mineemulated", page.text)
         self.assertIn("2.25", page.text)
         self.assertIn("cpu is 2.00× as fast as the fastest peer", page.text)
         self.assertIn("lowest ratio is 1.00×", page.text)
-        self.assertIn(
-            "| mine (emulated) | a | 2 | 1 | 1 | 1 |", (self.out / "summary.md").read_text()
-        )
+        summary = re.sub(" +", " ", (self.out / "summary.md").read_text())
+        self.assertIn("| mine | a | 2 | 1 | 1 | 1 |", summary)
+        self.assertIn("This run was limited: emulated.", summary)
         throughput = next(self.out.glob("*throughput.tsv")).read_text().splitlines()
         self.assertAlmostEqual(float(throughput[-1].split("\t")[1]), 3 * 2**26 / 1e-3 / 1e9)
 
@@ -84,8 +85,45 @@ class Report(CommandTest):
         for drawing in self.out.glob("*.svg"):
             self.assertIn("`touch pwned`", "".join(ET.parse(drawing).getroot().itertext()))
         summary = (self.out / "summary.md").read_text()
-        self.assertNotRegex(summary, r"(?<!\\)[<`\[]")
-        self.assertEqual(summary.splitlines()[4].replace("\\|", "").count("|"), 7)
+        prose = re.sub(r"^(````+)\w+\n.*?^\1$", "", summary, flags=re.S | re.M)
+        self.assertNotRegex(re.sub(r"\\.", "_", prose), r"[<`@]|\]\(")
+        rows = [line for line in prose.splitlines() if line.startswith("|")]
+        self.assertEqual([row.replace("\\|", "").count("|") for row in rows], [7, 7, 7])
+
+    def test_the_answer_comes_first_and_core_findings_are_open(self):
+        self.write(
+            "my_port.py",
+            """
+            import numpy as np
+            def copysign(x, y):
+                return np.copysign(x, y + 0.0 if x.dtype == "float32" else y)
+            """,
+        )
+        selection = only("copysign/zero/float*/minus-zero-y", "copysign/size/int8/7")
+        self.check("my_port.py", *selection, status=1)
+        bench = bench_run("torch", "copysign/dense") | {"command": "opconform bench cpu --quick"}
+        _, page = self.report(json.loads(self.read("run.json")), bench)
+        summary = (self.out / "summary.md").read_text()
+        opening = ["FAIL", "has 1 core finding, 1 rfc and 0 strict in 4 judged cases."]
+        opening += ["limited: filtered by --filter", "The benchmark was a quick one"]
+        finding = ["Core finding", "# The case copysign/zero/float32/minus-zero-y"]
+        grids = ["Operations by port", "Operations by dtype", "✓ 1 ✗ 1 core ✓ 1"]
+        speed = ["2.00× as fast"]
+        for text, parts in (
+            (page.text.split("opconform report")[2], opening + finding + grids + speed),
+            (summary, opening + finding + ["- rfc: "] + speed),
+        ):
+            self.assertRegex(" ".join(text.split()), ".*".join(map(re.escape, parts)))
+        html = (self.out / "index.html").read_text()
+        self.assertEqual(re.findall(r'<details class="finding"( open)?', html), [" open", ""])
+        self.assertIn("** my_port.py (NumPy ", summary)
+        self.assertEqual(summary.count("\\"), 1, "only the glob's star needs an escape")
+
+    def test_the_json_of_release_1_has_no_reproduction_and_says_so(self):
+        old = check_run("mine", "a")
+        old["cases"][2]["rerun"] = "opconform check mine --filter a"
+        _, page = self.report(old)
+        self.assertRegex(page.text, "(?s)check mine --filter a.*JSON has none. Use the rerun")
 
     def test_hostile_text_stays_text_in_junit(self):
         self.write("port.py", f"def copysign(x, y): raise ValueError({HOSTILE!r} + '\\x01\\udc80')")
@@ -108,7 +146,8 @@ class Report(CommandTest):
 
     def test_without_gnuplot_the_tables_remain(self):
         done, page = self.report(bench_run("torch", "copysign/dense"), env={"PATH": "/absent"})
-        self.assertIn("gnuplot-nox", done.stderr)
+        for said in (done.stderr, page.text):
+            self.assertIn("no plots, because gnuplot is not installed. Install it", said)
         self.assertIn("table", page.tags)
         self.assertNotIn("img", page.tags)
 

@@ -43,7 +43,7 @@ class Installed(CommandTest):
     def test_the_guides_work_as_pasted(self):
         printed = self.shell("".join(blocks("docs/porting.md", "sh") + blocks("docs/ci.md", "sh")))
         self.assertEqual(len(re.findall(r"^total +[1-9]", printed, re.M)), 8)
-        self.assertIn("my\\_port\\.py", (self.directory / "summary.md").read_text())
+        self.assertIn("- **PASS** my_port.py", (self.directory / "summary.md").read_text())
 
     def test_it_uses_its_own_files(self):
         shown = self.shell("opconform show copysign/nan/float16/every-y")

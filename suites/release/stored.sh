@@ -13,7 +13,7 @@ grep '^total  *66  *0$' "$scratch/reference.txt"
 ./opconform report "$scratch/again.json" -o "$scratch/again"
 ./opconform report "$stored/check.json" "$stored/bench.json" -o "$scratch/then"
 for summary in "$scratch/again/summary.md" "$scratch/then/summary.md"; do
-    grep -F '| NumPy 1\.24\.2 | 12 | 1 | 0 | 32 |' "$summary"
+    tr -s ' ' <"$summary" | grep -F '| NumPy 1.24.2 | 12 | 1 | 0 | 32 |'
 done
 grep -F 'cpu is 1.61× as fast as the fastest peer' "$scratch/then/summary.md"
 

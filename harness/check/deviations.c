@@ -1,0 +1,143 @@
+#include "harness/check/deviations.h"
+
+#include "harness/check/problems.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *clause_level_name(const json_t *check, const char *clause)
+{
+    return text_at(json_object_get(json_object_get(check, "clauses"), clause), "level");
+}
+
+/* A twin is a plain call, whatever the level of the bad call that follows it. */
+static int level_of_case(const json_t *check, const json_t *entry)
+{
+    int own = find_name(level_names, text_at(entry, "level"));
+    int blamed = find_name(level_names, clause_level_name(check, text_at(entry, "group")));
+    return flag_at(entry, "twin") && blamed >= 0 ? (int)smaller(own, blamed) : own;
+}
+
+/* Sets each one's level, and drops those without a case. Takes the reference. */
+static json_t *by_level(const json_t *check, json_t *groups)
+{
+    json_t *sorted = json_array();
+    FOR_EACH (group, groups) {
+        int64_t lowest = LEVEL_STRICT + 1;
+        FOR_EACH (entry, json_object_get(group, "cases"))
+            lowest = smaller(lowest, level_of_case(check, entry));
+        json_object_set_new(group, "level", json_integer(lowest));
+    }
+    for (int level = LEVEL_CORE; level <= LEVEL_STRICT; level++)
+        FOR_EACH (group, groups)
+            if (integer_at(group, "level") == level)
+                json_array_append(sorted, group);
+    json_decref(groups);
+    return sorted;
+}
+
+static int compare_examples(const void *a, const void *b)
+{
+    const json_t *first = *(json_t *const *)a, *second = *(json_t *const *)b;
+    int order = find_name(level_names, text_at(first, "level")) -
+                find_name(level_names, text_at(second, "level"));
+    order = order ? order : is_better_example(second, first) - is_better_example(first, second);
+    return order ? order : strcmp(text_at(first, "id"), text_at(second, "id"));
+}
+
+/* Makes a group of each list in `lists`, and takes the reference. */
+static void add_groups(json_t *groups, json_t *lists)
+{
+    const char *key;
+    json_t *list;
+    json_object_foreach (lists, key, list) {
+        size_t count = json_array_size(list);
+        json_t **entries = allocate(count, sizeof(json_t *)), *cases = json_array();
+        FOR_EACH (entry, list)
+            entries[entry_index] = entry;
+        qsort(entries, count, sizeof(json_t *), compare_examples);
+        for (size_t i = 0; i < count; i++)
+            json_array_append(cases, entries[i]);
+        const json_t *listed = json_object_get(entries[0], "expectation");
+        json_array_append_new(groups, json_pack("{s:s, s:o, s:o, s:s, s:s}", "clause",
+                                                text_at(entries[0], "group"), "extent",
+                                                formatted("%zu case%s", count, plural(count)),
+                                                "cases", cases, "kind", text_at(listed, "kind"),
+                                                "reason", text_at(listed, "reason")));
+        free(entries);
+    }
+    json_decref(lists);
+}
+
+json_t *findings_of(const json_t *check)
+{
+    json_t *open = json_object(), *groups = json_array(), *by_clause = json_object(), *entry;
+    FOR_EACH (each, json_object_get(check, "cases"))
+        if (is_failure(each))
+            json_object_set(open, text_at(each, "id"), each);
+    FOR_EACH (finding, json_object_get(check, "findings")) {
+        json_t *cases = json_array();
+        FOR_EACH (id, json_object_get(finding, "cases")) {
+            json_array_append(cases, json_object_get(open, text_of(id)));
+            json_object_del(open, text_of(id));
+        }
+        json_array_append_new(groups, json_pack("{s:s, s:o, s:o, s:O*}", "clause",
+                                                text_at(finding, "clause"), "extent",
+                                                describe_extent(finding), "cases", cases, "when",
+                                                json_object_get(finding, "when")));
+    }
+    /* The JSON of release 1 has no findings. */
+    const char *id;
+    json_object_foreach (open, id, entry)
+        json_array_append(member_or(by_clause, text_at(entry, "group"), json_array()), entry);
+    add_groups(groups, by_clause);
+    json_decref(open);
+    return by_level(check, groups);
+}
+
+json_t *known_deviations_of(const json_t *check)
+{
+    json_t *lists = json_object(), *groups = json_array();
+    FOR_EACH (entry, json_object_get(check, "cases")) {
+        if (!has_verdict(entry, "expected") || !was_judged(entry))
+            continue;
+        /* A baseline gives no reasons. */
+        const json_t *listed = json_object_get(entry, "expectation");
+        char *key = equal(text_at(listed, "kind"), "baseline")
+                        ? format("%s %s", text_at(entry, "op"), text_at(entry, "group"))
+                        : format("%s", text_at(listed, "reason"));
+        json_array_append(member_or(lists, key, json_array()), entry);
+        free(key);
+    }
+    add_groups(groups, lists);
+    return by_level(check, groups);
+}
+
+size_t count_at_level(const json_t *groups, clause_level level)
+{
+    size_t count = 0;
+    FOR_EACH (group, groups)
+        count += integer_at(group, "level") == level;
+    return count;
+}
+
+const json_t *example_of(const json_t *group)
+{
+    const json_t *cases = json_object_get(group, "cases"), *best = json_array_get(cases, 0);
+    FOR_EACH (entry, cases) {
+        size_t length = strlen(text_at(entry, "reproduction"));
+        size_t best_length = strlen(text_at(best, "reproduction"));
+        if (length ? !best_length || length < best_length
+                   : !best_length && *text_at(entry, "no_reproduction"))
+            best = entry;
+    }
+    return best;
+}
+
+json_t *group_heading(const json_t *check, const json_t *group)
+{
+    const char *clause = text_at(group, "clause"), *own = clause_level_name(check, clause);
+    const char *level = level_names[integer_at(group, "level")];
+    return !*own || equal(own, level) ? formatted("%s (%s)", clause, level)
+                                      : formatted("%s (in %s cases)", clause, level);
+}

@@ -1,0 +1,117 @@
+/* The line that ends a check: the answer, and what to do next. */
+#include "harness/base/cleanup.h"
+#include "harness/base/text.h"
+#include "harness/check/answer.h"
+#include "harness/check/deviations.h"
+#include "harness/check/problems.h"
+#include "harness/check/run.h"
+
+static void print_option(FILE *stream, const char *option, const char *file)
+{
+    fputs(option, stream);
+    print_shell_word(stream, file);
+}
+
+static bool any_fails_as(const check_run *run, const char *verdict)
+{
+    FOR_EACH (entry, run->entries)
+        if (has_verdict(entry, verdict) && fails_run(entry))
+            return true;
+    return false;
+}
+
+static void advise_after_pass(FILE *stream, const check_run *run)
+{
+    const options *o = run->gate->options;
+    json_t *narrowings = narrowings_of(run->document);
+    bool has_fixed = false;
+    FOR_EACH (entry, run->entries)
+        has_fixed |= equal(text_at(json_object_get(entry, "baseline"), "change"), "fixed");
+    if (o->save_baseline)
+        print_option(stream, "commit the file, and check with --baseline", o->save_baseline);
+    else if (has_fixed)
+        fputs("record what was fixed, with --save-baseline", stream);
+    else if (o->select.shard_count > 1)
+        fputs("run the other shards, and join them with `opconform report`", stream);
+    else if (lists_text(narrowings, "filtered"))
+        fputs("check the cases that were filtered out", stream);
+    else if (o->select.quick)
+        fputs("check every case, without --quick", stream);
+    else if (has_suffix(o->operands[0], ".h5"))
+        fputs("save the results again when the implementation changes", stream);
+    else
+        fputs("try random calls, with `opconform fuzz`", stream);
+    json_decref(narrowings);
+}
+
+static void advise_on_findings(FILE *stream, const options *o, size_t core)
+{
+    if (o->save_baseline) {
+        print_option(stream, "they are recorded, so check with --baseline", o->save_baseline);
+    } else if (o->draft) {
+        fputs("give each line of the draft its reason, and check with --expect", stream);
+    } else if (o->baseline_count > 0) {
+        fputs("fix them, or accept them by adding --save-baseline", stream);
+    } else if (o->expect) {
+        fputs("fix them, or list them in", stream);
+        print_shell_word(stream, o->expect);
+    } else if (core == 0) {
+        fputs("look for bugs alone with --level core, or accept these with --save-baseline FILE",
+              stream);
+    } else if (!o->json) {
+        fputs("add --json run.json, and `opconform report run.json -o report` shows each", stream);
+    } else {
+        print_option(stream, "`opconform report", o->json);
+        fputs(" -o report` shows each", stream);
+    }
+}
+
+static void advise_after_failure(FILE *stream, const check_run *run)
+{
+    const options *o = run->gate->options;
+    json_t *findings = findings_of(run->document), *other_version = version_note(run->document);
+    if (run->has_lost_port)
+        fputs("find out why the port no longer starts, with --verbose", stream);
+    else if (flag_at(run->document, "partial"))
+        fputs(interruption() ? "run it again, to the end" : "fix these, or raise --max-failures",
+              stream);
+    else if (has_judged_nothing(run->document))
+        fputs("mend what the lines above name, or select other cases", stream);
+    else if (other_version && !o->draft && !o->save_baseline)
+        fputs("install the version that the expectations were made for, or make new ones with "
+              "--draft FILE",
+              stream);
+    else if (json_array_size(findings) > 0)
+        advise_on_findings(stream, o, count_at_level(findings, LEVEL_CORE));
+    else if (any_fails_as(run, "missing"))
+        fputs("add the missing cases to the results file", stream);
+    else if (any_fails_as(run, "unsupported"))
+        fputs("support those cases, or stop requiring them", stream);
+    else
+        print_option(stream, "take what no longer holds out of", o->expect ? o->expect : "");
+    json_decref(other_version);
+    json_decref(findings);
+}
+
+void print_last_line(FILE *stream, const check_run *run, bool passed)
+{
+    const selection *select = &run->gate->options->select;
+    json_t *answer = describe_answer(run->document), *narrowings = narrowings_of(run->document);
+    if (select->shard_count > 1)
+        json_array_append_new(narrowings,
+                              formatted("shard %d/%d", select->shard, select->shard_count));
+    json_t *scope = joined(narrowings, ", ");
+    text_builder text;
+    FILE *line = text_begin(&text);
+    fprintf(line, "%s%s%s%s: %s. Next: ", passed ? "PASS" : "FAIL", *text_of(scope) ? " (" : "",
+            text_of(scope), *text_of(scope) ? ")" : "", text_of(answer));
+    (passed ? advise_after_pass : advise_after_failure)(line, run);
+    json_t *whole = text_end(&text);
+    for (const char *c = text_of(whole); *c; c++)
+        fputc(*c == '\n' ? '?' : *c, stream); /* A file's name may hold one. */
+    fputs(".\n", stream);
+    json_decref(whole);
+    json_decref(scope);
+    json_decref(narrowings);
+    json_decref(answer);
+}

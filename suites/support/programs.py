@@ -1,0 +1,69 @@
+"""Runs the programs that `check --json` and `show` write, and says whether they did as claimed."""
+
+import contextlib
+import multiprocessing
+import os
+import re
+import runpy
+import sys
+import tempfile
+import traceback
+from typing import NamedTuple
+
+ASSERTIONS = {
+    "value": "wrong result",
+    "dtype": "wrong dtype or shape",
+    "shape": "wrong dtype or shape|there is no",
+    "accepted": "accepted, but must be refused",
+    "stray": "wrong write",
+    "memory": r"wrong write|\w+ shares memory",
+}
+
+
+class Ending(NamedTuple):
+    status: int
+    printed: str
+
+
+def _execute(path, log):
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    try:
+        runpy.run_path(path, run_name="__main__")
+    except Exception:
+        traceback.print_exc()
+        sys.exit(1)
+
+
+def run(program, seconds=300):
+    """In a forked process, which saves importing the framework again."""
+    for name in re.findall(r"^import ([\w.]+)", program, re.M):
+        with contextlib.suppress(ImportError):
+            __import__(name)
+    with tempfile.TemporaryFile() as log, tempfile.NamedTemporaryFile(suffix=".py") as file:
+        file.write(program.encode())
+        file.flush()
+        arguments = (file.name, log.fileno())
+        child = multiprocessing.get_context("fork").Process(target=_execute, args=arguments)
+        child.start()
+        child.join(seconds)
+        child.kill()
+        child.join()
+        log.seek(0)
+        return Ending(child.exitcode, log.read().decode(errors="replace"))
+
+
+def shows_failure(case, ending):
+    """Whether the program failed for the reason that the case's entry gives."""
+    cause = case.get("cause")
+    if cause is None:
+        return ending.status < 0 or "AssertionError: wrong write" in ending.printed
+    if cause == "refused":
+        said = case["exception"]["message"][:40] or case["exception"]["type"]
+        return ending.status == 1 and said in " ".join(ending.printed.split())
+    if "element" in case:
+        wanted = int(re.search(r"\((0x\w+)\)", case["element"]["expected"])[1], 16)
+        if not re.search(rf"want \S+ \({wanted:#x}\)", ending.printed):
+            return False
+    failed = re.search(rf"^AssertionError: ({ASSERTIONS[cause]})", ending.printed, re.M)
+    return bool(failed) or (cause == "stray" and ending.status < 0)
