@@ -2,6 +2,7 @@
 # Installs what is missing on Debian or Ubuntu, and builds in build/. Then:
 #   ./quickstart.sh          checks both backends, runs a quick benchmark and writes a report
 #   ./quickstart.sh check    runs `make check`
+# It prints only its progress and a summary. The rest goes to build/quickstart.log.
 set -eu
 cd "$(dirname "$0")"
 
@@ -13,17 +14,77 @@ report | check) ;;
     ;;
 esac
 
+mode=${1:-report}
+mkdir -p build
+log=$PWD/build/quickstart.log
+: >"$log"
+ticker=
+trap '[ -z "$ticker" ] || kill "$ticker"' EXIT
+trap 'exit 130' INT TERM
+
+# tick TITLE START: shows that a step goes on, each second on a terminal and else each minute.
+tick() {
+    ticks=0
+    while sleep 1 >/dev/null 2>&1; do
+        ticks=$((ticks + 1))
+        if [ -t 1 ]; then
+            printf '\r%s %d s' "$1" $(($(date +%s) - $2))
+        elif [ $((ticks % 60)) -eq 0 ]; then
+            echo "      still at it after $(($(date +%s) - $2)) s"
+        fi
+    done
+}
+
+# step TITLE COMMAND...: the command's output goes to the log, and is shown only if it fails.
+step() {
+    title="$1 ..." start=$(date +%s) status=0
+    shift
+    echo "== $*" >>"$log"
+    first_line=$(wc -l <"$log")
+    printf %s "$title"
+    [ -t 1 ] || echo
+    tick "$title" "$start" &
+    ticker=$!
+    "$@" >>"$log" 2>&1 || status=$?
+    kill "$ticker"
+    ticker=
+    [ ! -t 1 ] || printf '\r%s %d s\n' "$title" $(($(date +%s) - start))
+    [ $status -ne 0 ] || return 0
+
+    # In CI the log may be out of reach, and a failing test's output is far from its end.
+    if [ "$mode" = check ]; then
+        tail -n "+$first_line" "$log"
+    else
+        tail -n "+$first_line" "$log" | tail -n 30
+    fi
+    echo "FAIL: that step ended with status $status. The whole log is $log"
+    exit $status
+}
+
+configure() {
+    { [ -x configure ] || autoreconf --install; } &&
+        { [ -f build/Makefile ] || (cd build && ../configure); }
+}
+
+echo "[1/4] Looking for missing packages ..."
 tools/install-packages autoconf automake libtool pkg-config make gcc g++ libc6-dev check \
     libdlpack-dev libhdf5-dev libjansson-dev libxml2-dev python3-numpy python3-h5py gnuplot-nox
 
-[ -x configure ] || autoreconf --install
-mkdir -p build
-cd build
-[ -f Makefile ] || ../configure --quiet
-make --silent -j"$(nproc)"
+step "[2/4] Configuring" configure
+step "[3/4] Building" make --silent -C build -j"$(nproc)"
 
-if [ "${1:-}" = check ]; then
-    exec make --silent -j"$(nproc)" check VERBOSE=1
+if [ "$mode" = check ]; then
+    step "[4/4] Running the tests" make --silent -C build -j"$(nproc)" check VERBOSE=1
+    echo
+    sed -n 's/^SKIP: /Skipped: /p' "$log" | sort -u
+    count() { sed -n "s/^# $1: *//p" "$log" | tail -n 1; }
+    echo "PASS: $(count PASS) of $(count TOTAL) tests passed, and $(count SKIP) were skipped."
+else
+    step "[4/4] Checking and timing both backends, for a few minutes" make --silent -C build report
+    echo
+    grep '^ *- ' build/report/summary.md | sed 's/\*\*//g' | head -n 12
+    echo
+    echo "The report is $PWD/build/report/index.html"
+    echo "Next: check a port of your own, with build/opconform check my_port.py"
 fi
-make --silent report
-echo "The report is in $PWD/report/index.html"
+echo "The whole log is $log"
