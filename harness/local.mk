@@ -2,6 +2,7 @@ relative_path = $(shell realpath -ms --relative-to='$(1)' '$(2)')
 AM_CPPFLAGS += $(JANSSON_CFLAGS) $(HDF5_CFLAGS) $(XML_CFLAGS) \
 	-DBUILD_TO_SOURCE='"$(srcdir)"' \
 	-DBIN_TO_DATA='"$(call relative_path,$(bindir),$(pkgdatadir))"' \
+	-DBIN_TO_INCLUDE='"$(call relative_path,$(bindir),$(includedir))"' \
 	-DBIN_TO_LIBEXEC='"$(call relative_path,$(bindir),$(pkglibexecdir))"'
 
 # What a worker needs too. It has no HDF5.

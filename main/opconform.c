@@ -1,6 +1,7 @@
 /* The opconform command. */
 #include "harness/base/cleanup.h"
 #include "harness/base/files.h"
+#include "harness/base/paths.h"
 #include "harness/command/commands.h"
 #include "operations/operations.h"
 #include "reports/diff.h"
@@ -77,7 +78,19 @@ static void print_help(FILE *stream)
     for (const struct command *c = commands; c < commands + COUNT_OF(commands); c++)
         fprintf(stream, "  %-8s %.*s\n", c->syntax.name, (int)strcspn(c->syntax.help, "\v"),
                 c->syntax.help);
-    fputs("\n`opconform COMMAND --help` lists a command's options.\n", stream);
+    fputs("\n`opconform COMMAND --help` lists a command's options.\n"
+          "`opconform --data-dir` prints where the examples are, and --include-dir the headers.\n",
+          stream);
+}
+
+static void print_directory(char *path)
+{
+    char *plain = realpath(path, NULL);
+    if (!plain)
+        die("cannot find %s: %s", path, strerror(errno));
+    puts(plain);
+    free(plain);
+    free(path);
 }
 
 static int dispatch(int argc, char **argv)
@@ -93,6 +106,10 @@ static int dispatch(int argc, char **argv)
     }
     if (equal(name, "--version"))
         puts("opconform " PACKAGE_VERSION);
+    else if (equal(name, "--data-dir"))
+        print_directory(path_of_source(""));
+    else if (equal(name, "--include-dir"))
+        print_directory(path_of_headers());
     else if (equal(name, "--help") || equal(name, "-h") || !*name)
         print_help(*name ? stdout : stderr);
     else

@@ -1,6 +1,6 @@
 # pip installs these, and runs this build for the rest.
 dist_doc_DATA += docs/python.md
-EXTRA_DIST += pyproject.toml python/build-wheel python/build_hook.py python/without_icu.c \
+EXTRA_DIST += pyproject.toml python/build-wheel python/build_hook.py \
 	python/opconform/__init__.py python/opconform/__main__.py python/opconform/_cases.py \
 	python/opconform/_check.py python/opconform/_command.py python/opconform/_kernels.py \
 	python/opconform/_library.py python/opconform/_paths.py python/opconform/_pytest_run.py \

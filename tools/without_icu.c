@@ -1,5 +1,5 @@
-/* Keeps ICU's 30 MB out of the wheel. Debian's libxml2 turns to ICU for an encoding that neither it
- * nor iconv knows, and we write only UTF-8. This is an ICU that knows no encoding either. */
+/* Keeps ICU's 30 MB out of our programs. Debian's libxml2 turns to ICU for an encoding that neither
+ * it nor iconv knows, and we write only UTF-8. This is an ICU that knows no encoding either. */
 #include <stdlib.h>
 #include <unicode/urename.h> /* Puts ICU's version into the names. */
 

@@ -36,3 +36,8 @@ char *path_of_source(const char *name)
 {
     return locate(BUILD_TO_SOURCE, BIN_TO_DATA, name);
 }
+
+char *path_of_headers(void)
+{
+    return locate(BUILD_TO_SOURCE "/include", BIN_TO_INCLUDE, "");
+}

@@ -6,6 +6,7 @@
 /* Each returns a path for the caller to free. It need not exist. */
 char *path_of_program(const char *name);
 char *path_of_golden_set(void);
+char *path_of_headers(void);
 
 /* A file that is installed as it stands in the source tree, such as "ports/worker.py". */
 char *path_of_source(const char *name);
