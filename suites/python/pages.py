@@ -16,6 +16,7 @@ FAILS = re.compile(r"^(.*\S) +# fails\b.*$", re.M | re.I)
 class Pages(WheelTest):
     def run_examples(self, page):
         """Returns how many there were."""
+        self.printed = ""
         blocks = re.findall(r"^```(sh|python)\n(.*?)^```", (SOURCE / page).read_text(), re.S | re.M)
         blocks = [(language, text) for language, text in blocks if not NEEDS_SOURCE.search(text)]
         for language, text in blocks:
@@ -24,12 +25,18 @@ class Pages(WheelTest):
                     self.python(text)
                 else:
                     script = FAILS.sub(r"status=0; \1 || status=$?; test $status = 1", text)
+                    if "check torch" in script:
+                        torch = os.environ["TORCH_PYTHON"] or self.skipTest("it needs PyTorch")
+                        script = script.replace("check torch", f"check torch --python '{torch}'")
                     path = {"PATH": f"{BIN}:{os.environ['PATH']}"}
-                    self.run_program("sh", "-ec", script, env=path)
+                    self.printed += self.run_program("sh", "-ec", script, env=path).stdout
         return len(blocks)
 
     def test_the_readme(self):
-        self.assertGreater(self.run_examples("README.md"), 0)
+        self.assertEqual(self.run_examples("README.md"), 3)
+        shown = re.findall(r"^```text\n(.*?)^```", (SOURCE / "README.md").read_text(), re.S | re.M)
+        for line in "".join(shown if os.environ["TORCH_PYTHON"] else shown[:1]).splitlines():
+            self.assertIn(line.removesuffix("..."), self.printed)
 
     def test_the_page_on_python(self):
         self.assertGreater(self.run_examples("docs/python.md"), 4)
