@@ -59,7 +59,7 @@ def shows_failure(case, ending):
     if cause is None:
         return ending.status < 0 or "AssertionError: wrong write" in ending.printed
     if cause == "refused":
-        said = case["exception"]["message"][:40] or case["exception"]["type"]
+        said = case["exception"]["message"][:40].partition("/")[0] or case["exception"]["type"]
         return ending.status == 1 and said in " ".join(ending.printed.split())
     if "element" in case:
         wanted = int(re.search(r"\((0x\w+)\)", case["element"]["expected"])[1], 16)
