@@ -55,15 +55,19 @@ static void reproduce_group(const reproduced_port *subject, const case_set *set,
                         best ? best : safe_string(why_not.text));
 }
 
+/* Takes the reference to `groups`. */
+static void reproduce_groups(const reproduced_port *subject, const case_set *set, json_t *groups)
+{
+    FOR_EACH (group, groups)
+        if (group_index < MOST_GROUPS)
+            reproduce_group(subject, set, group);
+    json_decref(groups);
+}
+
 void add_reproductions(const check_run *run, const case_set *set)
 {
     const options *o = run->gate->options;
     reproduced_port subject = {o->operands[0], text_at(run->document, "port_version"), &o->port};
-    json_t *lists[] = {findings_of(run->document), known_deviations_of(run->document)};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        FOR_EACH (group, lists[i])
-            if (group_index < MOST_GROUPS)
-                reproduce_group(&subject, set, group);
-        json_decref(lists[i]);
-    }
+    reproduce_groups(&subject, set, findings_of(run->document));
+    reproduce_groups(&subject, set, known_deviations_of(run->document));
 }

@@ -75,7 +75,7 @@ class Steady(BaselineTest):
             [suite.get(key) for key in ("failures", "errors", "skipped")], ["0", "0", "3"]
         )
         self.opconform("report", "run.json", "-o", "report")
-        self.assertIn("| 1 | 3 | 0 | 0 |", self.read("report/summary.md"))
+        self.assertRegex(self.read("report/summary.md"), r"\| +1 \| +3 \| +0 \| +0 \|")
 
     def test_each_regression_fails(self):
         for change, (id, kind) in {
