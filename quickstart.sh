@@ -18,14 +18,11 @@ mode=${1:-report}
 mkdir -p build
 log=$PWD/build/quickstart.log
 : >"$log"
-ticker=
-trap '[ -z "$ticker" ] || kill "$ticker"' EXIT
-trap 'exit 130' INT TERM
 
 # tick TITLE START: shows that a step goes on, each second on a terminal and else each minute.
 tick() {
     ticks=0
-    while sleep 1 >/dev/null 2>&1; do
+    while sleep 1 >/dev/null 2>&1 && kill -0 $$ 2>/dev/null; do
         ticks=$((ticks + 1))
         if [ -t 1 ]; then
             printf '\r%s %d s' "$1" $(($(date +%s) - $2))
@@ -44,10 +41,8 @@ step() {
     printf %s "$title"
     [ -t 1 ] || echo
     tick "$title" "$start" &
-    ticker=$!
     "$@" >>"$log" 2>&1 || status=$?
-    kill "$ticker"
-    ticker=
+    kill $!
     [ ! -t 1 ] || printf '\r%s %d s\n' "$title" $(($(date +%s) - start))
     [ $status -ne 0 ] || return 0
 
