@@ -17,4 +17,6 @@ nobase_dist_pkgdata_DATA += \
 	ports/adapters/numpy.expect \
 	ports/adapters/paddle.expect ports/adapters/paddle-static.expect \
 	ports/adapters/paddle-to_static.expect ports/adapters/torch.expect \
-	ports/adapters/torch-compile.expect
+	ports/adapters/torch-compile.expect ports/adapters/array-api-dask.expect \
+	ports/adapters/array-api-strict.expect ports/adapters/mlx.expect \
+	ports/adapters/onnxruntime.expect ports/adapters/tinygrad.expect

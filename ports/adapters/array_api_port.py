@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 from common import Settings, Unsupported, functions, is_row_major
+from numpy.lib.stride_tricks import as_strided
 
 Array = npt.NDArray[Any]
 settings = Settings()
@@ -70,7 +71,8 @@ def _long_strides(array: Array) -> list[int]:
 
 def make_view(buffer: Array, shape: list[int], strides: list[int], offset: int) -> Any:
     dtype, width = _dtype(buffer.dtype.name), buffer.itemsize
-    view = np.lib.stride_tricks.as_strided(buffer[offset:], shape, [s * width for s in strides])
+    bits = buffer[offset:].view(f"u{width}")  # as_strided() would forget a dtype of ml_dtypes.
+    view = as_strided(bits, shape, [stride * width for stride in strides]).view(buffer.dtype)
     if not offset and is_row_major(shape, strides):
         return xp.asarray(view, dtype=dtype)
     try:

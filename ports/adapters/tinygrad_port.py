@@ -40,6 +40,8 @@ DTYPES = tuple(_DTYPES)
 
 # tinygrad unrolls a write over its indices. 128 take a second to compile, and 521 over twenty.
 _MOST_UNROLLED = 64
+# It reads through an index by comparing each index with each position, and 2^32 pairs take seconds.
+_MOST_COMPARED = 2**28
 
 
 def _compiler_version() -> str:
@@ -99,27 +101,45 @@ def shares_memory(a: Any, b: Any) -> bool:
     return a.uop.base is b.uop.base
 
 
-def _require_few(indices: int) -> None:
-    if indices > _MOST_UNROLLED:
-        raise Unsupported(
-            f"it is too slow to compile a write through over {_MOST_UNROLLED} indices"
-        )
+def _count_along(axis: Any, index: Any) -> int:
+    """How many indices there are along the axis. A bad argument is for tinygrad to refuse."""
+    shape = index.shape if isinstance(index, Tensor) else np.shape(index)
+    has_axis = isinstance(axis, int) and -len(shape) <= axis < len(shape)
+    return int(shape[axis] if has_axis else math.prod(shape))
 
 
+def _writing(write: Call) -> Call:
+    def limited(x: Any, axis: Any, index: Any, value: Any) -> Any:
+        if _count_along(axis, index) > _MOST_UNROLLED:
+            raise Unsupported(f"a write through over {_MOST_UNROLLED} indices compiles too slowly")
+        return write(x, axis, index, value)
+
+    return limited
+
+
+def _reading(read: Call) -> Call:
+    def limited(x: Any, axis: Any, index: Any) -> Any:
+        if x.numel() * _count_along(axis, index) > _MOST_COMPARED:
+            raise Unsupported("a read through so many indices of so long an x runs too slowly")
+        return read(x, axis, index)
+
+    return limited
+
+
+def _subscript(x: Any, axis: Any, index: Any) -> tuple[Any, ...]:
+    if isinstance(axis, Tensor):
+        raise Unsupported("a subscript needs the axis as a Python number")
+    return along_axis(x, axis, index)
+
+
+@_writing
 def _assign(x: Any, axis: Any, index: Any, value: Any) -> Any:
-    _require_few(math.prod(index.shape if isinstance(index, Tensor) else np.shape(index)))
-    x[along_axis(x, axis, index)] = value
+    x[_subscript(x, axis, index)] = value
     return x
 
 
 def index_fill_(x: Any, axis: Any, index: Any, value: Any) -> None:
     _assign(x, axis, index, value).realize()
-
-
-def _scatter(x: Any, axis: Any, index: Any, src: Any) -> Any:
-    if isinstance(index, Tensor) and isinstance(axis, int) and -index.ndim <= axis < index.ndim:
-        _require_few(index.shape[axis])
-    return x.scatter(axis, index, src)
 
 
 _SPELLINGS: dict[str, Call] = {
@@ -129,9 +149,9 @@ _SPELLINGS: dict[str, Call] = {
     "where": Tensor.where,
     "masked_fill": Tensor.masked_fill,
     "index_fill": lambda x, *rest: _assign(x.clone(), *rest),
-    "index_select": lambda x, axis, index: x[along_axis(x, axis, index)],
-    "gather": Tensor.gather,
-    "scatter": _scatter,
+    "index_select": _reading(lambda x, axis, index: x[_subscript(x, axis, index)]),
+    "gather": _reading(Tensor.gather),
+    "scatter": _writing(Tensor.scatter),
     "astype": lambda x, dtype: x.cast(_dtype(dtype)),
 }
 OPERATIONS = tuple(_SPELLINGS)

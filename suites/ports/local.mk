@@ -1,15 +1,19 @@
-EXTRA_DIST += suites/ports/check-port suites/ports/reproductions.py suites/ports/round_trip.py \
-	suites/ports/torch_device.py
+EXTRA_DIST += suites/ports/check-port suites/ports/evaluate.py suites/ports/reproductions.py \
+	suites/ports/round_trip.py suites/ports/torch_device.py
 
 ENVS = $(abs_top_srcdir)/envs
-checked_ports = jax paddle torch torch-compile numpy jax-jit paddle-static paddle-to_static
+checked_ports = tinygrad jax paddle torch torch-compile numpy jax-jit paddle-static \
+	paddle-to_static mlx array-api-dask onnxruntime array-api-strict
 port_checks = $(checked_ports:%=check-port-%)
 
-.PHONY: check-ports port-environments $(port_checks)
-check-ports: $(port_checks)
+.PHONY: check-ports check-reproductions port-environments $(port_checks)
+check-ports: check-reproductions $(port_checks)
 
 port-environments:
 	$(srcdir)/ports/create-envs $(ENVS)
 
+check-reproductions: port-environments
+	$(ENVS)/others/bin/python $(srcdir)/suites/ports/reproductions.py $(ENVS)
+
 $(port_checks): all port-environments
-	SAMPLE='$(SAMPLE)' $(srcdir)/suites/ports/check-port $(ENVS) $(subst -,:,$(@:check-port-%=%))
+	SAMPLE='$(SAMPLE)' $(srcdir)/suites/ports/check-port $(ENVS) $(@:check-port-%=%)

@@ -1,66 +1,95 @@
-"""Runs one section of docs/deviations.md under its framework, with nothing of opconform involved.
+"""Runs the reproductions in the manual under their frameworks, with nothing of opconform involved.
 
-python reproductions.py SECTION
+python3 reproductions.py ENVS [FRAMEWORK...]
+
+With no framework named it runs all, and checks the page's counts against the bugs that reproduced.
 """
 
-import os
+import collections
+import json
 import re
-import resource
-import runpy
-import signal
+import subprocess
 import sys
-import tempfile
-import warnings
 from pathlib import Path
+from typing import NamedTuple
 
-PAGE = Path(__file__).resolve().parents[2] / "docs/deviations.md"
-
-
-def outcome(preamble, code):
-    """What the last expression gives, the exception's name or the signal's, from a new process."""
-    reader, writer = os.pipe()
-    child = os.fork()
-    if child == 0:
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        warnings.simplefilter("ignore")
-        # Compilers read a function's source, so the preamble must be a file.
-        names = runpy.run_path(str(preamble))
-        statements, _, last = code.rpartition("; ")
-        try:
-            exec(statements, names)
-            value = eval(last, names)
-            text = str(value.tolist() if hasattr(value, "tolist") else value)
-        except Exception as error:
-            text = type(error).__name__
-        os.write(writer, text.encode())
-        os._exit(0)
-    os.close(writer)
-    with os.fdopen(reader) as answer:
-        text = answer.read()
-    status = os.waitpid(child, 0)[1]
-    return signal.Signals(os.WTERMSIG(status)).name if os.WIFSIGNALED(status) else text
+HERE = Path(__file__).resolve().parent
+BUGS, CONVENTIONS = (HERE.parents[1] / f"docs/{name}.md" for name in ("deviations", "frameworks"))
+ENVIRONMENTS = {"PyTorch": "torch", "Paddle": "paddle", "JAX": "jax", "NumPy": "jax"}
 
 
-def main(title):
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    section = re.search(rf"^## {title} .*?(?=^## |\Z)", PAGE.read_text(), re.S | re.M)[0]
-    preamble = re.search(r"```python\n(.*?)```", section, re.S)[1]
-    exec("\n".join(line for line in preamble.splitlines() if line.startswith("import ")), {})
-    rows = re.findall(r"^\|[^|]*\|[^|]*\|[^|]*\| `(.*)` \| `(.*?)` \| `?(.*?)`? \|$", section, re.M)
-    wrong = 0
-    scratch = tempfile.TemporaryDirectory()
-    file = Path(scratch.name) / "preamble.py"
-    file.write_text(preamble)
-    for code, gives, right in rows:
-        got = outcome(file, code)
-        if got != gives or got == right:
-            print(f"{code}\n  gives {got}, but the page says {gives}")
-            wrong += 1
-    scratch.cleanup()
-    print(f"{title}: {len(rows) - wrong} passed, {wrong} failed")
-    sys.exit(wrong > 0 or not rows)
+class Row(NamedTuple):
+    bug: str  # Its number, or nothing for what is not counted.
+    framework: str
+    code: str
+    gives: str
+    right: str
+
+
+def without_version(title):
+    return title.rpartition(" ")[0]
+
+
+def rows_of(page):
+    """Those of each table with a reproduction. Its framework is in a column, or in the heading."""
+    heading, columns = "", []
+    for line in page.read_text().splitlines():
+        if not line.startswith("|"):
+            heading, columns = line.lstrip("# ") if line.startswith("##") else heading, []
+            continue
+        cells = [cell.strip() for cell in line.split("|")[1:-1]]
+        if not columns:
+            columns = cells
+        elif "reproduction" in columns and not line.startswith("|--"):
+            row = dict(zip(columns, cells, strict=True))
+            texts = (row[column].strip("`") for column in ("reproduction", "gives", "right"))
+            yield Row(row.get("bug", ""), without_version(row.get("framework", heading)), *texts)
+
+
+def preambles():
+    found = re.findall(r"^### ([^\n]*)\n\n```python\n(.*?)```", BUGS.read_text(), re.S | re.M)
+    return {without_version(title): code for title, code in found}
+
+
+def reproduced(environments, framework, rows):
+    """The rows that give what the page says, which is not the right result."""
+    python = Path(environments, ENVIRONMENTS.get(framework, "others"), "bin/python")
+    request = json.dumps([preambles()[framework], [row.code for row in rows]])
+    run = subprocess.run(
+        [python, HERE / "evaluate.py"], input=request, capture_output=True, text=True
+    )
+    if run.returncode:
+        sys.exit(f"{framework}: {run.stderr}")
+    good = []
+    for row, got in zip(rows, json.loads(run.stdout), strict=True):
+        if got == row.gives != row.right:
+            good.append(row)
+        else:
+            print(f"{row.code}\n  gives {got}, but the page says {row.gives}")
+    print(f"{framework}: {len(good)} passed, {len(rows) - len(good)} failed")
+    return good
+
+
+def counts_agree(rows):
+    """The page opens with "**N bugs**: N in FRAMEWORK, N in FRAMEWORK and N in FRAMEWORK."."""
+    total, shares = re.search(r"\*\*(\d+) bugs\*\*:(.*?)\.\s", BUGS.read_text(), re.S).groups()
+    shares = re.findall(r"(\d+) in (.+?)(?:,| and|$)", " ".join(shares.split()))
+    bugs = sorted({(int(row.bug), row.framework) for row in rows if row.bug})
+    found = collections.Counter(framework for _, framework in bugs)
+    print(f"{len(bugs)} bugs reproduced, and the page says {total}: {dict(found)}")
+    is_numbered = [number for number, _ in bugs] == list(range(1, int(total) + 1))
+    return is_numbered and found == {framework: int(count) for count, framework in shares}
+
+
+def main(environments, *named):
+    rows = [*rows_of(BUGS), *rows_of(CONVENTIONS)]
+    rows = [row for row in rows if row.framework in named or not named]
+    good = []
+    for framework in dict.fromkeys(row.framework for row in rows):
+        good += reproduced(environments, framework, [r for r in rows if r.framework == framework])
+    is_counted = bool(named) or counts_agree(good)
+    sys.exit(not (rows and len(good) == len(rows) and is_counted))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])
