@@ -75,7 +75,7 @@ if [ "$mode" = check ]; then
     count() { sed -n "s/^# $1: *//p" "$log" | tail -n 1; }
     echo "PASS: $(count PASS) of $(count TOTAL) tests passed, and $(count SKIP) were skipped."
 else
-    step "[4/4] Checking and timing both backends, for a few minutes" make --silent -C build report
+    step "[4/4] Checking and timing both backends, which takes several minutes" make --silent -C build report
     echo
     grep '^ *- ' build/report/summary.md | sed 's/\*\*//g' | head -n 12
     echo
