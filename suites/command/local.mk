@@ -1,5 +1,5 @@
 test_scripts += suites/command/interpreter.py
-EXTRA_DIST += suites/ports/check-reproductions suites/ports/run_programs.py
+EXTRA_DIST += suites/ports/check-programs suites/ports/run_programs.py
 test_scripts += suites/command/answers.py suites/command/baselines.py suites/command/confirming.py \
 	suites/command/conventions.py suites/command/diff.py suites/command/editions.py \
 	suites/command/expectations.py suites/command/findings.py suites/command/jobs.py \

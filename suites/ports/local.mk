@@ -8,6 +8,7 @@ port_checks = $(checked_ports:%=check-port-%)
 
 .PHONY: check-ports check-reproductions port-environments $(port_checks)
 check-ports: check-reproductions $(port_checks)
+	$(srcdir)/suites/ports/check-programs $(ENVS)
 
 port-environments:
 	$(srcdir)/ports/create-envs $(ENVS)
