@@ -33,7 +33,10 @@ static void add_group(xmlNodePtr parent, const json_t *check, const json_t *grou
     if (*text_at(example, "reproduction")) {
         html_text(details, "p", "note",
                   "This program needs nothing of opconform. A click selects it, to paste into a "
-                  "bug report.");
+                  "bug report.%s",
+                  has_suffix(text_at(check, "port"), ".py")
+                      ? " It loads your port, so attach that file too."
+                      : "");
         html_text(details, "pre", "program", "%s", text_at(example, "reproduction"));
     } else {
         html_take(details, "p", "note", no_reproduction_sentence(example));

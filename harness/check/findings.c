@@ -47,13 +47,19 @@ static bool is_explicable(const sorting *s, size_t index)
            !flag_at(entry, "intermittent");
 }
 
-/* Those of the first call that failed. */
-static condition_row conditions_of_failure(const test_case *t, const json_t *entry)
+static size_t first_failing_call(const json_t *entry)
 {
     size_t position = 0;
     for (const char *rest = strchr(outcome_of(entry), ' '); rest && has_prefix(rest + 1, "ok,");
          rest += strlen("ok,"))
         position++;
+    return position;
+}
+
+/* Those of the first call that failed. */
+static condition_row conditions_of_failure(const test_case *t, const json_t *entry)
+{
+    size_t position = first_failing_call(entry);
     if (position == 0 || t->has_twin)
         return t->conditions;
     json_t *calls = case_calls(t);
@@ -117,14 +123,19 @@ static const char *clause_to_blame(const sorting *s, const separation *found)
     json_t *clauses = json_object();
     const test_case *lowest = NULL;
     double members = 0;
+    bool needs_no_earlier_call = false;
     for (size_t i = 0; i < s->sample_count; i++) {
         const test_case *t = s->run->cases[s->sampled[i]];
         bool is_member = s->samples[i].failed && separation_has(found, &s->samples[i]);
         lowest = is_member && (!lowest || t->level < lowest->level) ? t : lowest;
         members += is_member;
+        needs_no_earlier_call |= is_member && first_failing_call(entry_at(s, s->sampled[i])) == 0;
         if (!t->has_twin)
             add_to_count(member_or(clauses, t->clause, json_object()), is_member ? "in" : "out", 1);
     }
+    /* Its cases make many calls, and so meet other faults more often than any others do. */
+    if (needs_no_earlier_call)
+        json_object_del(clauses, "tensor.stateless");
     const char *best = NULL;
     double best_share = 0;
     for (size_t i = 0; lowest && i < s->sample_count; i++) {

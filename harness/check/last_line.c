@@ -86,7 +86,10 @@ static void advise_after_failure(FILE *stream, const check_run *run)
     else if (any_fails_as(run, "missing"))
         fputs("add the missing cases to the results file", stream);
     else if (any_fails_as(run, "unsupported"))
-        fputs("support those cases, or stop requiring them", stream);
+        fputs(json_array_size(o->required) > 0 || o->baseline_count == 0
+                  ? "support those cases, or stop requiring them"
+                  : "support those cases again, or accept the loss by adding --save-baseline",
+              stream);
     else
         print_option(stream, "take what no longer holds out of", o->expect ? o->expect : "");
     json_decref(other_version);

@@ -33,6 +33,19 @@ class Findings(CommandTest):
         self.printed, self.cases = self.check("port.py", *words, status=1)
         return json.loads(self.read("run.json"))["findings"]
 
+    def test_a_fault_in_a_first_call_is_not_blamed_on_earlier_calls(self):
+        port = """
+            import numpy as np
+            def where(condition, x, y):
+                out = np.where(condition, x, y)
+                return out if isinstance(y, np.ndarray) else out.astype(np.complex64)
+        """
+        words = ("--quick", "--level=core", "--filter=where/*/float32/*")
+        _, cases = self.check(self.write("port.py", port), *words, status=1)
+        self.assertIn("tensor.stateless", [case["clause"] for case in not_passed(cases).values()])
+        found = json.loads(self.read("run.json"))["findings"]
+        self.assertEqual([each["clause"] for each in found], ["where.select"])
+
     def test_two_bugs_are_two_findings(self):
         found = self.findings(f"{NUMBER_BUG}\n    {LAYOUT_BUG}")
         self.assertCountEqual(
