@@ -22,9 +22,20 @@ def as_rows(terms: Bits, shape: Shape) -> Bits:
     return moved.reshape(math.prod(shape), math.prod(terms.shape[axis] for axis in summed))
 
 
+def add_rows(values: Reals) -> Reals:
+    """A bound's last bits depend on the order. Older NumPy adds a contiguous row in pieces of 8192
+    and newer NumPy whole, so the pieces are spelled out."""
+    if values.flags.f_contiguous and not values.flags.c_contiguous:
+        return np.asarray(values.sum(axis=1) + 0.0)
+    totals = np.zeros(len(values))
+    for start in range(0, values.shape[1], 8192):
+        totals += values[:, start : start + 8192].sum(axis=1)
+    return totals
+
+
 def _add(values: Reals, places: Places | None, shape: Shape) -> Reals:
     if places is None:
-        return np.asarray(values.sum(axis=1) + 0.0)
+        return add_rows(values)
     return np.bincount(places.ravel(), values.ravel(), math.prod(shape)).astype(np.float64)
 
 

@@ -6,11 +6,14 @@ import signal
 import subprocess
 import sys
 import zipfile
+import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import opconform
 
+from golden.sums import add_rows
 from suites.python import BIN, WheelTest
 from suites.support import only, sizes
 
@@ -42,6 +45,10 @@ class Wheel(WheelTest):
             ["opconform", "opconform-worker", "libopconform", "libgomp"],
         )
         self.assertLess(self.wheel.stat().st_size, 60e6)
+
+    def test_a_build_from_source_adds_in_the_released_order_under_the_newest_numpy(self):
+        terms = np.random.RandomState(1).rand(9, 70001)
+        self.assertEqual(zlib.crc32(add_rows(terms).tobytes()), 0x8487D611)
 
     def test_it_has_the_licences_of_what_it_bundles(self):
         with zipfile.ZipFile(self.wheel) as archive:
