@@ -10,7 +10,8 @@ from suites.support import SOURCE
 class Manual(unittest.TestCase):
     def test_every_clause_is_there_word_for_word(self):
         page = (SOURCE / "docs/semantics.md").read_text()
-        rows = re.findall(r"^\| `(\w+\.[\w-]+)` \| (\w+) \| (.*) \|$", page, re.M)
+        tables = "".join(re.findall(r"^\| clause \| level \| rule \|\n(?:\|.*\n)+", page, re.M))
+        rows = re.findall(r"^\| `(\w+\.[\w-]+)` \| (\w+) \| (.*) \|$", tables, re.M)
         self.assertCountEqual(rows, [(name, c.level, c.text) for name, c in CLAUSES.items()])
 
     def test_links_lead_somewhere(self):
