@@ -6,6 +6,9 @@
 #include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Cores do not get equal shares of the memory's bandwidth, so a large job is handed out in pieces.
  * On Zen 4 that gains about 10%. A smaller one keeps to the cores whose caches may hold it. */
@@ -14,18 +17,37 @@ enum {
     FEWEST_PIECES = 8,      /* For each thread. */
 };
 
-/* A child of fork() has OpenMP's record of its parent's threads, and would wait for them. */
-static bool threads_are_lost;
+/* A child of fork() has OpenMP's record of its parent's threads, and would wait for them. Other
+ * code may have started some, so a child uses threads only if it is told to, and none of ours are
+ * lost. */
+static bool is_forked, threads_are_lost;
+static atomic_bool has_used_threads;
 
-static void lose_threads(void)
+static void note_fork(void)
 {
-    threads_are_lost = true;
+    is_forked = true;
+    threads_are_lost = has_used_threads;
 }
 
-static void watch_for_forks(void)
+/* For a library that is loaded after the fork. The flag is PF_FORKNOEXEC. */
+static bool was_forked_before(void)
 {
-    if (pthread_atfork(NULL, NULL, lose_threads) != 0)
-        lose_threads();
+    char text[256];
+    FILE *file = fopen("/proc/self/stat", "re");
+    if (!file)
+        return false;
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    const char *field = strrchr(text, ')');
+    for (int skipped = 0; field && skipped < 7; skipped++)
+        field = strchr(field + 1, ' ');
+    return field && strtoul(field, NULL, 10) & 0x40;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    is_forked = was_forked_before();
+    threads_are_lost = pthread_atfork(NULL, NULL, note_fork) != 0;
 }
 
 static void run_part(int64_t count, oc_task_range *run, const void *work, int64_t part,
@@ -39,8 +61,8 @@ static void run_part(int64_t count, oc_task_range *run, const void *work, int64_
 static void run_on_threads(const oc_context *context, int wanted, int64_t traffic, int64_t count,
                            oc_task_range *run, const void *work)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_for_forks);
+    if (!has_used_threads)
+        has_used_threads = true;
     int64_t pieces = oc_min(count, traffic / (context->bytes_per_thread * SHARES_IN_A_PIECE));
     bool in_pieces = traffic > context->streaming_threshold && pieces >= FEWEST_PIECES * wanted;
     _Atomic int64_t next = 0;
@@ -63,6 +85,7 @@ int oc_count_threads(const oc_context *context, int64_t traffic, int64_t count)
 #ifdef _OPENMP
     int allowed = threads_are_lost   ? 1
                   : context->threads ? context->threads
+                  : is_forked        ? 1
                                      : omp_get_max_threads();
 #else
     int allowed = 1;

@@ -2,9 +2,7 @@
 
 import ctypes
 import functools
-import os
 from ctypes import POINTER, byref, c_int, c_int64, c_uint8, c_uint16, c_uint64, c_void_p
-from pathlib import Path
 from typing import Any
 
 import ml_dtypes  # noqa: F401 (It gives NumPy the names of bfloat16 and the float8s.)
@@ -49,16 +47,6 @@ class _Operand(ctypes.Structure):
 _library = ctypes.CDLL(str(LIBRARY))
 _library.oc_backend_reference.restype = _library.oc_backend_cpu.restype = c_void_p
 _library.oc_context_error.restype = ctypes.c_char_p
-
-
-def _was_forked() -> bool:
-    flags = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[6])
-    return bool(flags & 0x40)  # PF_FORKNOEXEC
-
-
-# After a fork, OpenMP waits for threads that are gone. The library guards against its own, but
-# PyTorch's may belong to the same OpenMP. So a forked process gets one thread.
-_threaded_process = None if _was_forked() else os.getpid()
 
 
 @functools.cache
@@ -116,8 +104,6 @@ def call(backend: str, function: str, *arguments: Any) -> None:
     if _library.oc_context_create(table, byref(context)) != 0:
         raise MemoryError("no memory for a context")
     try:
-        if os.getpid() != _threaded_process:
-            _library.oc_context_set_threads(context, 1)
         status = getattr(_library, function)(context, *arguments)
         if status < 0:
             raise _ERRORS.get(status, RuntimeError)(_library.oc_context_error(context).decode())

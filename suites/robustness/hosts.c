@@ -119,10 +119,8 @@ START_TEST(works_inside_a_parallel_region)
 END_TEST
 
 /* As a data loader's worker is. A child that hangs runs into the test's time limit. */
-START_TEST(works_in_a_child_forked_after_a_threaded_call)
+static void assert_agrees_in_a_child(batch b)
 {
-    batch b = {_i, 2, 100, 70000, scenario_run, 0};
-    assert_agrees(b);
     pid_t child = fork();
     if (child == 0) {
         compare_with_reference(&b);
@@ -131,7 +129,25 @@ START_TEST(works_in_a_child_forked_after_a_threaded_call)
     int status;
     ck_assert_int_eq(waitpid(child, &status, 0), child);
     ck_assert_int_eq(status, 0);
+}
+
+START_TEST(works_in_a_child_forked_after_a_threaded_call)
+{
+    batch b = {_i, 2, 100, 70000, scenario_run, 0};
     assert_agrees(b);
+    assert_agrees_in_a_child(b);
+    assert_agrees(b);
+}
+END_TEST
+
+START_TEST(works_by_default_in_a_child_forked_after_the_host_used_threads)
+{
+    _Atomic int threads = 0;
+#pragma omp parallel num_threads(2)
+    threads++;
+    ck_assert_int_eq(threads, 2);
+    omp_set_num_threads(2);
+    assert_agrees_in_a_child((batch){_i, 0, 100, 70000, scenario_run, 0});
 }
 END_TEST
 
@@ -197,6 +213,8 @@ Suite *make_suite(void)
 #ifdef _OPENMP
     tcase_add_loop_test(tests, works_inside_a_parallel_region, 1, backend_count());
     tcase_add_loop_test(tests, works_in_a_child_forked_after_a_threaded_call, 1, backend_count());
+    tcase_add_loop_test(tests, works_by_default_in_a_child_forked_after_the_host_used_threads, 1,
+                        backend_count());
     tcase_add_loop_test(tests, makes_do_with_fewer_threads, 1, backend_count());
 #endif
 #ifdef __x86_64__
