@@ -14,6 +14,23 @@ from opconform._signatures import SIGNATURES, Kind, Signature
 Kernel = Callable[..., Any]
 
 
+def _unmasked(value: Any, label: str) -> Any:
+    if isinstance(value, np.ma.MaskedArray):
+        raise TypeError(f"{label} is a masked array, and the kernels would ignore its mask")
+    return value
+
+
+def _element(result: Any, dtype: np.dtype[Any]) -> bytes:
+    """What f returned, as an element. NumPy's own cast would wrap its scalars around."""
+    _unmasked(result, "the result of f")
+    is_number = isinstance(result, int | float | np.generic | np.ndarray) and not np.ndim(result)
+    if not is_number or np.iscomplexobj(result):
+        raise TypeError(f"f must return one number, not {result!r}")
+    if dtype.kind in "iu" and not np.iinfo(dtype).min <= int(result) <= np.iinfo(dtype).max:
+        raise OverflowError(f"f returned {result}, which is out of bounds for {dtype}")
+    return np.array(result, dtype).tobytes()
+
+
 def _array(value: Any, label: str) -> Array:
     if not isinstance(value, np.ndarray | np.generic):
         raise TypeError(f"{label} must be a NumPy array, not {type(value).__name__}")
@@ -80,9 +97,7 @@ class _Call:
         def element_function(source: int, target: int, _: int) -> int:
             try:
                 result = f(np.frombuffer(ctypes.string_at(source, dtype.itemsize), dtype)[0])
-                if not isinstance(result, int | float | np.generic | np.ndarray) or np.ndim(result):
-                    raise TypeError(f"f must return one number, not {result!r}")
-                ctypes.memmove(target, np.array(result, dtype).tobytes(), dtype.itemsize)
+                ctypes.memmove(target, _element(result, dtype), dtype.itemsize)
             except BaseException as error:  # It cannot pass through C.
                 failures.append(error)
                 return 1
@@ -152,7 +167,8 @@ def _kernel(backend: str, signature: Signature, suffix: str) -> Kernel:
     parameters = inspect.Signature([*operands, *more])
 
     def kernel(*positional: Any, **named: Any) -> Any:
-        given = parameters.bind(*positional, **named).arguments
+        bound = parameters.bind(*positional, **named).arguments
+        given = {each: _unmasked(value, f"{name}: {each}") for each, value in bound.items()}
         return form(_Call(backend, signature, name, given), given)
 
     kernel.__name__ = kernel.__qualname__ = name

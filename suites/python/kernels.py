@@ -73,6 +73,7 @@ class Kernels(WheelTest):
 
     def test_bad_calls_say_why(self):
         x, index = np.ones(3, np.float32), np.array([0, 7])
+        masked = np.ma.array(x, mask=[0, 1, 0])
         frozen = np.broadcast_to(x, 3)
         shifted = np.zeros(13, np.uint8)[1:].view(np.float32)
         packed = np.zeros(3, "f4,u1")["f0"]
@@ -94,6 +95,14 @@ class Kernels(WheelTest):
             (TypeError, "y must be an array or a real number", cpu.copysign, x, 1j),
             (TypeError, "axis must be an int", cpu.gather, x, 0.0, index),
             (TypeError, "f must return one number", cpu.apply, x, lambda _: None),
+            (TypeError, "f must return one number", cpu.apply, x, lambda _: np.complex64(1j)),
+            (TypeError, "x is a masked array", cpu.abs, masked),
+            (TypeError, "y is a masked array", cpu.copysign, x, masked),
+            (TypeError, "out is a masked array", lambda: cpu.abs(x, out=masked)),
+            (TypeError, "f is a masked array", cpu.apply, x, lambda _: np.ma.masked),
+            (OverflowError, "300.* int8", cpu.apply, x.astype("i1"), lambda _: 300),
+            (OverflowError, "300.* int8", cpu.apply, x.astype("i1"), lambda _: np.int64(300)),
+            (OverflowError, "-1.* uint8", cpu.apply, x.astype("u1"), lambda _: np.array(-1.0)),
             (OverflowError, "axis = .* 64 bits", cpu.gather, x, 2**64, index[:1]),
             (OverflowError, "y = .* 64 bits", cpu.copysign, x, 2**63),
             (ZeroDivisionError, "by zero", cpu.apply_, x, lambda _: 1 // 0),
