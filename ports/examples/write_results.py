@@ -90,7 +90,7 @@ def main(case_files: list[Path], results_file: Path) -> None:
         index["cases"] |= {
             case["id"]: [results.outcome(case["op"], call) for call in case["calls"]]
             for case in golden["cases"]
-            if not case["needs"]
+            if not case.get("needs")
         }
     with h5py.File(results_file, "w") as file:
         file["index"] = np.frombuffer(json.dumps(index).encode(), np.uint8)
