@@ -8,15 +8,15 @@ AM_CFLAGS = -std=c11 $(WARNINGS) -Wpedantic -Wstrict-prototypes -Wmissing-protot
 # Archives are made of the shared objects, so only an installed library needs a second compilation.
 AM_LIBTOOLFLAGS = --tag=disable-static
 
-include_HEADERS = include/opconform.h include/opconform_port.h
+include_HEADERS = include/opconform.h include/opconform_dlpack.h include/opconform_port.h
 pkgconfig_DATA = opconform.pc
 noinst_LTLIBRARIES =
 pkglibexec_PROGRAMS =
 nobase_dist_pkgdata_DATA =
-dist_doc_DATA = docs/architecture.md docs/c-api.md docs/ci.md docs/conditions.md docs/cuda.md \
+dist_doc_DATA = CHANGELOG.md docs/architecture.md docs/c-api.md docs/ci.md docs/conditions.md docs/cuda.md \
 	docs/deviations.md docs/formats.md docs/frameworks.md docs/performance.md docs/porting.md \
 	docs/semantics.md docs/speed.svg docs/testing.md
-EXTRA_DIST = README.md quickstart.sh tools/install-packages tools/static-libraries \
+EXTRA_DIST = README.md quickstart.sh tools/install-packages tools/licence-notices tools/static-libraries \
 	tools/without_icu.c
 CLEANFILES =
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror --without-cuda PYTHON=no

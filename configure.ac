@@ -27,7 +27,6 @@ dnl OC_MISSING(WHAT, DEBIAN-PACKAGE): noted, so that one message can name them a
 AC_DEFUN([OC_MISSING], [oc_missing="${oc_missing:+$oc_missing, }$1" oc_packages="$oc_packages $2"])
 AC_DEFUN([OC_REQUIRE_PACKAGE], [PKG_CHECK_MODULES([$1], [$2], [], [OC_MISSING([$2], [$3])])])
 oc_missing= oc_packages=
-AC_CHECK_HEADER([dlpack/dlpack.h], [], [OC_MISSING([dlpack/dlpack.h], [libdlpack-dev])])
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [OC_MISSING([pkg-config], [pkg-config])])
 OC_REQUIRE_PACKAGE([HDF5], [hdf5], [libhdf5-dev])
@@ -54,6 +53,10 @@ On Debian or Ubuntu: apt install$oc_packages])])
 
 OC_CUDA
 OC_CUDA_EMULATION
+
+# With only archives, every program needs what they do, and not just one that is linked with -static.
+AS_IF([test "$enable_shared" = no],
+    [AC_SUBST([ARCHIVE_LIBS], ["$OPENMP_CFLAGS -lm"]) AC_SUBST([CUDA_ARCHIVE_LIBS], [$CUDA_LIBS])])
 
 AC_CONFIG_FILES([Makefile opconform.pc optimized/cuda/opconform-cuda.pc])
 AC_OUTPUT

@@ -63,7 +63,7 @@ configure() {
 
 echo "[1/4] Looking for missing packages ..."
 tools/install-packages autoconf automake libtool pkg-config make gcc g++ libc6-dev check \
-    libdlpack-dev libhdf5-dev libjansson-dev libxml2-dev python3-numpy python3-h5py gnuplot-nox
+    libhdf5-dev libjansson-dev libxml2-dev python3-numpy python3-h5py gnuplot-nox
 
 step "[2/4] Configuring" configure
 step "[3/4] Building" make --silent -C build -j"$(nproc)"

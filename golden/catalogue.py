@@ -115,6 +115,9 @@ def write(directory: Path, files: list[list[Path]]) -> list[str]:
         raise ValueError("two editions have a case with one id")
     lines = (_line(entry, entry.case["id"] in quick) for entry in entries)
     (directory / "catalogue.txt").write_text("".join(lines))
-    about = {"format": "opconform editions", "version": 1, "editions": editions}
+    about: Json = {"format": "opconform editions", "version": 1, "editions": editions}
+    about["general_clauses"] = {
+        name: clause.as_in(len(files)) for name, clause in CLAUSES.items() if not clause.dtypes
+    }
     (directory / "editions.json").write_text(json.dumps(about, indent=1) + "\n")
     return endings

@@ -23,7 +23,7 @@ LEVELS = ("core", "rfc", "strict")
 @dataclass(frozen=True)
 class Clause:
     level: str
-    dtypes: tuple[Dtype, ...]  # Each of these must have a case.
+    dtypes: tuple[Dtype, ...]  # Each must have a case. With none, other clauses' cases judge it.
     text: str
     text_in_edition_1: str = ""  # Where it was another.
 
@@ -125,6 +125,12 @@ CLAUSES = {
         "strict",
         ALL,
         "A call that is refused has written nothing. A failure of apply's f is not a refusal.",
+    ),
+    "tensor.device": Clause(
+        "strict",
+        (),
+        "A refusal leaves the device usable. Below this level, a call that may be refused may also "
+        "lose the device, as a device-side assert does.",
     ),
     "grad.argument": Clause(
         "strict",
@@ -240,7 +246,13 @@ CLAUSES = {
     "index_fill.negative": Clause(
         "core",
         ALL,
-        "On an axis of length n, an index in [-n, 0) counts from the end.",
+        "On an axis of length n, an index in [-n, 0) either counts from the end or is refused. "
+        "The gradient refuses it only if the forward call does.",
+    ),
+    "index_fill.wraps": Clause(
+        "rfc",
+        (),
+        "index_fill does not refuse an index in [-n, 0).",
     ),
     "index_fill.bounds": Clause(
         "rfc",
@@ -539,5 +551,11 @@ CLAUSES = {
         "strict",
         FLOATS,
         "float8_e4m3fn has no inf, so inf and any number that rounds past 448 give NaN.",
+    ),
+    "astype.e5m2-overflow": Clause(
+        "strict",
+        (),
+        "In float8_e5m2, inf and any number that rounds past 57344 give inf. Below this level they "
+        "may also give 57344, with their sign.",
     ),
 }

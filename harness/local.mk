@@ -56,10 +56,10 @@ libharness_la_SOURCES = \
 	harness/check/problems.h harness/check/run.c harness/check/run.h harness/check/runner.c \
 	harness/check/runner.h harness/check/schedule.c harness/check/schedule.h \
 	harness/check/summary.c harness/command/commands.h harness/command/coverage.c \
-	harness/command/coverage.h harness/command/edition.c harness/command/edition.h \
+	harness/command/coverage.h harness/command/claims.c harness/command/claims.h \
 	harness/command/header.c harness/command/list.c harness/command/mistakes.c \
 	harness/command/mistakes.h harness/command/operation.h harness/command/options.c \
-	harness/command/options.h harness/command/scope.c harness/command/scope.h \
+	harness/command/options.h \
 	harness/command/show.c harness/command/snippet.c \
 	harness/command/snippet.h harness/fuzz/choices.h harness/fuzz/distinct.c \
 	harness/fuzz/distinct.h harness/fuzz/fuzz.c harness/fuzz/random_call.c \
@@ -73,6 +73,9 @@ libharness_la_SOURCES = \
 	harness/ports/results.h harness/ports/interpreter.c harness/ports/interpreter.h
 
 libharness_la_SOURCES += \
+	harness/check/baseline_save.c harness/check/gate_open.c harness/check/support.c \
+	harness/check/support.h harness/check/wrapping.c harness/check/wrapping.h \
+	harness/fuzz/requests.c harness/fuzz/requests.h \
 	harness/check/answer.c harness/check/answer.h harness/check/deviations.c \
 	harness/check/deviations.h harness/check/last_line.c harness/check/reproductions.c \
 	harness/reproduce/checks.c harness/reproduce/inputs.c harness/reproduce/literals.c \

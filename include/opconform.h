@@ -10,7 +10,8 @@
 #ifndef OPCONFORM_H
 #define OPCONFORM_H
 
-#include <dlpack/dlpack.h>
+#include "opconform_dlpack.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -22,11 +23,6 @@ extern "C" {
 #define OC_API __attribute__((visibility("default")))
 
 #define OC_MAX_RANK 32
-
-/* DLPack's type codes for bool and two float8s, all of 8 bits, which its older headers lack. */
-#define OC_DL_BOOL 6
-#define OC_DL_FLOAT8_E4M3FN 10
-#define OC_DL_FLOAT8_E5M2 12
 
 /* The library's own failures are negative, which leaves positive values to apply's functions. */
 typedef int oc_status;
@@ -60,7 +56,8 @@ OC_API const char *oc_cpu_isa_name(int position);
 OC_API oc_status oc_context_create(const oc_backend *backend, oc_context **context);
 OC_API void oc_context_destroy(oc_context *context);
 
-/* The most threads a call may use, up to 1024. The default, 0, leaves it to OpenMP. */
+/* The most threads a call may use, up to 1024. The default, 0, leaves it to OpenMP, but
+ * means 1 in a forked process. */
 OC_API oc_status oc_context_set_threads(oc_context *context, int threads);
 
 /* A call with more bytes of memory traffic than this reads ahead and writes past the cache. -1

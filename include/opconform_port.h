@@ -2,16 +2,18 @@
  *
  * A port is a table of functions. Operations are named by string and take tagged, positional
  * arguments, so a new operation does not change this header. Nothing here needs linking.
- * Structs grow only at their end, and OC_PORT_VERSION rises when they do. A port built for one
- * version loads in every later release. What a function is given lasts only until it returns.
+ * OC_PORT_VERSION rises when a struct changes, and a plug-in must then be rebuilt. What a function
+ * is given lasts only until it returns.
  */
 #ifndef OPCONFORM_PORT_H
 #define OPCONFORM_PORT_H
 
-#include <dlpack/dlpack.h>
+#include "opconform_dlpack.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -19,11 +21,6 @@ extern "C" {
 
 #define OC_PORT_VERSION 3
 #define OC_PORT_MESSAGE_SIZE 512
-
-/* DLPack's type codes for bool and two float8s, all of 8 bits, which its older headers lack. */
-#define OC_DL_BOOL 6
-#define OC_DL_FLOAT8_E4M3FN 10
-#define OC_DL_FLOAT8_E5M2 12
 
 typedef enum {
     OC_PORT_OK,
@@ -47,7 +44,7 @@ typedef enum {
     OC_PORT_FLOAT,
     OC_PORT_TENSOR,
     OC_PORT_FUNCTION,
-    OC_PORT_DTYPE, /* From version 2 on. */
+    OC_PORT_DTYPE,
 } oc_port_kind;
 
 /* The members that `kind` does not name are zero. */
@@ -76,7 +73,7 @@ struct oc_port_call {
     char message[OC_PORT_MESSAGE_SIZE];
     int function_status; /* What its caller would get back from a failing function argument. */
 
-    /* From version 3 on. A benchmark is repeating a call that has been judged, and waits for the
+    /* A benchmark is repeating a call that has been judged, and waits for the
      * device after each batch. */
     bool is_repeated;
 };
@@ -84,13 +81,31 @@ struct oc_port_call {
 typedef struct {
     const char *variant; /* What follows the colon in the port's name, or "". */
     int threads;         /* 0 leaves the choice to the port. */
+
+    /* Each --port-option KEY=VALUE that has not been taken. One that is left after open(), by every
+     * port of the run, is refused. */
     int option_count;
-    const char *const *option_keys; /* From --port-option KEY=VALUE. */
-    const char *const *option_values;
+    const char **option_keys;
+    const char **option_values;
 
     /* Set by open(): on success the port's version or device, else the cause of the failure. */
     char message[OC_PORT_MESSAGE_SIZE];
 } oc_port_setup;
+
+/* Removes an option from the setup, and returns its value. NULL if it is not there. */
+static inline const char *oc_port_take_option(oc_port_setup *setup, const char *key)
+{
+    for (int i = 0; i < setup->option_count; i++) {
+        if (strcmp(setup->option_keys[i], key) == 0) {
+            const char *value = setup->option_values[i];
+            setup->option_count--;
+            setup->option_keys[i] = setup->option_keys[setup->option_count];
+            setup->option_values[i] = setup->option_values[setup->option_count];
+            return value;
+        }
+    }
+    return NULL;
+}
 
 /* For a port whose tensors are not in host memory. Functions that return int return 0 on success.
  * Before a call all its buffers are uploaded, with their canaries; afterwards, downloaded. */
@@ -107,7 +122,7 @@ typedef struct {
     int (*start_timer)(void *state);
     int (*stop_timer)(void *state, double *seconds);
 
-    /* From version 3 on, both or neither. With them, the gigabytes of zeros in a sparse buffer are
+    /* Both or neither. With them, the gigabytes of zeros in a sparse buffer are
      * not moved. They get whole blocks of 256 bytes from an allocation. count_zeros() gives how
      * many bytes at the start are zero, and may round that down to a whole block. */
     int (*clear)(void *state, void *memory, size_t bytes);

@@ -59,8 +59,13 @@ static const struct command {
       "input.",
       0, 2, 2},
      command_diff},
-    {{"fuzz", "PORT", "Judge a port on random calls, against the reference." ABOUT_PORTS,
-      TAKES_EDITION | TAKES_FILTER | TAKES_LEVEL | TAKES_PORT | TAKES_EXPECT | TAKES_FUZZ, 1, 1},
+    {{"fuzz", "PORT",
+      "Judge a port on random calls, against the reference." ABOUT_PORTS
+      "\n\nThe filters select golden cases, as for check, and the calls are of their functions and "
+      "dtypes. A glob may also match a function's name.",
+      TAKES_EDITION | TAKES_FILTER | TAKES_CLAUSE | TAKES_LEVEL | TAKES_PORT | TAKES_EXPECT |
+          TAKES_FUZZ,
+      1, 1},
      command_fuzz},
     {{"bench", "PORT...", "Time ports side by side, and beside the memory limit." ABOUT_PORTS,
       TAKES_FILTER | TAKES_PORT | TAKES_JSON | TAKES_BENCH, 1, INT_MAX},

@@ -38,5 +38,4 @@ const operation_family apply_operation = {
         },
     .python = python,
     .workloads = workloads,
-    .is_in_edition_1 = true,
 };

@@ -70,5 +70,4 @@ const operation_family copysign_operation = {
         },
     .python = python,
     .workloads = workloads,
-    .is_in_edition_1 = true,
 };

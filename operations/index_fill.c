@@ -159,8 +159,8 @@ const operation_family index_fill_operation = {
                              {"value", TWIST_DTYPE, "index_fill.convert", LEVEL_STRICT},
                              {"dout", TWIST_SHAPE, "grad.argument", LEVEL_STRICT},
                              {"dout", TWIST_BITS, "index_fill.edge", LEVEL_STRICT}),
+            .wrapping_clause = "index_fill.wraps",
         },
     .python = python,
     .workloads = workloads,
-    .is_in_edition_1 = true,
 };

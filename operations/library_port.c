@@ -14,35 +14,20 @@ oc_port_result port_give_up(oc_port_setup *setup, oc_port_result result, const c
 
 int port_choice(oc_port_setup *setup, const char *key, const char *const choices[])
 {
-    for (int i = 0; i < setup->option_count; i++) {
-        if (!equal(setup->option_keys[i], key))
-            continue;
-        int choice = find_name(choices, setup->option_values[i]);
-        if (choice < 0)
-            snprintf(setup->message, sizeof setup->message, "%s cannot be %s; try %s or %s", key,
-                     setup->option_values[i], choices[0], choices[1]);
-        return choice;
-    }
-    return 0;
+    const char *value = oc_port_take_option(setup, key);
+    int choice = value ? find_name(choices, value) : 0;
+    if (choice < 0)
+        snprintf(setup->message, sizeof setup->message, "%s cannot be %s; try %s or %s", key, value,
+                 choices[0], choices[1]);
+    return choice;
 }
 
 oc_port_result library_port_open(const oc_backend *backend, oc_port_setup *setup, void **state)
 {
-    int64_t streaming_threshold = -1;
-    for (int i = 0; i < setup->option_count; i++) {
-        /* Other options are for the ports that run beside this one in a benchmark. */
-        char *end;
-        if (equal(setup->option_keys[i], "streaming-threshold") &&
-            ((streaming_threshold = strtoll(setup->option_values[i], &end, 10)) < 0 || *end ||
-             end == setup->option_values[i]))
-            return port_give_up(setup, OC_PORT_BROKEN, "streaming-threshold must be a count, not ",
-                                setup->option_values[i]);
-    }
     oc_context *context;
     if (oc_context_create(backend, &context) != OC_OK)
         return port_give_up(setup, OC_PORT_BROKEN, "cannot create a context", "");
     oc_context_set_threads(context, setup->threads);
-    oc_context_set_streaming_threshold(context, streaming_threshold);
     *state = context;
     return OC_PORT_OK;
 }
@@ -95,7 +80,17 @@ static oc_port_result open_cpu(oc_port_setup *setup, void **state)
     if (!oc_backend_cpu_isa(isa))
         return port_give_up(setup, OC_PORT_UNSUPPORTED, "this processor lacks ", isa);
     snprintf(setup->message, sizeof setup->message, "opconform %s, %s", oc_version(), isa);
-    return library_port_open(oc_backend_cpu_isa(isa), setup, state);
+
+    const char *text = oc_port_take_option(setup, "streaming-threshold");
+    char *end = NULL;
+    int64_t threshold = text ? strtoll(text, &end, 10) : -1;
+    if (text && (threshold < 0 || *end || end == text))
+        return port_give_up(setup, OC_PORT_BROKEN, "streaming-threshold must be a count, not ",
+                            text);
+    oc_port_result result = library_port_open(oc_backend_cpu_isa(isa), setup, state);
+    if (result == OC_PORT_OK)
+        oc_context_set_streaming_threshold(*state, threshold);
+    return result;
 }
 
 enum {

@@ -8,7 +8,7 @@ nobase_dist_pkgdata_DATA += ports/worker.py \
 	ports/opconform_worker/__init__.py ports/opconform_worker/arrays.py \
 	ports/opconform_worker/functions.py ports/opconform_worker/script.py \
 	ports/opconform_worker/hooks.py ports/opconform_worker/idioms.py \
-	ports/opconform_worker/invocation.py \
+	ports/opconform_worker/invocation.py ports/opconform_worker/options.py \
 	ports/opconform_worker/session.py ports/opconform_worker/supervisor.py \
 	ports/opconform_worker/timing.py
 

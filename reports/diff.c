@@ -182,9 +182,26 @@ static int compare_checks(const json_t *old, const json_t *new)
     return counts[WORSE] + counts[CHANGED] > 0 || is_partial ? EXIT_FAILED : EXIT_SUCCESS;
 }
 
+/* Keeps only what is compared or shown, so that two whole runs fit in memory. */
+static runs load_lean(char *path)
+{
+    runs r = runs_load(&path, 1);
+    FOR_EACH (entry, json_object_get(json_array_get(r.checks, 0), "cases")) {
+        static const char *const unused[] = {"call", "rerun", "stderr", "expectation", "baseline"};
+        for (size_t i = 0; i < COUNT_OF(unused); i++)
+            json_object_del(entry, unused[i]);
+        json_t *element = json_object_get(entry, "element");
+        if (element)
+            json_object_set_new(entry, "element",
+                                json_pack("{s:O*, s:O*}", "got", json_object_get(element, "got"),
+                                          "differing", json_object_get(element, "differing")));
+    }
+    return r;
+}
+
 int print_diff(char *old_path, char *new_path)
 {
-    runs old = runs_load(&old_path, 1), new = runs_load(&new_path, 1);
+    runs old = load_lean(old_path), new = load_lean(new_path);
     const json_t *before = only_check(&old, old_path), *after = only_check(&new, new_path);
     int status = compare_checks(before, after);
     runs_release(&old);

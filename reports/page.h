@@ -2,6 +2,7 @@
 #ifndef REPORTS_PAGE_H
 #define REPORTS_PAGE_H
 
+#include "harness/base/output.h"
 #include "reports/html.h"
 #include "reports/runs.h"
 
@@ -11,6 +12,8 @@ typedef struct {
     xmlNodePtr body;
     bool lacks_gnuplot;
 } page;
+
+output_file *open_in_report(const page *p, const char *stem, const char *extension);
 
 void add_core_findings(page *p);
 void add_scoreboard(page *p);

@@ -1,6 +1,5 @@
 #include "reports/plot.h"
 
-#include "harness/base/output.h"
 #include "harness/base/paths.h"
 #include "harness/base/text.h"
 
@@ -34,14 +33,6 @@ static void print_label(FILE *stream, const char *text, char quote, size_t longe
             fputc((unsigned char)text[i] < ' ' || strchr("\"\\", text[i]) ? '?' : text[i], stream);
     }
     fputc(quote, stream);
-}
-
-static output_file *open_part(const page *p, const char *stem, const char *extension)
-{
-    char *path = format("%s/%s.%s", p->directory, stem, extension);
-    output_file *file = output_open(path);
-    free(path);
-    return file;
 }
 
 static void write_data(output_file *file, const plot *figure)
@@ -144,7 +135,7 @@ static bool run_gnuplot(const char *directory, const char *stem)
                              (char *[]){"gnuplot", "-d", script, NULL}, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error != ENOENT && (error != 0 || waitpid(child, &status, 0) < 0 || status != 0))
-        die("gnuplot failed on %s/%s", directory, script);
+        die("gnuplot failed on the plot %s", stem);
     free(script);
     return error == 0;
 }
@@ -152,8 +143,8 @@ static bool run_gnuplot(const char *directory, const char *stem)
 void add_plot(page *p, xmlNodePtr parent, const char *stem, plot figure)
 {
     if (json_array_size(figure.rows) > 0 && json_array_size(figure.series) > 0) {
-        write_data(open_part(p, stem, "tsv"), &figure);
-        write_script(open_part(p, stem, "gp"), p, stem, &figure);
+        write_data(open_in_report(p, stem, "tsv"), &figure);
+        write_script(open_in_report(p, stem, "gp"), p, stem, &figure);
         p->lacks_gnuplot = !run_gnuplot(p->directory, stem);
 
         xmlNodePtr frame = html_add(parent, "figure", figure.script);

@@ -1,27 +1,14 @@
 #include "reports/report.h"
 
-#include "harness/base/files.h"
 #include "harness/base/output.h"
 #include "harness/base/paths.h"
 #include "harness/base/text.h"
+#include "harness/check/problems.h"
 #include "reports/page.h"
 #include "reports/sentences.h"
+#include "reports/staging.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-
-static void make_directory(const char *directory)
-{
-    char *path = format("%s/", directory);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            die("cannot create %s: %s", path, strerror(errno));
-    }
-    free(path);
-}
 
 static xmlNodePtr start_page(htmlDocPtr document)
 {
@@ -59,7 +46,7 @@ static void add_warnings(xmlNodePtr parent, json_t *warnings)
     add_paragraphs(parent, "warning", warnings);
 }
 
-/* Returns whether any run is incomplete. */
+/* Returns whether a run is incomplete, or its shards fail in a way that none could see alone. */
 static bool add_answers(const page *p)
 {
     bool incomplete = false, lacks_shards = false;
@@ -70,7 +57,8 @@ static bool add_answers(const page *p)
         html_take(line, "span", NULL, answer_sentence(check));
         add_warnings(box, warnings_about(check));
         add_paragraphs(box, "caveat", caveats_about(check));
-        incomplete |= is_incomplete(check);
+        incomplete |=
+            is_incomplete(check) || (json_object_get(check, "shard") && count_stalls(check) > 1);
         lacks_shards |= json_array_size(json_object_get(check, "missing_shards")) > 0;
     }
     FOR_EACH (bench, p->runs->benches) {
@@ -155,48 +143,38 @@ static void add_origins(const page *p)
         add_origin(list, bench);
 }
 
-static void refuse_overwriting(const char *input, const char *directory)
+output_file *open_in_report(const page *p, const char *stem, const char *extension)
 {
-    static const char *const written[] = {".html", ".md", ".tsv", ".gp", ".svg", ".png"};
-    char *target = resolve_path(input), *twin = format("%s/%s", directory, basename(target));
-    for (size_t i = 0; i < COUNT_OF(written); i++)
-        if (has_suffix(target, written[i]) && is_same_file(target, twin))
-            die("%s is an input, but the report may write a file of that name", input);
-    free(twin);
-    free(target);
+    char *path = format("%s/%s.%s", p->directory, stem, extension);
+    output_file *file = output_open(path);
+    free(path);
+    return file;
 }
 
 int write_report(char *const paths[], int count, const char *directory)
 {
-    for (int i = 0; i < count; i++)
-        refuse_overwriting(paths[i], directory);
-    char *page_path = format("%s/index.html", directory),
-         *summary_path = format("%s/summary.md", directory);
-    output_remove_stale(page_path, "<title>opconform report</title>");
-    output_remove_stale(summary_path, "## opconform\n");
     runs r = runs_load(paths, count);
-    make_directory(directory);
-    output_file *page_file = output_open(page_path), *summary_file = output_open(summary_path);
-
+    staging stage = staging_open(directory);
     htmlDocPtr document = htmlNewDocNoDtD(NULL, NULL);
-    page p = {.runs = &r, .directory = directory, .body = start_page(document)};
+    page p = {.runs = &r, .directory = stage.path, .body = start_page(document)};
     bool incomplete = add_answers(&p);
     add_sections(&p);
     add_origins(&p);
 
-    print_markdown(summary_file->stream, &r);
-    output_commit(summary_file);
+    output_file *summary = open_in_report(&p, "summary", "md");
+    print_markdown(summary->stream, &r);
+    output_commit(summary);
     xmlChar *html;
     int size;
     htmlDocDumpMemory(document, &html, &size);
-    fwrite(html, 1, (size_t)size, page_file->stream);
-    xmlFree(html);
-    output_commit(page_file);
-    puts(page_path);
+    output_file *index = open_in_report(&p, "index", "html");
+    fwrite(html, 1, (size_t)size, index->stream);
+    output_commit(index);
+    staging_commit(&stage);
+    printf("%s/index.html\n", directory);
 
+    xmlFree(html);
     xmlFreeDoc(document);
-    free(page_path);
-    free(summary_path);
     runs_release(&r);
     return incomplete ? EXIT_FAILED : EXIT_SUCCESS;
 }

@@ -1,15 +1,16 @@
 #include "reports/runs.h"
 
 #include "harness/base/text.h"
+#include "harness/cases/selection.h"
 #include "harness/check/problems.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_MEBIBYTES = 64,
+    MOST_MEBIBYTES = 1024,
     MOST_PORTS = 32,
     MOST_SHARD_WARNINGS = 3,
-    MOST_NAMES = 1000, /* Of operations, clauses, workloads or shards. */
+    MOST_NAMES = 1000, /* Of operations, clauses, workloads or findings. */
 };
 
 const struct standing_look standings[STANDING_COUNT] = {
@@ -19,13 +20,11 @@ const struct standing_look standings[STANDING_COUNT] = {
     [UNSUPPORTED] = {"unsupported", "∅", "unsupported"},
 };
 
-standing standing_of(const json_t *test_case)
+standing standing_of(const json_t *entry)
 {
-    if (fails_run(test_case))
+    if (fails_run(entry))
         return FAILED;
-    return was_unsupported(test_case)       ? UNSUPPORTED
-           : has_verdict(test_case, "pass") ? PASSED
-                                            : KNOWN;
+    return was_unsupported(entry) ? UNSUPPORTED : has_verdict(entry, "pass") ? PASSED : KNOWN;
 }
 
 bool is_incomplete(const json_t *run)
@@ -66,12 +65,12 @@ json_t *warnings_about(const json_t *check)
     return warnings;
 }
 
-void tally_add(tally *t, const json_t *test_case)
+void tally_add(tally *t, const json_t *entry)
 {
-    standing s = standing_of(test_case);
+    standing s = standing_of(entry);
     t->counts[s]++;
-    t->core[s] += equal(text_at(test_case, "level"), "core") && was_judged(test_case) &&
-                  !has_verdict(test_case, "unexpected-pass");
+    t->core[s] += equal(text_at(entry, "level"), "core") && was_judged(entry) &&
+                  !has_verdict(entry, "unexpected-pass");
     t->total++;
 }
 
@@ -124,8 +123,8 @@ static void validate_check(const char *path, const json_t *check)
     }
     const json_t *shard = json_object_get(check, "shard");
     int64_t index = integer_at(shard, "index"), count = integer_at(shard, "count");
-    if (shard && (index < 1 || index > count || count > MOST_NAMES))
-        die("%s: its shard must be I of N, with N at most %d", path, MOST_NAMES);
+    if (shard && (index < 1 || index > count || count > MOST_SHARDS))
+        die("%s: its shard must be I of N, with N at most %d", path, MOST_SHARDS);
 }
 
 static void validate_bench(const char *path, const json_t *bench)
@@ -203,19 +202,26 @@ static void join_finding(json_t *findings, json_t *finding)
         json_array_append(findings, finding);
 }
 
+static void join_lines(json_t *whole, const json_t *shard, const char *key)
+{
+    json_t *lines = member_or(whole, key, json_array());
+    FOR_EACH (line, json_object_get(shard, key))
+        if (json_array_size(lines) < MOST_NAMES && !lists_text(lines, text_of(line)))
+            json_array_append(lines, line);
+}
+
 static void join_shard(json_t *whole, const json_t *shard)
 {
     FOR_EACH (finding, json_object_get(shard, "findings"))
         join_finding(member_or(whole, "findings", json_array()), finding);
     json_array_extend(json_object_get(whole, "cases"), json_object_get(shard, "cases"));
     const char *need;
-    json_t *count, *unmatched = member_or(whole, "unmatched", json_array());
+    json_t *count;
     json_object_foreach (json_object_get(shard, "left_out"), need, count)
         add_to_count(member_or(whole, "left_out", json_object()), need,
                      json_integer_value(count) & INT32_MAX);
-    FOR_EACH (line, json_object_get(shard, "unmatched"))
-        if (json_array_size(unmatched) < MOST_NAMES && !lists_text(unmatched, text_of(line)))
-            json_array_append(unmatched, line);
+    join_lines(whole, shard, "unmatched");
+    join_lines(whole, shard, "unjudged");
     if (flag_at(shard, "partial"))
         json_object_update_new(whole,
                                json_pack("{s:b, s:s, s:I}", "partial", true, "stopped",
@@ -227,8 +233,10 @@ static void join_shard(json_t *whole, const json_t *shard)
 static void add_check(json_t *checks, const char *path, json_t *check)
 {
     const json_t *shard = json_object_get(check, "shard");
-    FOR_EACH (each, json_object_get(check, "cases"))
+    FOR_EACH (each, json_object_get(check, "cases")) {
         member_or(each, "group", json_incref(json_object_get(each, "clause")));
+        json_object_del(each, "conditions"); /* No page shows them, and they are half of all. */
+    }
     json_t *whole = NULL;
     FOR_EACH (earlier, checks)
         whole = are_shards_of_one_run(earlier, check) ? earlier : whole;

@@ -33,7 +33,7 @@ extern const struct standing_look {
     const char *name, *mark, *meaning;
 } standings[STANDING_COUNT];
 
-standing standing_of(const json_t *test_case);
+standing standing_of(const json_t *entry);
 
 /* How many of a check's cases have each standing, among those whose `key` is `value` and whose
  * level is `level`. NULL stands for any. */
@@ -42,7 +42,7 @@ typedef struct {
     int64_t core[STANDING_COUNT]; /* Those of that level. */
 } tally;
 
-void tally_add(tally *t, const json_t *test_case);
+void tally_add(tally *t, const json_t *entry);
 tally tally_cases(const json_t *check, const char *key, const char *value, const char *level);
 
 /* The distinct values of `key` in the items of each run's `list`, as the keys of an object. */

@@ -2,6 +2,8 @@
 
 #include "harness/base/base.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -32,6 +34,21 @@ static void signal_groups(int number)
     }
 }
 
+/* A signal handler may call this, and so it does without readdir(). */
+static void remove_path(const char *path)
+{
+    if (!path || unlink(path) == 0)
+        return;
+    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    _Alignas(struct dirent64) char entries[4096];
+    /* NOLINTNEXTLINE(bugprone-signal-handler): it is a bare system call. */
+    for (ssize_t size; (size = getdents64(directory, entries, sizeof entries)) > 0;)
+        for (ssize_t at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen)
+            unlinkat(directory, entries + at + offsetof(struct dirent64, d_name), 0);
+    close(directory);
+    rmdir(path);
+}
+
 static void clean_up(void)
 {
     signal_groups(SIGINT);
@@ -42,8 +59,7 @@ static void clean_up(void)
         const char *path = duties[i].path;
         while (leader && waitpid(leader, NULL, WNOHANG) == 0 && waited++ < WORKERS_MILLISECONDS)
             poll(NULL, 0, 1);
-        if (path)
-            unlink(path);
+        remove_path(path);
     }
     signal_groups(SIGKILL);
 }
@@ -125,4 +141,10 @@ void cleanup_cancel(int ticket)
     duties[ticket].group = 0;
     duties[ticket].path = NULL;
     duties[ticket].taken = false;
+}
+
+void cleanup_now(int ticket)
+{
+    remove_path(duties[ticket].path);
+    cleanup_cancel(ticket);
 }

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,25 +49,39 @@ static void release(output_file *file)
     free(file);
 }
 
-void output_commit(output_file *file)
+bool output_try_commit(output_file *file)
 {
-    if (fflush(file->stream) != 0 || ferror(file->stream) || fclose(file->stream) != 0 ||
-        (file->temporary && rename(file->temporary, file->path) != 0))
-        die("cannot write %s: %s", file->path, strerror(errno));
+    bool is_whole = fflush(file->stream) == 0 && !ferror(file->stream);
+    is_whole = fclose(file->stream) == 0 && is_whole &&
+               (!file->temporary || rename(file->temporary, file->path) == 0);
+    if (!is_whole)
+        note("cannot write %s: %s", file->path, strerror(errno));
+    if (!is_whole && file->temporary)
+        unlink(file->temporary);
     release(file);
+    return is_whole;
 }
 
-void output_commit_beside(output_file *file)
+void output_commit(output_file *file)
+{
+    if (!output_try_commit(file))
+        quick_exit(EXIT_UNUSABLE);
+}
+
+bool output_commit_beside(output_file *file)
 {
     if (file->temporary && has_contents(file->path)) {
         char *other = claim_free_name(file->path);
-        if (!other)
-            die("cannot write beside %s: %s", file->path, strerror(errno));
+        if (!other) {
+            note("cannot write beside %s: %s", file->path, strerror(errno));
+            output_abandon(file);
+            return false;
+        }
         note("%s has appeared meanwhile, so this run wrote %s", file->path, other);
         free(file->path);
         file->path = other;
     }
-    output_commit(file);
+    return output_try_commit(file);
 }
 
 int output_lock(const output_file *file)
@@ -88,32 +103,24 @@ void output_abandon(output_file *file)
     release(file);
 }
 
-void output_json(output_file *file, const json_t *document)
+bool output_json(output_file *file, const json_t *document)
 {
     if (!file)
-        return;
-    if (json_dumpf(document, file->stream, JSON_INDENT(1) | JSON_REAL_PRECISION(9)) != 0)
-        die("cannot write %s: %s", file->path, strerror(errno));
+        return true;
+    if (json_dumpf(document, file->stream, JSON_COMPACT | JSON_REAL_PRECISION(9)) != 0 &&
+        !ferror(file->stream))
+        die("out of memory");
     fputc('\n', file->stream);
-    output_commit(file);
+    return output_try_commit(file);
 }
 
-bool has_mark(const char *path, const char *mark)
+bool has_mark(const char *path, const char *glob)
 {
     char start[4096] = "";
     FILE *file = has_contents(path) ? fopen(path, "re") : NULL;
-    bool found = file && fread(start, 1, sizeof start - 1, file) > 0 && strstr(start, mark);
+    bool found =
+        file && fread(start, 1, sizeof start - 1, file) > 0 && fnmatch(glob, start, 0) == 0;
     if (file)
         fclose(file);
     return found;
-}
-
-void output_remove_stale(const char *path, const char *mark)
-{
-    if (!has_mark(path, mark))
-        return;
-    char *target = resolve_path(path);
-    if (unlink(target) != 0 && truncate(target, 0) != 0)
-        die("cannot remove the earlier result %s: %s", path, strerror(errno));
-    free(target);
 }

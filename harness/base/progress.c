@@ -28,9 +28,9 @@ static void *draw_bars(void *argument)
     const size_t width = sizeof full - 1;
     progress *p = argument;
     do
-        fprintf(stderr, "\r[%-*.*s] %zu of %zu %s, %zu failed\033[K", (int)width,
-                (int)(p->total ? p->done * width / p->total : 0), full, (size_t)p->done, p->total,
-                p->unit, (size_t)p->failed);
+        fprintf(stderr, "\r[%-*.*s] %zu%s %s, %zu failed\033[K", (int)width,
+                (int)(p->total ? p->done * width / p->total : 0), full, (size_t)p->done,
+                p->of_total, p->unit, (size_t)p->failed);
     while (pause_for(p, 100));
     fputs("\r\033[K", stderr);
     return NULL;
@@ -40,14 +40,16 @@ static void *print_lines(void *argument)
 {
     progress *p = argument;
     for (double start = now(); pause_for(p, 30000);)
-        fprintf(stderr, "opconform: %zu of %zu %s after %.0f s, %zu failed\n", (size_t)p->done,
-                p->total, p->unit, now() - start, (size_t)p->failed);
+        fprintf(stderr, "opconform: %zu%s %s after %.0f s, %zu failed\n", (size_t)p->done,
+                p->of_total, p->unit, now() - start, (size_t)p->failed);
     return NULL;
 }
 
 void progress_start(progress *p, size_t total, const char *unit)
 {
     *p = (progress){.total = total, .unit = unit};
+    if (total > 0)
+        snprintf(p->of_total, sizeof p->of_total, " of %zu", total);
     sem_init(&p->stop, false, 0);
     int error =
         pthread_create(&p->printer, NULL, isatty(STDERR_FILENO) ? draw_bars : print_lines, p);

@@ -9,7 +9,8 @@
 
 typedef struct {
     atomic_size_t done, failed; /* For any thread to update. */
-    size_t total;
+    size_t total;               /* 0 if it is not known. */
+    char of_total[32];
     const char *unit;
     pthread_t printer; /* A thread of its own, so that a slow call does not silence it. */
     sem_t stop;

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
@@ -38,14 +39,24 @@ char *read_text_file(const char *path, size_t most_mebibytes)
 {
     size_t most = most_mebibytes << 20;
     FILE *file = fopen(path, "re");
-    char *text = allocate(most + 1, 1);
-    size_t size = file ? fread(text, 1, most + 1, file) : 0;
-    if (!file || ferror(file))
+    struct stat status;
+    if (!file || fstat(fileno(file), &status) != 0)
+        die("cannot read %s: %s", path, strerror(errno));
+    char *text = NULL;
+    size_t size = 0, room = (size_t)status.st_size; /* A pipe has no size, and so it may grow. */
+    for (; room <= most;
+         room = size <= most ? (size_t)smaller(2 * (int64_t)size, (int64_t)most) : size) {
+        text = reallocate(text, room + 2, 1);
+        size += fread(text + size, 1, room + 1 - size, file);
+        if (size <= room)
+            break;
+    }
+    if (ferror(file))
         die("cannot read %s: %s", path, strerror(errno));
     fclose(file);
-    if (size > most)
-        die("%s, line %d: the file is larger than the limit of %zu MiB", path, line_at(text, most),
-            most_mebibytes);
+    if (room > most)
+        die("%s is larger than the limit of %zu MiB", path, most_mebibytes);
+    text[size] = '\0';
     if (strlen(text) < size)
         die("%s, line %d: it is not UTF-8 text; if it was saved as UTF-16, save it again", path,
             line_at(text, strlen(text)));

@@ -3,8 +3,8 @@
 #include "harness/bench/measure.h"
 #include "harness/bench/scores.h"
 #include "harness/bench/summary.h"
+#include "harness/command/claims.h"
 #include "harness/command/commands.h"
-#include "harness/command/scope.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -49,6 +49,8 @@ typedef struct {
     task *tasks;
     size_t task_count;
     json_t *document;
+    json_t *
+        unjudged; /* For each port, {operation: true} for those that it lists and has yet to run. */
     bool is_filtered, is_on_device, has_run_any, failed;
 } bench_run;
 
@@ -128,7 +130,13 @@ static void run_task(bench_run *run, test_bench *bench, const task *t, int threa
     FOR_EACH (result, results) {
         if (!json_object_get(result, "seconds"))
             continue;
-        run->has_run_any |= result_index + 1 < json_array_size(results);
+        bool is_port = result_index + 1 < json_array_size(results);
+        const char *listed = is_port ? listed_operation(bench->ports[result_index], bench->table,
+                                                        t->workload->operation)
+                                     : NULL;
+        if (listed)
+            json_object_del(json_array_get(run->unjudged, result_index), listed);
+        run->has_run_any |= is_port;
         if (run->options->dry_run)
             json_array_set_new(results, result_index,
                                json_pack("{s:s, s:s}", "verdict", "pass", "message", "a dry run"));
@@ -173,12 +181,6 @@ static void prepare_environment(const cpu_set_t *allowed, int threads)
 }
 
 /* A Python port is where its option puts it. */
-static bool names_a_device(const port_settings *settings)
-{
-    const char *device = text_at(settings->options, "device");
-    return *device && !equal(device, "cpu");
-}
-
 /* This must be known before the workers start, because they inherit their cores. */
 static bool is_first_port_on_device(const options *o)
 {
@@ -197,9 +199,10 @@ static bool is_first_port_on_device(const options *o)
 static const char *choose_limit(const test_bench *bench, const port_settings *settings)
 {
     const char *limit = NULL, *on_host = NULL;
-    bool python_on_host = !names_a_device(settings);
     for (int i = 0; i < bench->port_count; i++) {
         const json_t *facts = port_facts(bench->ports[i]);
+        bool python_on_host =
+            !names_a_device(settings) || !port_reads_option(bench->ports[i], "device");
         if (*text_at(facts, "limit"))
             limit = text_at(facts, "limit");
         else if (flag_at(facts, "python") ? python_on_host : !flag_at(facts, "copies_buffers"))
@@ -212,22 +215,17 @@ static const char *choose_limit(const test_bench *bench, const port_settings *se
     return limit ? limit : "limit";
 }
 
-static void keep_to_scope(bench_run *run, const operation_table *table, port *p)
+static void note_claims(bench_run *run, const operation_table *table, port *p)
 {
-    json_t *operations = json_object();
-    for (size_t i = 0; i < run->task_count; i++)
-        json_object_set(operations, run->tasks[i].workload->operation, json_true());
-    if (keeps_to_first_operations(p, run->options, table, operations)) {
-        size_t kept = 0;
-        for (const task *t = run->tasks; t < run->tasks + run->task_count; t++)
-            if (is_later_operation(table, t->workload->operation))
-                free(t->name);
-            else
-                run->tasks[kept++] = *t;
-        print_later_operations_left_out(stdout, run->task_count - kept, "workload");
-        run->task_count = kept;
+    json_t *unlisted = unlisted_functions(p, table), *promised = json_object();
+    print_unlisted(stdout, port_name(p), unlisted);
+    json_decref(unlisted);
+    for (const task *t = run->tasks; t < run->tasks + run->task_count; t++) {
+        const char *listed = listed_operation(p, table, t->workload->operation);
+        if (listed && equal(listed, t->workload->operation))
+            json_object_set(promised, listed, json_true());
     }
-    json_decref(operations);
+    json_array_append_new(run->unjudged, promised);
 }
 
 static void open_ports(bench_run *run, test_bench *bench, port_settings *settings,
@@ -244,9 +242,11 @@ static void open_ports(bench_run *run, test_bench *bench, port_settings *setting
         settings->uses_device_clock &= flag_at(facts, "has_clock");
         json_object_set_new(json_object_get(run->document, "ports"), name,
                             json_string(text_at(facts, "message")));
-        keep_to_scope(run, bench->table, p);
+        if (json_array_size(run->unjudged) < (size_t)o->operand_count)
+            note_claims(run, bench->table, p);
         port_pause(p);
     }
+    refuse_wrong_claims(bench->ports, bench->port_count, o, bench->table);
     const char *limit = choose_limit(bench, settings);
     bench->reference = port_open("reference", plain, &bench->memory, NULL);
     bench->limit = port_open(limit, plain, &bench->limit_memory, NULL);
@@ -298,11 +298,24 @@ static void report_noise(json_t *document)
     timings_release(&t);
 }
 
+static void report_unjudged(bench_run *run)
+{
+    const char *name;
+    json_t *unused;
+    FOR_EACH (operations, run->unjudged) {
+        json_object_foreach (operations, name, unused) {
+            note("OPERATIONS lists %s, but %s was timed on no workload of it", name,
+                 run->options->operands[operations_index]);
+            run->failed = true;
+        }
+    }
+}
+
 int command_bench(const options *o, const operation_table *table)
 {
     if (o->operand_count > MOST_PORTS)
         die("at most %d ports can be timed together", MOST_PORTS);
-    bench_run run = {.options = o, .document = run_header("bench", o)};
+    bench_run run = {.options = o, .document = run_header("bench", o), .unjudged = json_array()};
     for (const operation_family *const *each = table->operations; *each; each++)
         for (const workload *w = (*each)->workloads; w->operation; w++)
             add_tasks(&run, w);
@@ -326,11 +339,14 @@ int command_bench(const options *o, const operation_table *table)
     }
     report_noise(run.document);
     json_object_set_new(run.document, "partial", json_boolean(interruption()));
-    output_json(json, run.document);
+    if (!interruption())
+        report_unjudged(&run);
+    bool written = output_json(json, run.document);
 
     for (size_t i = 0; i < run.task_count; i++)
         free(run.tasks[i].name);
     free(run.tasks);
     json_decref(run.document);
-    return run.failed || !run.has_run_any ? EXIT_FAILED : EXIT_SUCCESS;
+    json_decref(run.unjudged);
+    return !written ? EXIT_UNUSABLE : run.failed || !run.has_run_any ? EXIT_FAILED : EXIT_SUCCESS;
 }

@@ -105,6 +105,8 @@ case_set *case_set_load(const char *path, int edition, const operation_table *ta
         load_files(set, path);
     else
         catalogue_load(set);
+    set->general_clauses = catalogue_general_clauses();
+    json_object_update(set->clauses, set->general_clauses);
     set->by_id = allocate(set->count, sizeof(const test_case *));
     for (size_t i = 0; i < set->count; i++)
         set->by_id[i] = &set->cases[i];
@@ -178,6 +180,7 @@ void case_set_free(case_set *set)
     json_decref(set->catalogue);
     free(set->catalogue_text);
     json_decref(set->clauses);
+    json_decref(set->general_clauses);
     json_decref(set->digests);
     free(set->files);
     free(set->cases);

@@ -15,6 +15,7 @@ typedef struct {
     test_case *cases;
     const test_case **by_id; /* The same, sorted. */
     json_t *clauses;         /* name: {"level", "text"} */
+    json_t *general_clauses; /* Those of them that have no cases, and are judged in any case. */
     json_t *digests;         /* file name: digest */
     case_file *files;
     const operation_table *table;

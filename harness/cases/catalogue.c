@@ -31,22 +31,28 @@ static char *path_in_edition(int edition, const char *name)
     return path;
 }
 
-static json_t *load_editions(void)
+/* A member of editions.json. */
+static json_t *load_member(const char *key)
 {
     char *path = path_in_edition(NEWEST_EDITION, editions_name);
     json_error_t error;
     json_t *about = json_load_file(path, 0, &error),
-           *editions = json_incref(json_object_get(about, "editions"));
-    if (json_array_size(editions) != NEWEST_EDITION)
+           *member = json_incref(json_object_get(about, key));
+    if (!member || json_array_size(json_object_get(about, "editions")) != NEWEST_EDITION)
         die("cannot read %s: %s", path, about ? "it belongs to another opconform" : error.text);
     json_decref(about);
     free(path);
-    return editions;
+    return member;
+}
+
+json_t *catalogue_general_clauses(void)
+{
+    return load_member("general_clauses");
 }
 
 int edition_of_file(const char *name)
 {
-    json_t *editions = load_editions();
+    json_t *editions = load_member("editions");
     size_t found = 0;
     FOR_EACH (edition, editions)
         found =
@@ -134,7 +140,7 @@ static void read_cases(case_set *set, const int file_editions[], const json_t *c
 
 void catalogue_load(case_set *set)
 {
-    json_t *editions = load_editions(), *digest;
+    json_t *editions = load_member("editions"), *digest;
     set->catalogue = json_pack("{s:o, s:{}}", "editions", editions, "lists");
     size_t most_files = 0;
     FOR_EACH (edition, editions)

@@ -9,6 +9,8 @@
  * set->edition. */
 void catalogue_load(case_set *set);
 
+json_t *catalogue_general_clauses(void);
+
 /* The edition that first has a case file of that name, or 0. */
 int edition_of_file(const char *name);
 

@@ -1,5 +1,7 @@
 #include "harness/cases/selection.h"
 
+#include "harness/cases/pattern.h"
+
 #include <fnmatch.h>
 
 bool matches_any(const json_t *globs, const char *name)
@@ -46,24 +48,56 @@ bool selection_has_name(const selection *s, const char *name)
            !matches_any(s->excludes, name);
 }
 
+static void require_clause(const case_set *set, const char *name)
+{
+    if (!json_object_get(set->clauses, name))
+        die("there is no clause \"%s\"; `opconform list` shows each case's", name);
+}
+
+bool selection_excludes_clause_of(const selection *s, const test_case *t)
+{
+    FOR_EACH (exclude, s->excludes)
+        if (*text_of(exclude) == '+' && pattern_matches(text_of(exclude), t))
+            return true;
+    return false;
+}
+
+static bool is_selected(const selection *s, const case_set *set, const test_case *t)
+{
+    return t->edition <= set->edition && t->level <= s->level && (!s->quick || t->is_quick) &&
+           selection_has_name(s, t->id) && !selection_excludes_clause_of(s, t) &&
+           (json_array_size(s->clauses) == 0 || lists_text(s->clauses, t->clause));
+}
+
 const test_case **selection_apply(const selection *s, const case_set *set)
 {
+    if (s->quick && set->edition == 1)
+        die("--quick needs edition 2, and this run takes edition 1");
     FOR_EACH (clause, s->clauses)
-        if (!json_object_get(set->clauses, text_of(clause)))
-            die("there is no clause \"%s\"; `opconform list` shows each case's", text_of(clause));
+        require_clause(set, text_of(clause));
+    FOR_EACH (exclude, s->excludes)
+        if (*text_of(exclude) == '+')
+            require_clause(set, text_of(exclude) + 1);
     refuse_idle_globs("--filter", s->typed_filters, set);
     const test_case **chosen = allocate(set->count + 1, sizeof(const test_case *));
-    size_t matched = 0, count = 0;
-    for (size_t i = 0; i < set->count; i++) {
-        const test_case *t = &set->cases[i];
-        if (t->edition > set->edition || t->level > s->level || (s->quick && !t->is_quick) ||
-            !selection_has_name(s, t->id) ||
-            (json_array_size(s->clauses) > 0 && !lists_text(s->clauses, t->clause)))
-            continue;
-        if (matched++ % (size_t)s->shard_count == (size_t)s->shard - 1)
-            chosen[count++] = t;
-    }
+    size_t count = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (is_selected(s, set, &set->cases[i]))
+            chosen[count++] = &set->cases[i];
     if (count == 0)
         die("no case is selected");
     return chosen;
+}
+
+const test_case **selection_shard(const selection *s, const test_case *const all[])
+{
+    size_t total = 0, count = 0;
+    while (all[total])
+        total++;
+    const test_case **part = allocate(total + 1, sizeof(const test_case *));
+    for (size_t i = (size_t)s->shard - 1; i < total; i += (size_t)s->shard_count)
+        part[count++] = all[i];
+    if (count == 0)
+        die("no case is selected");
+    return part;
 }

@@ -4,6 +4,10 @@
 
 #include "harness/cases/case_set.h"
 
+enum {
+    MOST_SHARDS = 1 << 20
+};
+
 typedef struct {
     json_t *filters, *excludes, *clauses; /* Arrays of strings. */
     json_t *typed_filters;                /* Each --filter: the globs that its braces stand for. */
@@ -20,8 +24,14 @@ void refuse_idle_globs(const char *option, json_t *typed, const case_set *set);
 /* By the filters and excludes alone. */
 bool selection_has_name(const selection *s, const char *name);
 
-/* A NULL-terminated list to free. Selecting nothing is fatal, as is a filter or clause that
- * matches nothing: it is likely to be a mistake. */
+/* By the excludes of the form +CLAUSE alone. */
+bool selection_excludes_clause_of(const selection *s, const test_case *t);
+
+/* A NULL-terminated list to free, of the cases of all shards. Selecting nothing is fatal, as is a
+ * filter or clause that matches nothing: it is likely to be a mistake. */
 const test_case **selection_apply(const selection *s, const case_set *set);
+
+/* This shard's part of such a list, likewise. */
+const test_case **selection_shard(const selection *s, const test_case *const all[]);
 
 #endif

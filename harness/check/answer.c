@@ -41,6 +41,11 @@ static void add_other_failures(json_t *phrases, const json_t *check)
               "listed cases pass");
     add_count(phrases, (int64_t)json_array_size(json_object_get(check, "unmatched")),
               "line of the expectations is stale", "lines of the expectations are stale");
+    json_t *unjudged = joined(json_object_get(check, "unjudged"), ", ");
+    if (*text_of(unjudged))
+        json_array_append_new(phrases, formatted("no case was judged of %s, which OPERATIONS lists",
+                                                 text_of(unjudged)));
+    json_decref(unjudged);
     add_count(phrases, integer_at(counts, "missing"), "case is missing", "cases are missing");
     add_count(phrases, integer_at(counts, "unsupported"), "case must be supported, and is not",
               "cases must be supported, and are not");
@@ -63,6 +68,8 @@ static void add_what_was_not_held(json_t *phrases, const json_t *check)
     const char *need;
     json_object_foreach (json_object_get(check, "left_out"), need, count)
         left_out += json_integer_value(count) & INT32_MAX;
+    add_count(phrases, (int64_t)count_stalls(check), "timeout did not come back",
+              "timeouts did not come back");
     add_count(phrases, unsupported, "case unsupported", "cases unsupported");
     add_count(phrases, broken, "broken in the port", "broken in the port");
     add_count(phrases, left_out, "left out", "left out");
@@ -119,11 +126,13 @@ json_t *narrowings_of(const json_t *check)
 }
 
 /* Without the place in the port's file, and short. */
-static json_t *reason_of(const json_t *entry)
+static json_t *reason_of(const json_t *check, const json_t *entry)
 {
     const json_t *listed = json_object_get(entry, "expectation");
     if (flag_at(entry, "absent"))
-        return json_string("the port lacks the function");
+        return json_string(lists_text(json_object_get(check, "unlisted"), text_at(entry, "op"))
+                               ? "the port's OPERATIONS leave the function out"
+                               : "the port lacks the function");
     if (equal(text_at(listed, "kind"), "unsupported"))
         return json_string(text_at(listed, "reason"));
     const char *message = text_at(entry, "message"), *place = strstr(message, " (line ");
@@ -148,7 +157,7 @@ json_t *unsupported_reasons(const json_t *check)
     FOR_EACH (entry, json_object_get(check, "cases")) {
         if (was_judged(entry) || has_cause(entry, "port") || has_verdict(entry, "missing"))
             continue;
-        json_t *reason = reason_of(entry);
+        json_t *reason = reason_of(check, entry);
         add_to_count(counts, *text_of(reason) ? text_of(reason) : "the port gives no reason", 1);
         json_decref(reason);
     }

@@ -1,12 +1,15 @@
 #include "harness/check/attempt.h"
 
+#include "harness/check/wrapping.h"
 #include "harness/judge/judge.h"
 
 static int severity(const json_t *finding)
 {
-    static const char *const rising[] = {"pass",  "unsupported", "no-room", "missing",
-                                         "fail",  "stray",       "device",  "timeout",
-                                         "crash", "stopped",     NULL};
+    static const char *const rising[] = {"pass",    "unsupported", "no-room", "missing",
+                                         "breaks",  "fail",        "stray",   "device",
+                                         "timeout", "crash",       "stopped", NULL};
+    if (json_object_get(finding, "breaks"))
+        return find_name(rising, "breaks");
     return (int)larger(find_name(rising, text_at(finding, "verdict")),
                        find_name(rising, text_at(finding, "cause")));
 }
@@ -65,6 +68,9 @@ static json_t *attempt_call(port *p, arena *memory, const test_case *t, const js
     *let_through |= (c.expect == EXPECT_REFUSAL || c.expect == EXPECT_HARMLESS) &&
                     equal(text_at(reply, "status"), "ok");
     json_decref(reply);
+    if (c.expect == EXPECT_RESULT && !json_object_get(finding, "breaks") &&
+        (has_cause(finding, "refused") || has_cause(finding, "device")))
+        json_object_set_new(finding, "breaks", json_string(clause_of_refusal(p, memory, t, &c)));
     if (is_failure(finding))
         say_which_call(finding, t, &c, position);
     return finding;
@@ -80,9 +86,10 @@ json_t *attempt_case(port *p, arena *memory, const test_case *t)
         if (was_completed(finding))
             json_array_append(words, json_object_get(finding, "outcome"));
         bool wins = !gravest || has_verdict(gravest, "pass") || is_graver(finding, gravest);
+        bool ends_process = is_fatal(finding);
         json_decref(wins ? gravest : finding);
         gravest = wins ? finding : gravest;
-        if (is_fatal(gravest) || !(has_verdict(gravest, "pass") || has_verdict(gravest, "fail")))
+        if (ends_process || !(has_verdict(gravest, "pass") || has_verdict(gravest, "fail")))
             break;
     }
     json_t *all_words = joined(words, ",");

@@ -5,10 +5,6 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-enum {
-    FEWEST_LASTING = 4
-};
-
 static const json_t *recorded_for(const baseline *b, const char *id)
 {
     return json_object_get(json_object_get(b->cases, id), "outcomes");
@@ -130,13 +126,9 @@ static void compare_unjudged(const baseline *b, json_t *entry, const json_t *rec
     if (lists_text(recorded, is_missing ? "missing" : "unsupported required")) {
         accept(b, entry);
     } else if (baseline_has_judged(b, text_at(entry, "id"))) {
-        /* Another device may lack a dtype or a layout, but hardly the function. */
-        bool is_excused = b->options_differ && !is_missing && !flag_at(entry, "absent");
-        note_change(entry, is_excused ? "unavailable" : "lost", recorded);
-        if (!is_excused) {
-            withdraw_waiver(entry);
-            json_object_set(entry, "required", json_true());
-        }
+        note_change(entry, "lost", recorded);
+        withdraw_waiver(entry);
+        json_object_set(entry, "required", json_true());
     }
 }
 
@@ -153,57 +145,27 @@ static void compare_failure(const baseline *b, json_t *entry, const json_t *reco
     }
     json_decref(outcomes);
     if (known) {
-        accept(b, entry);
-        if (recorded && !has_failure(recorded))
+        if (!has_failure(recorded) && (recorded || !has_verdict(entry, "expected")))
             note_change(entry, "flaky", recorded);
+        accept(b, entry);
     } else if (recorded || !has_verdict(entry, "expected")) {
         withdraw_waiver(entry);
         note_change(entry, has_failure(recorded) ? "changed" : "new", recorded);
     }
 }
 
-char *start_of(const char *id, int slashes)
-{
-    size_t length = 0;
-    while (slashes-- > 0 && strchr(id + length, '/'))
-        length += strcspn(id + length, "/") + 1;
-    return format("%.*s", (int)length, id);
-}
-
-static bool is_excused_lasting_failure(const json_t *entry)
+bool is_lasting_flaky_failure(const json_t *entry)
 {
     return equal(text_at(json_object_get(entry, "baseline"), "change"), "flaky") &&
            !flag_at(entry, "intermittent") && !has_cause(entry, "state");
 }
 
-void baseline_refuse_lasting_failures(const baseline *b, const test_case *const cases[],
-                                      const json_t *entries)
+void baseline_refuse_lasting_failure(const baseline *b, json_t *entry)
 {
-    json_t *groups = json_object(), *members;
-    FOR_EACH (entry, entries) {
-        const char *id = text_at(entry, "id");
-        if (baseline_has_judged(b, id) && !has_failure(recorded_for(b, id)) &&
-            !cases[entry_index]->has_bad_call) {
-            char *group = start_of(id, 3);
-            json_array_append(member_or(groups, group, json_array()), entry);
-            free(group);
-        }
+    if (is_lasting_flaky_failure(entry)) {
+        withdraw_waiver(entry);
+        note_change(entry, "new", recorded_for(b, text_at(entry, "id")));
     }
-    const char *group;
-    json_object_foreach (groups, group, members) {
-        size_t failures = 0;
-        FOR_EACH (entry, members)
-            failures += is_excused_lasting_failure(entry);
-        FOR_EACH (entry, failures >= FEWEST_LASTING && 2 * failures > json_array_size(members)
-                             ? members
-                             : NULL) {
-            if (is_excused_lasting_failure(entry)) {
-                withdraw_waiver(entry);
-                note_change(entry, "new", recorded_for(b, text_at(entry, "id")));
-            }
-        }
-    }
-    json_decref(groups);
 }
 
 void baseline_apply(const baseline *b, json_t *entry, bool may_vary)
@@ -217,7 +179,7 @@ void baseline_apply(const baseline *b, json_t *entry, bool may_vary)
         compare_unjudged(b, entry, recorded);
     else if (!equal(verdict, "pass"))
         compare_failure(b, entry, recorded, flaky, may_vary);
-    else if (!may_vary)
+    else if (!may_vary && !json_object_get(entry, "breaks"))
         compare_pass(entry, recorded, flaky);
     json_decref(flaky);
 }

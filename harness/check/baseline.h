@@ -2,6 +2,7 @@
 #ifndef HARNESS_BASELINE_H
 #define HARNESS_BASELINE_H
 
+#include "harness/base/output.h"
 #include "harness/cases/case_set.h"
 
 enum {
@@ -9,13 +10,12 @@ enum {
 };
 
 typedef struct {
-    json_t *cases;       /* id: {"line", "outcomes"} */
-    json_t *flaky;       /* glob: {cause: true} */
-    json_t *options;     /* The port's, or NULL if nothing has been read. */
-    json_t *ports;       /* Lines of text, as keys, */
-    json_t *selections;  /* and likewise. */
-    int edition;         /* The newest that it has cases of. */
-    bool options_differ; /* From those of the present run. */
+    json_t *cases;      /* id: {"line", "outcomes"} */
+    json_t *flaky;      /* glob: {cause: true} */
+    json_t *options;    /* The port's, or NULL if nothing has been read. */
+    json_t *ports;      /* Lines of text, as keys, */
+    json_t *selections; /* and likewise. */
+    int edition;        /* The newest that it has cases of. */
 } baseline;
 
 baseline *baseline_create(void);
@@ -42,10 +42,12 @@ void baseline_apply(const baseline *b, json_t *entry, bool may_vary);
 bool baseline_has_judged(const baseline *b, const char *id);
 bool baseline_expects_damage(const baseline *b, const char *id);
 
-/* A flaky line is for failures that come and go. Where most cases of a family and dtype always
- * passed and now always fail, that is no luck, and they count as new. */
-void baseline_refuse_lasting_failures(const baseline *b, const test_case *const cases[],
-                                      const json_t *entries);
+/* A flaky line is for failures that come and go. This one is excused by such a line alone, and the
+ * case has not passed once in this run. */
+bool is_lasting_flaky_failure(const json_t *entry);
+
+/* Makes such a failure a new one. */
+void baseline_refuse_lasting_failure(const baseline *b, json_t *entry);
 
 /* {cause: true}, of the patterns that list the case. */
 json_t *flaky_causes(json_t *patterns, const char *id);
@@ -53,12 +55,18 @@ json_t *flaky_causes(json_t *patterns, const char *id);
 /* Whether it fails for no cause but those. A pass does not fail at all. */
 bool has_only_causes(const char *outcome, const json_t *allowed);
 
-/* The id, up to and with that many slashes, for the caller to free. */
-char *start_of(const char *id, int slashes);
-
 /* baseline_update.c */
 
 /* Records a whole run, given as its JSON, and keeps what `b` has on other cases. */
-void baseline_update(baseline *b, const json_t *document, json_t *flaky);
+bool baseline_update(baseline *b, const json_t *document, json_t *flaky, problem *p);
+
+/* baseline_save.c */
+
+/* Whether a run with these port options can be saved over the file, if there is one. */
+bool baseline_may_save(const char *path, const json_t *options, problem *p);
+
+/* Updates the file, keeping its comments and its lines on other cases. If that fails, says why and
+ * leaves the file as it was. */
+bool baseline_save(output_file *file, const json_t *document, json_t *flaky);
 
 #endif

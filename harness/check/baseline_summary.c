@@ -13,17 +13,15 @@ static const char *change_in(const json_t *finding)
     return text_at(json_object_get(finding, "baseline"), "change");
 }
 
-/* The cases with that change, grouped by one of their members. */
-static void print_changes(FILE *stream, const check_run *run, const char *change, const char *key,
-                          const char *heading)
+void print_baseline_news(FILE *stream, const check_run *run)
 {
     json_t *groups = json_object(), *ids;
     FOR_EACH (finding, run->entries)
-        if (equal(change_in(finding), change))
-            json_array_append(member_or(groups, text_at(finding, key), json_array()),
+        if (equal(change_in(finding), "fixed"))
+            json_array_append(member_or(groups, text_at(finding, "clause"), json_array()),
                               json_object_get(finding, "id"));
     if (json_object_size(groups) > 0)
-        fprintf(stream, "%s\n", heading);
+        fputs("Fixed since the baseline\n", stream);
     const char *name;
     size_t printed = 0;
     json_object_foreach (groups, name, ids) {
@@ -43,20 +41,11 @@ static void print_changes(FILE *stream, const check_run *run, const char *change
     json_decref(groups);
 }
 
-void print_baseline_news(FILE *stream, const check_run *run)
-{
-    print_changes(stream, run, "unavailable", "message",
-                  "Judged in the baseline, and unsupported with these port options");
-    print_changes(stream, run, "fixed", "clause", "Fixed since the baseline");
-}
-
 void print_baseline_tally(FILE *stream, const check_run *run)
 {
     static const char *const changes[][2] = {
-        {"new", "newly failing"},     {"changed", "changed"},
-        {"lost", "no longer judged"}, {"unavailable", "unsupported with these options"},
-        {"fixed", "fixed"},           {"gained", "newly supported"},
-        {"flaky", "excused as flaky"}};
+        {"new", "newly failing"}, {"changed", "changed"},        {"lost", "no longer judged"},
+        {"fixed", "fixed"},       {"gained", "newly supported"}, {"flaky", "excused as flaky"}};
     const json_t *about = json_object_get(run->document, "baseline");
     if (!about)
         return;

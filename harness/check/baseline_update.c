@@ -49,6 +49,15 @@ static void drop_outdated_patterns(baseline *b)
     json_decref(globs);
 }
 
+/* The id, up to and with that many slashes, for the caller to free. */
+static char *start_of(const char *id, int slashes)
+{
+    size_t length = 0;
+    while (slashes-- > 0 && strchr(id + length, '/'))
+        length += strcspn(id + length, "/") + 1;
+    return format("%.*s", (int)length, id);
+}
+
 /* The case's family, if that lists none of the cases that were kept; else its family in its dtype.
  */
 static char *narrow_pattern(const baseline *b, const char *id, json_t *lists_kept)
@@ -82,9 +91,6 @@ static void add_patterns(baseline *b, const json_t *entries, json_t *flaky)
         }
     }
     json_decref(lists_kept);
-    if (json_object_size(b->flaky) > MOST_FLAKY_LINES)
-        die("the baseline would have more than %d flaky patterns; save it from one whole run",
-            MOST_FLAKY_LINES);
 }
 
 static void add_origin(baseline *b, const json_t *document, bool has_new_cases)
@@ -108,7 +114,7 @@ static void add_origin(baseline *b, const json_t *document, bool has_new_cases)
     json_decref(selected);
 }
 
-void baseline_update(baseline *b, const json_t *document, json_t *flaky)
+bool baseline_update(baseline *b, const json_t *document, json_t *flaky, problem *p)
 {
     const json_t *entries = json_object_get(document, "cases");
     bool has_new_cases = false;
@@ -130,4 +136,7 @@ void baseline_update(baseline *b, const json_t *document, json_t *flaky)
     json_decref(b->options);
     b->options = json_incref(json_object_get(document, "options"));
     add_origin(b, document, has_new_cases);
+    return json_object_size(b->flaky) <= MOST_FLAKY_LINES ||
+           REJECT(p, "it would have more than %d flaky patterns; save it from one whole run",
+                  MOST_FLAKY_LINES);
 }

@@ -1,77 +1,79 @@
 #include "harness/base/cleanup.h"
+#include "harness/base/files.h"
 #include "harness/base/output.h"
 #include "harness/check/answer.h"
 #include "harness/check/problems.h"
 #include "harness/check/run.h"
+#include "harness/command/claims.h"
 #include "harness/command/commands.h"
-#include "harness/command/edition.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-/* The baselines, and then the expectations if there are any. */
-static stored_text *read_stored_files(const options *o, size_t *count)
+typedef struct {
+    output_file *json, *junit, *draft, *baseline;
+} outputs;
+
+static outputs open_outputs(const options *o)
 {
-    stored_text *files = allocate(o->baseline_count + 1, sizeof *files);
-    for (*count = 0; *count < o->baseline_count; ++*count)
-        files[*count] = (stored_text){o->baselines[*count], baseline_read(o->baselines[*count])};
-    if (o->expect)
-        files[(*count)++] = (stored_text){o->expect, expectations_read(o->expect)};
-    return files;
+    problem p;
+    if (!baseline_may_save(o->save_baseline, o->port.options, &p))
+        die("cannot update %s: %s; choose another name, or remove the file", o->save_baseline,
+            p.text);
+    return (outputs){output_open(o->json), output_open(o->junit), output_open(o->draft),
+                     output_open(o->save_baseline)};
 }
 
-static baseline *load_baselines(const options *o, const stored_text files[], const case_set *set)
+/* An earlier result must not pass for that of a port that does not load, or of a run that is
+ * killed. So it goes, unless the command line turns out to be wrong. */
+static port *open_port(const gate *g, arena *memory, const outputs *files)
 {
-    baseline *b = baseline_create();
-    problem p;
-    for (size_t i = 0; i < o->baseline_count; i++)
-        if (!baseline_parse(b, files[i].text, set, o->golden != NULL, &p))
-            die("%s, %s", files[i].path, p.text);
-    b->options_differ = b->options && !json_equal(b->options, o->port.options);
-    if (b->options_differ && o->updates_baseline)
-        die("%s was saved with other port options, so this run cannot update it; save a new one",
-            o->save_baseline);
-    return b;
-}
-
-/* Other shards may update the file too, so it is read again under a lock. */
-static void save_baseline(output_file *file, const check_run *run)
-{
-    const options *o = run->gate->options;
-    baseline *b = baseline_create();
-    int lock = output_lock(file);
-    char *text = o->updates_baseline ? baseline_read(o->save_baseline) : NULL;
-    problem p;
-    if (text && !baseline_parse(b, text, NULL, true, &p))
-        die("%s, %s", o->save_baseline, p.text);
-    baseline_update(b, run->document, run->flaky);
-    baseline_print(file->stream, b);
-    output_commit(file);
-    close(lock);
-    free(text);
-    baseline_free(b);
+    const options *o = g->options;
+    const char *stale[] = {
+        has_mark(o->json, "{*\"kind\":*\"opconform\":*") ? files->json->path : NULL,
+        has_mark(o->junit, "*\n<testsuites>\n <testsuite name=*") ? files->junit->path : NULL};
+    int tickets[] = {cleanup_file(stale[0]), cleanup_file(stale[1])};
+    port *p = port_open(o->operands[0], &o->port, memory, g->set);
+    cleanup_cancel(tickets[0]);
+    cleanup_cancel(tickets[1]);
+    refuse_wrong_claims(&p, 1, o, g->set->table);
+    for (size_t i = 0; i < COUNT_OF(stale); i++)
+        cleanup_now(cleanup_file(stale[i]));
+    return p;
 }
 
 /* A draft or a baseline of part of a run would pass for the whole. */
-static void save_for_later_runs(output_file *draft, output_file *baseline_file,
-                                const check_run *run)
+static bool save_for_later_runs(const outputs *files, const check_run *run)
 {
     const options *o = run->gate->options;
-    bool is_whole = !run->is_cut_short && !interruption();
-    if (draft && is_whole) {
-        print_draft(draft->stream, run);
-        output_commit_beside(draft);
-    } else if (draft) {
+    bool is_whole = !run->is_cut_short && !interruption(), written = true;
+    if (files->draft && is_whole) {
+        print_draft(files->draft->stream, run);
+        written &= output_commit_beside(files->draft);
+    } else if (files->draft) {
         note("%s was not written, because the run is not whole", o->draft);
-        output_abandon(draft);
+        output_abandon(files->draft);
     }
-    if (baseline_file && is_whole && !has_judged_nothing(run->document)) {
-        save_baseline(baseline_file, run);
-    } else if (baseline_file) {
+    if (files->baseline && is_whole && !has_judged_nothing(run->document)) {
+        written &= baseline_save(files->baseline, run->document, run->flaky);
+    } else if (files->baseline) {
         note("%s is left as it was, because %s", o->save_baseline,
              is_whole ? "no case was judged" : "the run is not whole");
-        output_abandon(baseline_file);
+        output_abandon(files->baseline);
     }
+    return written;
+}
+
+/* Tries each. False if any could not be written. */
+static bool write_outputs(const outputs *files, const check_run *run)
+{
+    if (files->json)
+        add_reproductions(run);
+    bool written = output_json(files->json, run->document);
+    if (files->junit) {
+        print_junit(files->junit->stream, run);
+        written &= output_try_commit(files->junit);
+    }
+    return save_for_later_runs(files, run) && written;
 }
 
 /* Where both streams go to one place, the answer still comes last. */
@@ -83,46 +85,34 @@ static int conclude(const check_run *run)
         if (!equal(text_at(each, "kind"), "expectations")) /* Those are in the summary. */
             note("%s", text_at(each, "message"));
     json_decref(problems);
-    int status = run->has_lost_port          ? EXIT_UNUSABLE
-                 : has_passed(run->document) ? EXIT_SUCCESS
-                                             : EXIT_FAILED;
+    int status = run->has_lost_port || run->has_lost_output ? EXIT_UNUSABLE
+                 : has_passed(run->document)                ? EXIT_SUCCESS
+                                                            : EXIT_FAILED;
     print_last_line(stdout, run, status == EXIT_SUCCESS);
     return status;
 }
 
 int command_check(const options *o, const operation_table *table)
 {
-    output_file *json = output_open(o->json), *junit = output_open(o->junit),
-                *draft = output_open(o->draft), *baseline_file = output_open(o->save_baseline);
-    size_t file_count;
-    stored_text *files = read_stored_files(o, &file_count);
-    case_set *set = case_set_load(o->golden, edition_for(o, files, file_count), table);
-    refuse_idle_globs("--require", o->typed_required, set);
-    const test_case **selected = selection_apply(&o->select, set);
-    for (const test_case **t = selected; o->expect && *t; t++)
-        case_set_read(set, *t); /* Patterns ask for their conditions. */
-    gate g = {o, expectations_load(o->expect, files[o->baseline_count].text, set),
-              load_baselines(o, files, set)};
-    while (file_count > 0)
-        free(files[--file_count].text);
-    free(files);
+    gate g = gate_open(o, table);
+    refuse_idle_globs("--require", o->typed_required, g.set);
+    const test_case **selected = selection_apply(&o->select, g.set);
+    const test_case **own = selection_shard(&o->select, selected);
+    outputs files = open_outputs(o);
 
-    check_run run = run_check(&g, set, selected, draft || baseline_file);
-    if (json)
-        add_reproductions(&run, set);
-    output_json(json, run.document);
-    if (junit) {
-        print_junit(junit->stream, &run);
-        output_commit(junit);
-    }
-    save_for_later_runs(draft, baseline_file, &run);
+    arena memory;
+    arena_open(&memory);
+    port *p = open_port(&g, &memory, &files);
+    check_run run = run_check(&g, p, &memory, selected, own);
+    port_close(p);
+    arena_close(&memory);
+
+    run.has_lost_output = !write_outputs(&files, &run);
     print_summary(stdout, &run);
     int status = conclude(&run);
-
     check_run_release(&run);
+    free(own);
     free(selected);
-    baseline_free(g.baseline);
-    expectations_free(g.expectations);
-    case_set_free(set);
+    gate_close(&g);
     return status;
 }

@@ -30,6 +30,7 @@ bool needs_confirming(const job *j, const history *h, size_t position)
 {
     const step *s = &h->steps[position];
     return port_is_live(j->port) && is_failure(s->finding) &&
+           !json_object_get(s->finding, "breaks") &&
            (position > 0 || has_verdict(s->finding, "timeout")) &&
            !ledger_has_seen(j->ledger, s->index, s->finding);
 }
@@ -49,8 +50,12 @@ static history run_again(const inquiry *q, size_t opening, size_t first, size_t 
 {
     history h = {0};
     const step *s = job_run(q->job, &h, q->original->steps[opening].index);
-    for (size_t i = first; i <= end && last > opening && !is_fatal(s->finding); i++)
+    for (size_t i = first; i <= end && last > opening && !is_fatal(s->finding); i++) {
         s = job_run(q->job, &h, q->original->steps[i < end ? i : last].index);
+        /* It got through before, so this is one more stall. */
+        if (i < end && has_verdict(s->finding, "timeout"))
+            job_record(q->job, &h.steps[h.count - 1]);
+    }
     return h;
 }
 

@@ -141,6 +141,10 @@ static void print_group(FILE *stream, const check_run *run, size_t first, const 
         count += d.open[i];
         example = d.open[i] && is_better_example(finding, example) ? finding : example;
     }
+    if (json_object_get(example, "breaks")) {
+        json_array_append_new(d.patterns, json_string(group));
+        memset(d.open, false, run->count * sizeof *d.open);
+    }
     for (size_t i = 0, misses = 0; i < run->count && misses < MOST_MISSES; i++)
         misses += d.open[i] && !cover_by_conditions(&d, i);
     for (size_t i = 0; i < run->count; i++)

@@ -6,6 +6,7 @@
 #include "harness/cases/pattern.h"
 #include "harness/judge/outcome.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -15,11 +16,12 @@ enum {
 
 struct expectations {
     const case_set *set;
-    int edition;       /* The set's, or the file's own if that is newer. */
-    json_t *lines;     /* {"line", "kind", "reason", "patterns"}, with braces expanded */
+    int edition;       /* The set's, or a file's own if that is newer. */
+    json_t *lines;     /* {"file", "line", "kind", "reason", "patterns"}, with braces expanded */
     json_t **listing;  /* For each case of the set, the lines that list it, or NULL. */
     json_t *unmatched; /* Messages. */
-    json_t *versions;  /* Those of the port that the file was made for. */
+    json_t *files;
+    json_t *versions; /* Those of the port that the files were made for. */
 };
 
 static const char *const kinds[] = {"broken", "bug",    "crash",       "differs",
@@ -85,24 +87,48 @@ static bool apply_pattern(expectations *e, json_t *line, const char *pattern, bo
     return any;
 }
 
+/* Such a pattern lists no case in advance, but any that turns out to break the clause. */
+static bool names_general_clause(const expectations *e, const char *pattern)
+{
+    char *copy = format("%s", pattern), *rest = copy;
+    bool names = false;
+    for (const char *term; (term = strsep(&rest, "&"));)
+        names |= json_object_get(e->set->general_clauses, term + (*term == '+')) != NULL;
+    free(copy);
+    return names;
+}
+
+static json_t *about_line(const json_t *line, const char *before, const char *name,
+                          const char *after)
+{
+    return formatted("%s, line %d: %s%s%s", text_at(line, "file"), (int)integer_at(line, "line"),
+                     before, name, after);
+}
+
 static void find_listed_cases(expectations *e, json_t *line)
 {
     const char *idle = NULL;
-    for (int excludes = 0; excludes <= 1; excludes++)
-        FOR_EACH (pattern, json_object_get(line, "patterns"))
-            if ((*text_of(pattern) == '!') == excludes &&
-                !apply_pattern(e, line, text_of(pattern) + excludes, !excludes) && !idle)
-                idle = text_of(pattern) + excludes;
-    int number = (int)integer_at(line, "line");
-    if (idle)
-        json_array_append_new(e->unmatched, formatted("line %d: %s matches no case", number, idle));
-    else if (integer_at(line, "cases") == 0)
-        json_array_append_new(e->unmatched, formatted("line %d matches no case", number));
+    bool is_general = false;
+    for (int excludes = 0; excludes <= 1; excludes++) {
+        FOR_EACH (each, json_object_get(line, "patterns")) {
+            const char *pattern = text_of(each) + excludes;
+            if ((*text_of(each) == '!') != excludes)
+                continue;
+            if (names_general_clause(e, pattern))
+                is_general = true;
+            else if (!apply_pattern(e, line, pattern, !excludes) && !idle)
+                idle = pattern;
+        }
+    }
+    if (idle || (!is_general && integer_at(line, "cases") == 0))
+        json_array_append_new(e->unmatched,
+                              about_line(line, "", idle ? idle : "it", " matches no case"));
 }
 
 static json_t *new_line(const expectations *e, int number)
 {
-    json_t *entry = json_pack("{s:i}", "line", number);
+    json_t *file = json_array_get(e->files, json_array_size(e->files) - 1);
+    json_t *entry = json_pack("{s:O, s:i}", "file", file, "line", number);
     json_array_append_new(e->lines, entry);
     return entry;
 }
@@ -121,7 +147,7 @@ static bool add_version(const expectations *e, const char *version, problem *p)
     return *version || REJECT(p, "it needs the port's version, as in \"version NumPy 2.4.6\"");
 }
 
-expectations *expectations_parse(const char *text, const case_set *set, problem *p)
+expectations *expectations_create(const case_set *set)
 {
     expectations *e = allocate(1, sizeof *e);
     *e = (expectations){.set = set,
@@ -129,40 +155,40 @@ expectations *expectations_parse(const char *text, const case_set *set, problem 
                         .lines = json_array(),
                         .listing = allocate(set->count, sizeof(json_t *)),
                         .unmatched = json_array(),
+                        .files = json_array(),
                         .versions = json_array()};
+    return e;
+}
+
+bool expectations_parse(expectations *e, const char *path, const char *text, problem *p)
+{
+    json_array_append_new(e->files, safe_string(path));
     char *copy = format("%s", text), *rest = copy, *line;
     size_t total = 0;
-    for (int number = 0; e && (line = next_line(&rest, &number));) {
+    bool sound = true;
+    for (int number = 0; sound && (line = next_line(&rest, &number));) {
         int edition = 1;
-        bool sound = version_in(line) ? add_version(e, version_in(line), p)
-                     : parse_edition_line(line, &edition, p)
-                         ? edition > 0
-                         : parse_line(set, line, new_line(e, number), &total, p);
+        sound = version_in(line) ? add_version(e, version_in(line), p)
+                : parse_edition_line(line, &edition, p)
+                    ? edition > 0
+                    : parse_line(e->set, line, new_line(e, number), &total, p);
         e->edition = (int)larger(e->edition, edition);
-        if (!sound) {
+        if (!sound)
             describe_problem(p, "line %d: %s", number, p->text);
-            expectations_free(e);
-            e = NULL;
-        }
     }
     free(copy);
-    FOR_EACH (entry, e ? e->lines : NULL)
-        find_listed_cases(e, entry);
-    return e;
+    return sound;
+}
+
+void expectations_bind(expectations *e)
+{
+    FOR_EACH (line, e->lines)
+        find_listed_cases(e, line);
 }
 
 char *expectations_read(const char *path)
 {
     return read_text_file(path, MOST_MEBIBYTES);
-}
-
-expectations *expectations_load(const char *path, const char *text, const case_set *set)
-{
-    problem p;
-    expectations *e = expectations_parse(text ? text : "", set, &p);
-    if (!e)
-        die("%s, %s", path, p.text);
-    return e;
 }
 
 void expectations_free(expectations *e)
@@ -172,16 +198,13 @@ void expectations_free(expectations *e)
     free(e->listing);
     json_decref(e->lines);
     json_decref(e->unmatched);
+    json_decref(e->files);
     json_decref(e->versions);
     free(e);
 }
 
-json_t *expectations_versions(const expectations *e)
-{
-    return e->versions;
-}
-
-uint64_t expectations_digest(const expectations *e)
+/* The digest is equal where the lines have the same kinds and patterns. */
+json_t *expectations_describe(const expectations *e)
 {
     uint64_t digest = 0;
     FOR_EACH (line, e->lines) {
@@ -189,7 +212,10 @@ uint64_t expectations_digest(const expectations *e)
         FOR_EACH (pattern, json_object_get(line, "patterns"))
             digest_add_text(&digest, text_of(pattern));
     }
-    return digest;
+    return json_array_size(e->files) == 0
+               ? NULL
+               : json_pack("{s:o, s:o, s:O}", "file", joined(e->files, ", "), "digest",
+                           formatted("%016" PRIx64, digest), "versions", e->versions);
 }
 
 static const json_t *lines_for(const expectations *e, const test_case *t)
@@ -232,6 +258,8 @@ const char *kind_for_failure(const json_t *finding)
         return "broken";
     if (flag_at(finding, "intermittent"))
         return "flaky";
+    if (json_object_get(finding, "breaks"))
+        return "bug";
     json_t *causes = own_causes(finding), *unused;
     const char *cause, *kind = "bug";
     json_object_foreach (causes, cause, unused)
@@ -269,52 +297,85 @@ static bool line_lists(const json_t *line, const test_case *t)
     return found[0] && !found[1];
 }
 
+/* The first line that covers the failure, and lists the case if that is taken to test `clause`. */
+static const json_t *covering_line(const expectations *e, test_case t, const char *clause,
+                                   const json_t *finding)
+{
+    t.clause = clause;
+    FOR_EACH (line, *clause ? e->lines : NULL)
+        if (covers(text_at(line, "kind"), finding, false) && line_lists(line, &t))
+            return line;
+    return NULL;
+}
+
 bool expectations_cover(const expectations *e, const test_case *t, const json_t *finding)
 {
-    FOR_EACH (line, e->lines)
-        if (covers(text_at(line, "kind"), finding, false) && line_lists(line, t))
-            return true;
-    return false;
+    return covering_line(e, *t, t->clause, finding) ||
+           covering_line(e, *t, text_at(finding, "breaks"), finding);
+}
+
+static const json_t *line_for(const expectations *e, const test_case *t, const json_t *finding)
+{
+    bool passed = has_verdict(finding, "pass");
+    if (passed && json_object_get(finding, "breaks"))
+        return NULL; /* A line may be right about it at a higher level. */
+    FOR_EACH (line, lines_for(e, t)) {
+        const char *kind = text_at(line, "kind");
+        if (passed ? !equal(kind, "flaky") && !equal(kind, "spoils")
+                   : covers(kind, finding, expectations_list(e, t, "spoils")))
+            return line;
+    }
+    return covering_line(e, *t, text_at(finding, "breaks"), finding);
 }
 
 void expectations_apply(const expectations *e, const test_case *t, json_t *finding)
 {
-    bool passed = has_verdict(finding, "pass");
-    FOR_EACH (line, lines_for(e, t)) {
-        const char *kind = text_at(line, "kind");
-        if (passed ? equal(kind, "flaky") || equal(kind, "spoils")
-                   : !covers(kind, finding, expectations_list(e, t, "spoils")))
-            continue;
-        int number = (int)integer_at(line, "line");
-        mark_as_listed(finding, number, kind, text_at(line, "reason"));
-        if (passed)
-            json_object_set_new(
-                finding, "message",
-                formatted("it passes, but line %d of the expectations lists it", number));
+    const json_t *line = line_for(e, t, finding);
+    if (!line)
         return;
-    }
+    int number = (int)integer_at(line, "line");
+    if (has_verdict(finding, "pass"))
+        json_object_set_new(
+            finding, "message",
+            formatted("it passes, but line %d of %s lists it", number, text_at(line, "file")));
+    mark_as_listed(finding, number, text_at(line, "kind"), text_at(line, "reason"));
 }
 
-json_t *expectations_unmatched(const expectations *e, const json_t *findings)
+/* One of the line's selected cases whose function is absent, or is not. Those of other shards have
+ * yet to be read, and so are tried last. */
+static const test_case *listed_case(const expectations *e, const json_t *line,
+                                    const test_case *const selected[], const json_t *absent,
+                                    bool is_absent)
 {
-    /* For each line's number: an operation that it lists, while all of them are absent. */
-    json_t *absent = json_object(), *messages = json_copy(e->unmatched);
-    char number[16];
-    FOR_EACH (finding, findings) {
-        FOR_EACH (line, lines_for(e, case_with_id(e->set, text_at(finding, "id")))) {
-            snprintf(number, sizeof number, "%d", (int)integer_at(line, "line"));
-            member_or(absent, number, json_incref(json_object_get(finding, "op")));
-            if (!flag_at(finding, "absent"))
-                json_object_set(absent, number, json_null());
+    for (int may_read = 0; may_read <= 1; may_read++) {
+        for (const test_case *const *t = selected; *t; t++) {
+            bool may_be_listed = false;
+            FOR_EACH (each, lines_for(e, *t))
+                may_be_listed |= each == line;
+            if (!may_be_listed || (!may_read && (*t)->call_count == 0) ||
+                flag_at(absent, (*t)->operation) != is_absent)
+                continue;
+            case_set_read(e->set, *t);
+            if (line_lists(line, *t))
+                return *t;
         }
     }
-    FOR_EACH (line, e->lines) {
+    return NULL;
+}
+
+json_t *expectations_unmatched(const expectations *e, const test_case *const selected[],
+                               const json_t *absent)
+{
+    json_t *messages = json_copy(e->unmatched);
+    FOR_EACH (line, json_object_size(absent) > 0 ? e->lines : NULL) {
         const char *kind = text_at(line, "kind");
-        snprintf(number, sizeof number, "%d", (int)integer_at(line, "line"));
-        if (*text_at(absent, number) && !equal(kind, "unsupported") && !equal(kind, "broken"))
-            json_array_append_new(messages, formatted("line %s: it lists %s, which the port lacks",
-                                                      number, text_at(absent, number)));
+        if (equal(kind, "unsupported") || equal(kind, "broken") ||
+            listed_case(e, line, selected, absent, false))
+            continue;
+        const test_case *t = listed_case(e, line, selected, absent, true);
+        if (t)
+            json_array_append_new(
+                messages, about_line(line, "it lists ", t->operation, ", which the port lacks"));
     }
-    json_decref(absent);
     return messages;
 }

@@ -6,20 +6,21 @@
 
 typedef struct expectations expectations;
 
-/* NULL, with the line's number in `p`, if the text is malformed. `set` must outlive the result. */
-expectations *expectations_parse(const char *text, const case_set *set, problem *p);
-
-/* Anything wrong with the file, or with its text, is fatal. A NULL text lists nothing. The cases to
- * be run must have been read. */
-char *expectations_read(const char *path);
-expectations *expectations_load(const char *path, const char *text, const case_set *set);
+/* They list nothing yet. `set` must outlive them. */
+expectations *expectations_create(const case_set *set);
 void expectations_free(expectations *e);
 
-/* An array of the port's versions that the file was made for. It stays with `e`. */
-json_t *expectations_versions(const expectations *e);
+/* The text, for the caller to free. A file that cannot be read, or is too large, is fatal. */
+char *expectations_read(const char *path);
 
-/* Equal for two files whose lines have the same kinds and patterns. */
-uint64_t expectations_digest(const expectations *e);
+/* Adds the lines of one file. False, with the line's number in `p`, if the text is malformed. */
+bool expectations_parse(expectations *e, const char *path, const char *text, problem *p);
+
+/* Finds the cases that each line lists. Those that are to be run must have been read. */
+void expectations_bind(expectations *e);
+
+/* The "expect" of a check's JSON, or NULL if there is no file. */
+json_t *expectations_describe(const expectations *e);
 
 /* Whether a line of that kind lists the case. */
 bool expectations_list(const expectations *e, const test_case *t, const char *kind);
@@ -33,8 +34,9 @@ bool expectations_cover(const expectations *e, const test_case *t, const json_t 
 /* Turns the finding for a listed case into "expected" or "unexpected-pass", as it deserves. */
 void expectations_apply(const expectations *e, const test_case *t, json_t *finding);
 
-/* A message for each line that has nothing to say: a pattern of it matches no case at all, or the
- * port lacks the function for each of its cases among the `findings`. */
-json_t *expectations_unmatched(const expectations *e, const json_t *findings);
+/* A message for each line that has nothing to say: a pattern of it matches no case at all, or
+ * each of its `selected` cases is of a function that is `absent`, as in {function: true}. */
+json_t *expectations_unmatched(const expectations *e, const test_case *const selected[],
+                               const json_t *absent);
 
 #endif

@@ -11,6 +11,8 @@ enum {
     MOST_WHOLE_REPEATS = 7,
     FEWEST_FAMILY_REPEATS = 2,
     MOST_FAMILY_REPEATS = 16,
+    ENOUGH_TRIES = 20, /* A race that passed twice for a baseline fails so often once in 800 times,
+                          at worst. */
     ENOUGH_SIGHTINGS = 4, /* To believe that the rest of a family is steady. */
     ENOUGH_FAMILIES = 3,  /* To believe that a fault is not particular to them. */
 };
@@ -89,6 +91,34 @@ void repeat_cases(ledger *l, port *p, arena *memory, double seconds)
          i++) {
         what.repeat++;
         run_pass(l, p, memory, what);
+    }
+    free(wanted);
+}
+
+static size_t choose_excused(const ledger *l, bool wanted[])
+{
+    size_t count = 0;
+    for (size_t i = 0; i < l->count; i++) {
+        json_t *finding = ledger_finding(l, i);
+        json_t *entry = is_failure(finding) ? gate_entry(l->gate, l->cases[i], finding) : NULL;
+        count += wanted[i] = is_lasting_flaky_failure(entry);
+        json_decref(entry);
+        json_decref(finding);
+    }
+    return count;
+}
+
+void retry_excused_cases(ledger *l, port *p, arena *memory)
+{
+    bool *wanted = allocate(l->count, sizeof *wanted);
+    pass what = {.wanted = wanted};
+    size_t count = choose_excused(l, wanted);
+    for (size_t failed_tries = 0; count > 0 && failed_tries < ENOUGH_TRIES && !must_stop(l);) {
+        what.repeat++;
+        run_pass(l, p, memory, what);
+        size_t left = choose_excused(l, wanted);
+        failed_tries = left < count ? 0 : failed_tries + count;
+        count = left;
     }
     free(wanted);
 }

@@ -24,11 +24,25 @@ static json_t *rerun_command(const options *o, const test_case *t, const char *v
     return text_end(&text);
 }
 
+int level_broken(const gate *g, const json_t *finding)
+{
+    const json_t *clause = json_object_get(g->set->general_clauses, text_at(finding, "breaks"));
+    return (int)larger(LEVEL_CORE, find_name(level_names, text_at(clause, "level")));
+}
+
 json_t *gate_entry(const gate *g, const test_case *t, const json_t *finding)
 {
-    json_t *entry = json_pack("{s:s, s:s, s:s, s:s}", "id", t->id, "op", t->operation, "clause",
-                              t->clause, "level", level_names[t->level]);
-    json_object_update(entry, (json_t *)finding);
+    int broken = level_broken(g, finding);
+    bool is_tolerated = broken > g->options->select.level;
+    json_t *entry =
+        json_pack("{s:s, s:s, s:s, s:s}", "id", t->id, "op", t->operation, "clause", t->clause,
+                  "level", level_names[is_tolerated ? t->level : larger(t->level, broken)]);
+    /* Its outcomes stay, so that a baseline is the same at every level. */
+    json_object_update_new(entry, is_tolerated
+                                      ? json_pack("{s:s, s:O, s:O}", "verdict", "pass", "breaks",
+                                                  json_object_get(finding, "breaks"), "outcomes",
+                                                  json_object_get(finding, "outcomes"))
+                                      : json_incref((json_t *)finding));
     json_object_del(entry, "overrun");
     json_object_del(entry, "let_through");
     if (is_failure(entry)) {

@@ -1,5 +1,4 @@
-/* Holds a finding against what the user has said of the port: --require, --expect and --baseline.
- */
+/* Holds a finding against what the user has asked: --level, --require, --expect and --baseline. */
 #ifndef HARNESS_GATE_H
 #define HARNESS_GATE_H
 
@@ -9,9 +8,18 @@
 
 typedef struct {
     const options *options;
+    case_set *set;
     expectations *expectations;
     baseline *baseline; /* Empty if there is none. */
 } gate;
+
+/* Loads the files that the options name, and the edition of the cases that they name, or else the
+ * newest. Anything wrong in a file is fatal, as are files that name two editions. */
+gate gate_open(const options *o, const operation_table *table);
+void gate_close(gate *g);
+
+/* Of the general clause that the finding breaks, or core if it names none. */
+int level_broken(const gate *g, const json_t *finding);
 
 /* The case as `check --json` lists it. */
 json_t *gate_entry(const gate *g, const test_case *t, const json_t *finding);

@@ -46,7 +46,7 @@ void group_by_clause(const check_run *run)
         const test_case *t = run->cases[finding_index];
         if (has_verdict(finding, "pass"))
             continue;
-        const char *group = t->clause;
+        const char *group = *text_at(finding, "breaks") ? text_at(finding, "breaks") : t->clause;
         FOR_EACH (clause, t->relies)
             if (group == t->clause && json_object_get(finding, "rerun") &&
                 level_of_clause(run, text_of(clause)) > level_of_clause(run, t->clause) &&

@@ -65,11 +65,12 @@ void print_junit(FILE *stream, const check_run *run)
     json_t *findings = json_copy(run->entries), *problems = problems_of(run->document);
     FOR_EACH (each, problems) {
         const char *kind = text_at(each, "kind"), *message = text_at(each, "message");
-        json_array_append_new(findings,
-                              json_pack("{s:s, s:s, s:s, s:s}", "id",
-                                        equal(kind, "expectations") ? message : kind, "clause",
-                                        kind, "verdict", equal(kind, "partial") ? kind : "fail",
-                                        "message", message));
+        json_array_append_new(
+            findings,
+            json_pack("{s:s, s:s, s:s, s:s}", "id",
+                      equal(kind, "expectations") || equal(kind, "unjudged") ? message : kind,
+                      "clause", kind, "verdict", equal(kind, "partial") ? kind : "fail", "message",
+                      message));
     }
     json_decref(problems);
 

@@ -20,16 +20,21 @@ static bool any_fails_as(const check_run *run, const char *verdict)
     return false;
 }
 
+static bool has_change(const check_run *run, const char *change)
+{
+    FOR_EACH (entry, run->entries)
+        if (equal(text_at(json_object_get(entry, "baseline"), "change"), change))
+            return true;
+    return false;
+}
+
 static void advise_after_pass(FILE *stream, const check_run *run)
 {
     const options *o = run->gate->options;
     json_t *narrowings = narrowings_of(run->document);
-    bool has_fixed = false;
-    FOR_EACH (entry, run->entries)
-        has_fixed |= equal(text_at(json_object_get(entry, "baseline"), "change"), "fixed");
     if (o->save_baseline)
         print_option(stream, "commit the file, and check with --baseline", o->save_baseline);
-    else if (has_fixed)
+    else if (has_change(run, "fixed"))
         fputs("record what was fixed, with --save-baseline", stream);
     else if (o->select.shard_count > 1)
         fputs("run the other shards, and join them with `opconform report`", stream);
@@ -44,17 +49,26 @@ static void advise_after_pass(FILE *stream, const check_run *run)
     json_decref(narrowings);
 }
 
-static void advise_on_findings(FILE *stream, const options *o, size_t core)
+/* What the baseline does not accept can be saved in it, but only with its own port options. */
+static void advise_on_saving(FILE *stream, const gate *g, const char *mending)
 {
+    fprintf(stream, "%s, or %s", mending,
+            json_equal(g->baseline->options, g->options->port.options)
+                ? "accept that by adding --save-baseline"
+                : "save a baseline of its own for these port options");
+}
+
+static void advise_on_findings(FILE *stream, const check_run *run, size_t core)
+{
+    const options *o = run->gate->options;
     if (o->save_baseline) {
         print_option(stream, "they are recorded, so check with --baseline", o->save_baseline);
     } else if (o->draft) {
         fputs("give each line of the draft its reason, and check with --expect", stream);
     } else if (o->baseline_count > 0) {
-        fputs("fix them, or accept them by adding --save-baseline", stream);
-    } else if (o->expect) {
-        fputs("fix them, or list them in", stream);
-        print_shell_word(stream, o->expect);
+        advise_on_saving(stream, run->gate, "fix them");
+    } else if (o->expect_count > 0) {
+        print_option(stream, "fix them, or list them in", o->expects[o->expect_count - 1]);
     } else if (core == 0) {
         fputs("look for bugs alone with --level core, or accept these with --save-baseline FILE",
               stream);
@@ -72,26 +86,29 @@ static void advise_after_failure(FILE *stream, const check_run *run)
     json_t *findings = findings_of(run->document), *other_version = version_note(run->document);
     if (run->has_lost_port)
         fputs("find out why the port no longer starts, with --verbose", stream);
+    else if (run->has_lost_output)
+        fputs("run it again, since a file could not be written", stream);
     else if (flag_at(run->document, "partial"))
         fputs(interruption() ? "run it again, to the end" : "fix these, or raise --max-failures",
               stream);
     else if (has_judged_nothing(run->document))
         fputs("mend what the lines above name, or select other cases", stream);
+    else if (json_array_size(json_object_get(run->document, "unjudged")) > 0)
+        fputs("look at the function's name and at DTYPES, or take it out of OPERATIONS", stream);
     else if (other_version && !o->draft && !o->save_baseline)
         fputs("install the version that the expectations were made for, or make new ones with "
               "--draft FILE",
               stream);
     else if (json_array_size(findings) > 0)
-        advise_on_findings(stream, o, count_at_level(findings, LEVEL_CORE));
+        advise_on_findings(stream, run, count_at_level(findings, LEVEL_CORE));
     else if (any_fails_as(run, "missing"))
         fputs("add the missing cases to the results file", stream);
+    else if (any_fails_as(run, "unsupported") && !has_change(run, "lost"))
+        fputs("support those cases, or stop requiring them", stream);
     else if (any_fails_as(run, "unsupported"))
-        fputs(json_array_size(o->required) > 0 || o->baseline_count == 0
-                  ? "support those cases, or stop requiring them"
-                  : "support those cases again, or accept the loss by adding --save-baseline",
-              stream);
+        advise_on_saving(stream, run->gate, "get those cases judged again");
     else
-        print_option(stream, "take what no longer holds out of", o->expect ? o->expect : "");
+        fputs("take what no longer holds out of the expectations", stream);
     json_decref(other_version);
     json_decref(findings);
 }

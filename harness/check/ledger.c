@@ -43,6 +43,7 @@ static void add_spoiling(json_t *finding, const json_t *spoiling)
         formatted("%s; and %s", text_at(finding, "message"), text_at(spoiling, "message"));
     json_object_set_new(finding, "message", message);
     json_object_set(finding, "victim", json_object_get(spoiling, "victim"));
+    json_object_del(finding, "breaks");
 }
 
 json_t *ledger_finding(const ledger *l, size_t index)
@@ -108,6 +109,21 @@ void ledger_record(ledger *l, size_t index, const json_t *finding)
         add_to_count(e->counts, outcome_of(finding), 1);
     count_failures(l, index);
     pthread_mutex_unlock(&l->lock);
+}
+
+static bool has_stalled(const struct ledger_entry *e)
+{
+    return e->timeouts == 1 && e->gravest;
+}
+
+void ledger_settle_stalls(ledger *l)
+{
+    size_t stalls = 0;
+    for (size_t i = 0; i < l->count; i++)
+        stalls += has_stalled(&l->entries[i]);
+    for (size_t i = 0; stalls > 1 && i < l->count; i++)
+        if (has_stalled(&l->entries[i]))
+            ledger_record(l, i, l->entries[i].timeout);
 }
 
 void ledger_blame(ledger *l, size_t culprit, size_t victim, const json_t *symptom)

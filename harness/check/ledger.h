@@ -23,6 +23,9 @@ void ledger_close(ledger *l);
 /* Counts an attempt whose finding is the case's own doing. */
 void ledger_record(ledger *l, size_t index, const json_t *finding);
 
+/* One timeout that did not come back may be a stalled machine. If there are more, each stands. */
+void ledger_settle_stalls(ledger *l);
+
 /* After `culprit`, `victim` fails with `symptom`, although it does not alone. */
 void ledger_blame(ledger *l, size_t culprit, size_t victim, const json_t *symptom);
 bool ledger_is_culprit(ledger *l, size_t index);

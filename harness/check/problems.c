@@ -20,6 +20,14 @@ bool has_judged_nothing(const json_t *check)
     return true;
 }
 
+size_t count_stalls(const json_t *check)
+{
+    size_t count = 0;
+    FOR_EACH (entry, json_object_get(check, "cases"))
+        count += json_object_get(entry, "unconfirmed") != NULL;
+    return count;
+}
+
 static void add(json_t *problems, const char *kind, json_t *message)
 {
     json_array_append_new(problems, json_pack("{s:s, s:o}", "kind", kind, "message", message));
@@ -28,10 +36,15 @@ static void add(json_t *problems, const char *kind, json_t *message)
 json_t *problems_of(const json_t *check)
 {
     json_t *problems = json_array();
-    const char *file = text_at(json_object_get(check, "expect"), "file");
     FOR_EACH (line, json_object_get(check, "unmatched"))
-        add(problems, "expectations",
-            formatted("%s, %s", *file ? file : "the expectations", text_of(line)));
+        add(problems, "expectations", json_string(text_of(line)));
+    FOR_EACH (name, json_object_get(check, "unjudged"))
+        add(problems, "unjudged",
+            formatted("OPERATIONS lists %s, but no case of it was judged", text_of(name)));
+    if (count_stalls(check) > 1)
+        add(problems, "stalls",
+            formatted("%zu calls timed out once, which is too many for a stalled machine",
+                      count_stalls(check)));
 
     const json_t *first = json_array_get(json_object_get(check, "cases"), 0);
     if (flag_at(check, "partial"))
@@ -41,7 +54,7 @@ json_t *problems_of(const json_t *check)
     else if (has_judged_nothing(check))
         add(problems, "nothing-judged",
             formatted("no case was judged: the port supports none of those selected%s%s",
-                      first ? "; for one, " : "", text_at(first, "message")));
+                      *text_at(first, "message") ? "; for one, " : "", text_at(first, "message")));
     return problems;
 }
 

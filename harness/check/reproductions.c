@@ -64,8 +64,9 @@ static void reproduce_groups(const reproduced_port *subject, const case_set *set
     json_decref(groups);
 }
 
-void add_reproductions(const check_run *run, const case_set *set)
+void add_reproductions(const check_run *run)
 {
+    const case_set *set = run->gate->set;
     const options *o = run->gate->options;
     reproduced_port subject = {o->operands[0], text_at(run->document, "port_version"), &o->port};
     reproduce_groups(&subject, set, findings_of(run->document));

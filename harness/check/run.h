@@ -19,12 +19,12 @@ typedef struct {
     json_t *entries;           /* Its "cases", in the order of `cases`, */
     explanation *explanations; /* as are these. */
     json_t *flaky;             /* As flaky_patterns() gives them, if the cases were repeated. */
-    bool is_cut_short, has_lost_port;
+    bool is_cut_short, has_lost_port, has_lost_output;
 } check_run;
 
-/* Runs the selected cases. If `repeats`, does so often enough to learn what varies. */
-check_run run_check(const gate *g, const case_set *set, const test_case *const selected[],
-                    bool repeats);
+/* Runs the `own` cases on a port that is open on `memory`. They are one shard of the `selected`. */
+check_run run_check(const gate *g, port *p, arena *memory, const test_case *const selected[],
+                    const test_case *const own[]);
 void check_run_release(check_run *run);
 
 /* Sets each deviation's "group": its clause, or a higher one that it relies on and no case keeps.
@@ -38,7 +38,7 @@ json_t *find_causes(const check_run *run);
 int level_of_clause(const check_run *run, const char *clause);
 
 /* Sets "reproduction" or "no_reproduction" in one case of each finding and known deviation. */
-void add_reproductions(const check_run *run, const case_set *set);
+void add_reproductions(const check_run *run);
 
 void print_last_line(FILE *stream, const check_run *run, bool passed);
 void print_summary(FILE *stream, const check_run *run);

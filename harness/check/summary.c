@@ -4,7 +4,7 @@
 #include "harness/check/deviations.h"
 #include "harness/check/problems.h"
 #include "harness/check/run.h"
-#include "harness/command/scope.h"
+#include "harness/command/claims.h"
 
 enum {
     MOST_OTHERS = 3,
@@ -117,7 +117,8 @@ static void print_findings(FILE *stream, const check_run *run)
     const options *o = run->gate->options;
     json_t *findings = findings_of(run->document);
     size_t count = json_array_size(findings);
-    bool shows_all = count <= FEW_FINDINGS || o->port.verbose || o->expect || o->baseline_count;
+    bool shows_all =
+        count <= FEW_FINDINGS || o->port.verbose || o->expect_count || o->baseline_count;
     size_t in_full = shows_all ? count : count_at_level(findings, LEVEL_CORE);
     FOR_EACH (finding, findings) {
         if (finding_index == in_full)
@@ -221,12 +222,9 @@ static void print_unsupported_reasons(FILE *stream, const check_run *run)
 
 static void print_left_out(FILE *stream, const char *need, size_t count)
 {
-    if (equal(need, "OPERATIONS"))
-        print_later_operations_left_out(stream, count, "case");
-    else
-        fprintf(stream, "Left out: %zu %s %s.\n", count,
-                count == 1 ? "case that needs" : "cases that need",
-                equal(need, "memory") ? "more than --memory allows, or the system gives" : need);
+    fprintf(stream, "Left out: %zu %s %s.\n", count,
+            count == 1 ? "case that needs" : "cases that need",
+            equal(need, "memory") ? "more than --memory allows, or the system gives" : need);
 }
 
 void print_summary(FILE *stream, const check_run *run)
@@ -241,6 +239,8 @@ void print_summary(FILE *stream, const check_run *run)
             number_at(run->document, "seconds"));
     print_table(stream, run, lacking);
     print_lacking(stream, lacking);
+    print_unlisted(stream, text_at(run->document, "port"),
+                   json_object_get(run->document, "unlisted"));
     print_unsupported_reasons(stream, run);
     json_object_foreach (json_object_get(run->document, "left_out"), need, count)
         print_left_out(stream, need, (size_t)json_integer_value(count));

@@ -1,12 +1,11 @@
 #include "harness/command/commands.h"
 #include "harness/command/coverage.h"
-#include "harness/command/edition.h"
 
 #include <stdlib.h>
 
 int command_list(const options *o, const operation_table *table)
 {
-    case_set *set = case_set_load(o->golden, edition_for(o, NULL, 0), table);
+    case_set *set = case_set_load(o->golden, o->edition ? o->edition : NEWEST_EDITION, table);
     const test_case **chosen = selection_apply(&o->select, set);
     if (o->coverage)
         print_coverage(stdout, set, chosen);

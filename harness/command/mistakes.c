@@ -1,9 +1,8 @@
 #include "harness/command/mistakes.h"
 
 #include "harness/base/files.h"
-#include "harness/base/output.h"
+#include "harness/ports/launch.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -18,7 +17,9 @@ static bool is_code(const char *path)
 
 static bool is_input(const options *o, const char *path)
 {
-    bool found = is_same_file(o->expect, path) || case_set_would_read(o->golden, path);
+    bool found = case_set_would_read(o->golden, path);
+    for (size_t i = 0; i < o->expect_count; i++)
+        found |= is_same_file(o->expects[i], path);
     for (int i = 0; i < o->operand_count; i++)
         found |= is_same_file(o->operands[i], path);
     for (size_t i = 0; i < o->baseline_count && path != o->save_baseline; i++)
@@ -44,43 +45,8 @@ static void refuse_overwriting(const options *o)
         if (is_code(outputs[i]))
             die("cannot write %s: it is code, which the port may load", outputs[i]);
     }
-    if (has_contents(o->save_baseline) && inherited_stream(o->save_baseline) < 0 &&
-        !o->updates_baseline && !has_mark(o->save_baseline, "baseline version"))
-        die("%s is not a baseline, so --save-baseline will not replace it", o->save_baseline);
     if (has_contents(o->draft))
         die("%s exists, and may have been edited; remove it to make a new draft", o->draft);
-}
-
-/* A file that is named twice may be an input too. */
-static int times_named(const char *path, int argc, char **argv)
-{
-    int count = 0;
-    for (int i = 1; i < argc; i++)
-        count += is_same_file(
-            has_prefix(argv[i], "--") && strchr(argv[i], '=') ? strchr(argv[i], '=') + 1 : argv[i],
-            path);
-    return count;
-}
-
-void remove_stale_results(int argc, char **argv)
-{
-    static const struct option sought[] = {{"json", required_argument, NULL, 'j'},
-                                           {"junit", required_argument, NULL, 'x'},
-                                           {"help", no_argument, NULL, 'h'},
-                                           {"usage", no_argument, NULL, 'h'},
-                                           {0}};
-    const char *json = NULL, *junit = NULL;
-    bool will_run = true;
-    opterr = 0;
-    for (int key; (key = getopt_long(argc, argv, "-", sought, NULL)) != -1;) {
-        json = key == 'j' ? optarg : json;
-        junit = key == 'x' ? optarg : junit;
-        will_run &= key != 'h' && !(key == '?' && optopt == '?');
-    }
-    if (will_run && times_named(json, argc, argv) == 1)
-        output_remove_stale(json, "\n \"opconform\": \"");
-    if (will_run && times_named(junit, argc, argv) == 1)
-        output_remove_stale(junit, "\n<testsuites>\n <testsuite name=");
 }
 
 static bool names_a_port(const options *o, const char *name)
@@ -92,9 +58,11 @@ static bool names_a_port(const options *o, const char *name)
     return false;
 }
 
-void refuse_mistakes_in(const options *o)
+void refuse_mistakes_in(const options *o, bool has_ports)
 {
     refuse_overwriting(o);
+    for (int i = 0; has_ports && i < o->operand_count; i++)
+        refuse_unknown_port(o->operands[i]);
     if (o->golden && (o->edition || o->select.quick))
         die("%s is about the golden set, and cannot go with --golden",
             o->edition ? "--edition" : "--quick");

@@ -42,7 +42,6 @@ typedef struct {
     const char *const *python;
 
     const workload *workloads; /* Up to one whose operation is NULL. */
-    bool is_in_edition_1;
 } operation_family;
 
 typedef struct {

@@ -1,7 +1,6 @@
 #include "harness/command/options.h"
 
 #include "harness/base/braces.h"
-#include "harness/base/files.h"
 #include "harness/base/text.h"
 #include "harness/command/mistakes.h"
 
@@ -36,6 +35,7 @@ enum {
     KEY_MEMORY,
     KEY_SEED,
     KEY_CASES,
+    KEY_SECONDS,
     KEY_SAVE,
     KEY_QUICK,
     KEY_EDITION,
@@ -57,7 +57,8 @@ static const struct {
      "Print the share of pairs and triples of conditions that the cases have"},
     {TAKES_FILTER, KEY_FILTER, "filter", "GLOB",
      "Take only names that match (repeatable; {a,b} is either)"},
-    {TAKES_FILTER, KEY_EXCLUDE, "exclude", "GLOB", "Leave out names that match (repeatable)"},
+    {TAKES_FILTER, KEY_EXCLUDE, "exclude", "GLOB",
+     "Leave out names that match, or with +CLAUSE the cases that rest on it (repeatable)"},
     {TAKES_CLAUSE, KEY_CLAUSE, "clause", "NAME", "Take only this clause's cases (repeatable)"},
     {TAKES_LEVEL, KEY_LEVEL, "level", "LEVEL", "Stop at core, rfc or strict (default strict)"},
     {TAKES_PORT, KEY_PYTHON, "python", "[PORT=]EXE",
@@ -69,7 +70,7 @@ static const struct {
      "Show what the port prints, and every finding in full"},
     {TAKES_JSON, KEY_JSON, "json", "FILE", "Write the results as JSON, for `report`"},
     {TAKES_CHECK, KEY_JUNIT, "junit", "FILE", "Write the results as JUnit XML"},
-    {TAKES_EXPECT, KEY_EXPECT, "expect", "FILE", "Read the port's known deviations"},
+    {TAKES_EXPECT, KEY_EXPECT, "expect", "FILE", "Read the port's known deviations (repeatable)"},
     {TAKES_CHECK, KEY_DRAFT, "draft", "FILE", "Write a first draft of a file for --expect"},
     {TAKES_CHECK, KEY_BASELINE, "baseline", "FILE",
      "Fail only on what differs from this baseline (repeatable)"},
@@ -82,7 +83,9 @@ static const struct {
     {TAKES_CHECK, KEY_MEMORY, "memory", "MIB",
      "What all workers may use for cases; larger ones are left out (default 1024)"},
     {TAKES_FUZZ, KEY_SEED, "seed", "N", "Where the random sequence starts (default 1)"},
-    {TAKES_FUZZ, KEY_CASES, "cases", "N", "How many calls to try (default 10000)"},
+    {TAKES_FUZZ, KEY_CASES, "cases", "N",
+     "How many calls to try (default 10000, unless --seconds is given)"},
+    {TAKES_FUZZ, KEY_SECONDS, "seconds", "N", "Start no new call after this long"},
     {TAKES_FUZZ, KEY_SAVE, "save", "FILE", "Where a failure goes (default fuzz-failure.h5)"},
     {TAKES_BENCH, KEY_QUICK, "quick", NULL, "Fewer rounds, all threads only, and only a summary"},
     {TAKES_BENCH, KEY_DRY_RUN, "dry-run", NULL, "Make and judge the calls, but give no times"},
@@ -100,12 +103,12 @@ static int64_t whole_number(const char *option, const char *text, int64_t least,
     return value;
 }
 
-static double seconds(const char *text)
+static double seconds(const char *option, const char *text)
 {
     char *end;
     double value = strtod(text, &end);
     if (*end || !(value > 0 && value < 1e9))
-        die("--timeout must be a positive number of seconds, not \"%s\"", text);
+        die("%s must be a positive number of seconds, not \"%s\"", option, text);
     return value;
 }
 
@@ -115,7 +118,7 @@ static void set_shard(selection *s, const char *text)
     if (!slash)
         die("--shard must be like 2/4, not \"%s\"", text);
     char *part = format("%.*s", (int)(slash - text), text);
-    s->shard_count = (int)whole_number("the N of --shard I/N", slash + 1, 1, 1 << 20);
+    s->shard_count = (int)whole_number("the N of --shard I/N", slash + 1, 1, MOST_SHARDS);
     s->shard = (int)whole_number("the I of --shard I/N", part, 1, s->shard_count);
     free(part);
 }
@@ -150,6 +153,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     options *o = state->input;
     switch (key) {
     case KEY_GOLDEN:
+        if (o->golden)
+            die("--golden can be given only once; put the files in one directory, and name that");
         o->golden = value;
         break;
     case KEY_FILTER:
@@ -180,7 +185,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         o->port.threads = (int)whole_number("--threads", value, 1, 1024);
         break;
     case KEY_TIMEOUT:
-        o->port.timeout = seconds(value);
+        o->port.timeout = seconds("--timeout", value);
         break;
     case KEY_VERBOSE:
         o->port.verbose = true;
@@ -192,7 +197,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         o->junit = value;
         break;
     case KEY_EXPECT:
-        o->expect = value;
+        o->expects[o->expect_count++] = value;
         break;
     case KEY_DRAFT:
         o->draft = value;
@@ -222,6 +227,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         break;
     case KEY_CASES:
         o->cases = whole_number("--cases", value, 1, INT64_MAX);
+        break;
+    case KEY_SECONDS:
+        o->seconds = seconds("--seconds", value);
         break;
     case KEY_SAVE:
         o->save = value;
@@ -262,20 +270,18 @@ static json_t *command_line(int argc, char **argv)
 
 options options_parse(const command_syntax *syntax, int argc, char **argv)
 {
-    if (syntax->groups & TAKES_JSON)
-        remove_stale_results(argc - 1, argv + 1);
     options o = {
         .command_line = command_line(argc, argv),
         .select = {json_array(), json_array(), json_array(), json_object(), LEVEL_STRICT, 1, 1,
                    false},
         .port = {.options = json_object(), .pythons = json_object(), .timeout = default_timeout},
+        .expects = allocate((size_t)argc, sizeof(const char *)),
         .baselines = allocate((size_t)argc, sizeof(const char *)),
         .required = json_array(),
         .typed_required = json_object(),
         .jobs = 1,
         .memory_bytes = 1 << 30,
         .seed = 1,
-        .cases = 10000,
     };
     struct argp_option taken[COUNT_OF(known) + 1] = {{0}};
     for (size_t i = 0, count = 0; i < COUNT_OF(known); i++)
@@ -300,9 +306,7 @@ options options_parse(const command_syntax *syntax, int argc, char **argv)
     o.operand_count = argc - 1 - first_operand;
     if (o.operand_count < syntax->fewest_operands || o.operand_count > syntax->most_operands)
         die("usage: %s [OPTION...] %s (see --help)", title, syntax->usage ? syntax->usage : "");
-    for (size_t i = 0; i < o.baseline_count; i++)
-        o.updates_baseline |= is_same_file(o.baselines[i], o.save_baseline);
-    refuse_mistakes_in(&o);
+    refuse_mistakes_in(&o, syntax->groups & TAKES_PORT);
     return o;
 }
 
@@ -317,6 +321,7 @@ void options_release(options *o)
     json_decref(o->select.typed_filters);
     json_decref(o->required);
     json_decref(o->typed_required);
+    free(o->expects);
     free(o->baselines);
 }
 

@@ -34,13 +34,13 @@ typedef struct {
     int operand_count;
     selection select;
     port_settings port;
-    const char *golden, *json, *junit, *expect, *draft, *save, *output;
-    const char **baselines, *save_baseline;
-    size_t baseline_count;
-    bool updates_baseline;             /* It is both read and saved. */
+    const char *golden, *json, *junit, *draft, *save, *output;
+    const char **expects, **baselines, *save_baseline;
+    size_t expect_count, baseline_count;
     json_t *required, *typed_required; /* As in a selection's filters. */
     int64_t memory_bytes, jobs, max_failures, seed, cases;
-    int edition; /* 0 unless it is named. */
+    double seconds; /* For fuzzing; 0 is no limit. */
+    int edition;    /* 0 unless it is named. */
     bool quick, coverage, dry_run;
 } options;
 

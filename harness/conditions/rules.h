@@ -49,6 +49,9 @@ typedef struct {
     const statement
         *loose_nans; /* The text is the comparison rule, if the usual one is too tight. */
     const twist *twists;
+
+    /* Unless NULL, refusing a negative index breaks this clause alone. */
+    const char *wrapping_clause;
 } operation_rules;
 
 #endif

@@ -8,14 +8,17 @@ typedef struct {
     unsigned failing[MOST_CONDITIONS]; /* A bit for each value that a failure has had. */
     condition_row *passes;
     size_t pass_count;
+    double deadline;
 } evidence;
 
 static void try_neighbour(campaign *c, const trial *shrunk, const trial *neighbour, evidence *e)
 {
+    if (c->stop_reason || now() > e->deadline)
+        return;
     trial t = repeat_trial(c, neighbour);
     for (int i = 0; fail_alike(&t, shrunk) && i < t.request->vocabulary->count; i++)
         e->failing[i] |= 1U << t.conditions.values[i];
-    if (!is_failure(t.finding)) {
+    if (t.finding && !is_failure(t.finding)) {
         e->passes = reallocate(e->passes, e->pass_count + 1, sizeof *e->passes);
         e->passes[e->pass_count++] = t.conditions;
     }
@@ -54,19 +57,18 @@ static void explain_passes(const evidence *e, distinct_failure *d)
 distinct_failure distinct_create(campaign *c, trial shrunk)
 {
     const vocabulary *v = shrunk.request->vocabulary;
-    evidence e = {0};
+    evidence e = {.deadline = search_deadline()};
     for (int i = 0; i < shrunk.choices.count; i++) {
         trial neighbour = shrunk;
         int64_t limit = shrunk.choices.limits[i];
-        for (int64_t other = 0; other < limit && limit <= SMALL_CHOICE && !c->stop_reason;
-             other++) {
+        for (int64_t other = 0; other < limit && limit <= SMALL_CHOICE; other++) {
             neighbour.choices.list[i] = (uint64_t)other;
             if (neighbour.choices.list[i] != shrunk.choices.list[i])
                 try_neighbour(c, &shrunk, &neighbour, &e);
         }
     }
-    for (call_request other = {v, 0, shrunk.request->level, shrunk.request->features};
-         other.form < OC_FORM_COUNT; other.form++)
+    call_request other = *shrunk.request;
+    for (other.form = 0; other.form < OC_FORM_COUNT; other.form++)
         if (v->signature->names[other.form])
             try_neighbour(c, &shrunk, &(trial){.request = &other, .choices = shrunk.choices}, &e);
 

@@ -3,26 +3,29 @@
 #include "harness/base/progress.h"
 #include "harness/base/text.h"
 #include "harness/check/problems.h"
+#include "harness/check/support.h"
+#include "harness/command/claims.h"
 #include "harness/command/commands.h"
-#include "harness/command/edition.h"
-#include "harness/command/scope.h"
 #include "harness/fuzz/distinct.h"
+#include "harness/fuzz/requests.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum {
-    MOST_FINDINGS = 20
+    MOST_FINDINGS = 20,
+    DEFAULT_CALLS = 10000,
 };
 
 typedef struct {
     campaign campaign;
     call_request *requests;
-    size_t request_count;
+    json_t *listed; /* {operation of the port's OPERATIONS: whether it was judged} */
     distinct_failure found[MOST_FINDINGS];
-    int found_count, reported, core_reported;
+    int found_count, reported, core_reported, stalls;
     int64_t passed, refusals, failed, known, unsupported;
 } fuzzing;
 
@@ -43,17 +46,20 @@ static char *make_room_for_failure(const char *wanted)
 
 static void save(const campaign *c, const trial *t)
 {
-    const options *o = c->options;
+    const options *o = c->gate.options;
     char *path = make_room_for_failure(o->save);
     if (!path) {
         note("cannot write %s: %s", o->save ? o->save : "fuzz-failure.h5", strerror(errno));
         return;
     }
     const char *clause = text_at(t->description, "clause");
-    json_t *index = json_pack("{s:s, s:i, s:s, s:{s:O}, s:[O]}", "format", CASE_FORMAT, "version",
-                              CASE_VERSION, "digest", "", "clauses", clause,
-                              json_object_get(c->golden->clauses, clause), "cases", t->description);
+    json_t *index =
+        json_pack("{s:s, s:i, s:s, s:{s:O}, s:[O]}", "format", CASE_FORMAT, "version", CASE_VERSION,
+                  "digest", "", "clauses", clause, json_object_get(c->gate.set->clauses, clause),
+                  "cases", t->description);
+    int ticket = cleanup_file(has_contents(path) ? NULL : path); /* It is only a claim so far. */
     store_write(path, index, &t->built.patterns);
+    cleanup_cancel(ticket);
     json_decref(index);
 
     printf("  replay    opconform check");
@@ -65,29 +71,20 @@ static void save(const campaign *c, const trial *t)
     free(path);
 }
 
-/* Returns their operations' names, as keys. */
-static json_t *choose_requests(fuzzing *f, const operation_table *table, int edition)
+/* Drops the requests for functions that the port says it lacks. */
+static void fit_requests_to_port(fuzzing *f)
 {
-    const selection *select = &f->campaign.options->select;
-    json_t *names = json_object();
-    f->request_count = 0;
-    for (const operation_family *const *each = table->operations; *each; each++) {
-        for (oc_form form = 0; form < OC_FORM_COUNT; form++) {
-            const char *name = (*each)->rules.signature->names[form];
-            if (!name || !selection_has_name(select, name) ||
-                (edition == 1 && !(*each)->is_in_edition_1))
-                continue;
-            json_object_set(names, name, json_true());
-            f->requests = reallocate(f->requests, f->request_count + 1, sizeof *f->requests);
-            f->requests[f->request_count++] = (call_request){vocabulary_of(&(*each)->rules), form,
-                                                             (clause_level)select->level, NULL};
-        }
+    campaign *c = &f->campaign;
+    call_request *kept = f->requests;
+    for (call_request *r = f->requests; r->vocabulary; r++) {
+        const char *listed = listed_operation(c->port, c->gate.set->table, function_of(r));
+        if (listed && r->form == OC_FORM_PLAIN)
+            json_object_set(f->listed, listed, json_false());
+        r->features = json_object_get(port_facts(c->port), "features");
+        if (port_find(c->port, function_of(r)) == FUNCTION_PRESENT)
+            *kept++ = *r;
     }
-    if (f->request_count == 0)
-        die("no operation of edition %d is selected; here a glob matches an operation's name, not "
-            "a case id",
-            edition);
-    return names;
+    *kept = (call_request){0};
 }
 
 /* Only a failure that also happens in a fresh process can be shrunk and replayed. */
@@ -123,12 +120,13 @@ static void report(campaign *c, const distinct_failure *d, int64_t first_element
 
 static bool is_core(const campaign *c, const char *clause)
 {
-    return equal(text_at(json_object_get(c->golden->clauses, clause), "level"), "core");
+    return equal(text_at(json_object_get(c->gate.set->clauses, clause), "level"), "core");
 }
 
 static void count_report(fuzzing *f, const trial *t)
 {
-    bool all_core = is_core(&f->campaign, text_at(t->description, "clause"));
+    bool all_core = is_core(&f->campaign, text_at(t->description, "clause")) &&
+                    level_broken(&f->campaign.gate, t->finding) == LEVEL_CORE;
     FOR_EACH (clause, json_object_get(t->description, "relies"))
         all_core &= is_core(&f->campaign, text_of(clause));
     f->core_reported += all_core;
@@ -140,6 +138,11 @@ static void look_into(fuzzing *f, trial *t, int64_t number)
 {
     campaign *c = &f->campaign;
     if (!fails_alone(c, t)) {
+        /* One may be a stalled machine. */
+        if (has_verdict(t->finding, "timeout") && ++f->stalls == 1) {
+            f->failed--;
+            return;
+        }
         printf("call %" PRId64 " fails after the calls before it, but not alone: %s\n  %s\n\n",
                number, text_at(t->finding, "message"), text_at(t->finding, "call"));
         count_report(f, t);
@@ -167,21 +170,27 @@ static void count(fuzzing *f, const trial *t)
     f->failed += is_failure(t->finding) && !t->is_known;
     f->known += t->is_known;
     f->unsupported += has_verdict(t->finding, "unsupported");
+    const char *operation = t->request->vocabulary->signature->names[OC_FORM_PLAIN];
+    if (json_object_get(f->listed, operation) && (passed || is_failure(t->finding)))
+        json_object_set(f->listed, operation, json_true());
 }
 
 static void make_calls(fuzzing *f)
 {
     campaign *c = &f->campaign;
-    const options *o = c->options;
+    const options *o = c->gate.options;
     uint64_t state = (uint64_t)o->seed;
-    int most_reports = o->expect ? MOST_FINDINGS : 1;
-    size_t turn = 0;
+    int most_reports = o->expect_count ? MOST_FINDINGS : 1;
+    int64_t calls = o->cases ? o->cases : o->seconds > 0 ? 0 : DEFAULT_CALLS; /* 0 is no limit. */
+    double deadline = o->seconds > 0 ? now() + o->seconds : INFINITY;
+    const call_request *next = f->requests;
     progress shown;
-    progress_start(&shown, (size_t)o->cases, "calls");
-    for (int64_t made = 0; made < o->cases && f->reported < most_reports && !c->stop_reason;
+    progress_start(&shown, (size_t)calls, "calls");
+    for (int64_t made = 0; next->vocabulary && (!calls || made < calls) && now() < deadline &&
+                           f->reported < most_reports && !c->stop_reason;
          made++) {
-        trial t = {.request = &f->requests[turn], .choices.state = state};
-        turn = turn + 1 < f->request_count ? turn + 1 : 0;
+        trial t = {.request = next, .choices.state = state};
+        next = next[1].vocabulary ? next + 1 : f->requests;
         run_trial(c, &t);
         state = t.choices.state;
         count(f, &t);
@@ -189,52 +198,72 @@ static void make_calls(fuzzing *f)
         if (is_failure(t.finding) && !t.is_known && !found_before(f, &t)) {
             progress_stop(&shown);
             look_into(f, &t, made + 1);
-            progress_start(&shown, (size_t)o->cases, "calls");
+            progress_start(&shown, (size_t)calls, "calls");
         }
         release_trial(&t);
     }
     progress_stop(&shown);
 }
 
-static void print_version_note(const campaign *c)
-{
-    if (!c->options->expect)
-        return;
-    json_t *run =
-        json_pack("{s:s, s:{s:o, s:O}}", "port_version", text_at(port_facts(c->port), "message"),
-                  "expect", "file", safe_string(c->options->expect), "versions",
-                  expectations_versions(c->expectations));
-    print_other_version(stdout, run);
-    json_decref(run);
-}
-
-static int conclude(const fuzzing *f)
+static void print_counts(const fuzzing *f)
 {
     const campaign *c = &f->campaign;
+    const options *o = c->gate.options;
     printf("%s, seed %" PRId64 ": %" PRId64 " calls pass (%" PRId64 " of them refusals), %" PRId64
            " fail, %" PRId64 " are unsupported",
-           c->options->operands[0], c->options->seed, f->passed, f->refusals, f->failed,
-           f->unsupported);
-    if (c->options->expect)
+           o->operands[0], o->seed, f->passed, f->refusals, f->failed, f->unsupported);
+    if (o->expect_count)
         printf(", %" PRId64 " deviate as expected; %d finding%s%s", f->known, f->reported,
                plural((size_t)f->reported),
                f->reported == MOST_FINDINGS ? ", at which it stops" : "");
     putchar('\n');
-    print_version_note(c);
+    json_t *run = json_pack("{s:s, s:o*}", "port_version", text_at(port_facts(c->port), "message"),
+                            "expect", expectations_describe(c->gate.expectations));
+    print_other_version(stdout, run);
+    json_decref(run);
     fflush(stdout);
+}
+
+/* Whether the port lists an operation of which it judges nothing. A short run may have missed one
+ * by chance, so the golden cases are asked. */
+static bool report_unjudged(fuzzing *f)
+{
+    campaign *c = &f->campaign;
+    support s = {.gate = &c->gate, .port = c->port, .memory = &c->memory};
+    bool any = false;
+    const char *operation;
+    json_t *is_judged;
+    json_object_foreach (f->listed, operation, is_judged) {
+        if (json_is_true(is_judged) || supports_some_of(&s, operation))
+            continue;
+        note("OPERATIONS lists %s, but no call of it can be judged", operation);
+        any = true;
+    }
+    return any;
+}
+
+static int conclude(fuzzing *f)
+{
+    const campaign *c = &f->campaign;
+    print_counts(f);
     if (c->stop_reason)
         note("the run is partial: %s",
              interruption() ? "the command was interrupted" : text_of(c->stop_reason));
-    int status = c->stop_reason                          ? EXIT_UNUSABLE
-                 : f->failed || f->passed == f->refusals ? EXIT_FAILED
-                                                         : EXIT_SUCCESS;
+    bool has_unjudged = !c->stop_reason && report_unjudged(f);
+    int status = c->stop_reason                                          ? EXIT_UNUSABLE
+                 : f->failed || has_unjudged || f->passed == f->refusals ? EXIT_FAILED
+                                                                         : EXIT_SUCCESS;
     printf("%s: %d core finding%s", status == EXIT_SUCCESS ? "PASS" : "FAIL", f->core_reported,
            plural((size_t)f->core_reported));
     if (f->reported > f->core_reported)
         printf(" and %d above that level", f->reported - f->core_reported);
-    printf(" in %" PRId64 " judged random calls. Next: %s.\n", f->passed + f->failed + f->known,
+    printf(" in %" PRId64 " judged random calls", f->passed + f->failed + f->known);
+    if (f->stalls)
+        printf("; %d timeout%s did not come back", f->stalls, plural((size_t)f->stalls));
+    printf(". Next: %s.\n",
            c->stop_reason ? "run it again, since this run is partial"
            : f->failed    ? "fix what is shown above, or go past it with --expect FILE"
+           : has_unjudged ? "define what OPERATIONS lists, or take it off the list"
            : status == EXIT_SUCCESS
                ? "try another --seed, or more --cases"
                : "select operations that the port has, since no valid call passed");
@@ -245,25 +274,18 @@ int command_fuzz(const options *o, const operation_table *table)
 {
     fuzzing *f = allocate(1, sizeof *f);
     campaign *c = &f->campaign;
-    c->options = o;
-    stored_text expected = {o->expect, o->expect ? expectations_read(o->expect) : NULL};
-    json_t *names = choose_requests(f, table, edition_for(o, &expected, o->expect != NULL));
-    case_set *golden = case_set_load(NULL, NEWEST_EDITION, table);
-    c->golden = golden;
-    c->expectations = expectations_load(o->expect, expected.text, golden);
-    free(expected.text);
+    c->gate = gate_open(o, table);
+    f->requests = select_requests(&o->select, c->gate.set);
+    f->listed = json_object();
     port_settings plain = {.options = json_object(), .timeout = 600};
     arena_open(&c->memory);
     c->port = port_open(o->operands[0], &o->port, &c->memory, NULL);
+    refuse_wrong_claims(&c->port, 1, o, table);
     c->reference = port_open("reference", &plain, &c->memory, NULL);
-    if (keeps_to_first_operations(c->port, o, table, names)) {
-        json_decref(choose_requests(f, table, 1));
-        print_later_operations_left_out(stdout, json_object_size(names) - f->request_count,
-                                        "function");
-    }
-    json_decref(names);
-    for (size_t i = 0; i < f->request_count; i++)
-        f->requests[i].features = json_object_get(port_facts(c->port), "features");
+    json_t *unlisted = unlisted_functions(c->port, table);
+    print_unlisted(stdout, o->operands[0], unlisted);
+    json_decref(unlisted);
+    fit_requests_to_port(f);
     interruptions_defer();
     make_calls(f);
     int status = conclude(f);
@@ -273,10 +295,10 @@ int command_fuzz(const options *o, const operation_table *table)
     port_close(c->port);
     port_close(c->reference);
     arena_close(&c->memory);
-    expectations_free(c->expectations);
-    case_set_free(golden);
+    gate_close(&c->gate);
     json_decref(plain.options);
     json_decref(c->stop_reason);
+    json_decref(f->listed);
     free(f->requests);
     free(f);
     return status;

@@ -36,6 +36,10 @@ static void forbid_for_port(const call_request *request, rule_list *forbidden)
     const vocabulary *v = request->vocabulary;
     *forbidden = v->infeasible;
     add_rules_from_level(forbidden, &v->relies, request->level + 1);
+    if (request->barred_dtypes)
+        add_rule(
+            forbidden,
+            (struct rule){.when = {1, {{condition_for(v, OF_DTYPE, -1), request->barred_dtypes}}}});
     /* The reference gives a sum, but not the bounds of a rounded one. */
     if (condition_for(v, OF_TERMS, -1) >= 0)
         add_rule(forbidden, (struct rule){.when = conjunction_parse(v, "sum.terms=rounded")});
@@ -78,8 +82,8 @@ static bool grant_wishes(const vocabulary *v, const rule_list *forbidden,
 }
 
 /* Each choice has a fixed place in the sequence, so that shrinking one leaves the meaning of the
- * rest. They run out in zeros, which stand for a plain call, so the loop ends. */
-static void draw_recipe(drawn_call *d)
+ * rest. */
+static bool draw_recipe(drawn_call *d)
 {
     const vocabulary *v = d->request->vocabulary;
     recipe *r = &d->recipe;
@@ -90,6 +94,8 @@ static void draw_recipe(drawn_call *d)
         wishes.values[i] = (uint8_t)choose_below(
             d->choices, is_geometric(&v->conditions[i]) ? 1 : v->conditions[i].value_count);
     do {
+        if (d->choices->used == MOST_CHOICES)
+            return false;
         r->geometry = geometry_draw(v, d->request->form, draw_most_elements(d->choices),
                                     choose_below, d->choices);
         lengthen(d);
@@ -105,6 +111,7 @@ static void draw_recipe(drawn_call *d)
          each++)
         if (conjunction_holds(&each->when, &r->conditions))
             json_array_append_new(d->relies, json_string(each->text));
+    return true;
 }
 
 typedef enum {
@@ -217,7 +224,10 @@ json_t *draw_call(const call_request *request, choices *c, builder *b)
     const vocabulary *v = request->vocabulary;
     drawn_call d = {.request = request, .choices = c, .builder = b, .relies = json_array()};
     builder_start(b, v->signature->names[request->form]);
-    draw_recipe(&d);
+    if (!draw_recipe(&d)) {
+        json_decref(d.relies);
+        return NULL;
+    }
     recipe_make_operands(b, v, &d.recipe, d.operands);
     for (int i = 0; i < v->operand_count; i++)
         if (v->operands[i].role <= OC_ROLE_VALUE || is_data(&v->operands[i]))

@@ -10,6 +10,7 @@ typedef struct {
     oc_form form;
     clause_level level;     /* The call relies on no clause above it. */
     const json_t *features; /* Of the port. */
+    unsigned barred_dtypes; /* A bit for each value of that condition. */
 } call_request;
 
 /* A call in the making. */
@@ -24,7 +25,8 @@ typedef struct {
     bool has_exact_gradient, has_free_nan;
 } drawn_call;
 
-/* Builds it in `b`, with outputs that await their contents. Returns its case, less the id. */
+/* Builds it in `b`, with outputs that await their contents. Returns its case, less the id;
+ * or NULL if the choices run out before they give a call that the request allows. */
 json_t *draw_call(const call_request *request, choices *c, builder *b);
 
 /* twists.c */

@@ -7,8 +7,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Each try of a smaller call needs a fresh process if it fails. */
-static const double most_shrinking_seconds = 60;
+double search_deadline(void)
+{
+    return now() + 60;
+}
 
 void release_trial(trial *t)
 {
@@ -33,7 +35,7 @@ static bool is_known(const campaign *c, test_case parsed, const trial *t)
         format("%s/%s/%s/fuzz", parsed.operation, strchr(parsed.clause, '.') + 1,
                parsed.vocabulary->conditions[position].values[parsed.conditions.values[position]]);
     parsed.id = id;
-    bool known = expectations_cover(c->expectations, &parsed, t->finding);
+    bool known = expectations_cover(c->gate.expectations, &parsed, t->finding);
     free(id);
     return known;
 }
@@ -43,15 +45,20 @@ void run_trial(campaign *c, trial *t)
     t->choices.used = 0;
     t->description = draw_call(t->request, &t->choices, &t->built);
     t->choices.count = t->choices.used;
+    if (!t->description)
+        return;
     if (!oracle_fill_in(c->reference, &c->memory, &t->built, &(double){0}))
         expect_refusal(t);
 
-    json_object_set_new(t->description, "id",
-                        formatted("%s/fuzz/seed-%" PRId64, t->built.operation, c->options->seed));
+    json_object_set_new(
+        t->description, "id",
+        formatted("%s/fuzz/seed-%" PRId64, t->built.operation, c->gate.options->seed));
     test_case parsed;
     problem p;
-    if (!case_parse(&parsed, t->description, &t->built.patterns, c->golden->table, &p))
+    if (!case_parse(&parsed, t->description, &t->built.patterns, c->gate.set->table, &p))
         die("a generated case of %s is malformed: %s", t->built.operation, p.text);
+    if (selection_excludes_clause_of(&c->gate.options->select, &parsed))
+        return;
     t->elements = parsed.elements;
     t->conditions = parsed.conditions;
     t->finding = attempt_case(c->port, &c->memory, &parsed);
@@ -62,6 +69,11 @@ void run_trial(campaign *c, trial *t)
     if (is_failure(t->finding) &&
         (!t->is_known || was_let_through(t->finding) || outcome_is_unsafe(outcome_of(t->finding))))
         port_refresh(c->port);
+    if (level_broken(&c->gate, t->finding) > (int)t->request->level) {
+        json_decref(t->finding);
+        t->finding = json_pack("{s:s}", "verdict", "pass");
+        t->is_known = false;
+    }
 }
 
 static trial replay_of(const trial *t)
@@ -82,7 +94,8 @@ bool fail_alike(const trial *a, const trial *b)
 {
     return is_failure(a->finding) && !a->is_known && !b->is_known &&
            has_verdict(a->finding, text_at(b->finding, "verdict")) &&
-           has_cause(a->finding, text_at(b->finding, "cause"));
+           has_cause(a->finding, text_at(b->finding, "cause")) &&
+           equal(text_at(a->finding, "breaks"), text_at(b->finding, "breaks"));
 }
 
 /* Fewer elements; or as many from fewer choices; or from as many and smaller. */
@@ -125,7 +138,7 @@ static bool shrink_choice(campaign *c, trial *best, int position, double deadlin
 
 void shrink(campaign *c, trial *best)
 {
-    double deadline = now() + most_shrinking_seconds;
+    double deadline = search_deadline();
     for (bool improved = true; improved;) {
         improved = false;
         for (int i = 0; i < best->choices.count; i++)

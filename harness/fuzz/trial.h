@@ -3,14 +3,11 @@
 #ifndef HARNESS_TRIAL_H
 #define HARNESS_TRIAL_H
 
-#include "harness/check/expectations.h"
-#include "harness/command/options.h"
+#include "harness/check/gate.h"
 #include "harness/fuzz/random_call.h"
 
 typedef struct {
-    const options *options;
-    const case_set *golden;
-    expectations *expectations;
+    gate gate;
     arena memory;
     port *reference, *port;
     json_t *stop_reason; /* Why no more calls can be made, or NULL. */
@@ -20,7 +17,8 @@ typedef struct {
     const call_request *request;
     choices choices;
     builder built;
-    json_t *description, *finding;
+    json_t *description;
+    json_t *finding; /* NULL if the choices give no call that may be made. */
     condition_row conditions;
     int64_t elements; /* In its tensor arguments. */
     bool is_known;    /* It fails, and the expectations cover that. */
@@ -33,8 +31,12 @@ void release_trial(trial *t);
 /* The same call again. It has a fresh process, if `t` failed and was not known to. */
 trial repeat_trial(campaign *c, const trial *t);
 
-/* Whether both fail, with one verdict and cause, and no line of the expectations covers them. */
+/* Whether both fail, with one verdict, cause and general clause, and no line of the expectations
+ * covers them. */
 bool fail_alike(const trial *a, const trial *b);
+
+/* When a search that starts now has to end. Each call of it that fails costs a process. */
+double search_deadline(void);
 
 void shrink(campaign *c, trial *best);
 

@@ -64,6 +64,8 @@ static void compare_run(const output *o, const char *memory, int64_t stride, int
             right = matches(o, element_load(type, o->others.data, at), got);
         if (right)
             continue;
+        result->saturated += type->code == OC_DL_FLOAT8_E5M2 && isinf(element_real(type, wanted)) &&
+                             got == wanted - 1;
         digest_add(&result->digest, (uint64_t)(start + i));
         digest_add(&result->digest, bits_that_count(o, got));
         if (result->wrong++ == 0) {

@@ -5,10 +5,11 @@
 #include "harness/ports/arena.h"
 
 typedef struct {
-    int64_t wrong;   /* How many elements break the rule. */
-    int64_t first;   /* The row-major position of the first, */
-    uint64_t got;    /* and its bits. */
-    uint64_t digest; /* Of all the wrong ones, and their positions. */
+    int64_t wrong;     /* How many elements break the rule. */
+    int64_t saturated; /* Those of them that are the largest float8_e5m2 in place of inf. */
+    int64_t first;     /* The row-major position of the first, */
+    uint64_t got;      /* and its bits. */
+    uint64_t digest;   /* Of all the wrong ones, and their positions. */
     double ulps; /* Under RULE_SUM, the largest error, in units of the exact sum's last place. */
 } comparison;
 

@@ -17,6 +17,15 @@ static bool fail(json_t *finding, const char *cause, json_t *message)
 {
     json_object_update_new(finding, json_pack("{s:s, s:s, s:o}", "verdict", "fail", "cause", cause,
                                               "message", message));
+    json_object_del(finding, "breaks");
+    return false;
+}
+
+static bool fail_by_lost_device(const test_call *c, const char *message, json_t *finding)
+{
+    fail(finding, "device", formatted("the call left the device unusable: %s", message));
+    if (c->expect == EXPECT_REFUSAL || c->expect == EXPECT_HARMLESS)
+        json_object_set_new(finding, "breaks", json_string("tensor.device"));
     return false;
 }
 
@@ -26,7 +35,7 @@ static bool check_status(const test_call *c, const json_t *outcome, json_t *find
     const char *type = text_at(json_object_get(outcome, "exception"), "type");
     bool accepted = equal(status, "ok");
     if (equal(status, "device-error"))
-        return fail(finding, "device", formatted("the call left the device unusable: %s", message));
+        return fail_by_lost_device(c, message, finding);
     if (!accepted && !equal(status, "refused"))
         return fail(finding, "port", formatted("the port could not make the call: %s", message));
     if (c->expect == EXPECT_RESULT && !accepted)
@@ -90,9 +99,12 @@ static bool fail_by_elements(const test_call *c, const output *o, const comparis
                              json_t *finding)
 {
     json_object_set_new(finding, "element", explain_element(c, o, result));
-    return fail(finding, "value",
-                formatted("%s differs in %" PRId64 " of %" PRId64 " elements (rule %s)", o->name,
-                          result->wrong, o->place.count, rule_names[o->rule]));
+    fail(finding, "value",
+         formatted("%s differs in %" PRId64 " of %" PRId64 " elements (rule %s)", o->name,
+                   result->wrong, o->place.count, rule_names[o->rule]));
+    if (result->saturated == result->wrong)
+        json_object_set_new(finding, "breaks", json_string("astype.e5m2-overflow"));
+    return false;
 }
 
 /* The digest alone gives the verdict. The reference only says which elements are wrong. */
@@ -299,8 +311,9 @@ static bool is_rightly_promoted(test_call *c, const output *o, const json_t *aft
 /* Where a call has several right answers, keeps the one that the port went for. */
 static void narrow_to_outcome(test_call *c, const json_t *outcome)
 {
-    bool was_declined =
-        flag_at(c->json, "may_refuse") && equal(text_at(outcome, "status"), "refused");
+    const char *status = text_at(outcome, "status");
+    bool was_declined = flag_at(c->json, "may_refuse") &&
+                        (equal(status, "refused") || equal(status, "device-error"));
     c->expect = was_declined ? EXPECT_HARMLESS : c->expect;
     size_t position = 0;
     for (output *o = c->outputs; o < c->outputs + c->output_count; o++) {
@@ -328,8 +341,7 @@ json_t *judge_call(const test_call *given, const json_t *outcome, const arena *m
         json_object_set_new(finding, "message", safe_string(text_at(outcome, "message")));
     else if (!check_results(c, outcome, memory, finding))
         digest = digest_results(c, outcome, memory);
-    if ((!verdict || equal(status, "unsupported")) && !has_cause(finding, "port") &&
-        !has_cause(finding, "device")) {
+    if ((!verdict || equal(status, "unsupported")) && !has_cause(finding, "port")) {
         check_memory(c, memory, finding, &digest);
         check_inputs(c, outcome, finding, &digest);
     }

@@ -26,8 +26,8 @@ static char *adapter_of(const char *family)
     return path;
 }
 
-/* A backend with heavy dependencies has a worker of its own, named after its port. */
-static char *c_worker_of(const char *family, const char *variant)
+/* A backend with heavy dependencies has a worker of its own, named after its port. Else NULL. */
+static char *own_worker_of(const char *family, const char *variant)
 {
     char *names[] = {format("opconform-worker-%s-%s", family, variant),
                      format("opconform-worker-%s", family)};
@@ -36,7 +36,26 @@ static char *c_worker_of(const char *family, const char *variant)
         path = path ? path : existing(path_of_program(names[i]));
         free(names[i]);
     }
-    return path ? path : path_of_program("opconform-worker");
+    return path;
+}
+
+void refuse_unknown_port(const char *name)
+{
+    static const char *const built_in[] = {"reference", "cpu", "cuda", NULL};
+    if (has_suffix(name, ".so") || has_suffix(name, ".py") || has_suffix(name, ".h5")) {
+        if (access(name, R_OK) != 0)
+            die("cannot read %s: %s", name, strerror(errno));
+        return;
+    }
+    if (strchr(name, '/'))
+        die("%s: a port's file name must end in .py, .so or .h5", name);
+    char *family = format("%.*s", (int)strcspn(name, ":"), name);
+    char *adapter = adapter_of(family), *worker = own_worker_of(family, "");
+    if (!adapter && !worker && find_name(built_in, family) < 0)
+        die("%s: there is no such port; `opconform check --help` lists them", name);
+    free(worker);
+    free(adapter);
+    free(family);
 }
 
 /* The top-level package that a Python port needs. */
@@ -91,8 +110,6 @@ static char **environment_for(const port_settings *settings)
 launch_plan launch_plan_for(const char *name, const port_settings *settings)
 {
     bool is_file = has_suffix(name, ".so") || has_suffix(name, ".py");
-    if (!is_file && strchr(name, '/'))
-        die("%s: a port's file name must end in .py, .so or .h5", name);
     size_t length = is_file ? strlen(name) : strcspn(name, ":");
     const char *variant = name + length + (name[length] == ':');
     char *family = format("%.*s", (int)length, name);
@@ -111,8 +128,8 @@ launch_plan launch_plan_for(const char *name, const port_settings *settings)
         plan.command[1] = path_of_source("ports/worker.py");
         plan.command[2] = format("%s", file);
     } else {
-        plan.command[0] =
-            is_file ? path_of_program("opconform-worker") : c_worker_of(family, variant);
+        char *own = is_file ? NULL : own_worker_of(family, variant);
+        plan.command[0] = own ? own : path_of_program("opconform-worker");
     }
     plan.environment = environment_for(settings);
     free(file);

@@ -10,6 +10,9 @@ typedef struct {
     json_t *open_request;
 } launch_plan;
 
+/* It is fatal if there is no such port or file. */
+void refuse_unknown_port(const char *name);
+
 launch_plan launch_plan_for(const char *name, const port_settings *settings);
 void launch_plan_release(launch_plan *plan);
 

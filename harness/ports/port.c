@@ -162,12 +162,22 @@ static json_t *ask(port *p, json_t *request)
     return reply;
 }
 
-bool port_defines(port *p, const char *operation)
+bool names_a_device(const port_settings *settings)
 {
-    json_t *reply = ask(p, json_pack("{s:s, s:s}", "request", "find", "operation", operation));
-    bool is_absent = equal(text_at(reply, "status"), "absent");
+    const char *device = text_at(settings->options, "device");
+    return *device && !equal(device, "cpu") && !has_prefix(device, "cpu:");
+}
+
+presence port_find(port *p, const char *function)
+{
+    if (!flag_at(p->facts, "python"))
+        return FUNCTION_PRESENT;
+    json_t *reply = ask(p, json_pack("{s:s, s:s}", "request", "find", "operation", function));
+    presence found = flag_at(reply, "unlisted")                  ? FUNCTION_UNLISTED
+                     : equal(text_at(reply, "status"), "absent") ? FUNCTION_ABSENT
+                                                                 : FUNCTION_PRESENT;
     json_decref(reply);
-    return !is_absent;
+    return found;
 }
 
 json_t *port_run(port *p, const char *id, size_t position, const test_call *c)

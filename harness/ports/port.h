@@ -21,6 +21,9 @@ typedef struct {
     bool uses_device_clock;
 } port_settings;
 
+/* Whether the option `device` names one other than the CPU. */
+bool names_a_device(const port_settings *settings);
+
 typedef struct port port;
 
 /* A port that cannot be opened is fatal. `cases` is NULL if it has to run live. */
@@ -38,8 +41,13 @@ const char *port_name(const port *p);
 bool port_has_feature(const port *p, const char *feature);
 bool port_is_live(const port *p);
 
-/* Whether a Python port has a function of that name. */
-bool port_defines(port *p, const char *operation);
+typedef enum {
+    FUNCTION_PRESENT, /* Also if the port cannot say, as only a Python port can. */
+    FUNCTION_ABSENT,
+    FUNCTION_UNLISTED, /* It is there, but the port's OPERATIONS leave it out. */
+} presence;
+
+presence port_find(port *p, const char *function);
 
 /* The memory that the case needs there. */
 int64_t footprint_on(const port *p, const test_case *t);

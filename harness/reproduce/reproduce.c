@@ -43,7 +43,7 @@ static bool load_port(spellings *words, const reproduced_port *subject, problem 
     char *tag = format(":%s", variant);
     spellings_tag(words, tag, true);
     free(tag);
-    spellings_tag(words, "device", *device && !equal(device, "cpu"));
+    spellings_tag(words, "device", names_a_device(settings));
     spellings_tag(words, "threads", settings->threads > 0);
     spellings_set(words, "path", text_literal(safe_string(name)));
     spellings_set(words, "variant", json_string(variant));

@@ -2,8 +2,9 @@
  *
  * request   members                                   reply, besides "status" and "message"
  * open      port, variant, threads, options           features, copies_buffers, emulated, limit,
- *                                                     has_clock, python, child (its pid, if it
- *                                                     was forked)
+ *                                                     has_clock, python, operations, unread (the
+ *                                                     keys of options), child (its pid, if forked)
+ * find      operation (only to a Python worker)       unlisted
  * run       operation, starts_case, start, size, at,  results: [{dtype, shape, aliases, digest}],
  *           has_holes, buffers, arguments, outputs,   argument, exception, function: {calls, ...},
  *           keeps_results                             changed_input: {argument, digest},

@@ -66,39 +66,40 @@ static bool load_plugin(const char *path, const oc_port **port, problem *p)
 static bool find_port(const worker_table *table, const char *name, const oc_port **port, problem *p)
 {
     if (*name != '/' && !(*port = table->find_port(name)))
-        return REJECT(p, "there is no such port; `opconform check --help` lists them");
+        return REJECT(p, "this worker does not serve it");
     if (*name == '/' && !load_plugin(name, port, p))
         return false;
-    if ((*port)->version < 1 || (*port)->version > OC_PORT_VERSION)
-        return REJECT(p, "it is for version %u of the port interface, and this is version %d",
+    if ((*port)->version != OC_PORT_VERSION)
+        return REJECT(p,
+                      "it is for version %u of the port interface, and this is version %d; rebuild "
+                      "it with the header in `opconform --include-dir`",
                       (unsigned)(*port)->version, OC_PORT_VERSION);
     const oc_port_memory *m = (*port)->memory;
     if (m && !(m->device && m->allocate && m->release && m->upload && m->download &&
                m->synchronize && !m->start_timer == !m->stop_timer))
         return REJECT(p, "its table of memory functions has a NULL in it");
-    if (m && (*port)->version >= 3 && !m->clear != !m->count_zeros)
+    if (m && !m->clear != !m->count_zeros)
         return REJECT(p, "its table of memory functions needs both clear and count_zeros, or none");
     return (*port)->run || REJECT(p, "its run function is NULL");
 }
 
-/* An older port's table is shorter. */
-static bool set_up_device_copy(worker *w, const json_t *options, problem *p)
+static oc_port_result set_up_device_copy(worker *w, oc_port_setup *setup)
 {
-    const char *allocations = text_at(options, "allocations");
-    if (*allocations && !equal(allocations, "shared") && !equal(allocations, "separate"))
-        return REJECT(p, "allocations cannot be %s; try shared or separate", allocations);
-    w->copy.separates_buffers = equal(allocations, "separate");
-    memcpy(&w->copy.memory, w->port->memory,
-           w->port->version >= 3 ? sizeof(oc_port_memory) : offsetof(oc_port_memory, clear));
-    return true;
+    const char *allocations = oc_port_take_option(setup, "allocations");
+    w->copy.memory = *w->port->memory;
+    w->copy.separates_buffers = allocations && equal(allocations, "separate");
+    if (!allocations || w->copy.separates_buffers || equal(allocations, "shared"))
+        return OC_PORT_OK;
+    snprintf(setup->message, sizeof setup->message,
+             "allocations cannot be %s; try shared or separate", allocations);
+    return OC_PORT_BROKEN;
 }
 
 static json_t *open_port(worker *w, json_t *request)
 {
     static const char *const features[] = {"element-functions", "block-functions", "destinations"};
     problem p;
-    if (!find_port(w->table, text_at(request, "port"), &w->port, &p) ||
-        (w->port->memory && !set_up_device_copy(w, json_object_get(request, "options"), &p))) {
+    if (!find_port(w->table, text_at(request, "port"), &w->port, &p)) {
         w->port = NULL;
         return failure("broken", p.text);
     }
@@ -115,10 +116,15 @@ static json_t *open_port(worker *w, json_t *request)
         values[setup.option_count++] = text_of(value);
     }
     w->open_request = json_incref(request);
-    oc_port_result result = w->port->open ? w->port->open(&setup, &w->state) : OC_PORT_OK;
+    oc_port_result result = w->port->memory ? set_up_device_copy(w, &setup) : OC_PORT_OK;
+    if (result == OC_PORT_OK && w->port->open)
+        result = w->port->open(&setup, &w->state);
     w->copy.state = w->state;
 
     json_t *reply = reply_with(result, setup.message);
+    json_t *unread = member_or(reply, "unread", json_array());
+    for (int i = 0; i < setup.option_count; i++)
+        json_array_append_new(unread, json_string(keys[i]));
     json_t *offered = member_or(reply, "features", json_array());
     for (size_t bit = 0; bit < COUNT_OF(features); bit++)
         if (w->port->features & 1U << bit)
@@ -223,9 +229,6 @@ static json_t *invoke(worker *w, invocation *in, const json_t *request, char *co
     problem p;
     if (!invocation_prepare(in, request, w->table, w->port, w->state, bases, &p))
         return failure("broken", p.text);
-    for (int i = 0; i < in->public.argument_count; i++)
-        if (in->arguments[i].kind == OC_PORT_DTYPE && w->port->version < 2)
-            return failure("absent", "version 1 of the port interface cannot pass a dtype");
     json_t *samples = json_array();
     oc_port_result result =
         in->public.is_repeated ? take_samples(w, in, request, samples) : run_once(w, in, samples);

@@ -13,7 +13,7 @@ cuda_port_sources = operations/cuda_functions.h operations/cuda_limit.h operatio
 cuda_port_kernels = operations/cuda_functions.cu operations/cuda_limit.cu operations/cuda_zeros.cu
 cuda_tuner = optimized/cuda/tune.cu
 cuda_units = $(cuda_kernels) $(cuda_port_kernels) $(cuda_tuner)
-cuda_includes = $(cuda_headers) $(cuda_private_headers) include/opconform.h \
+cuda_includes = $(cuda_headers) $(cuda_private_headers) include/opconform.h include/opconform_dlpack.h \
 	include/opconform_port.h core/backend.h core/call.h core/context.h core/dtype.h \
 	core/operations.h core/signature.h core/view.h optimized/casts.h optimized/expressions.h \
 	optimized/formula.h operations/catalogue.h operations/cuda_functions.h operations/cuda_limit.h \

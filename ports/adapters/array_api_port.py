@@ -12,13 +12,11 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-from common import Settings, Unsupported, functions, is_row_major
+from common import Unsupported, functions, is_row_major
 from numpy.lib.stride_tricks import as_strided
 
 Array = npt.NDArray[Any]
-settings = Settings()
 xp: Any = None
-OPERATIONS: list[str] = []
 
 _STANDARD_NAMES = {"index_select": "take", "gather": "take_along_axis"} | {
     name: name for name in ("copysign", "signbit", "negative", "abs", "where", "astype")
@@ -31,13 +29,11 @@ def setup(variant: str, options: dict[str, str], threads: int) -> str:
     global xp
     if not variant:
         raise ValueError("name the namespace's module, as in array-api:array_api_strict")
-    settings.choose("", (), options)
-    if "device" in options:
-        raise Unsupported("this adapter uses the namespace's default device")
     xp = importlib.import_module(variant)
-    OPERATIONS[:] = [name for name, own in _STANDARD_NAMES.items() if hasattr(xp, own)]
-    if not OPERATIONS or not hasattr(xp, "asarray"):
+    present = [name for name, own in _STANDARD_NAMES.items() if hasattr(xp, own)]
+    if not present or not hasattr(xp, "asarray"):
         raise ValueError(f"{variant} is not an Array API namespace")
+    globals().update(functions({"": _forward}, present))
     package = sys.modules[variant.partition(".")[0]]
     return f"{variant} {getattr(package, '__version__', '')}".strip()
 
@@ -106,6 +102,3 @@ def _forward(name: str, x: Any, *rest: Any) -> Any:
     # Without DLPack an array may be lazy, as Dask's is. An error in computing it is this call's.
     is_lazy = hasattr(result, "__array__") and not hasattr(result, "__dlpack__")
     return np.asarray(result) if is_lazy else result
-
-
-globals().update(functions({"": _forward}, _STANDARD_NAMES))

@@ -1,11 +1,12 @@
 """What the adapters share."""
 
-import difflib
 import functools
 import math
 import zlib
 from collections.abc import Callable, Iterable
 from typing import Any
+
+import numpy as np
 
 # Each operation, with the places of its operands that have a gradient.
 LEAVES: dict[str, tuple[int, ...]] = {
@@ -27,7 +28,20 @@ ORDINARY_DTYPES = (
     *("bool", "uint8", "int8", "int16", "int32", "int64"),
     *("float16", "bfloat16", "float32", "float64"),
 )
+_ALL_DTYPES = (*ORDINARY_DTYPES, "float8_e4m3fn", "float8_e5m2", "complex64")
 Call = Callable[..., Any]
+
+
+def dtypes_of_device(put: Call, names: Iterable[str] = _ALL_DTYPES) -> list[str]:
+    """DTYPES, by asking. `put` takes a NumPy array to the device, which may refuse its dtype."""
+    found = []
+    for name in names:
+        try:
+            put(np.zeros(1, name))
+            found.append(name)
+        except Exception:
+            put(np.zeros(1, "float32"))  # If this raises too, the dtype is not to blame.
+    return found
 
 
 def functions(forms: dict[str, Call], names: Iterable[str] = LEAVES) -> dict[str, Call]:
@@ -62,18 +76,19 @@ class Settings:
     def choose(self, variant: str, variants: tuple[str, ...], options: dict[str, str]) -> None:
         self.variant = variant
         self.device = options.get("device", "cpu")
-        self.spelling = options.get("spelling", "both")
-        # Other keys may be for another port in the same benchmark.
-        for key in options:
-            near = difflib.get_close_matches(key, ("device", "spelling", "cache"), 1)
-            if near and near[0] != key:
-                raise ValueError(f"there is no option {key}, but there is {near[0]}")
         if variant and not variants:
             raise ValueError(f"it has no variant {variant}")
         if variant not in ("", *variants):
             raise ValueError(f"the variants are {', '.join(variants)}, not {variant}")
+
+    def choose_spelling(self, options: dict[str, str]) -> None:
+        self.spelling = options.get("spelling", "both")
         if self.spelling not in ("function", "method", "both"):
             raise ValueError(f"spelling must be function, method or both, not {self.spelling}")
+
+    @property
+    def is_on_host(self) -> bool:
+        return self.device.lower().partition(":")[0] == "cpu"
 
     def wants_method(self, x: Any) -> bool:
         """With `both`, the choice follows from x alone, so that a rerun makes the same one."""

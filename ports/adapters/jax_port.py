@@ -7,11 +7,13 @@ the option cache=DIR keeps what it compiled.
 """
 
 import functools
+import os
 from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from common import (
     LEAVES,
     AdapterError,
@@ -20,6 +22,7 @@ from common import (
     Unsupported,
     along_axis,
     dense_part,
+    dtypes_of_device,
     formula_of,
     functions,
     in_order,
@@ -29,23 +32,32 @@ from formulas import Idioms, allocating, along, integer_copysign, shared_spellin
 
 settings = Settings()
 COPIES_BUFFERS = True
-OPERATIONS = tuple(LEAVES)
+DTYPES: list[str] | None = None
 
 
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
+    global DTYPES
     settings.choose(variant, ("jit",), options)
+    platform, _, number = settings.device.partition(":")
+    # The first worker would take three quarters of a GPU, and leave too little for the next.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     jax.config.update("jax_enable_x64", True)
-    jax.config.update("jax_platforms", settings.device)
+    jax.config.update("jax_platforms", platform)
     # Every result is waited for, and handing a call to another thread can triple its time.
     jax.config.update("jax_cpu_enable_async_dispatch", False)
     if "cache" in options:
         jax.config.update("jax_compilation_cache_dir", options["cache"])
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     try:
-        jax.devices()
-    except (AssertionError, RuntimeError) as error:
+        jax.config.update("jax_default_device", jax.devices()[int(number or 0)])
+    except (AssertionError, IndexError, RuntimeError) as error:
         raise Unsupported(f"no device {settings.device}: {error}") from None
+    DTYPES = None if settings.is_on_host else dtypes_of_device(_put)
     return f"JAX {jax.__version__} on {settings.device}"
+
+
+def _put(array: Any) -> Any:
+    return jax.block_until_ready(jax.device_put(array))
 
 
 def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) -> Any:
@@ -139,8 +151,11 @@ _last_result: list[Any] = []
 
 
 def synchronize() -> None:
+    """JAX can wait only for an array. A new one shows whether the device still works."""
     if _last_result:
         jax.block_until_ready(_last_result.pop())
+    elif not settings.is_on_host:
+        _put(np.zeros(1, np.float32))
 
 
 def _waiting(function: Call) -> Call:
@@ -150,7 +165,7 @@ def _waiting(function: Call) -> Call:
         _last_result[:] = [function(*arguments)]
         return _last_result[0]
 
-    if settings.device != "cpu":
+    if not settings.is_on_host:
         return queue
     return lambda *arguments: jax.block_until_ready(function(*arguments))
 

@@ -6,6 +6,7 @@ MLX is lazy, so each call evaluates its result: an error belongs to the call tha
 import copy
 from typing import Any
 
+import ml_dtypes  # noqa: F401 - NumPy learns its dtypes' names from it.
 import mlx.core as mx
 import numpy as np
 import numpy.typing as npt
@@ -16,6 +17,7 @@ from common import (
     Settings,
     Unsupported,
     along_axis,
+    dtypes_of_device,
     functions,
     in_order,
     with_leaves,
@@ -26,15 +28,18 @@ settings = Settings()
 COPIES_BUFFERS = True
 
 _DTYPES = {name: getattr(mx, "bool_" if name == "bool" else name) for name in ORDINARY_DTYPES}
-DTYPES = tuple(_DTYPES)
+DTYPES = list(_DTYPES)
 
 
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
     settings.choose(variant, (), options)
-    device = {"cpu": mx.cpu, "gpu": mx.gpu, "cuda": mx.gpu}.get(settings.device)
-    if device is None or not mx.is_available(mx.Device(device)):
+    name, _, number = settings.device.partition(":")
+    kind = {"cpu": mx.cpu, "gpu": mx.gpu, "cuda": mx.gpu}.get(name)
+    if kind is None or not mx.is_available(device := mx.Device(kind, int(number or 0))):
         raise Unsupported(f"no device {settings.device}")
     mx.set_default_device(device)
+    if not settings.is_on_host:
+        DTYPES[:] = dtypes_of_device(lambda array: mx.eval(from_numpy(array)), _DTYPES)
     return f"MLX {mx.__version__} on {settings.device}"
 
 
@@ -92,7 +97,6 @@ _SPELLINGS: dict[str, Call] = {
     "scatter": _scatter,
     "astype": _astype,
 }
-OPERATIONS = tuple(_SPELLINGS)
 
 
 def _forward(name: str, *operands: Any) -> Any:
@@ -110,4 +114,4 @@ def _gradient(name: str, *arguments: Any) -> tuple[Any, ...]:
     return in_order(name, places, found)
 
 
-globals().update(functions({"": _forward, "_grad": _gradient}, OPERATIONS))
+globals().update(functions({"": _forward, "_grad": _gradient}, _SPELLINGS))

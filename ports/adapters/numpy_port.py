@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-from common import LEAVES, Call
+from common import Call
 from formulas import Idioms, allocating, along, integer_copysign, shared_spellings
 
 Array = npt.NDArray[Any]
-OPERATIONS = tuple(LEAVES)
 
 copysign, signbit, negative, where = np.copysign, np.signbit, np.negative, np.where
 abs = np.abs

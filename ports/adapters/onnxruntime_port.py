@@ -14,7 +14,6 @@ from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as Missin
 
 Array = npt.NDArray[Any]
 settings = Settings()
-OPERATIONS = ("negative", "abs", "where", "index_select", "gather", "scatter", "astype")
 
 # The onnx package would write its own newest opset, which the runtime may not know yet.
 _OPSETS = [onnx.helper.make_opsetid("", 21)]

@@ -19,6 +19,7 @@ from common import (
     Call,
     Settings,
     Unsupported,
+    dtypes_of_device,
     formula_of,
     functions,
     in_order,
@@ -29,15 +30,20 @@ from formulas import Idioms, allocating, along, prepared, shared_spellings
 Array = npt.NDArray[Any]
 settings = Settings()
 COPIES_BUFFERS = True
-OPERATIONS = tuple(LEAVES)
+DTYPES: list[str] | None = None
 
 
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
+    global DTYPES
     settings.choose(variant, ("static", "to_static"), options)
+    settings.choose_spelling(options)
+    # It would run its CPU kernel wherever the device has none.
+    paddle.set_flags({"FLAGS_enable_api_kernel_fallback": False})
     try:
         paddle.set_device(settings.device.replace("cuda", "gpu"))
     except ValueError as error:
         raise Unsupported(f"no device {settings.device}: {error}") from None
+    DTYPES = None if settings.is_on_host else dtypes_of_device(from_numpy)
     if threads:
         paddle.base.core.set_num_threads(threads)
     warnings.filterwarnings("ignore", "The shape of broadcast output")
@@ -50,7 +56,7 @@ def from_numpy(buffer: Array) -> Any:
         return from_numpy(buffer.view(np.int8)).view(getattr(paddle, buffer.dtype.name))
     # Paddle reads uint16 as bfloat16.
     bits = buffer.view(np.uint16) if buffer.dtype == ml_dtypes.bfloat16 else buffer
-    if settings.device != "cpu":
+    if not settings.is_on_host:
         return paddle.to_tensor(bits)
     # Without a copy, a write out of bounds lands in the canaries.
     return paddle.base.core.eager.Tensor(value=bits, place=paddle.CPUPlace(), zero_copy=True)
@@ -86,7 +92,7 @@ def shares_memory(a: Any, b: Any) -> bool:
 
 
 def synchronize() -> None:
-    if settings.device != "cpu":
+    if not settings.is_on_host:
         paddle.device.synchronize()
 
 

@@ -36,7 +36,7 @@ _DTYPES = {"float8_e4m3fn": dtypes.fp8e4m3, "float8_e5m2": dtypes.fp8e5m2} | {
     name: getattr(dtypes, name) for name in ORDINARY_DTYPES
 }
 _NAMES = {dtype: name for name, dtype in _DTYPES.items()}
-DTYPES = tuple(_DTYPES)
+DTYPES = list(_DTYPES)
 
 # tinygrad unrolls a write over its indices. 128 take a second to compile, and 521 over twenty.
 _MOST_UNROLLED = 64
@@ -54,15 +54,17 @@ def _compiler_version() -> str:
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
     """The device is as in tinygrad's DEV, such as cuda or cpu:clang:x86_64,x86-64-v3."""
     settings.choose(variant, (), options)
-    compiler = f" with {_compiler_version()}" if settings.device.lower().startswith("cpu") else ""
+    compiler = f" with {_compiler_version()}" if settings.is_on_host else ""
     PARALLEL.value = 0  # A call has too few kernels to pay for a pool of compilers.
     if threads:
         NUM_CPU_THREADS.value = threads
     try:
         DEV.value = settings.device
-        Device[Device.DEFAULT]
+        renderer = Device[Device.DEFAULT].renderer
     except Exception as error:
         raise Unsupported(f"no device {settings.device}: {error}") from None
+    if dtypes.float64 not in renderer.supported_dtypes():  # It emulates the others.
+        DTYPES.remove("float64")
     return f"tinygrad {importlib.metadata.version('tinygrad')}{compiler} on {settings.device}"
 
 
@@ -154,7 +156,6 @@ _SPELLINGS: dict[str, Call] = {
     "scatter": _writing(Tensor.scatter),
     "astype": lambda x, dtype: x.cast(_dtype(dtype)),
 }
-OPERATIONS = tuple(_SPELLINGS)
 
 
 def _forward(name: str, *operands: Any) -> Any:
@@ -169,4 +170,4 @@ def _gradient(name: str, *arguments: Any) -> tuple[Any, ...]:
     return in_order(name, places, found)
 
 
-globals().update(functions({"": _forward, "_grad": _gradient}, OPERATIONS))
+globals().update(functions({"": _forward, "_grad": _gradient}, _SPELLINGS))

@@ -24,6 +24,7 @@ from common import (
     Call,
     Settings,
     Unsupported,
+    dtypes_of_device,
     formula_of,
     functions,
     in_order,
@@ -34,7 +35,7 @@ from torch_idioms import torch_idioms
 Array = npt.NDArray[Any]
 settings = Settings()
 COPIES_BUFFERS = False
-OPERATIONS = tuple(LEAVES)
+DTYPES: list[str] | None = None
 
 # On CUDA, the default kernels of these may give other bits in each run.
 _NONDETERMINISTIC = ("scatter", "scatter_", "gather_grad", "index_select_grad")
@@ -47,13 +48,15 @@ _FOREIGN = {
 
 
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
-    global COPIES_BUFFERS
+    global COPIES_BUFFERS, DTYPES
     settings.choose(variant, ("compile", "deterministic"), options)
-    COPIES_BUFFERS = settings.device != "cpu"
+    settings.choose_spelling(options)
+    COPIES_BUFFERS = not settings.is_on_host
     try:
         torch.empty(1, device=settings.device)
     except (AssertionError, RuntimeError) as error:
         raise Unsupported(f"no device {settings.device}: {error}") from None
+    DTYPES = None if settings.is_on_host else dtypes_of_device(from_numpy)
     if _compiles():
         _let_inductor_vectorize()
     if variant == "deterministic":
@@ -95,8 +98,8 @@ def shares_memory(a: Any, b: Any) -> bool:
 
 
 def synchronize() -> None:
-    if settings.device != "cpu":
-        torch.accelerator.synchronize()
+    if not settings.is_on_host:
+        torch.accelerator.synchronize(settings.device)
 
 
 # Compiling
@@ -175,7 +178,7 @@ def _spelled(name: str, is_method: bool) -> Call:
 
 
 def _apply_eagerly(x: Any, f: Any) -> Any:
-    if settings.device != "cpu":
+    if not settings.is_on_host:
         raise Unsupported("Tensor.apply_ runs only on the CPU")
     return torch.Tensor.apply_(x, f)
 
@@ -215,7 +218,7 @@ def idioms(operation: str, arguments: list[Any]) -> Idioms:
     if settings.variant == "deterministic" and operation not in _NONDETERMINISTIC:
         raise Unsupported("the default kernel is deterministic already")
     if name == "apply_":
-        if compiles or settings.device != "cpu":
+        if compiles or not settings.is_on_host:
             raise Unsupported("Tensor.apply_ runs only eagerly, on the CPU")
         return {"plain": lambda _, x, f: x.apply_(f.formula)}
     plain = _spelled(name, name.endswith("_"))

@@ -25,7 +25,7 @@ class HookError(Exception):
 class Hooks:
     DTYPES: Sequence[str] | None = None
     OPERATIONS: Collection[str] | None = None
-    COPIES_BUFFERS = False
+    COPIES_BUFFERS: bool | None = None
 
     def setup(self, variant: str, options: dict[str, str], threads: int) -> str:
         if variant:
@@ -49,9 +49,6 @@ class Hooks:
 
     def shares_memory(self, a: Any, b: Any) -> bool:
         return a is b or bool(np.may_share_memory(self.to_numpy(a), self.to_numpy(b)))
-
-    def benchmark(self, operation: str, arguments: list[Any], outputs: list[Any]) -> Any:
-        return None
 
     def idioms(self, operation: str, arguments: list[Any]) -> Any:
         return None
@@ -81,13 +78,25 @@ def hooks_of(module: ModuleType) -> Hooks:
     return hooks
 
 
+def copies_buffers(hooks: Hooks, module: ModuleType) -> bool:
+    """Unless the port says, a trial does: a copy of a huge sparse buffer would fill the memory."""
+    if hooks.COPIES_BUFFERS is not None or not hasattr(module, "from_numpy"):
+        return bool(hooks.COPIES_BUFFERS)
+    buffer = np.zeros(64, "float32")
+    try:
+        back = hooks.to_numpy(hooks.from_numpy(buffer))
+    except HookError:
+        return True
+    return back is None or not np.may_share_memory(back, buffer)
+
+
 def check_lists(hooks: Hooks) -> None:
     """The command knows the operations, and so checks their names."""
     if isinstance(hooks.OPERATIONS, str) or not all(
         isinstance(each, str) for each in hooks.OPERATIONS or ()
     ):
         raise ValueError("OPERATIONS must be a list of names, such as ['gather']")
-    known = {*ML_DTYPES, *np.sctypeDict}
+    known = {*ML_DTYPES, *(np.dtype(code).name for code in np.typecodes["All"])}
     for dtype in hooks.DTYPES or ():
         if dtype not in known:
             raise ValueError(f"DTYPES must hold names such as 'float32', not {dtype!r}")

@@ -27,10 +27,22 @@ class Workload:
         self._copies = [self._copy(0)]
         self._indices: list[Any] = []
         self._turns = itertools.count()
-        self._prepared: dict[tuple[int, ...], tuple[Any, ...]] = {}
         self._results: dict[int, Any] = {}
-        self._plain = plain
         self.idioms: dict[str, Idiom] = hooks.idioms(self._name, self._copies[0][1]) or {}
+        if plain and not self.idioms:
+            self.idioms = {"": self._plain_idiom(plain)}
+
+    def _plain_idiom(self, plain: Callable[..., Any]) -> Idiom:
+        """Its result cannot be an argument: a plain function may return any kind of tensor."""
+
+        def idiom(_: list[Any], *arguments: Any) -> Any:
+            if is_chained:
+                raise Unsupported("a chained workload needs the hook idioms()")
+            result = plain(*arguments)
+            return None if in_place else result
+
+        is_chained, in_place = self._rotation.get("chained"), self._name.endswith("_")
+        return idiom
 
     def _copy(self, number: int) -> tuple[list[Any], list[Any]]:
         shift = number * self._rotation.get("stride", 0)
@@ -38,27 +50,12 @@ class Workload:
         invocation = Invocation(request, self._memory, self._hooks)
         return invocation.preallocated_outputs(), invocation.arguments
 
-    def _only_way(self, outputs: list[Any], arguments: list[Any]) -> Callable[[], Any]:
-        """For a port without idioms: what benchmark() gives, or else its plain function."""
-        call = self._hooks.benchmark(self._name, arguments, outputs)
-        return call or functools.partial(self._plain, *arguments)
-
-    def _only_idiom(self, outputs: list[Any], *arguments: Any) -> None:
-        key = tuple(map(id, arguments))
-        if key not in self._prepared:
-            self._prepared[key] = self._only_way(outputs, list(arguments)), arguments
-        self._prepared[key][0]()
-
     def _idiom(self, name: str) -> Idiom:
         return self.idioms.get(name) or next(iter(self.idioms.values()))
 
     def call_once(self, name: str, invocation: Invocation) -> Callable[[], Any]:
         """The call to judge."""
         outputs, arguments = invocation.preallocated_outputs(), invocation.arguments
-        if not self.idioms:
-            if self._rotation.get("chained"):
-                raise Unsupported("a chained workload needs the hook idioms()")
-            return self._only_way(outputs, arguments)
 
         def call() -> Any:
             result = self._idiom(name)(outputs, *arguments)
@@ -75,9 +72,7 @@ class Workload:
         if turns > 1 and not self._indices:
             invocation = Invocation(self._request, self._memory, self._hooks)
             self._indices = [invocation.block(rotation["index"], turn) for turn in range(turns)]
-        if not self.idioms and copies * turns == 1:
-            return self._only_way(*self._copies[0])
-        idiom = self._idiom(name) if self.idioms else self._only_idiom
+        idiom = self._idiom(name)
         chained, counter, held = rotation.get("chained"), self._turns, self._copies
         if copies * turns == 1 and not in_place and not chained:
             return functools.partial(idiom, held[0][0], *held[0][1])
@@ -120,8 +115,6 @@ class Workload:
 
     def choose(self, budget: float) -> str:
         """The name of the fastest idiom."""
-        if not self.idioms:
-            return ""
         first = {name: self._first_heat(name, budget) for name in self.idioms}
         times = {name: seconds for name, seconds in first.items() if seconds}
         for _ in range(HEATS - 1):

@@ -25,9 +25,28 @@ def _ml_dtypes() -> Any:
         return None
 
 
-def _dtype(name: str, hooks: Hooks) -> np.dtype[Any]:
-    if hooks.DTYPES is not None and name not in hooks.DTYPES:
-        raise Unsupported(f"it has no {name}")
+# The dtypes that these may have although DTYPES, which is about data, lacks them.
+_BESIDE_DATA = {
+    "mask": ("bool",),
+    "condition": ("bool",),
+    "index": ("int32", "int64"),
+    "axis": ("int32", "int64"),
+}
+
+
+def _data_dtypes(request: Json) -> list[str]:
+    dtypes = [buffer["dtype"] for buffer in request["buffers"]]
+    given = [
+        dtypes[each["buffer"]]
+        for each in request["arguments"]
+        if each["kind"] == "tensor"
+        and dtypes[each["buffer"]] not in _BESIDE_DATA.get(each["name"], ())
+    ]
+    results = [dtypes[each["buffer"]] for each in request["outputs"]]
+    return given + [each for each in results if each != "bool" or request["operation"] == "astype"]
+
+
+def _dtype(name: str) -> np.dtype[Any]:
     if name in ML_DTYPES and _ml_dtypes() is None:
         raise Unsupported(f"{name} needs the package ml_dtypes")
     return np.dtype(getattr(_ml_dtypes(), name) if name in ML_DTYPES else name)
@@ -40,8 +59,10 @@ def _layout(view: Json) -> tuple[Any, ...]:
 class Invocation:
     def __init__(self, request: Json, memory: mmap.mmap, hooks: Hooks) -> None:
         self._request, self._hooks = request, hooks
+        if hooks.DTYPES is not None and (lacking := set(_data_dtypes(request)) - set(hooks.DTYPES)):
+            raise Unsupported(f"it has no {min(lacking)}")
         self._buffers = [
-            np.frombuffer(memory, _dtype(buffer["dtype"], hooks), buffer["length"], at)
+            np.frombuffer(memory, _dtype(buffer["dtype"]), buffer["length"], at)
             for buffer, at in zip(request["buffers"], request["at"])
         ]
         self._converted: dict[int, Any] = {}

@@ -13,9 +13,10 @@ from types import ModuleType
 from typing import Any
 
 from opconform_worker.arrays import Array, same_bits
-from opconform_worker.hooks import HookError, Hooks, check_lists, hooks_of, is_a
+from opconform_worker.hooks import HookError, Hooks, check_lists, copies_buffers, hooks_of, is_a
 from opconform_worker.idioms import Workload
 from opconform_worker.invocation import Invocation, Json
+from opconform_worker.options import run_setup
 from opconform_worker.script import Script
 
 ARENA = 4
@@ -71,8 +72,7 @@ class Session:
     def _open(self, request: Json) -> Json:
         try:
             self._module = self._script.run_body()
-            setup = hooks_of(self._module).setup
-            version = setup(request["variant"], request["options"], request["threads"])
+            version, unread = run_setup(hooks_of(self._module).setup, request)
             self._hooks = hooks_of(self._module)  # setup() may have changed them, for a device.
             check_lists(self._hooks)
         except Exception as raised:
@@ -85,9 +85,10 @@ class Session:
             "status": "ok",
             "message": str(version or ""),
             "features": ["sequences", "element-functions", "tensor-functions"],
-            "copies_buffers": bool(self._hooks.COPIES_BUFFERS),
+            "copies_buffers": copies_buffers(self._hooks, self._module),
             "python": True,
             "operations": None if operations is None else list(operations),
+            "unread": unread,
             "child": os.getpid() if self._forked else 0,
         }
 
@@ -119,10 +120,11 @@ class Session:
 
     def _call(self, request: Json) -> Json:
         name, budget = request["operation"], request.get("seconds", 0)
+        operation: Any = getattr(self._module, name, None)
         listed = self._hooks.OPERATIONS
         if listed is not None and name.removesuffix("_grad").removesuffix("_") not in listed:
-            return {"status": "absent", "message": f"its OPERATIONS leave out {name}"}
-        operation: Any = getattr(self._module, name, None)
+            message = f"its OPERATIONS leave out {name}"
+            return {"status": "absent", "message": message, "unlisted": callable(operation)}
         is_timed = request["request"] == "time"
         absent = {"status": "absent", "message": f"it has no function {name}"}
         if operation is None and not (is_timed and hasattr(self._module, "idioms")):
@@ -143,7 +145,7 @@ class Session:
             )
 
         self._workload = self._workload or Workload(request, memory, self._hooks, operation)
-        if operation is None and not self._workload.idioms:
+        if not self._workload.idioms:
             return absent
         if "idiom" not in request:
             return {"status": "ok", "idiom": self._workload.choose(budget)}

@@ -1,6 +1,7 @@
 """--save-baseline and --baseline."""
 
 import fnmatch
+import resource
 import sys
 import unittest
 import xml.etree.ElementTree as ET
@@ -13,6 +14,7 @@ import os, random
 import numpy as np
 class Unsupported(Exception): pass
 seen = []
+def setup(variant, options, threads): options.get("log")
 def copysign(x, y):
     out = np.copysign(x, y)
     seen.append(x.size)
@@ -24,6 +26,7 @@ def copysign(x, y):
 """
 RIGHT, WRONG, REFUSED, CRASH = IDS = sizes(7, 33, 80, 255)
 CASES = only(*IDS)
+VISIT = "open('visits', 'a').write('x') and os.path.getsize('visits')"  # In whichever process.
 
 
 class BaselineTest(CommandTest):
@@ -128,32 +131,25 @@ class Steady(BaselineTest):
 
     def test_a_flaky_line_lets_a_failure_come_and_go_but_not_change(self):
         known = self.write("known", f"edition 2\nflaky {RIGHT} {WRONG}: a")
-        self.against("if x.size == 7: os.abort()", "--expect", known)
+        self.against(f"if x.size == 7 and {VISIT} % 2: os.abort()", "--expect", known)
+        self.against("if x.size == 7: os.abort()", "--expect", known, status=1)
         self.against("if x.size == 33: out[-1] = 9", "--expect", known, status=1)
 
-    def test_it_serves_another_device(self):
-        device, lacking = "--port-option=device=gpu", "if x.size == 33: raise Unsupported('no 33')"
-        printed, _ = self.against(lacking, device)
-        self.assertIn(f"  no 33: 1 case\n    {WRONG}\n", printed)
-        self.against(lacking, device, "--require=*", status=1)
-        self.against("if x.size == 7: out[3] = 9", device, status=1)
-        self.write("port.py", "from numpy import copysign as copysign_")
-        self.check(
-            "port.py",
-            *CASES,
-            "--filter=copysign_/size/float32/7",
-            "--baseline=base",
-            device,
-            status=1,
-        )
+    def test_lost_cases_fail_under_other_options_too(self):
+        option, lacking = "--port-option=log=1", "if x.size == 33: raise Unsupported"
+        self.against("", option)
+        printed, cases = self.against(lacking, option, status=1)
+        self.assertEqual(cases[WRONG]["baseline"]["change"], "lost")
+        self.assertIn("save a baseline of its own", printed)
 
-    def test_an_update_touches_only_the_cases_that_ran(self):
-        both = ("--baseline=base", "--save-baseline=./base")
-        self.run_port("return out", "--filter", WRONG, *both)
-        changed = set(self.read("base").splitlines()) ^ set(self.saved.splitlines())
-        self.assertEqual({line.split()[1] for line in changed}, {WRONG})
-        self.assertIn(f"{WRONG} pass", self.lines("case"))
-        self.refuses("check", "cpu", *both, "--port-option=device=gpu", saying="other port options")
+    def test_saving_touches_only_the_cases_that_ran(self):
+        for words in (["--save-baseline=base"], ["--baseline=base", "--save-baseline=./base"]):
+            self.write("base", "# mine\n" + self.saved)
+            self.run_port("return out", "--filter", WRONG, *words)
+            changed = set(self.read("base").splitlines()) ^ set(self.saved.splitlines())
+            self.assertEqual({line.split()[1] for line in changed}, {WRONG, "mine"})
+            self.assertIn(f"{WRONG} pass", self.lines("case"))
+            self.refuses("check", "cpu", *words, "--port-option=log=1", saying="other port options")
 
     def test_a_run_that_cannot_start_or_judges_nothing_leaves_it_as_it_was(self):
         for source, status in (("def f(:", 2), ("import absent_framework", 77), ("", 1)):
@@ -214,11 +210,11 @@ class Steady(BaselineTest):
             self.saved + self.saved.replace(" pass", " crash"): f"line 13: {RIGHT} has another",
             self.saved + self.saved.replace("{}", '{"a": "b"}'): "line 16: it was saved with other",
             self.saved.replace("port ", "port \0"): "line 8: it is not UTF-8",
-            self.saved + "#" * (32 << 20): "line 10: the file is larger than the limit of 32 MiB",
+            self.saved + "#" * (32 << 20): "is larger than the limit of 32 MiB",
         }.items():
             with self.subTest(cause):
                 (self.directory / "base").write_text(text)
-                self.refuses("check", "cpu", "--baseline=base", saying=f"base, {cause}")
+                self.refuses("check", "cpu", "--baseline=base", saying=cause)
         self.refuses("check", "cpu", "--baseline=absent", saying="cannot read absent")
 
 
@@ -240,9 +236,7 @@ class Varying(BaselineTest):
         self.assertEqual(self.lines("case"), [f"{sizes(1025)[0]} fail value"])
 
     def test_a_verdict_that_varies_gets_a_pattern_for_its_cause(self):
-        # It crashes on every other visit, in whichever process.
-        visit = "open('visits', 'a').write('x') and os.path.getsize('visits')"
-        change = f"if x.size == 7 and {visit} % 2: os.abort()"
+        change = f"if x.size == 7 and {VISIT} % 2: os.abort()"
         self.save(change, *CASES)
         self.assertEqual(self.lines("flaky"), [f"{RIGHT} crash"])
         self.assertIn(f"\nflaky {RIGHT}: ", self.read("draft"))
@@ -267,9 +261,9 @@ class Varying(BaselineTest):
         once = "if x.size == 7 and not os.path.exists('seen'): os.mkdir('seen'); return -out"
         printed, _ = self.run_port(once, *selection, "--save-baseline=base", status=1)
         self.assertRegex(printed, r"\n  copysign/size/\*, \d+ cases: value")
-        change = "if x.size == 1025: return -out"
+        change = f"if x.size == 1025 and {VISIT} % 3: return -out"
         self.assertIn("excused as flaky", self.run_port(change, *selection, "--baseline=base")[0])
-        change = "if x.size not in (33, 80, 255): return -out"
+        change = "if x.size == 1025: return -out"
         self.run_port(change, *selection, "--baseline=base", status=1)
 
     def test_an_update_does_not_weaken_the_cases_that_it_did_not_run(self):
@@ -338,6 +332,18 @@ class Files(BaselineTest):
         self.write("port.py", "from numpy import copysign\ndef setup(*_): return '1\\rbuild\\n2'")
         self.check("port.py", *only(RIGHT), "--save-baseline=base")
         self.check("port.py", *only(RIGHT), "--baseline=base")
+
+
+class Memory(CommandTest):
+    def test_a_case_that_no_longer_gets_any_is_lost(self):
+        def limit_file_size():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (2 << 20, 2 << 20))
+
+        words = ("check", "cpu", *only("copysign/size/float64/*"))
+        self.opconform(*words, "--save-baseline=base")
+        for more, options in ((["--memory=2"], {}), ([], {"preexec_fn": limit_file_size})):
+            done = self.opconform(*words, "--baseline=base", *more, status=1, **options)
+            self.assertRegex(done.stdout, r"Against the baseline: \d+ no longer")
 
 
 class PlugIn(CommandTest):

@@ -133,7 +133,23 @@ class Confirming(CommandTest):
                 self.read("report/summary.md"),
             ):
                 self.assertIn("timeout once", shown)
+            self.assertIn("1 timeout did not come back", printed.splitlines()[-1])
         self.assertEqual(self.causes("if x.size == 1: time.sleep(60)", *words), {IDS[0]: "timeout"})
+
+    def test_a_second_timeout_fails_though_neither_recurs(self):
+        fault = "if x.size in (7, 80) and not os.path.exists(s := str(x.size)):"
+        fault += " os.mkdir(s); time.sleep(60)"
+        causes = self.causes(fault, *only(*IDS), "--timeout=3")
+        self.assertEqual(causes, dict.fromkeys(sizes(7, 80), "timeout"))
+
+        self.setUp()
+        for part in (1, 2):  # Each shard has one, and only the report sees both.
+            self.judge(
+                fault.replace("80", "33"), *only(*IDS), "--timeout=3", f"--shard={part}/2", status=0
+            )
+            (self.directory / "run.json").rename(self.directory / f"{part}.json")
+        done = self.opconform("report", "1.json", "2.json", "-o", "report", status=1)
+        self.assertIn("fails: 2 calls timed out", done.stderr)
 
     def test_a_death_after_the_answer_costs_no_other_case(self):
         fault = "if x.size == 80: os.write = lambda *a, write=os.write: (write(*a), os.abort())"

@@ -1,4 +1,4 @@
-"""The golden set grows, and nobody's CI moves."""
+"""A run takes the newest edition of the golden set, unless another is named."""
 
 import hashlib
 import json
@@ -16,10 +16,10 @@ WRITER = SOURCE / "ports/examples/write_results.py"
 
 class Editions(CommandTest):
     def edition_of(self, *words, port="cpu", status=0):
-        printed, cases = self.check(port, BOTH, *words, status=status)
+        _, cases = self.check(port, BOTH, *words, status=status)
         edition = json.loads(self.read("run.json"))["edition"]
         self.assertEqual(list(cases), [OLD, NEW][:edition])
-        return edition, "pinned to edition 1" in printed
+        return edition
 
     def test_edition_1_is_as_it_was_released(self):
         listed = self.opconform("list", "--edition=1").stdout
@@ -36,22 +36,22 @@ class Editions(CommandTest):
             },
         )
 
-    def test_a_run_takes_the_newest_unless_it_is_pinned(self):
-        old, new = self.write("old", "# nothing"), self.write("new", "edition 2")
-        self.assertEqual(self.edition_of(), (2, False))
-        self.assertEqual(self.edition_of("--require=*"), (1, True))
-        self.assertEqual(self.edition_of("--expect", old), (1, True))
-        self.assertEqual(self.edition_of("--expect", new, "--require=*"), (2, False))
-        self.assertEqual(self.edition_of("--expect", old, "--edition=2"), (2, False))
-        self.assertEqual(self.edition_of("--expect", new, "--edition=1"), (1, False))
+    def test_only_a_named_edition_pins(self):
+        silent, old = self.write("silent", "# nothing"), self.write("old", "edition 1")
+        self.assertEqual(self.edition_of(), 2)
+        self.assertEqual(self.edition_of("--require=*"), 2)
+        self.assertEqual(self.edition_of("--expect", silent), 2)
+        self.assertEqual(self.edition_of("--expect", silent, "--expect", old), 1)
+        self.assertEqual(self.edition_of("--expect", silent, "--edition=1"), 1)
+        self.assertEqual(self.edition_of("--expect", old, "--edition=2"), 2)
 
     def test_files_that_we_write_name_their_edition(self):
         for edition in (1, 2):
             names = (f"--save-baseline=base{edition}", f"--draft=draft{edition}")
             self.edition_of(f"--edition={edition}", *names)
             for words in (f"--baseline=base{edition}", f"--expect=draft{edition}"):
-                self.assertEqual(self.edition_of(words)[0], edition)
-        self.assertEqual(self.edition_of("--baseline=base2", "--edition=1")[0], 1)
+                self.assertEqual(self.edition_of(words), edition)
+        self.assertEqual(self.edition_of("--baseline=base2", "--edition=1"), 1)
         mixed = ("check", "cpu", "--baseline=base1", "--expect=draft2")
         self.refuses(*mixed, saying="base1 is for edition 1 of the cases, and draft2 for edition 2")
         self.refuses(
@@ -62,7 +62,7 @@ class Editions(CommandTest):
         files = [BUILD / "golden/copysign.h5", BUILD / "golden/2/copysign-2.h5"]
         for count in (1, 2):
             self.run_program(sys.executable, WRITER, *files[:count], "results.h5")
-            self.assertEqual(self.edition_of(port="results.h5")[0], count)
+            self.assertEqual(self.edition_of(port="results.h5"), count)
         _, cases = self.check("results.h5", "--filter=copysign/promoted/float32/*")
         self.assertEqual(cases["copysign/promoted/float32/with-float64"]["verdict"], "pass")
 
@@ -95,7 +95,7 @@ class Quick(CommandTest):
         self.opconform("report", "run.json", "-o", "report")
         for page in ("index.html", "summary.md"):
             self.assertIn("quick subset", self.read(f"report/{page}"))
-        self.refuses("check", "cpu", "--quick", "--require=*", saying="add --edition 2")
+        self.refuses("check", "cpu", "--quick", "--edition=1", saying="--quick needs edition 2")
 
 
 class Coverage(CommandTest):

@@ -120,6 +120,20 @@ class Expectations(CommandTest):
         self.expect(f"bug {ABSENT} {WRONG}: one is there", WRONG, ABSENT)
         self.expect(f"bug {ABSENT}: it is not selected", RIGHT)
 
+    def test_a_shard_judges_the_lines_as_the_whole_run_does(self):
+        ids = (WRONG, ABSENT, RIGHT, "copysign/size/float32/7")
+        for part in (1, 2):
+            shard = [f"--shard={part}/2"]
+            self.expect(f"edition 2\nbug {ABSENT} {WRONG}: one is there", *ids, more=shard)
+            self.expect(f"edition 2\nbug {WRONG}: a\nbug {ABSENT}: b", *ids, more=shard, status=1)
+
+    def test_every_file_is_read(self):
+        second = ["--expect", self.write("second", f"crash {CRASH}: b")]
+        _, cases = self.expect(f"bug {WRONG}: a", WRONG, CRASH, more=second)
+        self.assertEqual(verdicts(cases), {"expected"})
+        printed, _ = self.expect("\nbug sort/*: a", RIGHT, CRASH, more=second, status=1)
+        self.assertIn("known, line 2", printed)
+
     def test_a_missing_dtype_is_no_missing_function(self):
         self.write("port.py", "from numpy import copysign\nDTYPES = ['float32']")
         plugin = self.compile_plugin(SOURCE / "ports/examples/my_port.c")

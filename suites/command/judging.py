@@ -109,9 +109,8 @@ class PlugIn(CommandTest):
         self.assertEqual([cases[size]["verdict"] for size in ids], ["pass", "crash", "pass"])
 
     def test_an_unusable_plug_in_is_refused(self):
-        self.refuses(
-            "check", self.planted("", version="7"), saying="version 7 of the port interface"
-        )
+        for version in ("1", "2", "7"):
+            self.refuses("check", self.planted("", version), saying="rebuild it")
         self.refuses("check", self.compile_plugin("int other;"), saying="function opconform_port")
         self.refuses("check", "./absent.so", saying="No such file")
         self.refuses("check", self.write("text.so", "text"), saying="cannot load")

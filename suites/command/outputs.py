@@ -9,6 +9,7 @@ from suites.support import BUILD, OPCONFORM, CommandTest, only, sizes
 
 CASES = only(*sizes(7, 33))
 WRONG = "def copysign(x, y):\n print('chatter')\n return x"
+OUTPUTS = ("--python", sys.executable, "--json", "run.json", "--junit=run.xml")
 FUZZ = ("fuzz", "port.py", "--python", sys.executable, "--filter=copysign", "--cases=20")
 
 
@@ -16,11 +17,14 @@ class Outputs(CommandTest):
     def shell(self, script, *words, status=0):
         return self.run_program("sh", "-c", script, "sh", OPCONFORM, *words, status=status)
 
+    def contents(self):
+        return {path: path.is_dir() or path.read_bytes() for path in self.directory.rglob("*")}
+
     def test_no_output_may_name_an_input(self):
         (self.directory / "g").mkdir()
         shutil.copy(BUILD / "golden/apply.h5", self.directory / "g")
         (self.directory / "link").symlink_to("g/apply.h5")
-        for name in ("port.py", "sibling.py", "known", "base", "python", "summary.md"):
+        for name in ("port.py", "sibling.py", "known", "base", "python"):
             self.write(name, "# mine")
         before = {path: path.read_bytes() for path in self.directory.rglob("*") if path.is_file()}
 
@@ -35,7 +39,6 @@ class Outputs(CommandTest):
         self.refuses("check", "cpu", "--draft=known", saying="remove it")
         self.refuses("fuzz", "port.py", "--save=port.py", saying="also names it")
         self.refuses("bench", "port.py", "--json=port.py", saying="also names it")
-        self.refuses("report", "summary.md", "-o", ".", saying="is an input")
         self.assertEqual(before, {path: path.read_bytes() for path in before})
 
     def test_a_stream_is_written_to_and_not_replaced(self):
@@ -55,25 +58,57 @@ class Outputs(CommandTest):
             self.shell(f'"$@" {closing}', *words, status=1)
             self.assertEqual(len(json.loads(self.read("run.json"))["cases"]), 2)
 
-    def test_a_run_that_cannot_start_leaves_no_old_result(self):
+    def test_a_port_that_cannot_start_leaves_no_old_result(self):
         self.write("broken.py", "def f(:")
         self.write("absent.py", "import absent_framework")
-        outputs = ("--python", sys.executable, "--json", "run.json", "--junit=run.xml")
-        for words, status in {
-            ("broken.py",): 2,
-            ("absent.py",): 77,
-            ("cpu", "--levle=core"): 2,
-            ("cpu", "--expect=absent"): 2,
-        }.items():
-            self.opconform("check", "cpu", *CASES, *outputs)
-            self.opconform("report", "run.json", "-o", "report")
-            self.opconform("check", *outputs, "--help")
-            self.assertEqual(len(list(self.directory.glob("run.*"))), 2)
-
-            self.opconform("check", *words, *outputs, status=status)
+        for port, status in (("broken.py", 2), ("absent.py", 77)):
+            self.opconform("check", "cpu", *CASES, *OUTPUTS)
+            self.opconform("check", port, *OUTPUTS, status=status)
             self.assertEqual(list(self.directory.glob("run.*")), [])
-            self.refuses("report", "run.json", "-o", "report", saying="cannot read")
-            self.assertEqual(list((self.directory / "report").iterdir()), [])
+
+    def test_a_usage_error_touches_nothing(self):
+        self.opconform("check", "cpu", *CASES, *OUTPUTS)
+        before = self.contents()
+        for words in (
+            ("check", "cpu", *OUTPUTS, "--levle=core"),
+            ("check", "cpu", *OUTPUTS, "--expect=absent"),
+            ("check", "cpu", *OUTPUTS, "--filter=sort/*"),
+            ("check", "cpu", *OUTPUTS, "--port-option=device=cuda"),
+            ("check", "cup", *OUTPUTS),
+            ("bench", "cpu", "--json=run.json", "--qiuck"),
+            ("bench", "cpu", "--json=run.json", "--filter=sort/*"),
+        ):
+            self.opconform(*words, status=2)
+            self.assertEqual(self.contents(), before, words)
+
+    def test_a_full_disk_costs_neither_the_findings_nor_the_other_outputs(self):
+        self.write("port.py", WRONG)
+        outputs = ("--json=/dev/full", "--junit=run.xml", "--save-baseline=base")
+        done = self.opconform("check", "port.py", *OUTPUTS[:2], *CASES, *outputs, status=2)
+        self.assertIn("fail: copysign/size/float32/7", done.stdout)
+        self.assertIn("No space left", done.stderr)
+        for name in ("run.xml", "base"):
+            self.assertIn("copysign/size/float32/7", self.read(name))
+
+    def test_a_report_replaces_only_a_report_and_only_when_it_is_whole(self):
+        self.check("cpu", *only("index_fill_grad/accuracy/float32/*"), "--quick")
+        report = ("report", "run.json", "-o", "report")
+        self.opconform(*report)
+        self.opconform(*report)
+        self.write("cut.json", self.read("run.json")[:99])
+        self.check("reference", *only("index_fill_grad/accuracy/float32/*"), "--quick")
+        self.write("gnuplot", "#!/bin/sh\nexit 1").chmod(0o755)
+        before = self.contents()
+        self.refuses("report", "cut.json", "-o", "report", saying="cut short")
+        self.refuses(*report, saying="gnuplot failed", env={"PATH": str(self.directory)})
+        self.assertEqual(self.contents(), before)
+
+        for name in ("index.html", "summary.md", "accuracy-float32.tsv"):
+            shutil.rmtree(self.directory / "report")
+            (self.directory / "report").mkdir()
+            mine = self.write(f"report/{name}", "mine")
+            self.refuses(*report, saying=f"will not replace report/{name}")
+            self.assertEqual((list(mine.parent.iterdir()), mine.read_text()), ([mine], "mine"))
 
     def test_a_file_that_appears_under_the_drafts_name_is_kept(self):
         self.write("port.py", f"open('known.expect', 'w').write('# mine')\n{WRONG}")

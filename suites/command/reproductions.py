@@ -214,7 +214,8 @@ class Reproductions(CommandTest):
         hostile = "coding: rot13 '\"\\\n$path\rimport os; os.mkdir('pwned') \u2028 é"
         name = "a \"b' $plain\\ {é}.py"
         source = (
-            f"def setup(*_): return {hostile!r}\ndef copysign(x, y): raise ValueError({hostile!r})"
+            f"def setup(_, options, n): return options['key']\n"
+            f"def copysign(x, y): raise ValueError({hostile!r})"
         )
         self.write(name, source)
         (case,) = self.examples(name, *only(SIZE), f"--port-option=key={hostile}")

@@ -3,10 +3,10 @@
 # case. QUICK_SHARD=I/N takes a part of the subset. Their timings must be refused.
 set -e
 if [ "${WHOLE:-}" = yes ]; then
-    ./opconform check cuda:emulated --edition 2 --require '*' --jobs 2
+    ./opconform check cuda:emulated --require '*' --jobs 2
 else
-    ./opconform check cuda:emulated --edition 2 --require '*' --quick --shard "${QUICK_SHARD:-1/1}"
-    ./opconform check cuda:emulated --edition 2 --require '*' --shard 1/100 \
+    ./opconform check cuda:emulated --require '*' --quick --shard "${QUICK_SHARD:-1/1}"
+    ./opconform check cuda:emulated --require '*' --shard 1/100 \
         --port-option allocations=separate
 fi
 ./opconform bench cuda:emulated --quick 2>&1 | grep 'is emulated'

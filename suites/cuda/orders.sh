@@ -7,8 +7,8 @@ emulated() {
     shift
     ./opconform "$command" cuda:emulated "$@"
 }
-emulated check --edition 2 --require '*' --shard 2/101 --port-option order=reversed --port-option index-bits=64
-emulated check --edition 2 --require '*' --shard 3/101 --port-option order=shuffled --port-option index-checks=deferred
-emulated check --edition 2 --require '*' --filter 'apply*' --quick --port-option apply=blocks
+emulated check --require '*' --shard 2/101 --port-option order=reversed --port-option index-bits=64
+emulated check --require '*' --shard 3/101 --port-option order=shuffled --port-option index-checks=deferred
+emulated check --require '*' --filter 'apply*' --quick --port-option apply=blocks
 emulated fuzz --seed 1 --cases 1500 --port-option order=shuffled --port-option index-checks=deferred
 emulated fuzz --seed 2 --cases 1500 --port-option order=reversed --port-option index-bits=64

@@ -7,7 +7,7 @@ part=0
 
 check() {
     part=$((part + 1))
-    set -- "$@" --edition 2 --require '*'
+    set -- "$@" --require '*'
     if [ "${SAMPLE:-}" = yes ]; then
         ./opconform check "$@" --quick --shard $part/4 && ./opconform check "$@" --shard $part/100
     elif [ $part = 1 ] || [ "${WHOLE:-}" = yes ]; then

@@ -1,6 +1,6 @@
 #!/bin/sh
 set -e
-set -- check reference --edition 2 --require '*'
+set -- check reference --require '*'
 if [ "${SAMPLE:-}" = yes ]; then
     ./opconform "$@" --quick
     exec ./opconform "$@" --shard 1/100

@@ -107,6 +107,16 @@ static uint64_t saturate_overflow(const site *s)
     return s->right - (s->dtype->id == OC_FLOAT8_E4M3FN && isnan(result(s)) && !isnan(given(s)));
 }
 
+static uint64_t saturate_e5m2(const site *s)
+{
+    return s->right - (s->dtype->id == OC_FLOAT8_E5M2 && isinf(result(s)));
+}
+
+static uint64_t overflow_e5m2_to_nan(const site *s)
+{
+    return s->right + (s->dtype->id == OC_FLOAT8_E5M2 && isinf(result(s)));
+}
+
 static uint64_t saturate_nan(const site *s)
 {
     return s->right - (s->dtype->id == OC_FLOAT8_E4M3FN && isnan(given(s)));
@@ -155,6 +165,8 @@ const mutant astype_mutants[] = {
      widen_top_binade_to_nan, .paths = EVERY_PATH},
     {"overflow-becomes-448", "astype.float8-overflow", ASTYPE, FLOATS,
      .element = saturate_overflow},
+    {"overflow-becomes-57344", "astype.e5m2-overflow", ASTYPE, FLOATS, .element = saturate_e5m2},
+    {"overflow-becomes-nan", "astype.float8", ASTYPE, FLOATS, .element = overflow_e5m2_to_nan},
     {"cast-flushes-x", "tensor.subnormal", ASTYPE, FLOATS | FLOAT8S, .element = flush_x},
     {0},
 };

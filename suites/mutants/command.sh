@@ -1,7 +1,6 @@
 #!/bin/sh
 # Mutants through the command: check reports them, and fuzz finds, shrinks and saves a fault.
 set -eux
-plugin=suites/mutants/.libs/mutants.so
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
@@ -9,7 +8,7 @@ trap 'rm -r "$scratch"' EXIT
 expect() {
     wanted=$1 command=$2 mutant=$3 status=0
     shift 3
-    ./opconform "$command" $plugin --port-option "mutant=$mutant" "$@" >"$scratch/log" || status=$?
+    ./opconform "$command" "mutant:$mutant" "$@" >"$scratch/log" || status=$?
     [ $status -eq "$wanted" ] || { cat "$scratch/log"; exit 1; }
 }
 

@@ -3,7 +3,7 @@ MUTANTS = yes
 AM_TESTS_ENVIRONMENT += MUTANTS='$(MUTANTS)'; export MUTANTS;
 test_scripts += suites/mutants/first-half.sh suites/mutants/second-half.sh suites/mutants/command.sh
 
-check_LTLIBRARIES += libmutants.la suites/mutants/mutants.la
+check_LTLIBRARIES += libmutants.la
 libmutants_la_SOURCES = \
 	suites/mutants/apply.c suites/mutants/astype.c suites/mutants/copysign.c \
 	suites/mutants/gradients.c suites/mutants/index_fill.c suites/mutants/indices.c \
@@ -12,10 +12,10 @@ libmutants_la_SOURCES = \
 	suites/mutants/repeats.c suites/mutants/rewrite.c suites/mutants/selects.c \
 	suites/mutants/signs.c suites/mutants/sizes.c
 
-# -rpath makes libtool build a shared library, although this one is never installed.
-suites_mutants_mutants_la_SOURCES = suites/mutants/plugin.c
-suites_mutants_mutants_la_LIBADD = libmutants.la $(worker_libraries)
-suites_mutants_mutants_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere $(OPENMP_CFLAGS)
+# It serves the port `mutant`.
+check_PROGRAMS += opconform-worker-mutant
+opconform_worker_mutant_SOURCES = suites/mutants/worker.c
+opconform_worker_mutant_LDADD = libmutants.la $(worker_libraries)
 
 # Beside the worker, because that is where the harness looks for it.
 check_PROGRAMS += opconform-mutants
@@ -23,5 +23,5 @@ opconform_mutants_SOURCES = suites/mutants/measure.c
 opconform_mutants_LDADD = libmutants.la libharness.la $(worker_libraries)
 
 .PHONY: mutant-table
-mutant-table: all opconform-mutants suites/mutants/mutants.la
+mutant-table: all opconform-mutants opconform-worker-mutant
 	@./opconform-mutants 1/1

@@ -14,6 +14,7 @@ typedef struct {
     int problems;
     bool is_whole; /* Else a mutant's level is checked on a sample of the cases. */
     int turn;
+    char port_name[128];
 } survey;
 
 /* One place where a mutant must be caught. NULL leaves the dtype or the path open. */
@@ -25,9 +26,9 @@ typedef struct {
 static port *open_mutant(survey *s, const char *name, const char *path, int operand)
 {
     json_object_set_new(s->settings.options, "operand", json_sprintf("%d", operand));
-    json_object_set_new(s->settings.options, "mutant", json_string(name));
     json_object_set_new(s->settings.options, "path", json_string(path ? path : ""));
-    return port_open("suites/mutants/.libs/mutants.so", &s->settings, &s->memory, NULL);
+    snprintf(s->port_name, sizeof s->port_name, "mutant:%s", name);
+    return port_open(s->port_name, &s->settings, &s->memory, NULL);
 }
 
 static bool can_be_asked(const port *p, const test_case *t)
@@ -38,15 +39,23 @@ static bool can_be_asked(const port *p, const test_case *t)
     return true;
 }
 
-static bool fails(survey *s, port *p, const test_case *t)
+/* The clause that the port breaks in the case, or NULL. It stays with the survey. */
+static const char *broken_clause(survey *s, port *p, const test_case *t)
 {
     case_set_read(s->set, t);
     if (!can_be_asked(p, t) || t->footprint > 1 << 30)
-        return false;
+        return NULL;
     json_t *finding = attempt_case(p, &s->memory, t);
-    bool failed = is_failure(finding);
+    const char *general =
+        json_object_iter_key(json_object_iter_at(s->clauses, text_at(finding, "breaks")));
+    const char *clause = !is_failure(finding) ? NULL : general ? general : t->clause;
     json_decref(finding);
-    return failed;
+    return clause;
+}
+
+static int level_of(const survey *s, const char *clause)
+{
+    return find_name(level_names, text_at(json_object_get(s->clauses, clause), "level"));
 }
 
 /* An id is operation/clause/dtype/what. */
@@ -66,14 +75,16 @@ static bool is_meant_for(const test_case *t, const char *clause)
 
 static bool is_caught(survey *s, port *p, const mutant *m, variant v)
 {
+    bool is_general = json_object_get(s->set->general_clauses, m->clause);
     for (const test_case *t = s->set->cases; t < s->set->cases + s->set->count; t++) {
-        if (!equal(t->operation, v.operation) || !is_meant_for(t, m->clause) ||
+        if (!equal(t->operation, v.operation) || !(is_general || is_meant_for(t, m->clause)) ||
             (v.dtype && !has_dtype(t, v.dtype)))
             continue;
         /* A mutant with a memory must be caught by one case alone. */
         if (equal(m->clause, "tensor.stateless"))
             port_refresh(p);
-        if (fails(s, p, t))
+        const char *broken = broken_clause(s, p, t);
+        if (broken && equal(broken, is_general ? m->clause : t->clause))
             return true;
     }
     printf("%s survives %s in %s, %s, %s path, operand %d\n", m->name, m->clause, v.operation,
@@ -146,14 +157,21 @@ static bool is_in_sample(const survey *s, const test_case *t)
     return t->is_quick && t->elements < 4096;
 }
 
+static bool fails_below(survey *s, port *p, const test_case *t, int level)
+{
+    const char *broken = broken_clause(s, p, t);
+    return broken && level_of(s, broken) < level;
+}
+
 /* The cases of its operations below `level`. */
 static bool passes_below(survey *s, const char *name, const char *clause, uint64_t calls, int level)
 {
     const oc_signature *signature;
     port *p = open_mutant(s, name, NULL, 0);
     const test_case *t = s->set->cases, *end = t + s->set->count;
-    while (t < end && (t->level >= level || !(calls & bit_of_call(t->operation, &signature)) ||
-                       may_break_core_in(clause, t) || !is_in_sample(s, t) || !fails(s, p, t)))
+    while (t < end &&
+           (t->level >= level || !(calls & bit_of_call(t->operation, &signature)) ||
+            may_break_core_in(clause, t) || !is_in_sample(s, t) || !fails_below(s, p, t, level)))
         t++;
     s->turn++;
     if (t < end)
@@ -199,9 +217,9 @@ static void require_a_mutant_for_each_clause(survey *s)
         int i = 0;
         while (mutant_at(i) && !equal(mutant_at(i)->clause, name))
             i++;
-        /* A C port cannot choose where its result goes. suites/command/conventions.py breaks this.
-         */
-        if (!mutant_at(i) && !equal(name, "tensor.fresh")) {
+        /* A mutant cannot choose where its result goes, and has no device. Python ports in
+         * suites/command/ break these two. */
+        if (!mutant_at(i) && !equal(name, "tensor.fresh") && !equal(name, "tensor.device")) {
             printf("no mutant breaks %s\n", name);
             s->problems++;
         }

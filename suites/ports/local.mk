@@ -1,5 +1,5 @@
 EXTRA_DIST += suites/ports/check-port suites/ports/evaluate.py suites/ports/reproductions.py \
-	suites/ports/round_trip.py suites/ports/torch_device.py
+	suites/ports/devices.py suites/ports/round_trip.py suites/ports/torch_device.py
 
 ENVS = $(abs_top_srcdir)/envs
 checked_ports = tinygrad jax paddle torch torch-compile numpy jax-jit paddle-static \

@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from suites.support import BUILD, SOURCE, CommandTest
+from suites.support import BUILD, PLUG_IN_WITHOUT_DLPACK, SOURCE, CommandTest
 
 
 def blocks(page, language):
@@ -66,7 +66,12 @@ class Installed(CommandTest):
         ):
             self.assertEqual(self.shell(build), "-0.5 2 -0.5\n")
 
+    def test_a_plug_in_needs_only_our_headers(self):
+        self.shell(PLUG_IN_WITHOUT_DLPACK)
+
     def test_the_library_exports_its_interface_and_stands_alone(self):
+        if "build_libtool_libs=no" in self.run_program(BUILD / "libtool", "--config").stdout:
+            self.skipTest("it was configured with --disable-shared")
         library = self.lib / "libopconform.so.1"
         exported = self.shell(
             f"nm --dynamic --defined-only --format=just-symbols {library}"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Files that users stored must keep their meaning. Never change those in version-1/.
+# Files that users stored must keep their meaning. Never change those in version-*/.
 set -eu
 stored=${srcdir:?}/suites/release/version-1
 scratch=$(mktemp -d)
@@ -23,3 +23,10 @@ ${CC:?} -shared -fPIC -I"$srcdir/include" "$stored/port.c" -o "$scratch/port.so"
 ./opconform check "$scratch/port.so" --golden "$stored/cases.h5" \
     --baseline "$stored/port.baseline" >"$scratch/baseline.txt"
 grep '^Against the baseline: no change' "$scratch/baseline.txt"
+
+stored=$srcdir/suites/release/version-2
+./opconform check reference --golden "$stored/cases.h5" | grep '^total  *1  *0$'
+./opconform check "$stored/results.h5" --golden "$stored/cases.h5" | grep 'out is float64\[\], but'
+./opconform report "$stored/check.json" "$stored/bench.json" -o "$scratch/second"
+tr -s ' ' <"$scratch/second/summary.md" | grep -F '| NumPy 1.24.2 | 3 | 0 | 55 | 0 |'
+grep -F 'abs/dense-int8/small' "$scratch/second/index.html" >/dev/null

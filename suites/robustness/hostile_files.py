@@ -242,10 +242,11 @@ class Texts(HostileTest):
             ("[" * 100000, "JSON"),
             (json.dumps(run | {"version": 2}), "version"),
             (json.dumps(run | {"cases": [{}]}), "id"),
-            (" " * (2**26 + 1), "limit"),
         ):
             path.write_text(spoiled)
             self.assert_refused(path, cause, *report)
+        os.truncate(path, 2**30 + 1)
+        self.assert_refused(path, "limit of 1024 MiB", *report)
         for turn, member in enumerate(paths(run)):
             for value in ODD_VALUES[turn % 3 :: 3]:
                 with self.subTest(path=member, value=value):

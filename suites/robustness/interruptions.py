@@ -12,6 +12,8 @@ import xml.etree.ElementTree as ET
 from suites.robustness.containers import case, case_index, write
 from suites.support import OPCONFORM, CommandTest
 
+BASELINE = "baseline version 1\noptions {}\nselection {}\n"
+
 # It hangs in its fourth call. It and its child then hold a pipe open for as long as they live.
 HANGING_PORT = """
     #include <fcntl.h>
@@ -42,11 +44,11 @@ class Interruptions(CommandTest):
         super().setUp()
         cases = [case(f"copysign/sign/float32/{'long-' * 30}{i}") for i in range(1500)]
         write(self.directory / "cases.h5", case_index() | {"cases": cases})
-        self.good = self.write("output", "baseline version 1, from the last good run")
+        self.good = self.write("output", BASELINE)
         os.mkfifo(self.directory / "alive")
 
     def assert_output_kept(self):
-        self.assertEqual(self.good.read_text(), "baseline version 1, from the last good run")
+        self.assertEqual(self.good.read_text(), BASELINE)
         self.assertEqual(list(self.directory.glob("output?*")), [])
 
     def next_byte(self, pipe):

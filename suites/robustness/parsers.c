@@ -65,16 +65,19 @@ static json_t *failure_of(const char *id)
 static void parse_as_expectations(const char *text, const case_set *set)
 {
     problem p;
-    expectations *e = expectations_parse(text, set, &p);
-    if (!e) {
+    expectations *e = expectations_create(set);
+    if (!expectations_parse(e, "known", text, &p)) {
         require(has_prefix(p.text, "line "));
+        expectations_free(e);
         return;
     }
-    json_t *finding = failure_of(set->cases->id), *findings = json_pack("[o]", finding);
+    expectations_bind(e);
+    json_t *finding = failure_of(set->cases->id), *absent = json_pack("{s:b}", "copysign", true);
     expectations_apply(e, set->cases, finding);
     require(has_verdict(finding, "fail") || has_verdict(finding, "expected"));
-    json_decref(expectations_unmatched(e, findings));
-    json_decref(findings);
+    json_decref(expectations_unmatched(e, (const test_case *[]){set->cases, NULL}, absent));
+    json_decref(absent);
+    json_decref(finding);
     expectations_free(e);
 }
 
@@ -98,7 +101,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = memcpy(allocate(size + 1, 1), data, size);
     parse_as_case(text);
-    test_case t = {.id = "copysign/zero/float16/minus-zero-y", .clause = "copysign.zero"};
+    test_case t = {.id = "copysign/zero/float16/minus-zero-y",
+                   .operation = "copysign",
+                   .clause = "copysign.zero",
+                   .call_count = 1};
     const case_set set = {
         .table = &operations, .count = 1, .cases = &t, .by_id = &(const test_case *){&t}};
     parse_as_expectations(text, &set);

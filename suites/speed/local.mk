@@ -9,7 +9,7 @@ suites_speed_call_cost_LDADD = libworker.la libinternal.la
 
 check_LTLIBRARIES += suites/speed/peak_memory.la
 suites_speed_peak_memory_la_LIBADD = $(worker_libraries)
-suites_speed_peak_memory_la_LDFLAGS = $(suites_mutants_mutants_la_LDFLAGS) -Wl,--wrap=oc_host_allocate
+suites_speed_peak_memory_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere $(OPENMP_CFLAGS) -Wl,--wrap=oc_host_allocate
 
 .PHONY: call-cost bench-layouts bench-memory
 call-cost: suites/speed/call_cost

@@ -13,6 +13,16 @@ BUILD = Path.cwd()
 SOURCE = Path(__file__).resolve().parents[2]
 OPCONFORM = BUILD / "opconform"
 
+# A script that builds and checks the example, with the system's headers less any of DLPack's.
+PLUG_IN_WITHOUT_DLPACK = """
+mkdir system
+for each in /usr/include/*; do [ "${each##*/}" = dlpack ] || ln -s "$each" system; done
+cc -shared -fPIC -nostdinc -isystem "$(cc -print-file-name=include)" -isystem system \\
+    -isystem "system/$(cc -print-multiarch)" -I"$(opconform --include-dir)" \\
+    "$(opconform --data-dir)/ports/examples/my_port.c" -o my_port.so -lm
+opconform check ./my_port.so --filter 'copysign/scalar/float32/*'
+"""
+
 
 class CommandTest(unittest.TestCase):
     """Runs the command in a scratch directory."""

@@ -1,4 +1,4 @@
-/* A plug-in of version 1 that is wrong in many ways. port.baseline has its outcomes. */
+/* A plug-in that is wrong in many ways. port.baseline has its outcomes. */
 #include <opconform_port.h>
 
 #include <stdlib.h>
@@ -28,6 +28,6 @@ static oc_port_result run(void *state, oc_port_call *call)
 
 const oc_port *opconform_port(void)
 {
-    static const oc_port port = {.version = 1, .run = run};
+    static const oc_port port = {.version = OC_PORT_VERSION, .run = run};
     return &port;
 }

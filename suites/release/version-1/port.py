@@ -1,8 +1,12 @@
-"""A port from before edition 2, with some faults, and a helper with a later operation's name."""
+"""A port with some faults. port.expect is what release 1 drafted for it."""
 
 import numpy as np
 
 DTYPES = ["float32", "int32"]
+
+
+class Unsupported(Exception):  # noqa: N818 - the name is the interface.
+    pass
 
 
 def where(x):
@@ -15,6 +19,8 @@ def copysign(x, y):
 
 
 def index_fill(x, axis, index, value):
+    if any(getattr(each, "dtype", None) == np.int64 for each in (axis, index)):
+        raise Unsupported
     out = x.copy()
     np.moveaxis(out, axis, 0)[np.abs(np.asarray(index, np.int64)), ...] = np.asarray(value).item()
     return out

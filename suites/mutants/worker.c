@@ -1,5 +1,6 @@
-/* The plug-in. Its options: mutant=NAME; path=NAME to confine the fault to one loop; and
- * operand=POSITION for a mutant of each operand. */
+/* opconform-worker-mutant: serves the port mutant:NAME. Its options: path=NAME to confine the fault
+ * to one loop, and operand=POSITION for a mutant of each operand. */
+#include "operations/functions.h"
 #include "operations/library_port.h"
 #include "suites/mutants/mutation.h"
 
@@ -19,23 +20,21 @@ static const mutant *chosen;
 static unsigned chosen_path;
 static int chosen_operand;
 
-static const char *option(const oc_port_setup *setup, const char *key)
+static const char *option(oc_port_setup *setup, const char *key)
 {
-    for (int i = 0; i < setup->option_count; i++)
-        if (equal(setup->option_keys[i], key))
-            return setup->option_values[i];
-    return "";
+    const char *value = oc_port_take_option(setup, key);
+    return value ? value : "";
 }
 
 static oc_port_result open_mutant(oc_port_setup *setup, void **state)
 {
-    const char *name = option(setup, "mutant"), *path = option(setup, "path");
+    const char *name = setup->variant, *path = option(setup, "path");
     chosen = &control;
     for (int i = 0; chosen && !equal(chosen->name, name); i++)
         chosen = mutant_at(i);
     if (!chosen || (*path && find_name(path_names, path) < 0)) {
         snprintf(setup->message, sizeof setup->message,
-                 "--port-option mutant=\"%s\" or path=\"%s\" is unknown", name, path);
+                 "the mutant \"%s\" or the path \"%s\" is unknown", name, path);
         return OC_PORT_BROKEN;
     }
     chosen_path = *path ? 1U << find_name(path_names, path) : 0;
@@ -70,8 +69,9 @@ static oc_port_result run(void *state, oc_port_call *call)
     return result;
 }
 
-const oc_port *opconform_port(void)
+static const oc_port *find_port(const char *name)
 {
+    (void)name;
     static const oc_port port = {.version = OC_PORT_VERSION,
                                  .features = OC_PORT_ELEMENT_FUNCTIONS | OC_PORT_BLOCK_FUNCTIONS |
                                              OC_PORT_DESTINATIONS,
@@ -79,4 +79,10 @@ const oc_port *opconform_port(void)
                                  .open = open_mutant,
                                  .close = library_port_close};
     return &port;
+}
+
+int main(void)
+{
+    return worker_main(
+        &(worker_table){.find_port = find_port, .find_function = find_host_function});
 }

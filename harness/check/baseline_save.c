@@ -1,0 +1,109 @@
+/* Saves a run over what a baseline's file already holds. */
+#include "harness/base/files.h"
+#include "harness/base/text.h"
+#include "harness/check/baseline.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The file's text for the caller to free, or NULL if it has none. */
+static char *old_text(const char *path)
+{
+    return has_contents(path) ? baseline_read(path) : NULL;
+}
+
+static bool parse_old(baseline *b, const char *text, const json_t *options, problem *p)
+{
+    return !text ||
+           (baseline_parse(b, text, NULL, true, p) &&
+            (json_equal(b->options, options) || REJECT(p, "it was saved with other port options")));
+}
+
+bool baseline_may_save(const char *path, const json_t *options, problem *p)
+{
+    baseline *b = baseline_create();
+    char *text = old_text(path);
+    bool may = parse_old(b, text, options, p);
+    free(text);
+    baseline_free(b);
+    return may;
+}
+
+/* What a line is about: its keyword, and its id or pattern if it has one. For the caller to free.
+ */
+static char *subject_of(const char *line)
+{
+    int length = (int)strcspn(line, " \t");
+    const char *name = line + length + strspn(line + length, " \t");
+    bool is_named = has_prefix(line, "case") || has_prefix(line, "flaky");
+    return format("%.*s %.*s", length, line, is_named ? (int)strcspn(name, " \t") : 0, name);
+}
+
+/* {subject: the comments above its line}. Those at the end have the subject "". */
+static json_t *comments_in(char *text)
+{
+    json_t *comments = json_object(), *above = json_array();
+    for (char *line; (line = strsep(&text, "\r\n"));) {
+        line += strspn(line, " \t");
+        if (*line == '#') {
+            json_array_append_new(above, json_string_nocheck(line));
+        } else if (*line && json_array_size(above) > 0) {
+            char *subject = subject_of(line);
+            json_array_extend(member_or(comments, subject, json_array()), above);
+            json_array_clear(above);
+            free(subject);
+        }
+    }
+    json_object_set_new(comments, "", above);
+    return comments;
+}
+
+static void print_comments(FILE *stream, const json_t *lines)
+{
+    FOR_EACH (line, lines)
+        fprintf(stream, "%s\n", text_of(line));
+}
+
+/* A comment stays above its line, and goes to the end if that is gone. */
+static void print_with_comments(FILE *stream, const baseline *b, json_t *comments)
+{
+    text_builder printed;
+    baseline_print(text_begin(&printed), b);
+    json_t *text = text_end(&printed), *lines;
+    char *copy = format("%s", text_of(text)), *rest = copy, *line;
+    for (int number = 0; (line = next_line(&rest, &number));) {
+        char *subject = subject_of(line);
+        print_comments(stream, json_object_get(comments, subject));
+        json_object_del(comments, subject);
+        fprintf(stream, "%s\n", line);
+        free(subject);
+    }
+    const char *subject;
+    json_object_foreach (comments, subject, lines)
+        print_comments(stream, lines);
+    free(copy);
+    json_decref(text);
+}
+
+bool baseline_save(output_file *file, const json_t *document, json_t *flaky)
+{
+    int lock = output_lock(file); /* Other shards may update the file too. */
+    baseline *b = baseline_create();
+    char *text = old_text(file->path);
+    problem p;
+    bool saved = parse_old(b, text, json_object_get(document, "options"), &p) &&
+                 baseline_update(b, document, flaky, &p);
+    if (saved) {
+        json_t *comments = comments_in(text);
+        print_with_comments(file->stream, b, comments);
+        json_decref(comments);
+        saved = output_try_commit(file);
+    } else {
+        note("cannot update %s: %s", file->path, p.text);
+        output_abandon(file);
+    }
+    close(lock);
+    free(text);
+    baseline_free(b);
+    return saved;
+}

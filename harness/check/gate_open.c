@@ -1,0 +1,87 @@
+/* The files come before the cases, since they may name the edition, and are parsed after them. */
+#include "harness/base/text.h"
+#include "harness/cases/catalogue.h"
+#include "harness/check/gate.h"
+#include "harness/ports/results.h"
+
+#include <stdlib.h>
+
+/* It may be a pipe, and so is read once. */
+typedef struct {
+    const char *path;
+    char *text;
+} stored_text;
+
+typedef struct {
+    int edition; /* 0 until a file has named one. */
+    const char *path;
+} pin;
+
+static void pin_to(pin *p, int edition, const char *path)
+{
+    if (p->edition && p->edition != edition)
+        die("%s is for edition %d of the cases, and %s for edition %d; choose one with --edition",
+            p->path, p->edition, path, edition);
+    *p = (pin){edition, path};
+}
+
+static void pin_by_text(pin *p, const stored_text *file)
+{
+    char *copy = format("%s", file->text), *rest = copy, *line;
+    for (int number = 0, edition; (line = next_line(&rest, &number));)
+        if (parse_edition_line(line, &edition, &(problem){""}) && edition)
+            pin_to(p, edition, file->path);
+    free(copy);
+}
+
+static void pin_by_results(pin *p, const char *path)
+{
+    json_t *names = results_sources(path);
+    int64_t edition = 1;
+    FOR_EACH (name, names)
+        edition = larger(edition, edition_of_file(text_of(name)));
+    json_decref(names);
+    pin_to(p, (int)edition, path);
+}
+
+static int named_edition(const options *o, const stored_text files[])
+{
+    if (o->edition || o->golden)
+        return o->edition;
+    pin p = {0};
+    for (; files->path; files++)
+        pin_by_text(&p, files);
+    if (has_suffix(o->operands[0], ".h5"))
+        pin_by_results(&p, o->operands[0]);
+    return p.edition;
+}
+
+gate gate_open(const options *o, const operation_table *table)
+{
+    stored_text *files = allocate(o->baseline_count + o->expect_count + 1, sizeof *files),
+                *expected = files + o->baseline_count;
+    for (size_t i = 0; i < o->baseline_count; i++)
+        files[i] = (stored_text){o->baselines[i], baseline_read(o->baselines[i])};
+    for (size_t i = 0; i < o->expect_count; i++)
+        expected[i] = (stored_text){o->expects[i], expectations_read(o->expects[i])};
+
+    int edition = named_edition(o, files);
+    case_set *set = case_set_load(o->golden, edition ? edition : NEWEST_EDITION, table);
+    gate g = {o, set, expectations_create(set), baseline_create()};
+    for (stored_text *file = files; file->path; file++) {
+        problem p;
+        if (file < expected ? !baseline_parse(g.baseline, file->text, set, o->golden != NULL, &p)
+                            : !expectations_parse(g.expectations, file->path, file->text, &p))
+            die("%s, %s", file->path, p.text);
+        free(file->text);
+    }
+    free(files);
+    return g;
+}
+
+void gate_close(gate *g)
+{
+    baseline_free(g->baseline);
+    expectations_free(g->expectations);
+    case_set_free(g->set);
+}

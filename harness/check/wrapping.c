@@ -1,0 +1,82 @@
+#include "harness/check/wrapping.h"
+
+#include "harness/judge/judge.h"
+
+#include <stdlib.h>
+
+static json_t *run(port *p, arena *memory, const test_call *c)
+{
+    arena_lay(memory, c);
+    return port_run(p, "", 0, c);
+}
+
+static bool has_negative_index(const test_call *c, const argument *index)
+{
+    const view *v = &index->tensor;
+    for (int64_t i = 0; index->kind == ARGUMENT_TENSOR && i < v->count; i++)
+        if (element_integer(v->type, buffer_initial(&c->buffers[v->buffer], view_offset(v, i))) < 0)
+            return true;
+    FOR_EACH (position, json_object_get(index->json, "value"))
+        if (json_integer_value(position) < 0)
+            return true;
+    return false;
+}
+
+/* The twin counts the same positions from the start, and so must give the same result. */
+static bool passes_twin(port *p, arena *memory, test_call twin, const view *index, int64_t length)
+{
+    bit_pattern *contents = &twin.buffers[index->buffer].contents;
+    void *wrapped = allocate((size_t)contents->count, (size_t)index->type->width);
+    for (int64_t i = 0; i < contents->count; i++) {
+        int64_t at = element_integer(index->type, element_load(index->type, contents->data, i));
+        element_store(index->type, wrapped, i, (uint64_t)(at < 0 ? at + length : at));
+    }
+    contents->data = wrapped;
+    json_t *reply = run(p, memory, &twin), *finding = judge_call(&twin, reply, memory);
+    bool passes = has_verdict(finding, "pass");
+    json_decref(finding);
+    json_decref(reply);
+    free(wrapped);
+    return passes;
+}
+
+static bool accepts_forward(port *p, arena *memory, test_call gradient, const char *plain_name)
+{
+    json_t *arguments = json_copy(json_object_get(gradient.json, "arguments"));
+    json_array_remove(arguments, (size_t)--gradient.argument_count);
+    json_t *json =
+        json_pack("{s:O, s:o, s:[]}", "buffers", json_object_get(gradient.json, "buffers"),
+                  "arguments", arguments, "outputs");
+    gradient.json = json;
+    gradient.operation = plain_name;
+    json_t *reply = run(p, memory, &gradient);
+    bool accepts = equal(text_at(reply, "status"), "ok");
+    json_decref(reply);
+    json_decref(json);
+    return accepts;
+}
+
+const char *clause_of_refusal(port *p, arena *memory, const test_case *t, const test_call *c)
+{
+    const vocabulary *v = t->vocabulary;
+    if (!v || !v->rules->wrapping_clause ||
+        c->argument_count != operands_in(v, t->conditions.values[0]))
+        return NULL;
+    const argument *index = &c->arguments[oc_find_index(v->signature)];
+    const argument *axis = &c->arguments[operand_with_role(v, OC_ROLE_AXIS)];
+    const view *x = &c->arguments[v->signature->target].tensor;
+    if (!has_negative_index(c, index))
+        return NULL;
+    if (!port_is_live(p))
+        return v->rules->wrapping_clause; /* Its file has no twin. */
+
+    /* Any other form of these arguments puts the case above the core level anyway. */
+    int64_t which = (int64_t)axis->bits + ((int64_t)axis->bits < 0 ? x->rank : 0);
+    if (index->kind != ARGUMENT_TENSOR || axis->kind != ARGUMENT_INT || which < 0 ||
+        which >= x->rank || !passes_twin(p, memory, *c, &index->tensor, x->shape[which]))
+        return NULL;
+    bool is_gradient = t->conditions.values[0] == OC_FORM_GRADIENT;
+    return is_gradient && accepts_forward(p, memory, *c, v->signature->names[OC_FORM_PLAIN])
+               ? NULL
+               : v->rules->wrapping_clause;
+}
