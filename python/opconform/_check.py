@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class Options(Selection, total=False):
     filter: Texts | None
     golden: File | None
-    expect: File | None
+    expect: File | Iterable[File] | None
     baseline: File | Iterable[File] | None
     require: Texts | None
     python: File | Mapping[str, File] | None

@@ -24,6 +24,7 @@ from opconform._command import CommandError, list_cases
 Key = tuple[str, str]  # An operation and a clause.
 _LIST_OPTIONS = ("filter", "exclude", "clause", "level", "quick", "edition", "golden")
 _MOST_SHOWN = 5
+_NODE = "opconform"
 
 
 def _last_first(notes: str) -> str:
@@ -32,16 +33,13 @@ def _last_first(notes: str) -> str:
     return f"{last}\n{earlier}".strip()
 
 
-def _trouble_with(result: Result, known: set[Key]) -> str | None:
+def _trouble_with(result: Result) -> str | None:
     """Why the tests would not tell the whole truth of this run, if that is so."""
-    failed = [case for case in result.cases.values() if case.failed]
     if result.data["unmatched"]:
-        return "\n".join(f"{result.data['expect']['file']}, {e}" for e in result.data["unmatched"])
-    if result.partial or (not result.ok and not failed):
+        return "\n".join(result.data["unmatched"])
+    fails_without_a_case = not result.ok and not any(c.failed for c in result.cases.values())
+    if result.partial or result.data["unjudged"] or fails_without_a_case:
         return _last_first(result.notes or result.output)
-    strays = [case for case in failed if (case.operation, case.clause) not in known]
-    if strays:
-        return f"{strays[0].id} fails, and has no test; add --opconform-edition={result.edition}"
     return None
 
 
@@ -63,7 +61,9 @@ def _summary(result: Result) -> str:
     counts = ", ".join(f"{count} {verdict}" for verdict, count in result.counts.most_common())
     lines = [f"{result.data['port']}: {result.port_version}", f"cases: {counts}"]
     lines += [f"left out: {n} that need {need}" for need, n in result.data["left_out"].items()]
-    return result.notes + "\n".join(lines)
+    lines += [f"left out by OPERATIONS: {name}" for name in result.data["unlisted"]]
+    lines += [f"timed out once: {c.id}" for c in result.cases.values() if "unconfirmed" in c.data]
+    return result.notes + "\n".join([*lines, result.output.splitlines()[-1]])
 
 
 class Run:
@@ -71,6 +71,9 @@ class Run:
         self._port, self._options = port, options
         self._cwd = config.invocation_params.dir
         self._session: pytest.Session
+        # pytest would look for a file behind each id of ours.
+        self.named = [each for each in config.args if each.startswith(f"{_NODE}::")]
+        config.args[:] = [each for each in config.args if each not in self.named]
         worker = getattr(config, "workerinput", {})
         options["jobs"] = options["jobs"] or worker.get("workercount")
         if Path(worker.get("opconform", "/absent")).is_dir():
@@ -104,7 +107,7 @@ class Run:
         except CommandError as error:
             return _last_first(str(error))
         (self._shared / "summary").write_text(_summary(result), "utf-8")
-        return _trouble_with(result, set(self.families)) or result
+        return _trouble_with(result) or result
 
     @functools.cached_property
     def outcome(self) -> Result | str:
@@ -137,8 +140,7 @@ class Run:
         report = (yield).get_result()
         if isinstance(collector, pytest.Session):
             self._session = collector
-            name = "opconform"
-            report.result.append(Tests.from_parent(collector, name=name, nodeid=name, run=self))
+            report.result.append(Tests.from_parent(collector, name=_NODE, nodeid=_NODE, run=self))
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if (self._shared / "summary").exists():
@@ -153,10 +155,12 @@ class Tests(pytest.Collector):
 
     def collect(self) -> Iterator[ClauseTest]:
         try:
-            keys = sorted(self._run.families)
+            keys = {f"{_NODE}::{'/'.join(key)}": key for key in sorted(self._run.families)}
         except CommandError as error:
             raise self.CollectError(str(error)) from None
-        for key in keys:
+        if unknown := [each for each in self._run.named if each not in keys]:
+            raise self.CollectError(f"the options select no test {unknown[0]}")
+        for key in (keys[each] for each in dict.fromkeys(self._run.named or keys)):
             # With brackets in a name, pytest 9.2's --lf would not know it again.
             yield ClauseTest.from_parent(self, name="/".join(key), run=self._run, key=key)
 
@@ -167,7 +171,7 @@ class ClauseTest(pytest.Item):
         self._run, self.key = run, key
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path / "opconform", 0, "{}: {}".format(*self.key)
+        return self.config.rootpath / _NODE, 0, "{}: {}".format(*self.key)
 
     def setup(self) -> None:
         if isinstance(self._run.outcome, str):

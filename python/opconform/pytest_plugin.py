@@ -1,5 +1,7 @@
 """The options of `pytest --opconform PORT`. Without that one, nothing else is loaded."""
 
+from __future__ import annotations  # Any pytest loads this file, and an old one lacks these types.
+
 import pytest
 
 # Each is --opconform-NAME here, and --NAME of `opconform check`.
@@ -7,6 +9,8 @@ _REPEATABLE = {
     "filter": "GLOB",
     "exclude": "GLOB",
     "clause": "NAME",
+    "golden": "PATH",
+    "expect": "FILE",
     "baseline": "FILE",
     "require": "GLOB",
     "python": "EXE",
@@ -15,8 +19,6 @@ _REPEATABLE = {
 _SINGLE = {
     "level": "LEVEL",
     "edition": "N",
-    "golden": "PATH",
-    "expect": "FILE",
     "threads": "N",
     "timeout": "SECONDS",
     "jobs": "N",

@@ -33,7 +33,9 @@ class Check(WheelTest):
         self.assertIn(sys.executable, result.notes)
 
     def test_keywords_become_options(self):
-        self.write("-odd.py", "def setup(variant, options, threads): return f'{options} {threads}'")
+        self.write(
+            "-odd.py", "def setup(variant, options, threads): return f'{dict(options)} {threads}'"
+        )
         options = {"port_option": {"a": "b=c d", "n": 1}, "threads": 3, "expect": None}
         filters = [WRONG, "abs/size/float32/*"]
         result = opconform.check(

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import textwrap
 from collections import defaultdict
 
 from suites.python import PORT, WheelTest
@@ -70,6 +71,29 @@ class Plugin(WheelTest):
         self.assertEqual(self.pytest("-k", "test_own", status=0), {})
         self.assertFalse((self.directory / "cases.log").exists())
 
+    def test_it_takes_the_ids_that_it_prints(self):
+        self.write("test_own.py", "def test_own(): pass")
+        for words in ([], ["-n2"]):
+            self.assertEqual(self.pytest(f"opconform::{ZERO}", *words), {ZERO: "FAILED"})
+            self.assertNotIn("test_own", self.printed)
+        self.pytest("opconform::signbit/signbit.float", "test_own.py", status=0)
+        self.assertIn("2 passed", self.printed)
+        self.pytest("opconform::sort/sort.order", status=2)
+        self.assertIn("no test opconform::sort", self.printed)
+
+    def test_it_shows_the_last_line_and_so_a_timeout_that_did_not_come_back(self):
+        stall = """
+            import os, time
+            def signbit(x):
+                if not os.path.exists("once"):
+                    os.mkdir("once")
+                    time.sleep(60)
+                return reference.signbit(x)
+        """
+        self.write("port.py", PORT + textwrap.dedent(stall))
+        self.pytest("-ksignbit", "--opconform-timeout=3", status=0)
+        self.assertRegex(self.printed, r"\nPASS.*1 timeout did not come back")
+
     def test_known_deviations_are_xfail(self):
         ids = " ".join(c["id"] for c in self.command("--save-baseline=b") if c["verdict"] == "fail")
         self.write("e", f"edition 2\nbug {ids}: It drops the sign.")
@@ -102,6 +126,7 @@ class Plugin(WheelTest):
             ("import absent_framework", ["-n1"], "cannot run here"),
             ("", [], "no case was judged"),
             (lost, [], "partial"),
+            (PORT + "OPERATIONS += ['abs']", [], "OPERATIONS lists abs"),
             ("from opconform.cpu import *", ["--opconform-expect=stale"], "sort/*"),
         ):
             with self.subTest(saying):
@@ -114,6 +139,14 @@ class Plugin(WheelTest):
         self.assertIn("core, rfc or strict", self.printed)
         self.pytest("--opconform=cpu", status=4)
         self.assertIn("takes one port", self.printed)
+
+    def test_an_old_pytest_runs_beside_it(self):
+        pip = (sys.executable, "-m", "pip", "install", "--quiet", "--target=old")
+        self.run_program(*pip, "pytest==6.2.5")
+        self.write("test_own.py", "def test_own(): pass")
+        command = (sys.executable, "-m", "pytest", "-pno:xdist", "-pno:xdist.looponfail")
+        done = self.run_program(*command, "test_own.py", env={"PYTHONPATH": "old"})
+        self.assertRegex(done.stdout, r"(?s)pytest-6\.2\.5.*opconform.*1 passed")
 
     def test_without_the_option_it_loads_and_adds_nothing(self):
         own = """

@@ -15,7 +15,7 @@ import opconform
 
 from golden.sums import add_rows
 from suites.python import BIN, WheelTest
-from suites.support import only, sizes
+from suites.support import PLUG_IN_WITHOUT_DLPACK, only, sizes
 
 GLIBC = r"lib(c|m|dl|rt|pthread)\.so\.\d|ld-linux.*"
 
@@ -53,7 +53,7 @@ class Wheel(WheelTest):
     def test_it_has_the_licences_of_what_it_bundles(self):
         with zipfile.ZipFile(self.wheel) as archive:
             names = " ".join(name for name in archive.namelist() if "/licenses/" in name)
-        for name in ("aec", "dlpack", "gomp", "hdf5", "jansson", "lzma", "xml2", "zlib", "GPL-3"):
+        for name in ("aec", "gomp", "hdf5", "jansson", "lzma", "xml2", "zlib", "GPL-3"):
             self.assertIn(name, names)
 
     def test_ports_run_with_its_own_interpreter_unless_another_is_named(self):
@@ -75,10 +75,8 @@ class Wheel(WheelTest):
         data = Path(self.opconform("--data-dir").stdout.rstrip("\n"))
         self.assertEqual(data, opconform.DATA_DIR)
         self.assertTrue((data / "ports/adapters/numpy.expect").exists())
-        include = self.opconform("--include-dir").stdout.rstrip("\n")
-        source = data / "ports/examples/my_port.c"
-        self.run_program("cc", "-shared", "-fPIC", "-I", include, source, "-oport.so", "-lm")
-        self.opconform("check", "./port.so", *only("copysign/scalar/float32/*"))
+        path = f"{BIN}:{os.environ['PATH']}"
+        self.run_program("sh", "-ec", PLUG_IN_WITHOUT_DLPACK, env={"PATH": path})
 
     def test_a_closed_pipe_ends_the_command_quietly(self):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
