@@ -14,33 +14,9 @@ import unittest
 from pathlib import Path
 
 from suites.support import BUILD, CommandTest
+from suites.support.devices import ASSERTING_PORT
 
 (ARCHIVE,) = BUILD.glob("opconform-*-cuda.tar.xz")
-
-# Like PyTorch on CUDA, it is of no more use after an index that is out of range.
-ASSERTING_PEER = """
-    import numpy as np
-
-    OPERATIONS = ["abs", "index_select"]
-    state = {"device": "cpu", "lost": False}
-
-    def setup(variant, options, threads):
-        state["device"] = options.get("device", "cpu")
-
-    def abs(x):
-        return np.abs(x)
-
-    def index_select(x, axis, index):
-        try:
-            return np.take(x, index, axis)
-        except IndexError:
-            state["lost"] = state["device"] == "cuda"
-            raise
-
-    def synchronize():
-        if state["lost"]:
-            raise RuntimeError("device-side assert triggered")
-"""
 
 # Under it, ASan in the emulated worker does the watching. It fails if `sanitizer-fails` has a word
 # of its command line.
@@ -77,7 +53,7 @@ class Bundle(CommandTest):
         self.environment = os.environ | {
             "PATH": f"{self.directory}:{os.environ['PATH']}",
             "PYTHON": sys.executable,
-            "EAGER_PEERS": self.write("peer.py", ASSERTING_PEER).name + " torch",
+            "EAGER_PEERS": self.write("peer.py", ASSERTING_PORT).name + " torch",
             "OTHER_PEERS": "jax:jit ./peer.py",
         }
 
@@ -111,7 +87,7 @@ class Bundle(CommandTest):
     def test_every_step(self):
         names = [step[0] for step in self.listed()[1:]]
         summary = self.run_steps(",".join(f"{name}=300" for name in names))
-        self.assertEqual(summary, dict.fromkeys(names, "passed") | {"torch": "differs"})
+        self.assertEqual(summary, dict.fromkeys(names, "passed"))
         self.assertIn("(emulated)", self.read("results/summary.txt"))
         self.assertLessEqual(len(list((self.directory / "results").iterdir())), 8)
         self.assertEqual(self.read("sanitizer.log").count("allocations=separate"), 3)
@@ -120,9 +96,15 @@ class Bundle(CommandTest):
         self.assertEqual(list(bench["ports"]), ["cuda", "cuda:deferred", "peer.py"])
         self.assertEqual(bench["rows"], [])
 
-        peer = self.result("torch")
-        self.assertFalse(peer["partial"])
-        self.assertGreater(sum(case.get("cause") == "device" for case in peer["cases"]), 1)
+        self.assertFalse(self.result("torch")["partial"])
+
+    def test_it_has_the_licences_of_what_it_bundles(self):
+        names = {each.stem for each in (self.root / "licenses").iterdir()}
+        self.assertLessEqual({"cudart", "libgomp1", "libhdf5", "libjansson", "libxml2"}, names)
+
+    def test_the_benchmark_runs_without_peers(self):
+        self.environment["EAGER_PEERS"] = "torch"
+        self.assertEqual(self.run_steps("bench=300"), {"bench": "passed"})
 
     def test_a_sanitizer_that_cannot_run_is_skipped_and_one_that_objects_fails(self):
         self.write("sanitizer-fails", "--tool\n")

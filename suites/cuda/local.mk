@@ -1,5 +1,5 @@
 test_scripts += suites/cuda/emulated.sh suites/cuda/orders.sh suites/cuda/planted.sh \
-	suites/cuda/machine_code.sh suites/cuda/gpu.sh suites/cuda/devices.py
+	suites/cuda/machine_code.sh suites/cuda/gpu.sh suites/cuda/devices.py suites/cuda/peer_step.py
 AM_TESTS_ENVIRONMENT += NVCC='$(NVCC)' NVCC_FLAGS='$(nvcc_flags)' \
 	CUDA_KERNELS='$(cuda_kernels) operations/cuda_functions.cu'; \
 	export NVCC NVCC_FLAGS CUDA_KERNELS;
