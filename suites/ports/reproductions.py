@@ -71,14 +71,16 @@ def reproduced(environments, framework, rows):
 
 
 def counts_agree(rows):
-    """The page opens with "**N bugs**: N in FRAMEWORK, N in FRAMEWORK and N in FRAMEWORK."."""
-    total, shares = re.search(r"\*\*(\d+) bugs\*\*:(.*?)\.\s", BUGS.read_text(), re.S).groups()
-    shares = re.findall(r"(\d+) in (.+?)(?:,| and|$)", " ".join(shares.split()))
+    """Each table follows "**N bugs**: N in FRAMEWORK and N in FRAMEWORK.", and numbers on."""
     bugs = sorted({(int(row.bug), row.framework) for row in rows if row.bug})
-    found = collections.Counter(framework for _, framework in bugs)
-    print(f"{len(bugs)} bugs reproduced, and the page says {total}: {dict(found)}")
-    is_numbered = [number for number, _ in bugs] == list(range(1, int(total) + 1))
-    return is_numbered and found == {framework: int(count) for count, framework in shares}
+    agree = [number for number, _ in bugs] == list(range(1, len(bugs) + 1))
+    for total, shares in re.findall(r"\*\*(\d+) bugs\*\*:(.*?)\.\s", BUGS.read_text(), re.S):
+        shares = re.findall(r"(\d+) in (.+?)(?:,| and|$)", " ".join(shares.split()))
+        own, bugs = bugs[: int(total)], bugs[int(total) :]
+        found = collections.Counter(framework for _, framework in own)
+        print(f"{len(own)} bugs reproduced, and the page says {total}: {dict(found)}")
+        agree &= len(own) == int(total) and found == {name: int(count) for count, name in shares}
+    return agree and not bugs
 
 
 def main(environments, *named):
