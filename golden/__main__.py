@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import multiprocessing
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
@@ -97,7 +98,8 @@ def generate(directory: Path, tool: Path) -> dict[int, str]:
     parts = [(edition, name) for edition, names in EDITIONS.items() for name in names]
     if lacking := set(known) - {name for _, name in parts}:
         sys.exit(f"golden: no edition has {', '.join(sorted(lacking))}")
-    with ProcessPoolExecutor() as pool:
+    # Python 3.14 would start new interpreters, and those cannot import a package's __main__.
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as pool:
         # Those with most operands take longest, so they start first.
         jobs = {
             (edition, name): pool.submit(_write, directory, tool, edition, known[name])
