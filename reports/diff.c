@@ -182,7 +182,8 @@ static int compare_checks(const json_t *old, const json_t *new)
     return counts[WORSE] + counts[CHANGED] > 0 || is_partial ? EXIT_FAILED : EXIT_SUCCESS;
 }
 
-/* Keeps only what is compared or shown, so that two whole runs fit in memory. */
+/* Keeps what the port did, whatever the level. The rest goes, so that two whole runs fit in memory.
+ */
 static runs load_lean(char *path)
 {
     runs r = runs_load(&path, 1);
@@ -190,6 +191,9 @@ static runs load_lean(char *path)
         static const char *const unused[] = {"call", "rerun", "stderr", "expectation", "baseline"};
         for (size_t i = 0; i < COUNT_OF(unused); i++)
             json_object_del(entry, unused[i]);
+        if (has_verdict(entry, "pass") && json_object_get(entry, "breaks")) /* Above its level. */
+            json_object_update_new(entry, json_pack("{s:s, s:O}", "verdict", "fail", "group",
+                                                    json_object_get(entry, "breaks")));
         json_t *element = json_object_get(entry, "element");
         if (element)
             json_object_set_new(entry, "element",

@@ -42,6 +42,14 @@ void refuse_idle_globs(const char *option, json_t *typed, const case_set *set)
     }
 }
 
+bool selection_is_whole(const selection *s)
+{
+    return json_array_size(s->filters) + json_array_size(s->excludes) +
+                   json_array_size(s->clauses) ==
+               0 &&
+           s->level == LEVEL_STRICT && s->shard_count == 1 && !s->quick;
+}
+
 bool selection_has_name(const selection *s, const char *name)
 {
     return (json_array_size(s->filters) == 0 || matches_any(s->filters, name)) &&
@@ -50,6 +58,8 @@ bool selection_has_name(const selection *s, const char *name)
 
 static void require_clause(const case_set *set, const char *name)
 {
+    if (json_object_get(set->general_clauses, name))
+        die("%s is a general clause, and has no cases of its own to select", name);
     if (!json_object_get(set->clauses, name))
         die("there is no clause \"%s\"; `opconform list` shows each case's", name);
 }

@@ -21,6 +21,9 @@ bool matches_any(const json_t *globs, const char *name);
 /* Each of `typed` must match some case. An alternative in its braces need not, and gets a note. */
 void refuse_idle_globs(const char *option, json_t *typed, const case_set *set);
 
+/* Whether it takes every case. */
+bool selection_is_whole(const selection *s);
+
 /* By the filters and excludes alone. */
 bool selection_has_name(const selection *s, const char *name);
 

@@ -145,7 +145,9 @@ static void compare_failure(const baseline *b, json_t *entry, const json_t *reco
     }
     json_decref(outcomes);
     if (known) {
-        if (!has_failure(recorded) && (recorded || !has_verdict(entry, "expected")))
+        /* Where memory is damaged, it is the pass that was luck. */
+        bool could_pass = lists_text(recorded, "pass") && !any_is_unsafe(recorded);
+        if (could_pass || (!has_failure(recorded) && (recorded || !has_verdict(entry, "expected"))))
             note_change(entry, "flaky", recorded);
         accept(b, entry);
     } else if (recorded || !has_verdict(entry, "expected")) {

@@ -62,8 +62,9 @@ bool baseline_update(baseline *b, const json_t *document, json_t *flaky, problem
 
 /* baseline_save.c */
 
-/* Whether a run with these port options can be saved over the file, if there is one. */
-bool baseline_may_save(const char *path, const json_t *options, problem *p);
+/* What the file holds, if there is one. It is fatal if a run with these options cannot update it.
+ */
+baseline *baseline_to_update(const char *path, const json_t *options);
 
 /* Updates the file, keeping its comments and its lines on other cases. If that fails, says why and
  * leaves the file as it was. */

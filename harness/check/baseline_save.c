@@ -19,14 +19,15 @@ static bool parse_old(baseline *b, const char *text, const json_t *options, prob
             (json_equal(b->options, options) || REJECT(p, "it was saved with other port options")));
 }
 
-bool baseline_may_save(const char *path, const json_t *options, problem *p)
+baseline *baseline_to_update(const char *path, const json_t *options)
 {
     baseline *b = baseline_create();
     char *text = old_text(path);
-    bool may = parse_old(b, text, options, p);
+    problem p;
+    if (!parse_old(b, text, options, &p))
+        die("cannot update %s: %s; choose another name, or remove the file", path, p.text);
     free(text);
-    baseline_free(b);
-    return may;
+    return b;
 }
 
 /* What a line is about: its keyword, and its id or pattern if it has one. For the caller to free.

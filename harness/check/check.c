@@ -15,10 +15,6 @@ typedef struct {
 
 static outputs open_outputs(const options *o)
 {
-    problem p;
-    if (!baseline_may_save(o->save_baseline, o->port.options, &p))
-        die("cannot update %s: %s; choose another name, or remove the file", o->save_baseline,
-            p.text);
     return (outputs){output_open(o->json), output_open(o->junit), output_open(o->draft),
                      output_open(o->save_baseline)};
 }

@@ -379,3 +379,18 @@ json_t *expectations_unmatched(const expectations *e, const test_case *const sel
     }
     return messages;
 }
+
+void expectations_add_unbroken(const expectations *e, const json_t *entries, json_t *unmatched)
+{
+    json_t *unbroken = json_copy(e->set->general_clauses);
+    FOR_EACH (entry, entries)
+        json_object_del(unbroken, text_at(entry, "breaks"));
+    FOR_EACH (line, e->lines) {
+        FOR_EACH (pattern, json_object_get(line, "patterns")) {
+            const char *clause = text_of(pattern) + (*text_of(pattern) == '+');
+            if (json_object_get(unbroken, clause) && !equal(text_at(line, "kind"), "flaky"))
+                json_array_append_new(unmatched, about_line(line, "no case breaks ", clause, ""));
+        }
+    }
+    json_decref(unbroken);
+}

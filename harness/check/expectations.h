@@ -39,4 +39,8 @@ void expectations_apply(const expectations *e, const test_case *t, json_t *findi
 json_t *expectations_unmatched(const expectations *e, const test_case *const selected[],
                                const json_t *absent);
 
+/* For a run of all cases: adds to those a message for each line with a general clause that none of
+ * the entries breaks. */
+void expectations_add_unbroken(const expectations *e, const json_t *entries, json_t *unmatched);
+
 #endif

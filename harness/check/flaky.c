@@ -11,8 +11,7 @@ enum {
     MOST_WHOLE_REPEATS = 7,
     FEWEST_FAMILY_REPEATS = 2,
     MOST_FAMILY_REPEATS = 16,
-    ENOUGH_TRIES = 20, /* A race that passed twice for a baseline fails so often once in 800 times,
-                          at worst. */
+    ENOUGH_TRIES = 200, /* In a row, of all cases. A baseline may have seen one pass in 25 tries. */
     ENOUGH_SIGHTINGS = 4, /* To believe that the rest of a family is steady. */
     ENOUGH_FAMILIES = 3,  /* To believe that a fault is not particular to them. */
 };
@@ -101,7 +100,8 @@ static size_t choose_excused(const ledger *l, bool wanted[])
     for (size_t i = 0; i < l->count; i++) {
         json_t *finding = ledger_finding(l, i);
         json_t *entry = is_failure(finding) ? gate_entry(l->gate, l->cases[i], finding) : NULL;
-        count += wanted[i] = is_lasting_flaky_failure(entry);
+        bool hangs = integer_at(ledger_counts(l, i), "timeout") > 2; /* Each try is too long. */
+        count += wanted[i] = is_lasting_flaky_failure(entry) && !hangs;
         json_decref(entry);
         json_decref(finding);
     }

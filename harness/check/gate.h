@@ -11,6 +11,7 @@ typedef struct {
     case_set *set;
     expectations *expectations;
     baseline *baseline; /* Empty if there is none. */
+    baseline *updated;  /* What --save-baseline will update, likewise. */
 } gate;
 
 /* Loads the files that the options name, and the edition of the cases that they name, or else the

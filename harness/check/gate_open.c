@@ -1,4 +1,5 @@
 /* The files come before the cases, since they may name the edition, and are parsed after them. */
+#include "harness/base/files.h"
 #include "harness/base/text.h"
 #include "harness/cases/catalogue.h"
 #include "harness/check/gate.h"
@@ -51,6 +52,11 @@ static int named_edition(const options *o, const stored_text files[])
     pin p = {0};
     for (; files->path; files++)
         pin_by_text(&p, files);
+    if (has_contents(o->save_baseline)) {
+        stored_text updated = {o->save_baseline, baseline_read(o->save_baseline)};
+        pin_by_text(&p, &updated);
+        free(updated.text);
+    }
     if (has_suffix(o->operands[0], ".h5"))
         pin_by_results(&p, o->operands[0]);
     return p.edition;
@@ -67,7 +73,8 @@ gate gate_open(const options *o, const operation_table *table)
 
     int edition = named_edition(o, files);
     case_set *set = case_set_load(o->golden, edition ? edition : NEWEST_EDITION, table);
-    gate g = {o, set, expectations_create(set), baseline_create()};
+    gate g = {o, set, expectations_create(set), baseline_create(),
+              baseline_to_update(o->save_baseline, o->port.options)};
     for (stored_text *file = files; file->path; file++) {
         problem p;
         if (file < expected ? !baseline_parse(g.baseline, file->text, set, o->golden != NULL, &p)
@@ -82,6 +89,7 @@ gate gate_open(const options *o, const operation_table *table)
 void gate_close(gate *g)
 {
     baseline_free(g->baseline);
+    baseline_free(g->updated);
     expectations_free(g->expectations);
     case_set_free(g->set);
 }

@@ -29,7 +29,8 @@ static json_t *finding_for(const session *s, const test_case *t, size_t *index)
         finding = NULL;
         need = "memory";
     }
-    if (need && baseline_has_judged(s->run.gate->baseline, t->id))
+    const gate *g = s->run.gate;
+    if (need && (baseline_has_judged(g->baseline, t->id) || baseline_has_judged(g->updated, t->id)))
         return json_pack(
             "{s:s, s:o}", "verdict", "unsupported", "message",
             equal(need, "memory")
@@ -111,6 +112,9 @@ static void describe_ending(session *s)
     json_object_set_new(
         run->document, "unmatched",
         expectations_unmatched(run->gate->expectations, s->support.selected, s->support.absent));
+    if (!is_partial && selection_is_whole(&s->options->select) && !s->options->golden)
+        expectations_add_unbroken(run->gate->expectations, run->entries,
+                                  json_object_get(run->document, "unmatched"));
 }
 
 /* {function: true}, where some case of it was not unsupported. */

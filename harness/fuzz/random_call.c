@@ -43,8 +43,9 @@ static void forbid_for_port(const call_request *request, rule_list *forbidden)
     /* The reference gives a sum, but not the bounds of a rounded one. */
     if (condition_for(v, OF_TERMS, -1) >= 0)
         add_rule(forbidden, (struct rule){.when = conjunction_parse(v, "sum.terms=rounded")});
+    /* Nor does it take a list as the index. */
     int list = condition_for(v, OF_INDEX_KIND, oc_find_index(v->signature));
-    if (list >= 0 && !lists_text(request->features, "sequences"))
+    if (list >= 0)
         add_rule(forbidden, (struct rule){.when = {1, {{list, 1U << KIND_NUMBER}}}});
     int form = condition_for(v, OF_FUNCTION_FORM, operand_with_role(v, OC_ROLE_FUNCTION));
     bool lacks_elements = !lists_text(request->features, "element-functions");

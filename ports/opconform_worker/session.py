@@ -120,11 +120,12 @@ class Session:
 
     def _call(self, request: Json) -> Json:
         name, budget = request["operation"], request.get("seconds", 0)
-        operation: Any = getattr(self._module, name, None)
+        defined = getattr(self._module, name, None)
+        operation: Any = defined if callable(defined) else None
         listed = self._hooks.OPERATIONS
         if listed is not None and name.removesuffix("_grad").removesuffix("_") not in listed:
             message = f"its OPERATIONS leave out {name}"
-            return {"status": "absent", "message": message, "unlisted": callable(operation)}
+            return {"status": "absent", "message": message, "unlisted": operation is not None}
         is_timed = request["request"] == "time"
         absent = {"status": "absent", "message": f"it has no function {name}"}
         if operation is None and not (is_timed and hasattr(self._module, "idioms")):

@@ -266,6 +266,13 @@ class Varying(BaselineTest):
         change = "if x.size == 1025: return -out"
         self.run_port(change, *selection, "--baseline=base", status=1)
 
+    def test_a_case_that_passed_at_times_may_not_fail_always(self):
+        selection, racing = only(RIGHT), f"if {VISIT} % 4: return -out"
+        self.run_port(racing, *selection, "--save-baseline=base", status=1)
+        self.assertEqual(self.lines("case"), [f"{RIGHT} fail value | pass"])
+        self.run_port(racing, *selection, "--baseline=base")
+        self.run_port("return -out", *selection, "--baseline=base", status=1)
+
     def test_an_update_does_not_weaken_the_cases_that_it_did_not_run(self):
         others = only("copysign/{zero,scalar}/float64/*")
         self.run_port("", *others, "--save-baseline=base")
@@ -344,6 +351,8 @@ class Memory(CommandTest):
         for more, options in ((["--memory=2"], {}), ([], {"preexec_fn": limit_file_size})):
             done = self.opconform(*words, "--baseline=base", *more, status=1, **options)
             self.assertRegex(done.stdout, r"Against the baseline: \d+ no longer")
+        self.opconform(*words, "--memory=2", "--save-baseline=base")
+        self.opconform(*words, "--memory=2", "--baseline=base")
 
 
 class PlugIn(CommandTest):

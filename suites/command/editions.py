@@ -49,7 +49,7 @@ class Editions(CommandTest):
         for edition in (1, 2):
             names = (f"--save-baseline=base{edition}", f"--draft=draft{edition}")
             self.edition_of(f"--edition={edition}", *names)
-            for words in (f"--baseline=base{edition}", f"--expect=draft{edition}"):
+            for words in (f"--baseline=base{edition}", f"--expect=draft{edition}", names[0]):
                 self.assertEqual(self.edition_of(words), edition)
         self.assertEqual(self.edition_of("--baseline=base2", "--edition=1"), 1)
         mixed = ("check", "cpu", "--baseline=base1", "--expect=draft2")

@@ -33,6 +33,17 @@ class Fuzzing(CommandTest):
                 self.assertGreater(int(re.search(r"in (\d+) judged", printed)[1]), 500)
         self.opconform("fuzz", "cpu", "--level=core", "--filter=index_fill", "--cases=200")
 
+    def test_a_python_port_can_be_asked_every_call(self):
+        source = """
+            class Unsupported(Exception): pass
+            def decline(*_): raise Unsupported
+            def __getattr__(name):
+                if name.startswith(("index_", "gather", "scatter", "apply")): return decline
+                raise AttributeError
+        """
+        words = ("fuzz", self.write("port.py", source), "--python", sys.executable, "--cases=600")
+        self.assertIn("0 fail, 600 are unsupported", self.opconform(*words, status=1).stdout)
+
     def test_a_failure_at_core_is_shrunk_and_shown(self):
         self.write("port.py", "def index_fill(x, axis, index, value): return x.copy()")
         words = ("fuzz", "port.py", "--python", sys.executable, "--level=core")

@@ -75,6 +75,29 @@ class Refusals(CommandTest):
         port = self.write("port.py", FILL % "np.size(index) > 0")
         self.check(port, "--filter=index_fill/negative/float32/*", "--level=core", status=1)
 
+    def test_diff_sees_what_a_level_tolerates(self):
+        words = ("--filter=index_fill/negative/float32/*", "--exclude=*/{list,tuple}*")
+        for name, refuses, level, status in (
+            ("right", "False", "core", 0),
+            ("core", "np.any(index < 0)", "core", 0),
+            ("rfc", "np.any(index < 0)", "rfc", 1),
+        ):
+            self.check(
+                self.write("port.py", FILL % refuses), *words, f"--level={level}", status=status
+            )
+            (self.directory / "run.json").rename(self.directory / name)
+        self.opconform("diff", "core", "rfc")
+        printed = self.opconform("diff", "right", "core", status=1).stdout
+        self.assertIn("index_fill.wraps: pass -> fail", printed)
+
+    def test_a_line_on_a_general_clause_does_not_outlive_its_cause(self):
+        port = self.write("port.py", "from numpy import signbit\nDTYPES = ['float16']")
+        known = ("--expect", self.write("known", "differs tensor.device: It did."), "--jobs=2")
+        self.check(port, *known, "--filter=signbit/float/*")
+        printed, _ = self.check(port, *known, status=1)
+        self.assertIn("line 1: no case breaks tensor.device", printed)
+        self.refuses("check", "cpu", "--exclude=+tensor.device", saying="is a general clause")
+
     def test_overflow_to_e5m2_may_saturate_and_do_nothing_else(self):
         words = ("--filter=astype/float8/float16/to-float8_e5m2",)
         self.check(self.compile_plugin(E5M2 % "0x7c"), *words)

@@ -10,6 +10,7 @@ PORT = """
 import numpy as np
 def copysign(x, y): return np.copysign(x, y).astype(x.dtype)
 def negative(x): return x.copy()
+where = "This is no function."
 """
 RIGHT, WRONG = "copysign/size/float32/7", "negative/size/float32/33"
 BOTH = f"--filter={{{RIGHT},{WRONG}}}"
@@ -29,6 +30,7 @@ class Operations(CommandTest):
     def test_every_function_is_checked_without_a_list(self):
         _, cases = self.check(self.write("port.py", PORT), BOTH, status=1)
         self.assertEqual([case["verdict"] for case in cases.values()], ["pass", "fail"])
+        self.check("port.py", f"--filter={RIGHT}", "--filter=where/size/float32/33")
         self.assertIn("fail: negative/fuzz", self.opconform(*FUZZ, status=1).stdout)
         self.assertIn("negative/", self.opconform(*BENCH, "cpu", "port.py", status=1).stdout)
 
