@@ -1,6 +1,7 @@
 #include "harness/check/gate.h"
 
 #include "harness/base/text.h"
+#include "harness/check/attempt.h"
 
 static json_t *rerun_command(const options *o, const test_case *t, const char *victim)
 {
@@ -75,7 +76,7 @@ bool gate_expects_luck(const gate *g, const test_case *t, const json_t *finding)
     json_t *causes = flaky_causes(g->baseline->flaky, t->id);
     bool is_listed = expectations_list(g->expectations, t, "flaky") ||
                      (t->has_bad_call && json_object_get(causes, "stray")) ||
-                     (has_verdict(finding, "crash") && json_object_get(causes, "crash"));
+                     has_only_causes(outcome_of(finding), causes);
     json_decref(causes);
     return is_listed && !(t->has_bad_call && flag_at(finding, "twin"));
 }

@@ -273,6 +273,16 @@ class Varying(BaselineTest):
         self.run_port(racing, *selection, "--baseline=base")
         self.run_port("return -out", *selection, "--baseline=base", status=1)
 
+    def test_no_earlier_case_is_blamed_for_a_failure_that_is_known_to_be_chance(self):
+        selection = only(*sizes(1, 7))
+        self.run_port(
+            f"if x.size == 7 and {VISIT} % 2: return -out",
+            *selection,
+            "--save-baseline=base",
+            status=1,
+        )
+        self.run_port("if seen[-2:] == [1, 7]: return -out", *selection, "--baseline=base")
+
     def test_an_update_does_not_weaken_the_cases_that_it_did_not_run(self):
         others = only("copysign/{zero,scalar}/float64/*")
         self.run_port("", *others, "--save-baseline=base")
