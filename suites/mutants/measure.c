@@ -253,7 +253,7 @@ int main(int argc, char **argv)
     if (argc != 2 || sscanf(argv[1], "%d/%d", &share, &shares) != 2 || share < 1 || share > shares)
         die("usage: %s I/N", argv[0]);
     cleanup_install();
-    survey s = {.set = case_set_load(NULL, NEWEST_EDITION, NULL),
+    survey s = {.set = case_set_load(NULL, NEWEST_EDITION, &operations),
                 .is_whole = getenv("WHOLE") && equal(getenv("WHOLE"), "yes"),
                 .settings = {.options = json_object(), .threads = 1, .timeout = 60}};
     arena_open(&s.memory);
