@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_PATTERNS = 10000,
+    MOST_PATTERNS = 100000, /* A draft may need one for each golden case. */
     MOST_BRACES = 8,
 };
 

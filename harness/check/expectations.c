@@ -11,7 +11,7 @@
 
 enum {
     LONGEST_PATTERN = 2048,
-    MOST_MEBIBYTES = 1,
+    MOST_MEBIBYTES = 16,
 };
 
 struct expectations {

@@ -148,11 +148,11 @@ class Expectations(CommandTest):
                 self.assertEqual(cases[lacking]["verdict"], "unsupported")
 
     def test_every_id_can_have_a_line_of_its_own(self):
-        ids = [line.split()[0] for line in self.opconform("list").stdout.splitlines()][:10000]
+        ids = [line.split()[0] for line in self.opconform("list").stdout.splitlines()]
         known = self.write("known", "".join(f"bug {id}: a\n" for id in ids))
         _, cases = self.check("cpu", "--expect", known, "--shard=1/100", status=1)
         listed = {id for id, case in cases.items() if case["verdict"] == "unexpected-pass"}
-        self.assertEqual(listed, cases.keys() & ids)
+        self.assertEqual(listed, set(cases))
 
     def test_the_draft_covers_a_hook_that_fails(self):
         self.write(
