@@ -7,7 +7,9 @@ EXTRA_DIST += suites/speed/layouts.py
 check_PROGRAMS += suites/speed/call_cost
 suites_speed_call_cost_LDADD = libworker.la libinternal.la
 
-check_LTLIBRARIES += suites/speed/peak_memory.la
+# A plug-in must be shared, so only the target that needs it builds it.
+EXTRA_LTLIBRARIES = suites/speed/peak_memory.la
+CLEANFILES += suites/speed/peak_memory.la
 suites_speed_peak_memory_la_LIBADD = $(worker_libraries)
 suites_speed_peak_memory_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere $(OPENMP_CFLAGS) -Wl,--wrap=oc_host_allocate
 
