@@ -49,8 +49,7 @@ typedef struct {
     task *tasks;
     size_t task_count;
     json_t *document;
-    json_t *
-        unjudged; /* For each port, {operation: true} for those that it lists and has yet to run. */
+    json_t *unjudged; /* For each port, the operations that it lists and has yet to run, as keys. */
     bool is_filtered, is_on_device, has_run_any, failed;
 } bench_run;
 
@@ -180,7 +179,6 @@ static void prepare_environment(const cpu_set_t *allowed, int threads)
     setenv("MALLOC_ARENA_MAX", "1", true);
 }
 
-/* A Python port is where its option puts it. */
 /* This must be known before the workers start, because they inherit their cores. */
 static bool is_first_port_on_device(const options *o)
 {

@@ -173,6 +173,14 @@ const test_case *case_with_id(const case_set *set, const char *id)
     return at < set->count && equal(set->by_id[at]->id, id) ? set->by_id[at] : NULL;
 }
 
+const test_case *const *cases_of_function(const case_set *set, const char *function, size_t *count)
+{
+    char *glob = format("%s/*", function);
+    const test_case *const *cases = cases_that_may_match(set, glob, count);
+    free(glob);
+    return cases;
+}
+
 void case_set_free(case_set *set)
 {
     for (size_t i = 0; i < set->file_count; i++)

@@ -44,4 +44,7 @@ const test_case *case_with_id(const case_set *set, const char *id);
 /* The `count` cases whose ids start as the glob does, before its first wildcard. */
 const test_case *const *cases_that_may_match(const case_set *set, const char *glob, size_t *count);
 
+/* The `count` cases of one function, of every edition. */
+const test_case *const *cases_of_function(const case_set *set, const char *function, size_t *count);
+
 #endif

@@ -90,6 +90,11 @@ bool baseline_expects_damage(const baseline *b, const char *id)
     return expected;
 }
 
+const char *change_in(const json_t *entry)
+{
+    return text_at(json_object_get(entry, "baseline"), "change");
+}
+
 static void note_change(json_t *entry, const char *change, const json_t *recorded)
 {
     json_object_set_new(entry, "baseline",
@@ -158,8 +163,8 @@ static void compare_failure(const baseline *b, json_t *entry, const json_t *reco
 
 bool is_lasting_flaky_failure(const json_t *entry)
 {
-    return equal(text_at(json_object_get(entry, "baseline"), "change"), "flaky") &&
-           !flag_at(entry, "intermittent") && !has_cause(entry, "state");
+    return equal(change_in(entry), "flaky") && !flag_at(entry, "intermittent") &&
+           !has_cause(entry, "state");
 }
 
 void baseline_refuse_lasting_failure(const baseline *b, json_t *entry)

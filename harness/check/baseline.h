@@ -40,6 +40,9 @@ uint64_t baseline_digest(const baseline *b);
 void baseline_apply(const baseline *b, json_t *entry, bool may_vary);
 
 bool baseline_has_judged(const baseline *b, const char *id);
+
+/* How the entry differs from the baseline, such as "lost", or else "". */
+const char *change_in(const json_t *entry);
 bool baseline_expects_damage(const baseline *b, const char *id);
 
 /* A flaky line is for failures that come and go. This one is excused by such a line alone, and the

@@ -8,11 +8,6 @@ enum {
     MOST_GROUPS = 20,
 };
 
-static const char *change_in(const json_t *finding)
-{
-    return text_at(json_object_get(finding, "baseline"), "change");
-}
-
 void print_baseline_news(FILE *stream, const check_run *run)
 {
     json_t *groups = json_object(), *ids;

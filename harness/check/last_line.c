@@ -23,7 +23,7 @@ static bool any_fails_as(const check_run *run, const char *verdict)
 static bool has_change(const check_run *run, const char *change)
 {
     FOR_EACH (entry, run->entries)
-        if (equal(text_at(json_object_get(entry, "baseline"), "change"), change))
+        if (equal(change_in(entry), change))
             return true;
     return false;
 }

@@ -4,8 +4,6 @@
 #include "harness/check/problems.h"
 #include "harness/command/claims.h"
 
-#include <stdlib.h>
-
 enum {
     LARGEST_PROBE = 1 << 20 /* Bytes. */
 };
@@ -52,10 +50,8 @@ static bool can_be_judged(const support *s, const test_case *t, int64_t most_byt
 
 bool supports_some_of(const support *s, const char *function)
 {
-    char *glob = format("%s/*", function);
     size_t count;
-    const test_case *const *cases = cases_that_may_match(s->gate->set, glob, &count);
-    free(glob);
+    const test_case *const *cases = cases_of_function(s->gate->set, function, &count);
     for (size_t i = 0; i < count; i++)
         if (cases[i]->edition <= s->gate->set->edition && can_be_judged(s, cases[i], LARGEST_PROBE))
             return true;

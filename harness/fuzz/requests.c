@@ -53,10 +53,8 @@ static const test_case **select_cases(const selection *select, const case_set *s
 
 static size_t count_cases_of(const char *function, const case_set *set)
 {
-    char *glob = format("%s/*", function);
     size_t count, in_edition = 0;
-    const test_case *const *cases = cases_that_may_match(set, glob, &count);
-    free(glob);
+    const test_case *const *cases = cases_of_function(set, function, &count);
     for (size_t i = 0; i < count; i++)
         in_edition += cases[i]->edition <= set->edition;
     return in_edition;
