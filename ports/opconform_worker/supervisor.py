@@ -44,11 +44,12 @@ def _answer_requests(session: Session) -> int:
     is_open = False
     for line in os.fdopen(CHANNEL, "rb", closefd=False):
         request = json.loads(line)
+        is_open |= request["request"] == "open"
+        if not is_open:  # It was meant for a process that died first, and has had its answer.
+            continue
         if request["request"] == "restart":
             return RESTARTING
-        is_open |= request["request"] == "open"
-        if is_open:  # Else it was meant for a process that died first, and has had its answer.
-            _send(session.answer(request))
+        _send(session.answer(request))
     return FINISHED
 
 

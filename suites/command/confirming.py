@@ -155,6 +155,11 @@ class Confirming(CommandTest):
         fault = "if x.size == 80: os.write = lambda *a, write=os.write: (write(*a), os.abort())"
         self.assertEqual(list(self.causes(fault)), [IDS[3]])
 
+    def test_a_death_between_an_answer_and_a_restart_costs_no_other_case(self):
+        fault = "if x.size == 80: out = -out; os.write = lambda *a, write=os.write:"
+        fault += " (write(*a), time.sleep(0.3), os.abort())"
+        self.assertEqual(list(self.causes(fault)), [IDS[3]])
+
     def test_many_failures_cost_few_processes(self):
         selection = ("--edition=1", "--filter=copysign/*/float32/*")
         self.assertGreater(len(self.causes("if x.size % 2: out = -out", *selection)), 100)
