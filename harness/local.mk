@@ -37,53 +37,26 @@ libconditions_la_SOURCES = \
 noinst_LTLIBRARIES += libharness.la
 libharness_la_LIBADD = libconditions.la $(HDF5_LIBS) $(XML_LIBS)
 libharness_la_SOURCES = \
-	harness/bench/bench.c harness/bench/cores.c harness/bench/cores.h \
-	harness/bench/measure.c harness/bench/measure.h \
-	harness/bench/scores.c harness/bench/scores.h harness/bench/summary.c harness/bench/summary.h \
-	harness/bench/timings.c harness/bench/timings.h harness/cases/case.c \
+	harness/bench/bench.c harness/bench/cores.c harness/bench/cores.h harness/bench/measure.c \
+	harness/bench/measure.h harness/bench/scores.c harness/bench/scores.h harness/bench/summary.c \
+	harness/bench/summary.h harness/bench/timings.c harness/bench/timings.h harness/cases/case.c \
 	harness/cases/case.h harness/cases/case_file.c harness/cases/case_file.h \
 	harness/cases/case_set.c harness/cases/case_set.h harness/cases/catalogue.c \
 	harness/cases/catalogue.h harness/cases/describe.c harness/cases/describe.h \
 	harness/cases/pattern.c harness/cases/pattern.h harness/cases/selection.c \
-	harness/cases/selection.h harness/cases/store.c harness/cases/store.h harness/check/attempt.c \
-	harness/check/attempt.h harness/check/baseline.c harness/check/baseline.h \
-	harness/check/baseline_file.c harness/check/baseline_summary.c harness/check/baseline_update.c harness/check/check.c \
-	harness/check/confirm.c harness/check/confirm.h harness/check/draft.c harness/check/draft.h \
-	harness/check/draft_conditions.c harness/check/expectations.c harness/check/expectations.h \
-	harness/check/findings.c harness/check/flaky.c harness/check/flaky.h harness/check/gate.c \
-	harness/check/gate.h harness/check/grouping.c harness/check/job.c harness/check/job.h \
-	harness/check/junit.c harness/check/ledger.c harness/check/ledger.h harness/check/problems.c \
-	harness/check/problems.h harness/check/run.c harness/check/run.h harness/check/runner.c \
-	harness/check/runner.h harness/check/schedule.c harness/check/schedule.h \
-	harness/check/summary.c harness/command/commands.h harness/command/coverage.c \
-	harness/command/coverage.h harness/command/claims.c harness/command/claims.h \
-	harness/command/header.c harness/command/list.c harness/command/mistakes.c \
-	harness/command/mistakes.h harness/command/operation.h harness/command/options.c \
-	harness/command/options.h \
-	harness/command/show.c harness/command/snippet.c \
-	harness/command/snippet.h harness/fuzz/choices.h harness/fuzz/distinct.c \
-	harness/fuzz/distinct.h harness/fuzz/fuzz.c harness/fuzz/random_call.c \
-	harness/fuzz/random_call.h harness/fuzz/trial.c harness/fuzz/trial.h harness/fuzz/twists.c \
-	harness/judge/compare.c harness/judge/compare.h harness/judge/explain.c \
-	harness/judge/explain.h harness/judge/judge.c harness/judge/judge.h harness/judge/outcome.c \
-	harness/judge/result_digest.c harness/judge/result_digest.h \
-	harness/judge/outcome.h harness/ports/arena.c harness/ports/arena.h harness/ports/launch.c \
-	harness/ports/launch.h harness/ports/oracle.c harness/ports/oracle.h harness/ports/port.c \
-	harness/ports/port.h harness/ports/process.c harness/ports/process.h harness/ports/results.c \
-	harness/ports/results.h harness/ports/interpreter.c harness/ports/interpreter.h
+	harness/cases/selection.h harness/cases/store.c harness/cases/store.h harness/command/claims.c \
+	harness/command/claims.h harness/command/commands.h harness/command/coverage.c \
+	harness/command/coverage.h harness/command/header.c harness/command/list.c \
+	harness/command/mistakes.c harness/command/mistakes.h harness/command/operation.h \
+	harness/command/options.c harness/command/options.h harness/command/show.c \
+	harness/fuzz/choices.h harness/fuzz/distinct.c harness/fuzz/distinct.h harness/fuzz/fuzz.c \
+	harness/fuzz/random_call.c harness/fuzz/random_call.h harness/fuzz/requests.c \
+	harness/fuzz/requests.h harness/fuzz/trial.c harness/fuzz/trial.h harness/fuzz/twists.c \
+	harness/ports/arena.c harness/ports/arena.h harness/ports/interpreter.c \
+	harness/ports/interpreter.h harness/ports/launch.c harness/ports/launch.h \
+	harness/ports/oracle.c harness/ports/oracle.h harness/ports/port.c harness/ports/port.h \
+	harness/ports/process.c harness/ports/process.h harness/ports/results.c \
+	harness/ports/results.h
 
-libharness_la_SOURCES += \
-	harness/check/baseline_save.c harness/check/gate_open.c harness/check/support.c \
-	harness/check/support.h harness/check/wrapping.c harness/check/wrapping.h \
-	harness/fuzz/requests.c harness/fuzz/requests.h \
-	harness/check/answer.c harness/check/answer.h harness/check/deviations.c \
-	harness/check/deviations.h harness/check/last_line.c harness/check/reproductions.c \
-	harness/reproduce/checks.c harness/reproduce/inputs.c harness/reproduce/literals.c \
-	harness/reproduce/literals.h harness/reproduce/program.h harness/reproduce/reproduce.c \
-	harness/reproduce/reproduce.h harness/reproduce/spellings.c harness/reproduce/spellings.h
-
-nobase_dist_pkgdata_DATA += \
-	ports/spellings/array-api.txt ports/spellings/common.txt ports/spellings/jax.txt \
-	ports/spellings/mlx.txt ports/spellings/numpy.txt ports/spellings/onnxruntime.txt \
-	ports/spellings/paddle.txt ports/spellings/python.txt ports/spellings/tinygrad.txt \
-	ports/spellings/torch.txt
+include harness/check/local.mk
+include harness/reproduce/local.mk
