@@ -34,6 +34,7 @@ class Expected:
     terms: int = 0
     by_dtype: Mapping[Dtype, Bits] | None = None  # If the result may have any of these dtypes.
     others: Bits | None = None  # Whole results, any of which may supply an element.
+    is_pending: bool = False  # The command has yet to get its bits from the reference.
 
 
 def unspecified(name: str, dtype: Dtype, shape: Shape) -> Expected:
@@ -58,6 +59,7 @@ class Call:
     function_calls: int | None = None
     may_refuse: bool = False
     keeps_results: bool = False  # Those of the case's earlier calls must still be as they were.
+    conditions: dict[str, str] | None = None  # If they have been computed already.
 
 
 class RefusedError(Exception):
@@ -125,6 +127,17 @@ def make_call(
     if len(set(buffers)) < len(buffers) or any(view.buffer in buffers for view in inputs):
         return replace(call, relies=call.relies | {"tensor.overlap"})
     return call
+
+
+def pending(name: str, view: Tensor, rule: str) -> Output:
+    expected = Expected(name, view.dtype, np.zeros(0, np.uint64), rule, is_pending=True)
+    return Output("result", view, expected)
+
+
+def pending_call(form: str, arguments: Mapping[str, Argument], outputs: list[Output]) -> Call:
+    source = "argument" if form.endswith("_") else "result"
+    placed = tuple(replace(each, source=source) for each in outputs)
+    return Call(form, arguments, placed, frozenset(), frozenset())
 
 
 def _with_rule(call: Call, rule: str) -> tuple[Output, ...]:

@@ -1,6 +1,5 @@
 """A case: the calls that test one clause."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -78,14 +77,3 @@ def of_edition_2(made: Case) -> Case:
         more = {"copysign.bool"} if has_bool else set()
         calls.append(replace(call, relies=(call.relies - {"tensor.in-place"}) | more))
     return replace(made, calls=tuple(calls))
-
-
-def checked(cases: Iterable[Case], covered: set[tuple[str, Dtype]]) -> Iterator[Case]:
-    """Passes the cases on, refusing a repeated id and noting each clause and dtype."""
-    ids = set()
-    for each in cases:
-        if each.id in ids:
-            raise ValueError(f"two cases have the id {each.id}")
-        ids.add(each.id)
-        covered.add((each.clause, each.dtype))
-        yield each

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,8 @@ from pathlib import Path
 import h5py
 
 from golden.clauses import CLAUSES, LEVELS
-from golden.writer import Json
+from golden.declaration import declarations
+from golden.encoding import Json
 
 QUICK_PER_CLAUSE = 3  # For each operation, beside the rows that cover the pairs of conditions.
 QUICK_ELEMENTS = 5000
@@ -83,8 +84,9 @@ def _digest_line(name: str, items: list[str]) -> str:
     return f"{name:42} {len(items):4} {digest[:32]}\n"
 
 
-def write(directory: Path, files: list[list[Path]]) -> list[str]:
-    """`files` has each edition's own. Returns each manifest's lines for what is decided here."""
+def write(directory: Path, files: list[list[Path]]) -> tuple[list[str], set[tuple[str, str]]]:
+    """`files` has each edition's own. Returns each manifest's lines for what is decided here, and
+    the clauses and dtypes that have a case."""
     entries: list[Entry] = []
     editions: list[Json] = []
     clauses: Json = {}
@@ -111,13 +113,15 @@ def write(directory: Path, files: list[list[Path]]) -> list[str]:
         quick = _quick_ids(entries)
         ending = _digest_line("corrected levels", [json.dumps(each) for each in corrected.items()])
         endings.append(ending + _digest_line("quick", list(quick)) if edition > 1 else "")
-    if len({entry.case["id"] for entry in entries}) < len(entries):
-        raise ValueError("two editions have a case with one id")
+    for name, count in Counter(entry.case["id"] for entry in entries).most_common(1):
+        if count > 1:
+            raise ValueError(f"two cases have the id {name}")
     lines = (_line(entry, entry.case["id"] in quick) for entry in entries)
     (directory / "catalogue.txt").write_text("".join(lines))
     about: Json = {"format": "opconform editions", "version": 1, "editions": editions}
+    about["operations"] = {each.signature.plain: each.description() for each in declarations()}
     about["general_clauses"] = {
         name: clause.as_in(len(files)) for name, clause in CLAUSES.items() if not clause.dtypes
     }
     (directory / "editions.json").write_text(json.dumps(about, indent=1) + "\n")
-    return endings
+    return endings, {(each.case["clause"], each.case["id"].split("/")[2]) for each in entries}

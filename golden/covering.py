@@ -1,27 +1,23 @@
-"""The cases of the covering arrays. opconform-rows makes their arguments from the committed rows,
-and the operation's model says what must come of them."""
+"""The cases of the covering arrays: two calls for each committed row."""
 
 import functools
-import json
-import struct
-import subprocess
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from golden.call import Argument, Function
+from golden.builder import rows
+from golden.builder.recipe import Recipe
+from golden.call import Argument, Call, Function
 from golden.case import Case, case, of_edition_2
-from golden.clauses import LEVELS
-from golden.dtypes import CASTABLE, Bits
-from golden.operation import Operation
+from golden.clauses import CLAUSES, LEVELS
+from golden.conditions.observe import conditions_of
+from golden.conditions.rules import first_that_holds
+from golden.declaration import Declaration
+from golden.dtypes import BY_NAME, Bits, Dtype
 from golden.signature import Signature
-from golden.tensor import Buffer, Tensor
-from golden.writer import Json
-
-_DTYPES = {dtype.name: dtype for dtype in CASTABLE}
+from golden.tensor import Tensor
 
 
 class _Operand(Tensor):
@@ -39,32 +35,6 @@ class _Operand(Tensor):
         return self._bits
 
 
-def _argument(given: Json, buffers: list[Buffer]) -> Argument:
-    if given["kind"] == "tensor":
-        shape, strides = tuple(given["shape"]), tuple(given["strides"])
-        return _Operand(buffers[given["buffer"]], shape, strides, given["offset"])
-    if given["kind"] == "function":
-        return Function(given["function"], given["form"])
-    if given["kind"] == "dtype":
-        return _DTYPES[given["value"]]
-    is_float = given["kind"] == "float"
-    value: Argument = (
-        struct.unpack(">d", bytes.fromhex(given["bits"]))[0] if is_float else given["value"]
-    )
-    return value
-
-
-def _buffer(given: Json) -> Buffer:
-    dtype = _DTYPES[given["dtype"]]
-    pattern = np.frombuffer(bytes.fromhex(given["pattern"]), f"u{dtype.width}")
-    return Buffer(dtype, given["length"], pattern.astype(np.uint64))
-
-
-def _arguments(call: Json) -> dict[str, Argument]:
-    buffers = [_buffer(each) for each in call["buffers"]]
-    return {each["name"]: _argument(each, buffers) for each in call["arguments"]}
-
-
 def _require_faults_to_show(made: Case, signature: Signature) -> None:
     """Each element must differ from x in one of the calls. Of a fill, the first and the last must,
     and of a scatter some, since the rest stays on purpose."""
@@ -76,36 +46,54 @@ def _require_faults_to_show(made: Case, signature: Signature) -> None:
     changed = functools.reduce(np.logical_or, changes)
     changed = changed[[0, -1]] if signature.named("slice-index") else changed
     if not (changed.any() if signature.named("source") else changed.all()):
-        raise ValueError(f"a skipped write would not show in {made.id}")
+        raise ValueError(
+            f"a skipped write would not show in {made.id}. Say so in `unchanging`: it has "
+            f"{made.calls[0].conditions}"
+        )
 
 
-def _case(row: Json, number: int, operation: Operation) -> Case:
-    first, second = row["calls"]
-    signature, form, rule = operation.signature, row["op"], "rounded" if row["rounded"] else ""
-    given = [_arguments(each) for each in row["calls"][: 1 + (first != second)]]
-    calls = [operation.model(form, each, rule) for each in given]
-    x = given[0]["x"]
-    assert isinstance(x, Tensor)
-    if rule:
-        calls = [replace(call, relies=call.relies | {"sum.accuracy"}) for call in calls]
-    made = case(row["clause"], x.dtype, f"row-{number}", *calls)
-    if LEVELS.index(of_edition_2(made).level) > LEVELS.index(row["level"]):
-        raise ValueError(f"{made.id} relies on {made.relies}, which its signature does not say")
+def _contents(arguments: Mapping[str, Argument]) -> list[object]:
+    """Two calls of one row can differ only in these. A NaN's sign counts."""
+    varying = (each.buffer.pattern if isinstance(each, Tensor) else each for each in arguments.values())
+    return [np.asarray(each).tobytes() for each in varying if not isinstance(each, Function | Dtype)]
+
+
+def _call(d: Declaration, recipe: Recipe) -> Call:
+    arguments = {
+        name: _Operand(**vars(each)) if isinstance(each, Tensor) else each
+        for name, each in recipe.arguments().items()
+    }
+    form = recipe.geometry.form
+    seen = conditions_of(d.vocabulary, form, arguments)
+    for c in d.vocabulary.conditions if seen != recipe.row else ():
+        # The second call inverts a mask, and a tiny x may have no hard element left in it.
+        may_differ = recipe.is_contrast and c.aspect in ("values", "mask-density")
+        if seen.get(c.name) != recipe.row.get(c.name) and not may_differ:
+            raise ValueError(f"the call has {c.name}={seen.get(c.name)}, in the row {recipe.row}")
+    is_rounded = recipe.row.get("sum.terms") == "rounded"
+    call = d.model(form, arguments, "rounded" if is_rounded else "")
+    relies = call.relies | {"sum.accuracy"} if is_rounded else call.relies
+    return replace(call, relies=relies, conditions=seen)
+
+
+def _case(d: Declaration, recipe: Recipe, number: int) -> Case:
+    signature, row = d.signature, recipe.row
+    first, second = _call(d, recipe), _call(d, replace(recipe, is_contrast=True))
+    calls = (
+        [first] if _contents(first.arguments) == _contents(second.arguments) else [first, second]
+    )
+    made = case(d.clause_of(row), BY_NAME[row["dtype"]], f"row-{number}", *calls)
+    foreseen = [LEVELS.index(CLAUSES[rule.text].level) for rule in d.relies if rule.holds(row)]
+    if LEVELS.index(of_edition_2(made).level) > max(foreseen, default=0):
+        raise ValueError(f"{made.id} relies on {made.relies}. Say so in `relies`: it has {row}")
     is_like_x = not (signature.gathers or signature.gives_bool or signature.named("dtype"))
-    if is_like_x and not row["unchanging"] and form != signature.gradient:
+    if is_like_x and row["form"] != "gradient" and not first_that_holds(d.unchanging, row):
         _require_faults_to_show(made, signature)
-    return replace(made, is_quick=row["quick"])
+    return made
 
 
-def cases(operation: Operation, tool: Path) -> Iterator[Case]:
+def cases(declaration: Declaration) -> Iterator[Case]:
     numbers: Counter[str] = Counter()
-    command = [str(tool), "calls", operation.signature.plain]
-    with (
-        (Path(__file__).parent / "rows" / f"{operation.signature.plain}.txt").open() as rows,
-        subprocess.Popen(command, stdin=rows, stdout=subprocess.PIPE) as process,
-    ):
-        for row in map(json.loads, process.stdout or ()):
-            numbers[row["op"]] += 1
-            yield _case(row, numbers[row["op"]], operation)
-    if process.returncode != 0:
-        raise subprocess.CalledProcessError(process.returncode, command)
+    for recipe, is_quick in rows.read(declaration.vocabulary):
+        numbers[recipe.geometry.form] += 1
+        yield replace(_case(declaration, recipe, numbers[recipe.geometry.form]), is_quick=is_quick)

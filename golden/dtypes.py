@@ -14,8 +14,10 @@ Reals = npt.NDArray[np.float64]
 Number = bool | int | float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dtype:
+    """There is one instance for each."""
+
     name: str
     width: int  # In bytes.
     fraction_bits: int = 0
@@ -177,3 +179,4 @@ ALL = (*INTEGERS_AND_BOOL, *FLOATS)
 INTEGERS = (UINT8, *SIGNED)
 FLOAT8S = (FLOAT8_E4M3FN, FLOAT8_E5M2)
 CASTABLE = (*ALL, *FLOAT8S)
+BY_NAME = {dtype.name: dtype for dtype in (*CASTABLE, COMPLEX64)}

@@ -1,6 +1,7 @@
 """What the models share: reading a valid call's operands, and making results of them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -33,6 +34,13 @@ class Operands:
         self.x: Tensor = arguments["x"]
         self.dtype = self.x.dtype
         self.relies: set[str] = set()
+        self.function_calls: int | None = None
+
+    def results_of(self, call: Call) -> list[Expected]:
+        """For a model that makes the whole call, as edition 1's do."""
+        self.relies |= call.relies
+        self.function_calls = call.function_calls
+        return [output.expected for output in call.outputs]
 
     def bits(self, name: str) -> Bits:
         tensor: Tensor = self.arguments[name]
@@ -88,6 +96,7 @@ def model_of(forward: Formula, gradient: Formula | None = None) -> Model:
     def call(form: str, arguments: Arguments, rule: str = "", into: Sequence[Tensor] = ()) -> Call:
         operands = Operands(arguments, rule)
         results = (gradient if gradient and form.endswith("_grad") else forward)(operands)
-        return make_call(form, arguments, results, operands.relies, into)
+        made = make_call(form, arguments, results, operands.relies, into)
+        return replace(made, function_calls=operands.function_calls)
 
     return call

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from golden import data, sums
-from golden.apply.model import small_values
 from golden.call import Call, Function
 from golden.dtypes import ALL, BOOL, FLOAT32, FLOAT64, INT64, UINT8, Bits, Dtype
 from golden.model import Arguments, Model
 from golden.signature import DATA, INDICES, STORED, Signature
-from golden.tensor import Places, Shape, Tensor, dense, literal, ordinary, repeating
+from golden.tensor import Places, Shape, Tensor, dense, literal, ordinary, repeating, small_values
 
 
 def index_of(positions: Places | Sequence[int], dtype: Dtype = INT64) -> Tensor:
@@ -26,7 +25,7 @@ def with_length(shape: Shape, axis: int, length: int) -> Shape:
     return tuple(lengths)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Operation:
     signature: Signature
     model: Model

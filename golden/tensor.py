@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from golden import data
-from golden.dtypes import Bits, Dtype, Number
+from golden.dtypes import BOOL, SIGNED, Bits, Dtype, Number
 
 Shape = tuple[int, ...]
 Places = npt.NDArray[np.int64]
@@ -53,6 +53,13 @@ class Tensor:
     def is_dense(self) -> bool:
         return self.strides == dense_strides(self.shape)
 
+    @property
+    def last_offset(self) -> int:
+        """That of its last element in row-major order."""
+        return self.offset + sum(
+            [(n - 1) * s for n, s in zip(self.shape, self.strides, strict=True)]
+        )
+
     def offsets(self) -> Places:
         offsets = np.array(self.offset, np.int64)
         for length, stride in zip(self.shape, self.strides, strict=True):
@@ -95,6 +102,16 @@ def literal(dtype: Dtype, numbers: Sequence[Number], shape: Shape | None = None)
 
 def ordinary(dtype: Dtype, shape: Shape, seed: str) -> Tensor:
     return repeating(dtype, shape, data.ordinary(dtype, data.PERIOD, seed))
+
+
+def small_values(dtype: Dtype, shape: Shape, seed: str = "x") -> Tensor:
+    """Values on which every step of 3 * x + 2 and of x * x is exact, even in bfloat16 and int8."""
+    if dtype == BOOL:
+        return repeating(dtype, shape, data.ordinary(dtype, data.PERIOD, seed))
+    values = (2 + data.below(10, data.PERIOD, seed)).astype(np.float64)
+    if dtype.is_float or dtype in SIGNED:
+        values *= data.signs(data.PERIOD, seed)
+    return repeating(dtype, shape, dtype.from_reals(values / 4 if dtype.is_float else values))
 
 
 def blank(dtype: Dtype, shape: Shape) -> Tensor:

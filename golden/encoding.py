@@ -1,0 +1,174 @@
+"""A call as JSON and pools of bit patterns, as docs/formats.md describes it; and back."""
+
+import hashlib
+import math
+import struct
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from golden import data
+from golden.call import Argument, Call, Expected, Function, Output
+from golden.dtypes import BY_NAME, Bits, Dtype
+from golden.tensor import Buffer, Tensor
+
+LONGEST_SPELLED_OUT = 256  # From version 2 on, a longer result is stored as a digest.
+WIDTHS = (1, 2, 4, 8)
+Json = dict[str, Any]
+Pools = Mapping[int, bytes | bytearray]
+
+
+def _shortest_pattern(bits: Bits, input_periods: list[int]) -> Bits:
+    """A result repeats where its inputs and its trailing axes do."""
+    flat = bits.ravel()
+    blocks = [math.prod(bits.shape[axis:]) for axis in range(bits.ndim + 1)]
+    for period in sorted({math.lcm(p, block) for p in [1, *input_periods] for block in blocks}):
+        if 0 < period < flat.size and np.array_equal(flat[period:], flat[:-period]):
+            return flat[:period]
+    return flat
+
+
+def _digest(expected: Expected) -> str:
+    """As docs/formats.md defines it: one for all results that the rule accepts."""
+    dtype, bits = expected.dtype, expected.bits.ravel()
+    if dtype.is_float and expected.rule != "bits":
+        sign, size = np.uint64(dtype.sign), dtype.magnitude(bits)
+        kept = bits & sign if expected.rule == "signed" else np.uint64(0)
+        bits = np.where(dtype.is_nan(bits), kept | (sign - np.uint64(1)), bits)
+        bits = np.where(size == 0, kept, bits)
+    keys = np.arange(1, bits.size + 1, dtype=np.uint64) * data.STEP
+    return f"{int(data.mix(keys + bits).sum()):016x}"
+
+
+class Encoder:
+    """Gathers the patterns of its calls in `pools`, each once."""
+
+    def __init__(self, version: int) -> None:
+        self._version = version
+        self._stored: dict[tuple[int, bytes], list[int]] = {}
+        self.pools = {width: bytearray() for width in WIDTHS}
+        self.content = hashlib.sha256()  # Of the patterns, in the order of their use.
+
+    def _store(self, bits: Bits, width: int) -> list[int]:
+        raw = bits.astype(f"<u{width}").tobytes()
+        key = (width, hashlib.sha256(raw).digest())
+        self.content.update(key[1])
+        if key not in self._stored:
+            self._stored[key] = [len(self.pools[width]) // width, bits.size]
+            self.pools[width] += raw
+        return self._stored[key]
+
+    def _buffer(self, buffer: Buffer) -> Json:
+        width = buffer.dtype.width
+        entry: Json = {"dtype": buffer.dtype.name, "length": buffer.length}
+        if buffer.pattern is not None:
+            entry["pattern"] = self._store(buffer.pattern, width)
+        elif buffer.patches:
+            entry["patches"] = [
+                {"offset": offset, "pattern": self._store(patch, width)}
+                for offset, patch in buffer.patches.items()
+            ]
+        return entry
+
+    @staticmethod
+    def _view(view: Tensor, buffers: list[Buffer]) -> Json:
+        return {
+            "buffer": buffers.index(view.buffer),
+            "offset": view.offset,
+            "shape": view.shape,
+            "strides": view.strides,
+        }
+
+    def _argument(self, argument: Argument, buffers: list[Buffer]) -> Json:
+        if isinstance(argument, Tensor):
+            mark = {"needs_grad": True} if argument.needs_grad else {}
+            return {"kind": "tensor", **self._view(argument, buffers), **mark}
+        if isinstance(argument, Function):
+            details = {"form": argument.form, "parameter": argument.parameter}
+            return {"kind": "function", "function": argument.name, **details}
+        if isinstance(argument, Dtype):
+            return {"kind": "dtype", "value": argument.name}
+        if isinstance(argument, float):
+            return {"kind": "float", "bits": struct.pack(">d", argument).hex()}
+        if argument is None:
+            return {"kind": "none"}
+        return {"kind": type(argument).__name__, "value": argument}
+
+    def _output(self, call: Call, output: Output, buffers: list[Buffer]) -> Json:
+        expected = output.expected
+        entry = {"name": expected.name, "source": output.source, "rule": expected.rule}
+        details = self._view(output.view, buffers)
+        if output.source == "argument":
+            details["argument"] = 0
+        if expected.is_pending:
+            return entry | details | {"rule": "any", "pending_rule": expected.rule}
+        if expected.rule in ("any", "unchanged"):
+            return entry | details
+        is_long = LONGEST_SPELLED_OUT < expected.bits.size == output.view.count
+        has_one_answer = expected.rule in ("bits", "signed", "value") and expected.others is None
+        if self._version > 1 and is_long and has_one_answer:
+            details["digest"] = _digest(expected)
+        else:
+            periods = [len(buffer.pattern) for buffer in buffers if buffer.pattern is not None]
+            pattern = _shortest_pattern(expected.bits, periods)
+            details["expected"] = self._store(pattern, expected.dtype.width)
+        if expected.others is not None:
+            details["others"] = self._store(expected.others, expected.dtype.width)
+        if expected.by_dtype:
+            details["by_dtype"] = {
+                dtype.name: self._store(bits, dtype.width)
+                for dtype, bits in expected.by_dtype.items()
+            }
+        details["inputs"] = [list(call.arguments).index(name) for name in expected.inputs]
+        if expected.fresh:
+            details["fresh"] = True
+        if expected.tolerances is not None:
+            details["tolerances"] = self._store(expected.tolerances.view(np.uint64), 8)
+            details["terms"] = expected.terms
+        return entry | details
+
+    def call(self, call: Call) -> Json:
+        views = [*call.arguments.values(), *(output.view for output in call.outputs)]
+        buffers = list(dict.fromkeys(view.buffer for view in views if isinstance(view, Tensor)))
+        entry: Json = {
+            "buffers": [self._buffer(buffer) for buffer in buffers],
+            "arguments": [
+                {"name": name, **self._argument(argument, buffers)}
+                for name, argument in call.arguments.items()
+            ],
+            "expect": call.expect,
+            "outputs": [self._output(call, output, buffers) for output in call.outputs],
+        }
+        if call.function_calls is not None:
+            entry["function_calls"] = call.function_calls
+        flags = {"may_refuse": call.may_refuse, "keeps_results": call.keeps_results}
+        return entry | {name: True for name, is_set in flags.items() if is_set}
+
+
+def _decode_buffer(given: Json, pools: Pools) -> Buffer:
+    dtype = BY_NAME[given["dtype"]]
+    pool = np.frombuffer(pools[dtype.width], f"<u{dtype.width}")
+
+    def bits(start: int, count: int) -> Bits:
+        return pool[start : start + count].astype(np.uint64)
+
+    patches = {each["offset"]: bits(*each["pattern"]) for each in given.get("patches", ())}
+    pattern = bits(*given["pattern"]) if "pattern" in given else None
+    return Buffer(dtype, given["length"], pattern, patches)
+
+
+def _decode_argument(given: Json, buffers: list[Buffer]) -> Any:
+    if given["kind"] == "tensor":
+        layout = tuple(given["shape"]), tuple(given["strides"]), given["offset"]
+        return Tensor(buffers[given["buffer"]], *layout)
+    if given["kind"] == "function":
+        return Function(given["function"], given["form"])
+    if given["kind"] == "float":
+        return struct.unpack(">d", bytes.fromhex(given["bits"]))[0]
+    return BY_NAME[given["value"]] if given["kind"] == "dtype" else given.get("value")
+
+
+def decode_arguments(call: Json, pools: Pools) -> dict[str, Argument]:
+    buffers = [_decode_buffer(each, pools) for each in call["buffers"]]
+    return {each["name"]: _decode_argument(each, buffers) for each in call["arguments"]}

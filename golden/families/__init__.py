@@ -1,0 +1,1 @@
+"""What the declarations of related operations share."""

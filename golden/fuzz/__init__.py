@@ -1,0 +1,1 @@
+"""Random calls, and the search for the simplest that shows a failure."""

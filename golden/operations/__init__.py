@@ -1,0 +1,1 @@
+"""One module for each operation, which holds its declaration."""

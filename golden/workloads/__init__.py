@@ -1,0 +1,1 @@
+"""The calls that `opconform bench` times."""
