@@ -3,6 +3,7 @@
 #include "harness/base/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *const level_names[] = {"core", "rfc", "strict", NULL};
 
@@ -10,46 +11,37 @@ const char *const verdict_names[] = {"pass",    "fail",        "crash",    "time
                                      "missing", "unsupported", "expected", "unexpected-pass",
                                      NULL};
 
-bool has_verdict(const json_t *finding, const char *verdict)
+bool has_verdict(const json_t *entry, const char *verdict)
 {
-    return equal(text_at(finding, "verdict"), verdict);
+    return equal(text_at(entry, "verdict"), verdict);
 }
 
-bool has_cause(const json_t *finding, const char *cause)
+bool has_cause(const json_t *entry, const char *cause)
 {
-    return equal(text_at(finding, "cause"), cause);
+    return equal(text_at(entry, "cause"), cause);
 }
 
-bool is_failure(const json_t *finding)
+bool is_failure(const json_t *entry)
 {
-    return has_verdict(finding, "fail") || has_verdict(finding, "crash") ||
-           has_verdict(finding, "timeout");
+    return has_verdict(entry, "fail") || has_verdict(entry, "crash") ||
+           has_verdict(entry, "timeout");
 }
 
-bool fails_run(const json_t *finding)
+bool fails_run(const json_t *entry)
 {
-    return is_failure(finding) || has_verdict(finding, "missing") ||
-           has_verdict(finding, "unexpected-pass") ||
-           (has_verdict(finding, "unsupported") && flag_at(finding, "required"));
+    return is_failure(entry) || has_verdict(entry, "missing") ||
+           has_verdict(entry, "unexpected-pass") ||
+           (has_verdict(entry, "unsupported") && flag_at(entry, "required"));
 }
 
-const char *observed_verdict(const json_t *finding)
+const char *observed_verdict(const json_t *entry)
 {
-    return text_at(finding, json_object_get(finding, "observed") ? "observed" : "verdict");
+    return text_at(entry, json_object_get(entry, "observed") ? "observed" : "verdict");
 }
 
-void mark_as_listed(json_t *finding, int line, const char *kind, const char *reason)
+bool was_unsupported(const json_t *entry)
 {
-    const char *verdict = has_verdict(finding, "pass") ? "unexpected-pass" : "expected";
-    json_object_update_new(finding,
-                           json_pack("{s:s, s:O, s:{s:i, s:s, s:s}}", "verdict", verdict,
-                                     "observed", json_object_get(finding, "verdict"), "expectation",
-                                     "line", line, "kind", kind, "reason", reason));
-}
-
-bool was_unsupported(const json_t *finding)
-{
-    return equal(observed_verdict(finding), "unsupported");
+    return equal(observed_verdict(entry), "unsupported");
 }
 
 bool is_better_example(const json_t *a, const json_t *b)
@@ -57,6 +49,12 @@ bool is_better_example(const json_t *a, const json_t *b)
     bool a_own = equal(text_at(a, "clause"), text_at(a, "group"));
     bool b_own = equal(text_at(b, "clause"), text_at(b, "group"));
     return a_own != b_own ? a_own : integer_at(a, "elements") < integer_at(b, "elements");
+}
+
+int compare_examples(const json_t *a, const json_t *b)
+{
+    int order = is_better_example(b, a) - is_better_example(a, b);
+    return order ? order : strcmp(text_at(a, "id"), text_at(b, "id"));
 }
 
 json_t *entries_by_id(const json_t *check)
@@ -98,10 +96,10 @@ json_t *describe_extent(const json_t *finding)
     return text_end(&text);
 }
 
-json_t *stall_warning(const json_t *finding)
+json_t *stall_warning(const json_t *entry)
 {
-    const json_t *once = json_object_get(finding, "unconfirmed");
-    return once ? formatted("%s had the verdict %s once, but not again: %s", text_at(finding, "id"),
+    const json_t *once = json_object_get(entry, "unconfirmed");
+    return once ? formatted("%s had the verdict %s once, but not again: %s", text_at(entry, "id"),
                             text_at(once, "verdict"), text_at(once, "message"))
                 : NULL;
 }
@@ -121,30 +119,30 @@ static void print_element(FILE *stream, const char *indent, const json_t *elemen
             flag_at(element, "unwritten") ? ", as before the call" : "");
 }
 
-static void print_change(FILE *stream, const char *indent, const json_t *finding)
+static void print_change(FILE *stream, const char *indent, const json_t *entry)
 {
-    const json_t *change = json_object_get(finding, "baseline");
+    const json_t *change = json_object_get(entry, "baseline");
     fprintf(stream, "%sbaseline  %s\n", indent,
             *text_at(change, "was") ? text_at(change, "was") : "does not have this case");
-    json_t *outcomes = joined(json_object_get(finding, "outcomes"), " | ");
+    json_t *outcomes = joined(json_object_get(entry, "outcomes"), " | ");
     if (equal(text_at(change, "change"), "changed"))
         fprintf(stream, "%snow       %s\n", indent,
-                *text_of(outcomes) ? text_of(outcomes) : text_at(finding, "verdict"));
+                *text_of(outcomes) ? text_of(outcomes) : text_at(entry, "verdict"));
     json_decref(outcomes);
 }
 
-void print_finding(FILE *stream, const char *indent, const json_t *finding)
+void print_finding(FILE *stream, const char *indent, const json_t *entry)
 {
-    print_wrapped(stream, indent, text_at(finding, "message"));
-    if (*text_at(finding, "call"))
-        fprintf(stream, "%scall      %s\n", indent, text_at(finding, "call"));
-    if (json_object_get(finding, "element"))
-        print_element(stream, indent, json_object_get(finding, "element"));
+    print_wrapped(stream, indent, text_at(entry, "message"));
+    if (*text_at(entry, "call"))
+        fprintf(stream, "%scall      %s\n", indent, text_at(entry, "call"));
+    if (json_object_get(entry, "element"))
+        print_element(stream, indent, json_object_get(entry, "element"));
     char *quoted = format("%sstderr    ", indent);
-    print_wrapped(stream, quoted, text_at(finding, "stderr"));
+    print_wrapped(stream, quoted, text_at(entry, "stderr"));
     free(quoted);
-    if (json_object_get(finding, "baseline"))
-        print_change(stream, indent, finding);
-    if (*text_at(finding, "rerun"))
-        fprintf(stream, "%srerun     %s\n", indent, text_at(finding, "rerun"));
+    if (json_object_get(entry, "baseline"))
+        print_change(stream, indent, entry);
+    if (*text_at(entry, "rerun"))
+        fprintf(stream, "%srerun     %s\n", indent, text_at(entry, "rerun"));
 }

@@ -76,23 +76,36 @@ json_t *formatted(const char *format, ...)
     return string;
 }
 
-static int compare_texts(const void *a, const void *b)
+static int compare_items(const void *a, const void *b, void *compare)
 {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    return (*(json_order **)compare)(*(json_t *const *)a, *(json_t *const *)b);
+}
+
+json_t *sort_array(json_t *array, json_order *compare)
+{
+    size_t count = json_array_size(array);
+    json_t **items = allocate(count, sizeof(json_t *));
+    FOR_EACH (item, array)
+        items[item_index] = json_incref(item);
+    qsort_r(items, count, sizeof(json_t *), compare_items, &compare);
+    for (size_t i = 0; i < count; i++)
+        json_array_set_new(array, i, items[i]);
+    free(items);
+    return array;
+}
+
+static int compare_texts(const json_t *a, const json_t *b)
+{
+    return strcmp(text_of(a), text_of(b));
 }
 
 json_t *sorted_keys(const json_t *object)
 {
-    const char **keys = allocate(json_object_size(object), sizeof *keys), *key;
-    size_t count = 0;
-    json_t *sorted = json_array(), *unused;
+    const char *key;
+    json_t *keys = json_array(), *unused;
     json_object_foreach ((json_t *)object, key, unused)
-        keys[count++] = key;
-    qsort(keys, count, sizeof *keys, compare_texts);
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(sorted, json_string(keys[i]));
-    free(keys);
-    return sorted;
+        json_array_append_new(keys, json_string(key));
+    return sort_array(keys, compare_texts);
 }
 
 json_t *joined(const json_t *texts, const char *separator)

@@ -21,6 +21,10 @@ json_t *safe_string(const char *bytes);
 json_t *formatted(const char *format, ...) PRINTF_LIKE(1);
 json_t *vformatted(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
+/* Sorts it in place, and returns it. */
+typedef int json_order(const json_t *a, const json_t *b);
+json_t *sort_array(json_t *array, json_order *compare);
+
 /* An array of the object's keys, in the order of strcmp(). */
 json_t *sorted_keys(const json_t *object);
 
@@ -28,6 +32,12 @@ json_t *sorted_keys(const json_t *object);
 json_t *joined(const json_t *texts, const char *separator);
 
 json_t *integer_array(const int64_t *values, int count);
+
+/* For a flag that json_pack()'s "o*" leaves out unless it is set. */
+static inline json_t *true_or_null(bool flag)
+{
+    return flag ? json_true() : NULL;
+}
 
 /* The member, after setting it to `empty` if it was absent. Takes the reference to `empty`. */
 json_t *member_or(json_t *object, const char *key, json_t *empty);

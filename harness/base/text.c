@@ -82,6 +82,22 @@ char *next_line(char **rest, int *number)
     return NULL;
 }
 
+bool next_part(char **part, char **rest, const char *separator)
+{
+    if (!*rest)
+        return false;
+    char *end = strstr(*rest, separator);
+    free(*part);
+    *part = format("%.*s", (int)(end ? (size_t)(end - *rest) : strlen(*rest)), *rest);
+    *rest = end ? end + strlen(separator) : NULL;
+    return true;
+}
+
+void free_part(char **part)
+{
+    free(*part);
+}
+
 void print_shell_word(FILE *stream, const char *word)
 {
     bool plain = *word != '\0';

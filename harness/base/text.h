@@ -3,6 +3,7 @@
 #define HARNESS_TEXT_H
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct {
@@ -21,6 +22,15 @@ char *read_text_file(const char *path, size_t most_mebibytes);
 /* Cuts the next line off `rest`, without blanks at its ends, and counts it in `number`. Passes over
  * blank lines and comments. NULL at the end. */
 char *next_line(char **rest, int *number);
+
+/* Declares `part`: a copy of each piece of `text` between separators. NULL has no pieces. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `part` is a name to declare.
+#define FOR_EACH_PART(part, text, separator)                                                       \
+    for (char *part __attribute__((cleanup(free_part))) = NULL, *part##_rest = (char *)(text);     \
+         next_part(&part, &part##_rest, separator);)
+// NOLINTEND(bugprone-macro-parentheses)
+bool next_part(char **part, char **rest, const char *separator);
+void free_part(char **part);
 
 /* Prints a space, then the word, quoted if a shell would otherwise act on it. */
 void print_shell_word(FILE *stream, const char *word);

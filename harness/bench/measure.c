@@ -22,13 +22,13 @@ static const int64_t rotated_on_a_device = 512 << 20; /* Ten times the L2 cache 
 typedef struct {
     port *port;
     const test_call *call;
-    json_t *idiom;   /* The reply that names it. */
-    json_t *finding; /* Why it is out, or NULL. */
+    json_t *idiom; /* The reply that names it. */
+    judgement out; /* Why it is out, unless it has VERDICT_NONE. */
     int rounds;
     double spent, fastest, medians[MOST_ROUNDS];
 } contestant;
 
-static json_t *missing_feature(const port *p, const test_call *c)
+static bool lacks_feature(const port *p, const test_call *c)
 {
     for (const argument *a = c->arguments; a < c->arguments + c->argument_count; a++) {
         /* A Python port takes a block function as a function of the whole tensor. */
@@ -36,10 +36,9 @@ static json_t *missing_feature(const port *p, const test_call *c)
         if (a->kind == ARGUMENT_FUNCTION &&
             !port_has_feature(p, is_block ? "block-functions" : "element-functions") &&
             !(is_block && port_has_feature(p, "tensor-functions")))
-            return json_pack("{s:s, s:s}", "verdict", "unsupported", "message",
-                             "it takes no function of this form");
+            return true;
     }
-    return NULL;
+    return false;
 }
 
 static void get_ready(const test_bench *bench)
@@ -50,27 +49,27 @@ static void get_ready(const test_bench *bench)
 
 static void choose_idiom(contestant *who, const test_bench *bench)
 {
-    if ((who->finding = missing_feature(who->port, who->call)))
+    if (lacks_feature(who->port, who->call)) {
+        who->out = (judgement){VERDICT_UNSUPPORTED,
+                               .message = format("it takes no function of this form")};
         return;
+    }
     get_ready(bench);
     who->idiom = port_choose_idiom(who->port, who->call, bench->policy.round_seconds / 2);
 }
 
 static void verify(contestant *who, arena *memory)
 {
-    if (who->finding)
+    if (who->out.verdict)
         return;
     arena_lay(memory, who->call);
-    json_t *outcome = who->idiom && !equal(text_at(who->idiom, "status"), "ok")
-                          ? json_incref(who->idiom)
-                          : port_time(who->port, who->call, text_at(who->idiom, "idiom"), 0);
-    json_t *finding = judge_call(who->call, outcome, memory);
-    json_decref(outcome);
-    json_object_del(finding, "outcome");
-    if (has_verdict(finding, "pass"))
-        json_decref(finding);
-    else
-        who->finding = finding;
+    json_t *reply = who->idiom && !equal(text_at(who->idiom, "status"), "ok")
+                        ? json_incref(who->idiom)
+                        : port_time(who->port, who->call, text_at(who->idiom, "idiom"), 0);
+    who->out = judge_call(who->call, reply, memory);
+    json_decref(reply);
+    if (who->out.verdict == VERDICT_PASS)
+        judgement_release(&who->out);
 }
 
 static void note_round(contestant *who, double seconds)
@@ -82,7 +81,8 @@ static void note_round(contestant *who, double seconds)
 static void run_round(contestant *who, const test_bench *bench)
 {
     const timing_policy *policy = &bench->policy;
-    if (who->finding || (who->rounds >= policy->fewest_rounds && who->spent > policy->most_seconds))
+    if (who->out.verdict ||
+        (who->rounds >= policy->fewest_rounds && who->spent > policy->most_seconds))
         return;
     get_ready(bench);
     double start = now();
@@ -97,9 +97,8 @@ static void run_round(contestant *who, const test_bench *bench)
         note_round(who, median(times, json_array_size(samples)));
         free(times);
     } else {
-        who->finding =
-            json_pack("{s:s, s:o}", "verdict", "fail", "message",
-                      formatted("while it was being timed: %s", text_at(reply, "message")));
+        who->out.verdict = VERDICT_FAIL;
+        set_message(&who->out, "while it was being timed: %s", text_at(reply, "message"));
     }
     json_decref(reply);
 }
@@ -115,7 +114,7 @@ static bool is_outrun(const contestant *who, const contestant field[], int count
 
 static json_t *result_of(contestant *who)
 {
-    json_t *result = who->finding;
+    json_t *result = who->out.verdict ? judgement_to_json(&who->out) : NULL;
     if (!result) {
         double typical = median(who->medians, (size_t)who->rounds);
         result = json_pack("{s:f, s:f, s:f, s:i}", "seconds", typical, "fastest", who->fastest,
@@ -123,6 +122,8 @@ static json_t *result_of(contestant *who)
     }
     if (*text_at(who->idiom, "idiom"))
         json_object_set(result, "idiom", json_object_get(who->idiom, "idiom"));
+    json_object_set(result, "overrun", true_or_null(who->out.has_overrun));
+    judgement_release(&who->out);
     json_decref(who->idiom);
     return result;
 }

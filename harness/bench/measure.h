@@ -32,7 +32,7 @@ typedef struct {
 } timed_call;
 
 /* An array with an entry for each port and then one for the limit. An entry has "seconds",
- * "fastest", "slowest" and "rounds", or else the finding that kept the port from being timed. It
+ * "fastest", "slowest" and "rounds", or else the judgement that kept the port from being timed. It
  * has "idiom" if the port chose one. */
 json_t *measure(test_bench *bench, const timed_call *t);
 

@@ -40,17 +40,16 @@ static bool is_scored(const char *family, scoring s)
     return matches && !is_reported_apart(family);
 }
 
-static int compare_ratios(const void *a, const void *b)
+static int compare_ratios(const json_t *a, const json_t *b)
 {
-    double left = json_number_value(json_array_get(*(json_t *const *)a, 1));
-    double right = json_number_value(json_array_get(*(json_t *const *)b, 1));
+    double left = json_number_value(json_array_get(a, 1));
+    double right = json_number_value(json_array_get(b, 1));
     return (left > right) - (left < right);
 }
 
 json_t *ranked_ratios(const timings *t, scoring s)
 {
-    json_t **found = allocate(json_object_size(t->rows) + 1, sizeof(json_t *)), *sizes, *bytes;
-    size_t count = 0;
+    json_t *found = json_array(), *sizes, *bytes;
     const char *family, *size;
     json_object_foreach (t->families, family, sizes) {
         json_object_foreach (is_scored(family, s) ? sizes : NULL, size, bytes) {
@@ -62,15 +61,11 @@ json_t *ranked_ratios(const timings *t, scoring s)
             double other = s.over == OVER_PEERS ? fastest_peer_seconds(t, at)
                                                 : timings_seconds(t, at, "limit");
             if (own > 0 && other > 0)
-                found[count++] = json_pack("[o, f]", formatted("%s/%s", family, size), other / own);
+                json_array_append_new(
+                    found, json_pack("[o, f]", formatted("%s/%s", family, size), other / own));
         }
     }
-    qsort(found, count, sizeof(json_t *), compare_ratios);
-    json_t *ranked = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(ranked, found[i]);
-    free(found);
-    return ranked;
+    return sort_array(found, compare_ratios);
 }
 
 static double ratio_at(const json_t *ranked, size_t place)

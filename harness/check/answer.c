@@ -5,8 +5,6 @@
 #include "harness/check/deviations.h"
 #include "harness/check/problems.h"
 
-#include <stdlib.h>
-
 enum {
     LONGEST_REASON = 120
 };
@@ -143,9 +141,8 @@ static json_t *reason_of(const json_t *check, const json_t *entry)
     return formatted("%.*s%s", (int)length, message, length < whole ? "..." : "");
 }
 
-static int compare_counts(const void *a, const void *b)
+static int compare_counts(const json_t *first, const json_t *second)
 {
-    const json_t *first = *(json_t *const *)a, *second = *(json_t *const *)b;
     int64_t more = integer_at(second, "cases") - integer_at(first, "cases");
     return more ? (more > 0) - (more < 0)
                 : strcmp(text_at(first, "reason"), text_at(second, "reason"));
@@ -161,15 +158,9 @@ json_t *unsupported_reasons(const json_t *check)
         add_to_count(counts, *text_of(reason) ? text_of(reason) : "the port gives no reason", 1);
         json_decref(reason);
     }
-    json_t **items = allocate(json_object_size(counts), sizeof(json_t *));
-    size_t total = 0;
     const char *reason;
     json_object_foreach (counts, reason, count)
-        items[total++] = json_pack("{s:s, s:O}", "reason", reason, "cases", count);
-    qsort(items, total, sizeof(json_t *), compare_counts);
-    for (size_t i = 0; i < total; i++)
-        json_array_append_new(reasons, items[i]);
-    free(items);
+        json_array_append_new(reasons, json_pack("{s:s, s:O}", "reason", reason, "cases", count));
     json_decref(counts);
-    return reasons;
+    return sort_array(reasons, compare_counts);
 }

@@ -4,19 +4,23 @@
 
 #include "harness/base/output.h"
 #include "harness/cases/case_set.h"
+#include "harness/check/ruling.h"
 
 enum {
     MOST_FLAKY_LINES = 1000
 };
 
 typedef struct {
-    json_t *cases;      /* id: {"line", "outcomes"} */
-    json_t *flaky;      /* glob: {cause: true} */
+    json_t *cases;      /* id: its list of outcomes */
+    json_t *numbers;    /* id: that of its line */
+    json_t *flaky;      /* glob: cause_set */
     json_t *options;    /* The port's, or NULL if nothing has been read. */
     json_t *ports;      /* Lines of text, as keys, */
     json_t *selections; /* and likewise. */
     int edition;        /* The newest that it has cases of. */
 } baseline;
+
+struct check_run;
 
 baseline *baseline_create(void);
 void baseline_free(baseline *b);
@@ -35,42 +39,34 @@ uint64_t baseline_digest(const baseline *b);
 
 /* baseline.c */
 
-/* Turns a known failure into "expected", and notes any other difference in the entry's "baseline".
- * `may_vary` says that a flaky line of the expectations lists the case. */
-void baseline_apply(const baseline *b, json_t *entry, bool may_vary);
+/* Lists a known failure, and notes any other change. `may_vary` says that a flaky line of the
+ * expectations lists the case. */
+void baseline_apply(const baseline *b, ruling *r, bool may_vary);
 
 bool baseline_has_judged(const baseline *b, const char *id);
-
-/* How the entry differs from the baseline, such as "lost", or else "". */
-const char *change_in(const json_t *entry);
 bool baseline_expects_damage(const baseline *b, const char *id);
 
 /* A flaky line is for failures that come and go. This one is excused by such a line alone, and the
  * case has not passed once in this run. */
-bool is_lasting_flaky_failure(const json_t *entry);
+bool is_lasting_flaky_failure(const ruling *r);
 
-/* Makes such a failure a new one. */
-void baseline_refuse_lasting_failure(const baseline *b, json_t *entry);
-
-/* {cause: true}, of the patterns that list the case. */
-json_t *flaky_causes(json_t *patterns, const char *id);
-
-/* Whether it fails for no cause but those. A pass does not fail at all. */
-bool has_only_causes(const char *outcome, const json_t *allowed);
+/* These two are for any `patterns` like a baseline's `flaky`. */
+cause_set flaky_causes(json_t *patterns, const char *id);
+void add_flaky_causes(json_t *patterns, const char *glob, cause_set causes);
 
 /* baseline_update.c */
 
-/* Records a whole run, given as its JSON, and keeps what `b` has on other cases. */
-bool baseline_update(baseline *b, const json_t *document, json_t *flaky, problem *p);
+/* Records a whole run, and keeps what `b` has on other cases. */
+bool baseline_update(baseline *b, const struct check_run *run, problem *p);
 
 /* baseline_save.c */
 
-/* What the file holds, if there is one. It is fatal if a run with these options cannot update it.
- */
-baseline *baseline_to_update(const char *path, const json_t *options);
+/* What a file holds, given its text or NULL. It is fatal if a run with these options cannot update
+ * it. */
+baseline *baseline_to_update(const char *path, const char *text, const json_t *port_options);
 
 /* Updates the file, keeping its comments and its lines on other cases. If that fails, says why and
  * leaves the file as it was. */
-bool baseline_save(output_file *file, const json_t *document, json_t *flaky);
+bool baseline_save(output_file *file, const struct check_run *run);
 
 #endif

@@ -1,9 +1,7 @@
 /* Every line stands alone and starts with its keyword, so that files can be joined by cat or sort.
  * "selection" sorts last, which tells a whole file from one that was cut short. */
 #include "harness/base/digest.h"
-#include "harness/base/text.h"
 #include "harness/check/baseline.h"
-#include "harness/judge/outcome.h"
 
 #include <stdlib.h>
 
@@ -27,6 +25,7 @@ baseline *baseline_create(void)
     baseline *b = allocate(1, sizeof *b);
     *b = (baseline){.edition = 1,
                     .cases = json_object(),
+                    .numbers = json_object(),
                     .flaky = json_object(),
                     .ports = json_object(),
                     .selections = json_object()};
@@ -36,6 +35,7 @@ baseline *baseline_create(void)
 void baseline_free(baseline *b)
 {
     json_decref(b->cases);
+    json_decref(b->numbers);
     json_decref(b->flaky);
     json_decref(b->options);
     json_decref(b->ports);
@@ -63,34 +63,17 @@ static bool is_unknown_case(const reader *r, const char *id)
     return count > 0 || !r->is_partial_set;
 }
 
-static bool parse_outcomes(const reader *r, char *text, json_t *outcomes)
-{
-    for (char *next; text; text = next) {
-        next = strstr(text, " | ");
-        if (next) {
-            *next = '\0';
-            next += strlen(" | ");
-        }
-        if (!outcome_is_valid(text) && !equal(text, "unsupported required"))
-            return REJECT(r->problem, "\"%.60s\" is not an outcome", text);
-        json_array_append_new(outcomes, json_string(text));
-    }
-    return true;
-}
-
 static bool parse_case(const reader *r, char *rest)
 {
     const char *id = next_word(&rest);
     if (!is_plain_name(id) || is_unknown_case(r, id))
         return REJECT(r->problem, "there is no case \"%.200s\"", id);
-    json_t *outcomes = json_array();
-    bool parsed = parse_outcomes(r, rest, outcomes);
-    const json_t *known = member_or(
-        r->baseline->cases, id, json_pack("{s:i, s:O}", "line", r->number, "outcomes", outcomes));
-    bool agrees = json_equal(outcomes, json_object_get(known, "outcomes"));
-    json_decref(outcomes);
-    return parsed &&
-           (agrees || REJECT(r->problem, "%s has another outcome in an earlier line", id));
+    FOR_EACH_PART (outcome, rest, BAR)
+        if (!outcome_is_valid(outcome) && !equal(outcome, "unsupported required"))
+            return REJECT(r->problem, "\"%.60s\" is not an outcome", outcome);
+    member_or(r->baseline->numbers, id, json_integer(r->number));
+    return equal(text_of(member_or(r->baseline->cases, id, json_string(rest))), rest) ||
+           REJECT(r->problem, "%s has another outcome in an earlier line", id);
 }
 
 static bool parse_flaky(const reader *r, char *rest)
@@ -101,12 +84,12 @@ static bool parse_flaky(const reader *r, char *rest)
             return REJECT(r->problem, "a pattern must be ASCII");
     if (!*rest)
         return REJECT(r->problem, "flaky needs a pattern, and the causes that come and go");
-    json_t *causes = member_or(r->baseline->flaky, glob, json_object());
     while (*rest) {
-        const char *cause = next_word(&rest);
-        if (!is_cause(cause))
-            return REJECT(r->problem, "\"%.40s\" is not a cause of failure", cause);
-        json_object_set(causes, cause, json_true());
+        const char *word = next_word(&rest);
+        int why = find_name(cause_names, word);
+        if (why < 0 || 1U << why & UNJUDGED_CAUSES)
+            return REJECT(r->problem, "\"%.40s\" is not a cause of failure", word);
+        add_flaky_causes(r->baseline->flaky, glob, 1U << why);
     }
     return json_object_size(r->baseline->flaky) <= MOST_FLAKY_LINES ||
            REJECT(r->problem, "there are more than %d flaky patterns", MOST_FLAKY_LINES);
@@ -210,26 +193,16 @@ char *baseline_read(const char *path)
     return read_text_file(path, MOST_MEBIBYTES);
 }
 
-static json_t *outcomes_as_text(const json_t *known)
-{
-    return joined(json_object_get(known, "outcomes"), " | ");
-}
-
-static json_t *causes_as_text(const json_t *causes)
-{
-    json_t *names = sorted_keys(causes), *text = joined(names, " ");
-    json_decref(names);
-    return text;
-}
-
-static void print_lines(FILE *stream, const char *keyword, const json_t *members,
-                        json_t *(*as_text)(const json_t *))
+/* After its key, a line has the member's outcomes or causes, if it has any. */
+static void print_lines(FILE *stream, const char *keyword, const json_t *members)
 {
     json_t *keys = sorted_keys(members);
     FOR_EACH (key, keys) {
-        json_t *text = as_text ? as_text(json_object_get(members, text_of(key))) : NULL;
-        fprintf(stream, "%s %s%s%s\n", keyword, text_of(key), text ? " " : "", text_of(text));
-        json_decref(text);
+        json_t *value = json_object_get(members, text_of(key));
+        json_t *causes = causes_as_text((cause_set)json_integer_value(value), " ");
+        fprintf(stream, "%s %s%s%s%s\n", keyword, text_of(key), json_is_true(value) ? "" : " ",
+                text_of(value), text_of(causes));
+        json_decref(causes);
     }
     json_decref(keys);
 }
@@ -237,14 +210,14 @@ static void print_lines(FILE *stream, const char *keyword, const json_t *members
 void baseline_print(FILE *stream, const baseline *b)
 {
     fprintf(stream, "%s\n", header);
-    print_lines(stream, "case", b->cases, outcomes_as_text);
+    print_lines(stream, "case", b->cases);
     fprintf(stream, "edition %d\n", b->edition);
-    print_lines(stream, "flaky", b->flaky, causes_as_text);
+    print_lines(stream, "flaky", b->flaky);
     fputs("options ", stream);
     json_dumpf(b->options, stream, JSON_SORT_KEYS);
     fputc('\n', stream);
-    print_lines(stream, "port", b->ports, NULL);
-    print_lines(stream, "selection", b->selections, NULL);
+    print_lines(stream, "port", b->ports);
+    print_lines(stream, "selection", b->selections);
 }
 
 uint64_t baseline_digest(const baseline *b)

@@ -1,32 +1,23 @@
 /* Saves a run over what a baseline's file already holds. */
 #include "harness/base/files.h"
-#include "harness/base/text.h"
-#include "harness/check/baseline.h"
+#include "harness/check/run.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The file's text for the caller to free, or NULL if it has none. */
-static char *old_text(const char *path)
+static bool parse_old(baseline *b, const char *text, const json_t *port_options, problem *p)
 {
-    return has_contents(path) ? baseline_read(path) : NULL;
+    return !text || (baseline_parse(b, text, NULL, true, p) &&
+                     (json_equal(b->options, port_options) ||
+                      REJECT(p, "it was saved with other port options")));
 }
 
-static bool parse_old(baseline *b, const char *text, const json_t *options, problem *p)
-{
-    return !text ||
-           (baseline_parse(b, text, NULL, true, p) &&
-            (json_equal(b->options, options) || REJECT(p, "it was saved with other port options")));
-}
-
-baseline *baseline_to_update(const char *path, const json_t *options)
+baseline *baseline_to_update(const char *path, const char *text, const json_t *port_options)
 {
     baseline *b = baseline_create();
-    char *text = old_text(path);
     problem p;
-    if (!parse_old(b, text, options, &p))
+    if (!parse_old(b, text, port_options, &p))
         die("cannot update %s: %s; choose another name, or remove the file", path, p.text);
-    free(text);
     return b;
 }
 
@@ -86,14 +77,14 @@ static void print_with_comments(FILE *stream, const baseline *b, json_t *comment
     json_decref(text);
 }
 
-bool baseline_save(output_file *file, const json_t *document, json_t *flaky)
+bool baseline_save(output_file *file, const check_run *run)
 {
     int lock = output_lock(file); /* Other shards may update the file too. */
     baseline *b = baseline_create();
-    char *text = old_text(file->path);
+    char *text = has_contents(file->path) ? baseline_read(file->path) : NULL;
     problem p;
-    bool saved = parse_old(b, text, json_object_get(document, "options"), &p) &&
-                 baseline_update(b, document, flaky, &p);
+    bool saved =
+        parse_old(b, text, run->gate->options->port.options, &p) && baseline_update(b, run, &p);
     if (saved) {
         json_t *comments = comments_in(text);
         print_with_comments(file->stream, b, comments);

@@ -11,10 +11,10 @@ enum {
 void print_baseline_news(FILE *stream, const check_run *run)
 {
     json_t *groups = json_object(), *ids;
-    FOR_EACH (finding, run->entries)
-        if (equal(change_in(finding), "fixed"))
-            json_array_append(member_or(groups, text_at(finding, "clause"), json_array()),
-                              json_object_get(finding, "id"));
+    for (const ruling *r = run->rulings; r < run->rulings + run->count; r++)
+        if (r->change == CHANGE_FIXED)
+            json_array_append_new(member_or(groups, r->test->clause, json_array()),
+                                  json_string(r->test->id));
     if (json_object_size(groups) > 0)
         fputs("Fixed since the baseline\n", stream);
     const char *name;
@@ -36,33 +36,34 @@ void print_baseline_news(FILE *stream, const check_run *run)
     json_decref(groups);
 }
 
+size_t count_changes(const check_run *run, baseline_change wanted)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < run->count; i++)
+        count += run->rulings[i].change == wanted;
+    return count;
+}
+
 void print_baseline_tally(FILE *stream, const check_run *run)
 {
-    static const char *const changes[][2] = {
-        {"new", "newly failing"}, {"changed", "changed"},        {"lost", "no longer judged"},
-        {"fixed", "fixed"},       {"gained", "newly supported"}, {"flaky", "excused as flaky"}};
+    static const char *const words[CHANGE_COUNT] = {
+        "",      "newly failing",   "changed",         "no longer judged",
+        "fixed", "newly supported", "excused as flaky"};
     const json_t *about = json_object_get(run->document, "baseline");
     if (!about)
         return;
-    json_t *counts = json_object(), *parts = json_array();
-    FOR_EACH (finding, run->entries)
-        add_to_count(counts, change_in(finding), 1);
-    for (size_t i = 0; i < COUNT_OF(changes); i++)
-        if (integer_at(counts, changes[i][0]) > 0)
-            json_array_append_new(
-                parts,
-                formatted("%lld %s", (long long)integer_at(counts, changes[i][0]), changes[i][1]));
-    json_t *text = joined(parts, ", ");
-    fprintf(stream, "Against the baseline: %s.\n", *text_of(text) ? text_of(text) : "no change");
+    fputs("Against the baseline:", stream);
+    int kinds = 0;
+    for (baseline_change each = CHANGE_NEW; each < CHANGE_COUNT; each++)
+        if (count_changes(run, each) > 0)
+            fprintf(stream, "%s %zu %s", kinds++ ? "," : "", count_changes(run, each), words[each]);
+    fputs(kinds ? ".\n" : " no change.\n", stream);
     size_t unrecorded = (size_t)integer_at(about, "unrecorded");
     if (unrecorded > 0)
         fprintf(stream,
                 "It lacks %zu case%s of this run, where a failure that is not expected counts as "
                 "new.\n",
                 unrecorded, plural(unrecorded));
-    json_decref(text);
-    json_decref(parts);
-    json_decref(counts);
 }
 
 void print_flaky_patterns(FILE *stream, const check_run *run)
@@ -73,13 +74,11 @@ void print_flaky_patterns(FILE *stream, const check_run *run)
     FOR_EACH (glob, globs) {
         size_t count = 0;
         for (size_t i = 0; i < run->count; i++)
-            count += fnmatch(text_of(glob), run->cases[i]->id, 0) == 0;
-        json_t *names = sorted_keys(json_object_get(run->flaky, text_of(glob))),
-               *causes = joined(names, ", ");
+            count += fnmatch(text_of(glob), run->rulings[i].test->id, 0) == 0;
+        json_t *causes = causes_as_text((cause_set)integer_at(run->flaky, text_of(glob)), ", ");
         fprintf(stream, "  %s, %zu case%s: %s\n", text_of(glob), count, plural(count),
                 text_of(causes));
         json_decref(causes);
-        json_decref(names);
     }
     json_decref(globs);
 }

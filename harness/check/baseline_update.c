@@ -1,32 +1,29 @@
 /* Records a run in a baseline. */
-#include "harness/cases/selection.h"
-#include "harness/check/baseline.h"
-#include "harness/judge/outcome.h"
+#include "harness/check/run.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 
 /* A digest is dropped if it varies, or if a flaky pattern covers its cause. */
-static json_t *outcomes_to_record(const json_t *entry, const json_t *required, const json_t *flaky)
+static void record(baseline *b, const ruling *r, const json_t *required)
 {
-    json_t *outcomes = outcomes_in(entry), *recorded = json_object();
-    FOR_EACH (each, outcomes) {
-        const char *outcome = text_of(each);
+    const char *id = r->test->id;
+    char *recorded = NULL;
+    FOR_EACH_PART (outcome, r->judged.outcome, BAR) {
         size_t alike = 0;
-        FOR_EACH (other, outcomes)
-            alike += outcomes_are_alike(outcome, text_of(other));
-        bool is_lucky = !equal(outcome, "pass") && has_only_causes(outcome, flaky);
-        char *text =
-            alike > 1 || is_lucky ? outcome_without_digests(outcome) : format("%s", outcome);
-        bool is_required =
-            equal(text, "unsupported") && matches_any(required, text_at(entry, "id"));
-        json_object_set(recorded, is_required ? "unsupported required" : text, json_true());
-        free(text);
+        FOR_EACH_PART (other, r->judged.outcome, BAR)
+            alike += outcomes_are_alike(outcome, other);
+        char *bare = outcome_without_digests(outcome);
+        if (equal(outcome, "unsupported") && matches_any(required, id))
+            add_outcome(&recorded, "unsupported required");
+        else
+            add_outcome(&recorded, alike > 1 || has_only_causes(outcome, flaky_causes(b->flaky, id))
+                                       ? bare
+                                       : outcome);
+        free(bare);
     }
-    json_t *sorted = sorted_keys(recorded);
-    json_decref(recorded);
-    json_decref(outcomes);
-    return sorted;
+    json_object_set_new(b->cases, id, json_string(recorded));
+    free(recorded);
 }
 
 static bool lists_any(const char *glob, json_t *cases)
@@ -39,68 +36,57 @@ static bool lists_any(const char *glob, json_t *cases)
     return false;
 }
 
-/* Keeps the patterns that list a case which this run has not recorded afresh. */
-static void drop_outdated_patterns(baseline *b)
-{
-    json_t *globs = sorted_keys(b->flaky);
-    FOR_EACH (glob, globs)
-        if (!lists_any(text_of(glob), b->cases))
-            json_object_del(b->flaky, text_of(glob));
-    json_decref(globs);
-}
-
-/* The id, up to and with that many slashes, for the caller to free. */
-static char *start_of(const char *id, int slashes)
+/* A glob for the ids that start as this one does, up to that many slashes. The caller frees it. */
+static char *glob_for(const char *id, int slashes)
 {
     size_t length = 0;
     while (slashes-- > 0 && strchr(id + length, '/'))
         length += strcspn(id + length, "/") + 1;
-    return format("%.*s", (int)length, id);
+    return format("%.*s*", (int)length, id);
 }
 
-/* The case's family, if that lists none of the cases that were kept; else its family in its dtype.
- */
-static char *narrow_pattern(const baseline *b, const char *id, json_t *lists_kept)
+/* For the case's family, if that lists none of the cases that were kept; else only in its dtype. */
+static void add_narrow_pattern(baseline *b, const char *id, cause_set causes, json_t *lists_kept)
 {
-    char *family = start_of(id, 2), *wide = format("%s*", family), *in_dtype = start_of(id, 3);
-    if (!json_object_get(lists_kept, wide))
-        json_object_set(lists_kept, wide, json_boolean(lists_any(wide, b->cases)));
-    char *pattern = format("%s*", flag_at(lists_kept, wide) ? in_dtype : family);
+    char *family = glob_for(id, 2), *in_dtype = glob_for(id, 3);
+    if (!json_object_get(lists_kept, family))
+        json_object_set(lists_kept, family, json_boolean(lists_any(family, b->cases)));
+    add_flaky_causes(b->flaky, flag_at(lists_kept, family) ? in_dtype : family, causes);
     free(family);
-    free(wide);
     free(in_dtype);
-    return pattern;
 }
 
-/* What this run saw says nothing of the cases that it did not run, which `b` still has. */
-static void add_patterns(baseline *b, const json_t *entries, json_t *flaky)
+/* What this run saw says nothing of the cases that it did not run, which `b` still has. So their
+ * patterns stay, and no new one may reach them. */
+static void update_patterns(baseline *b, const check_run *run)
 {
     const char *glob;
-    json_t *causes, *lists_kept = json_object();
-    json_object_foreach (flaky, glob, causes) {
+    json_t *value, *lists_kept = json_object(), *old_globs = sorted_keys(b->flaky);
+    FOR_EACH (old, old_globs)
+        if (!lists_any(text_of(old), b->cases))
+            json_object_del(b->flaky, text_of(old));
+    json_object_foreach (run->flaky, glob, value) {
+        cause_set causes = (cause_set)json_integer_value(value);
         bool is_for_dtypes = fnmatch("*/*/[!*]*/*", glob, FNM_PATHNAME) == 0;
         bool is_too_wide = !is_for_dtypes && lists_any(glob, b->cases);
         if (!is_too_wide)
-            json_object_update(member_or(b->flaky, glob, json_object()), causes);
-        FOR_EACH (entry, is_too_wide ? entries : NULL) {
-            if (fnmatch(glob, text_at(entry, "id"), 0) == 0) {
-                char *narrow = narrow_pattern(b, text_at(entry, "id"), lists_kept);
-                json_object_update(member_or(b->flaky, narrow, json_object()), causes);
-                free(narrow);
-            }
-        }
+            add_flaky_causes(b->flaky, glob, causes);
+        for (size_t i = 0; is_too_wide && i < run->count; i++)
+            if (fnmatch(glob, run->rulings[i].test->id, 0) == 0)
+                add_narrow_pattern(b, run->rulings[i].test->id, causes, lists_kept);
     }
+    json_decref(old_globs);
     json_decref(lists_kept);
 }
 
 static void add_origin(baseline *b, const json_t *document, bool has_new_cases)
 {
     const char *version = text_at(document, "port_version");
-    char *port = format("%s%s%s", text_at(document, "port"), *version ? ": " : "", version);
-    for (char *c = port; (c = strpbrk(c, "\t\n\r\v\f")); c++)
+    char *line = format("%s%s%s", text_at(document, "port"), *version ? ": " : "", version);
+    for (char *c = line; (c = strpbrk(c, "\t\n\r\v\f")); c++)
         *c = ' ';
-    json_object_set(b->ports, port, json_true());
-    free(port);
+    json_object_set(b->ports, line, json_true());
+    free(line);
 
     json_t *selected = json_copy(json_object_get(document, "selection"));
     const json_t *shard = json_object_get(document, "shard");
@@ -114,24 +100,17 @@ static void add_origin(baseline *b, const json_t *document, bool has_new_cases)
     json_decref(selected);
 }
 
-bool baseline_update(baseline *b, const json_t *document, json_t *flaky, problem *p)
+bool baseline_update(baseline *b, const check_run *run, problem *p)
 {
-    const json_t *entries = json_object_get(document, "cases");
+    const json_t *document = run->document;
     bool has_new_cases = false;
-    FOR_EACH (entry, entries)
-        has_new_cases |= json_object_del(b->cases, text_at(entry, "id")) != 0;
+    for (size_t i = 0; i < run->count; i++)
+        has_new_cases |= json_object_del(b->cases, run->rulings[i].test->id) != 0;
     if (json_object_size(b->cases) == 0)
         json_object_clear(b->ports);
-    drop_outdated_patterns(b);
-    add_patterns(b, entries, flaky);
-
-    FOR_EACH (entry, entries) {
-        json_t *causes = flaky_causes(b->flaky, text_at(entry, "id"));
-        json_t *outcomes = outcomes_to_record(entry, json_object_get(document, "require"), causes);
-        json_object_set_new(b->cases, text_at(entry, "id"),
-                            json_pack("{s:o}", "outcomes", outcomes));
-        json_decref(causes);
-    }
+    update_patterns(b, run);
+    for (size_t i = 0; i < run->count; i++)
+        record(b, &run->rulings[i], run->gate->options->required);
     b->edition = (int)larger(b->edition, integer_at(document, "edition"));
     json_decref(b->options);
     b->options = json_incref(json_object_get(document, "options"));

@@ -50,7 +50,7 @@ static bool save_for_later_runs(const outputs *files, const check_run *run)
         output_abandon(files->draft);
     }
     if (files->baseline && is_whole && !has_judged_nothing(run->document)) {
-        written &= baseline_save(files->baseline, run->document, run->flaky);
+        written &= baseline_save(files->baseline, run);
     } else if (files->baseline) {
         note("%s is left as it was, because %s", o->save_baseline,
              is_whole ? "no case was judged" : "the run is not whole");
@@ -99,7 +99,8 @@ int command_check(const options *o, const operation_table *table)
     arena memory;
     arena_open(&memory);
     port *p = open_port(&g, &memory, &files);
-    check_run run = run_check(&g, p, &memory, selected, own);
+    check_run run;
+    run_check(&run, &g, p, &memory, selected, own);
     port_close(p);
     arena_close(&memory);
 

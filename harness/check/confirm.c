@@ -1,8 +1,5 @@
 #include "harness/check/confirm.h"
 
-#include "harness/check/attempt.h"
-#include "harness/judge/outcome.h"
-
 #include <stdlib.h>
 
 enum {
@@ -23,16 +20,15 @@ typedef struct {
 
 static bool are_alike(const step *a, const step *b)
 {
-    return outcomes_are_alike(outcome_of(a->finding), outcome_of(b->finding));
+    return outcomes_are_alike(a->judged.outcome, b->judged.outcome);
 }
 
 bool needs_confirming(const job *j, const history *h, size_t position)
 {
     const step *s = &h->steps[position];
-    return port_is_live(j->port) && is_failure(s->finding) &&
-           !json_object_get(s->finding, "breaks") &&
-           (position > 0 || has_verdict(s->finding, "timeout")) &&
-           !ledger_has_seen(j->ledger, s->index, s->finding);
+    return port_is_live(j->port) && has_failed(&s->judged) && !s->judged.breaks &&
+           (position > 0 || s->judged.verdict == VERDICT_TIMEOUT) &&
+           !ledger_has_seen(j->ledger, s->index, &s->judged);
 }
 
 static bool fails_alone(job *j, const step *symptom)
@@ -50,10 +46,10 @@ static history run_again(const inquiry *q, size_t opening, size_t first, size_t 
 {
     history h = {0};
     const step *s = job_run(q->job, &h, q->original->steps[opening].index);
-    for (size_t i = first; i <= end && last > opening && !is_fatal(s->finding); i++) {
+    for (size_t i = first; i <= end && last > opening && !is_fatal(&s->judged); i++) {
         s = job_run(q->job, &h, q->original->steps[i < end ? i : last].index);
         /* It got through before, so this is one more stall. */
-        if (i < end && has_verdict(s->finding, "timeout"))
+        if (i < end && s->judged.verdict == VERDICT_TIMEOUT)
             job_record(q->job, &h.steps[h.count - 1]);
     }
     return h;
@@ -62,7 +58,7 @@ static history run_again(const inquiry *q, size_t opening, size_t first, size_t 
 /* A process that dies just after it has answered may seem to die in that case, or in the next. */
 static bool shows(const history *h, size_t position, const step *symptom)
 {
-    bool died_early = h->count == position && has_verdict(symptom->finding, "crash");
+    bool died_early = h->count == position && symptom->judged.verdict == VERDICT_CRASH;
     return (died_early || position < h->count) &&
            are_alike(&h->steps[position - died_early], symptom);
 }
@@ -82,8 +78,8 @@ static bool recurs_in_the_same_order(inquiry *q, size_t position)
         q->repeated = run_again(q, 0, 1, q->original->count - 1, q->original->count - 1);
         /* Where the same order gives a new failure, that is chance, and must not be lost. */
         for (size_t i = 0; i < q->repeated.count; i++)
-            if (is_failure(q->repeated.steps[i].finding) &&
-                !is_failure(q->original->steps[i].finding))
+            if (has_failed(&q->repeated.steps[i].judged) &&
+                !has_failed(&q->original->steps[i].judged))
                 job_record(q->job, &q->repeated.steps[i]);
     }
     return shows(&q->repeated, position, &q->original->steps[position]);
@@ -124,8 +120,8 @@ static bool keeps_recurring(const inquiry *q, size_t suspect, size_t next, size_
 }
 
 /* A port that fails on every twentieth call needs all those before it, but no case in particular.
- * So a suspect is guilty if it does the harm by itself, or if no other can take its place. */
-static bool is_guilty(const inquiry *q, size_t suspect, size_t victim, int proofs)
+ * So a suspect is needed only if it does the harm by itself, or no other can take its place. */
+static bool is_needed_for_failure(const inquiry *q, size_t suspect, size_t victim, int proofs)
 {
     if (keeps_recurring(q, suspect, victim, victim, proofs))
         return true;
@@ -141,7 +137,7 @@ static bool blame_an_earlier_case(inquiry *q, size_t position)
     job *j = q->job;
     const step *symptom = &q->original->steps[position];
     /* What a wild access meets depends on the earlier cases, and is none of their fault. */
-    if (gate_expects_luck(j->ledger->gate, j->ledger->cases[symptom->index], symptom->finding))
+    if (gate_expects_luck(j->ledger->gate, j->ledger->cases[symptom->index], &symptom->judged))
         return false;
     /* Where the last search was in vain, one run in the same order usually rules out the next. */
     if (position == 0 || (j->fails_by_chance && !recurs_in_the_same_order(q, position)))
@@ -156,11 +152,11 @@ static bool blame_an_earlier_case(inquiry *q, size_t position)
     suspect = acts_alone ? suspect : find_suspect(q, position, true);
     if (suspect == position)
         return false;
-    if (!acts_alone && !is_guilty(q, suspect, position, proofs)) {
-        ledger_record(j->ledger, symptom->index, symptom->finding); /* It has recurred. */
+    if (!acts_alone && !is_needed_for_failure(q, suspect, position, proofs)) {
+        ledger_record(j->ledger, symptom->index, &symptom->judged); /* It has recurred. */
         return false;
     }
-    ledger_blame(j->ledger, q->original->steps[suspect].index, symptom->index, symptom->finding);
+    ledger_blame(j->ledger, q->original->steps[suspect].index, symptom->index, &symptom->judged);
     j->has_had_culprit = true;
     j->fails_by_chance = false;
     return true;
@@ -171,7 +167,7 @@ static bool is_own_failure(inquiry *q, size_t position)
 {
     step *symptom = &q->original->steps[position];
     if (!fails_alone(q->job, symptom)) {
-        q->job->is_wary |= q->job->ledger->cases[symptom->index]->has_bad_call;
+        q->job->isolates_bad_calls |= q->job->ledger->cases[symptom->index]->has_bad_call;
         if (blame_an_earlier_case(q, position))
             return false;
     }
@@ -187,11 +183,11 @@ static bool settle_differences(inquiry *q, history *replay, const size_t positio
     for (size_t i = replay->count; sound && i-- > 0;) {
         const step *original = &q->original->steps[positions[i]];
         if (are_alike(original, &replay->steps[i])) {
-            if (!equal(outcome_of(original->finding), outcome_of(replay->steps[i].finding)))
+            if (!equal(original->judged.outcome, replay->steps[i].judged.outcome))
                 job_record(q->job, &replay->steps[i]); /* Its wrong result varies. */
             continue;
         }
-        sound = !is_failure(original->finding) || is_own_failure(q, positions[i]);
+        sound = !has_failed(&original->judged) || is_own_failure(q, positions[i]);
         if (sound && needs_confirming(q->job, replay, i))
             sound = is_own_failure(&second, i);
         else if (sound)
@@ -222,7 +218,7 @@ static size_t nearest_pass(const history *h, size_t position)
 {
     size_t nearest = h->count;
     for (size_t i = 0; i < h->count && (i < position || nearest == h->count); i++)
-        if (has_verdict(h->steps[i].finding, "pass") && !was_let_through(h->steps[i].finding))
+        if (h->steps[i].judged.verdict == VERDICT_PASS && !h->steps[i].judged.was_let_through)
             nearest = i;
     return nearest;
 }
@@ -252,7 +248,7 @@ static bool confirm_batch(inquiry *q, const size_t failures[], size_t count)
 static void keep_chance_failures(inquiry *q, const size_t failures[], size_t count)
 {
     size_t next = 0;
-    for (step *s = q->original->steps; next < count && !was_let_through(s->finding); s++) {
+    for (step *s = q->original->steps; next < count && !s->judged.was_let_through; s++) {
         if (s != &q->original->steps[failures[next]])
             continue;
         if (!recurs_in_the_same_order(q, failures[next]) && q->repeated.count > failures[next])
@@ -267,7 +263,7 @@ size_t confirm(job *j, history *h)
     for (size_t i = 0; i < h->count; i++)
         if (needs_confirming(j, h, i))
             failures[count++] = i;
-    bool ends_fatally = count > 0 && is_fatal(h->steps[failures[count - 1]].finding);
+    bool ends_fatally = count > 0 && is_fatal(&h->steps[failures[count - 1]].judged);
 
     inquiry q = {.job = j, .original = h};
     bool sound = confirm_batch(&q, failures, count - ends_fatally) &&

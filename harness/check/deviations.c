@@ -36,13 +36,11 @@ static json_t *by_level(const json_t *check, json_t *groups)
     return sorted;
 }
 
-static int compare_examples(const void *a, const void *b)
+static int compare_levels_first(const json_t *first, const json_t *second)
 {
-    const json_t *first = *(json_t *const *)a, *second = *(json_t *const *)b;
     int order = find_name(level_names, text_at(first, "level")) -
                 find_name(level_names, text_at(second, "level"));
-    order = order ? order : is_better_example(second, first) - is_better_example(first, second);
-    return order ? order : strcmp(text_at(first, "id"), text_at(second, "id"));
+    return order ? order : compare_examples(first, second);
 }
 
 /* Makes a group of each list in `lists`, and takes the reference. */
@@ -52,19 +50,13 @@ static void add_groups(json_t *groups, json_t *lists)
     json_t *list;
     json_object_foreach (lists, key, list) {
         size_t count = json_array_size(list);
-        json_t **entries = allocate(count, sizeof(json_t *)), *cases = json_array();
-        FOR_EACH (entry, list)
-            entries[entry_index] = entry;
-        qsort(entries, count, sizeof(json_t *), compare_examples);
-        for (size_t i = 0; i < count; i++)
-            json_array_append(cases, entries[i]);
-        const json_t *listed = json_object_get(entries[0], "expectation");
-        json_array_append_new(groups, json_pack("{s:s, s:o, s:o, s:s, s:s}", "clause",
-                                                text_at(entries[0], "group"), "extent",
+        const json_t *best = json_array_get(sort_array(list, compare_levels_first), 0);
+        const json_t *listed = json_object_get(best, "expectation");
+        json_array_append_new(groups, json_pack("{s:s, s:o, s:O, s:s, s:s}", "clause",
+                                                text_at(best, "group"), "extent",
                                                 formatted("%zu case%s", count, plural(count)),
-                                                "cases", cases, "kind", text_at(listed, "kind"),
+                                                "cases", list, "kind", text_at(listed, "kind"),
                                                 "reason", text_at(listed, "reason")));
-        free(entries);
     }
     json_decref(lists);
 }

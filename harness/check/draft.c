@@ -4,7 +4,6 @@
 
 #include "harness/cases/pattern.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 enum {
@@ -13,33 +12,21 @@ enum {
 };
 
 /* A flaky line excuses every cause, which is too much where cases only spoil others. */
-static bool needs_flaky_line(const json_t *causes)
+static bool is_flaky(const check_run *run, const ruling *r)
 {
-    return json_object_size(causes) > (json_object_get(causes, "state") != NULL);
+    return flaky_causes(run->flaky, r->test->id) & ~(1U << CAUSE_STATE);
 }
 
-static bool is_flaky(const check_run *run, const char *id)
+/* KIND_NONE if the case needs no line. */
+static line_kind kind_for(const check_run *run, const ruling *r)
 {
-    const char *glob;
-    json_t *causes;
-    json_object_foreach (run->flaky, glob, causes)
-        if (needs_flaky_line(causes) && fnmatch(glob, id, 0) == 0)
-            return true;
-    return false;
-}
-
-/* NULL if the case needs no line. */
-static const char *kind_for(const check_run *run, const json_t *finding)
-{
-    const char *seen = observed_verdict(finding);
-    if (equal(seen, "unsupported"))
-        return flag_at(finding, "required") ? "unsupported" : NULL;
-    if (equal(seen, "pass") || equal(seen, "missing"))
-        return NULL;
-    const char *kind = kind_for_failure(finding);
-    if (!equal(kind, "broken") && is_flaky(run, text_at(finding, "id")))
-        return NULL;
-    return has_cause(finding, "state") ? NULL : kind; /* A line for its family lists that. */
+    if (!has_failed(&r->judged))
+        return r->judged.verdict == VERDICT_UNSUPPORTED && r->is_required ? KIND_UNSUPPORTED
+                                                                          : KIND_NONE;
+    line_kind kind = kind_for_failure(&r->judged);
+    /* A line for its family lists these. */
+    bool varies = (kind != KIND_BROKEN && is_flaky(run, r)) || r->judged.cause == CAUSE_STATE;
+    return varies ? KIND_NONE : kind;
 }
 
 /* Takes the pattern, and keeps it unless it matches a case that is barred. */
@@ -47,9 +34,9 @@ static bool try_pattern(const line_draft *d, char *pattern)
 {
     bool sound = true;
     for (size_t i = 0; sound && i < d->run->count; i++)
-        sound = !d->is_barred[i] || !pattern_matches(pattern, d->run->cases[i]);
+        sound = !d->is_barred[i] || !pattern_matches(pattern, d->run->rulings[i].test);
     for (size_t i = 0; sound && i < d->run->count; i++)
-        d->open[i] = d->open[i] && !pattern_matches(pattern, d->run->cases[i]);
+        d->open[i] = d->open[i] && !pattern_matches(pattern, d->run->rulings[i].test);
     if (sound)
         json_array_append_new(d->patterns, json_string(pattern));
     free(pattern);
@@ -123,23 +110,24 @@ static void print_line(FILE *stream, const char *kind, json_t *all, json_t *patt
 }
 
 /* `kinds` has each case's, and loses those that this line takes. */
-static void print_group(FILE *stream, const check_run *run, size_t first, const char *kinds[],
+static void print_group(FILE *stream, const check_run *run, size_t first, line_kind kinds[],
                         const bool may_pass[])
 {
     const json_t *example = json_array_get(run->entries, first);
-    const char *kind = kinds[first], *group = text_at(example, "group");
+    const char *group = run->rulings[first].group;
+    line_kind kind = kinds[first];
     line_draft d = {run, allocate(run->count, sizeof(bool)), allocate(run->count, sizeof(bool)),
                     json_array(), json_array()};
     const json_t *explained_by = run->explanations[first].finding;
     size_t count = 0;
-    FOR_EACH (finding, run->entries) {
-        size_t i = finding_index;
-        d.open[i] = kinds[i] && equal(kinds[i], kind) && equal(text_at(finding, "group"), group) &&
+    FOR_EACH (entry, run->entries) {
+        size_t i = entry_index;
+        d.open[i] = kinds[i] == kind && equal(run->rulings[i].group, group) &&
                     run->explanations[i].finding == explained_by;
-        d.is_barred[i] = !d.open[i] && (may_pass[i] || equal(kind, "flaky"));
-        kinds[i] = d.open[i] ? NULL : kinds[i];
+        d.is_barred[i] = !d.open[i] && (may_pass[i] || kind == KIND_FLAKY);
+        kinds[i] = d.open[i] ? KIND_NONE : kinds[i];
         count += d.open[i];
-        example = d.open[i] && is_better_example(finding, example) ? finding : example;
+        example = d.open[i] && is_better_example(entry, example) ? entry : example;
     }
     if (json_object_get(example, "breaks")) {
         json_array_append_new(d.patterns, json_string(group));
@@ -149,10 +137,10 @@ static void print_group(FILE *stream, const check_run *run, size_t first, const 
         misses += d.open[i] && !cover_by_conditions(&d, i);
     for (size_t i = 0; i < run->count; i++)
         if (d.open[i])
-            cover_case(&d, run->cases[i], group);
+            cover_case(&d, run->rulings[i].test, group);
     fprintf(stream, "\n# %s: %zu case%s, such as %s\n", group, count, plural(count),
             text_at(example, "id"));
-    print_line(stream, kind, d.by_conditions, d.patterns, text_at(example, "message"));
+    print_line(stream, kind_names[kind], d.by_conditions, d.patterns, text_at(example, "message"));
     free(d.open);
     free(d.is_barred);
 }
@@ -162,11 +150,9 @@ static void print_flaky_lines(FILE *stream, const check_run *run)
 {
     json_t *by_causes = json_object(), *globs = sorted_keys(run->flaky), *patterns;
     FOR_EACH (glob, globs) {
-        json_t *names = sorted_keys(json_object_get(run->flaky, text_of(glob)));
-        json_t *causes = joined(names, ", ");
+        json_t *causes = causes_as_text((cause_set)integer_at(run->flaky, text_of(glob)), ", ");
         json_array_append(member_or(by_causes, text_of(causes), json_array()), glob);
         json_decref(causes);
-        json_decref(names);
     }
     const char *causes;
     json_object_foreach (by_causes, causes, patterns) {
@@ -192,13 +178,13 @@ void print_draft(FILE *stream, const check_run *run)
     version += strspn(version, " \t\n");
     if (*version)
         fprintf(stream, "version %.*s\n", (int)strcspn(version, "\n"), version);
-    const char **kinds = allocate(run->count, sizeof *kinds);
+    line_kind *kinds = allocate(run->count, sizeof *kinds);
     bool *may_pass = allocate(run->count, sizeof *may_pass);
-    FOR_EACH (finding, run->entries) {
-        const char *kind = kinds[finding_index] = kind_for(run, finding);
-        may_pass[finding_index] = equal(observed_verdict(finding), "pass") ||
-                                  is_flaky(run, text_at(finding, "id")) ||
-                                  (kind && equal(kind, "flaky"));
+    for (size_t i = 0; i < run->count; i++) {
+        const ruling *r = &run->rulings[i];
+        kinds[i] = kind_for(run, r);
+        may_pass[i] =
+            r->judged.verdict == VERDICT_PASS || is_flaky(run, r) || kinds[i] == KIND_FLAKY;
     }
     for (size_t i = 0; i < run->count; i++)
         if (kinds[i])

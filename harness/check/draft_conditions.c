@@ -19,7 +19,7 @@ typedef struct {
 
 static bool lists(const attempt *a, size_t index)
 {
-    const test_case *t = a->draft->run->cases[index];
+    const test_case *t = a->draft->run->rulings[index].test;
     return t->vocabulary == a->seed->vocabulary && (!a->clause || equal(t->clause, a->clause)) &&
            conjunction_holds(&a->when, &t->conditions);
 }
@@ -46,7 +46,7 @@ static void narrow(attempt *a)
     unsigned barred_values[MOST_CONDITIONS] = {0};
     for (size_t i = 0; i < a->draft->run->count; i++)
         for (int k = 0; a->draft->is_barred[i] && k < v->count && lists(a, i); k++)
-            barred_values[k] |= 1U << a->draft->run->cases[i]->conditions.values[k];
+            barred_values[k] |= 1U << a->draft->run->rulings[i].test->conditions.values[k];
     attempt best = *a;
     double best_ratio = 0;
     for (int k = 0; k < v->count; k++) {
@@ -67,7 +67,7 @@ static void narrow(attempt *a)
 bool cover_by_conditions(const line_draft *d, size_t index)
 {
     const explanation *why = &d->run->explanations[index];
-    const test_case *seed = d->run->cases[index];
+    const test_case *seed = d->run->rulings[index].test;
     attempt a = {d, seed, why->is_within_clause ? seed->clause : NULL, why->when};
     if (a.when.count == 0 || !lists(&a, index))
         return false;
@@ -84,7 +84,7 @@ bool cover_by_conditions(const line_draft *d, size_t index)
     json_decref(when);
     for (size_t i = 0; i < d->run->count; i++) {
         if (d->is_barred[i] && lists(&a, i))
-            json_array_append_new(d->patterns, formatted("!%s", d->run->cases[i]->id));
+            json_array_append_new(d->patterns, formatted("!%s", d->run->rulings[i].test->id));
         d->open[i] = d->open[i] && !lists(&a, i);
     }
     return true;

@@ -2,9 +2,7 @@
 
 #include "harness/base/braces.h"
 #include "harness/base/digest.h"
-#include "harness/base/text.h"
 #include "harness/cases/pattern.h"
-#include "harness/judge/outcome.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,55 +12,72 @@ enum {
     MOST_MEBIBYTES = 16,
 };
 
+typedef struct line {
+    listing is;
+    json_t *reason;   /* Holds the listing's. */
+    json_t *patterns; /* With braces expanded. */
+    int64_t case_count;
+    struct line *next;
+} line;
+
+typedef struct {
+    const line **lines;
+    size_t count;
+} line_list;
+
 struct expectations {
     const case_set *set;
-    int edition;       /* The set's, or a file's own if that is newer. */
-    json_t *lines;     /* {"file", "line", "kind", "reason", "patterns"}, with braces expanded */
-    json_t **listing;  /* For each case of the set, the lines that list it, or NULL. */
-    json_t *unmatched; /* Messages. */
+    int edition; /* The set's, or a file's own if that is newer. */
+    line *first, **end;
+    line_list *by_case; /* For each case of the set, the lines that list it. */
+    json_t *unmatched;  /* Messages. */
     json_t *files;
     json_t *versions; /* Those of the port that the files were made for. */
 };
 
-static const char *const kinds[] = {"broken", "bug",    "crash",       "differs",
-                                    "flaky",  "spoils", "unsupported", NULL};
+const char *const kind_names[] = {"",      "broken", "bug",         "crash",    "differs",
+                                  "flaky", "spoils", "unsupported", "baseline", NULL};
 static const char blanks[] = " \t";
 
-static bool parse_line(const case_set *set, char *line, json_t *entry, size_t *total, problem *p)
+static bool parse_line(expectations *e, char *text, int number, size_t *total, problem *p)
 {
-    char *reason = strchr(line, ':'), *rest;
+    char *reason = strchr(text, ':'), *rest;
     if (!reason || !reason[1 + strspn(reason + 1, blanks)])
         return REJECT(p, "it needs a reason after a colon, as in \"bug copysign.zero: y < 0\"");
     *reason++ = '\0';
-    const char *kind = strtok_r(line, blanks, &rest);
-    if (!kind || find_name(kinds, kind) < 0)
+    const char *word = strtok_r(text, blanks, &rest);
+    int kind = word ? find_name(kind_names, word) : -1;
+    if (kind < 0 || kind == KIND_BASELINE)
         return REJECT(p,
                       "it starts with \"%.40s\", not with bug, crash, differs, flaky, spoils, "
                       "unsupported, broken, edition or version",
-                      kind ? kind : "");
-    json_object_set_new(entry, "kind", json_string(kind));
-    json_object_set_new(entry, "reason", safe_string(reason + strspn(reason, blanks)));
+                      word ? word : "");
+    line *l = *e->end = allocate(1, sizeof *l);
+    e->end = &l->next;
+    l->reason = safe_string(reason + strspn(reason, blanks));
+    const char *file = text_of(json_array_get(e->files, json_array_size(e->files) - 1));
+    l->is = (listing){(line_kind)kind, number, file, text_of(l->reason)};
+    l->patterns = json_array();
 
-    json_t *patterns = member_or(entry, "patterns", json_array());
     bool includes_something = false;
     for (const char *pattern; (pattern = strtok_r(NULL, blanks, &rest));) {
         for (const char *c = pattern; *c; c++)
             if (*c < '!' || *c > '~' || c - pattern == LONGEST_PATTERN)
                 return REJECT(p, "a pattern must be at most %d characters of ASCII",
                               LONGEST_PATTERN);
-        if (!expand_braces(pattern, patterns, total, p))
+        if (!expand_braces(pattern, l->patterns, total, p))
             return false;
         includes_something |= *pattern != '!';
     }
-    FOR_EACH (pattern, patterns)
-        if (!pattern_is_sound(text_of(pattern) + (*text_of(pattern) == '!'), set->table, p))
+    FOR_EACH (pattern, l->patterns)
+        if (!pattern_is_sound(text_of(pattern) + (*text_of(pattern) == '!'), e->set->table, p))
             return false;
     return includes_something || REJECT(p, "it names no clause and no case");
 }
 
 /* Adds the line to the cases that the pattern matches, or takes it away. False if there are none.
  */
-static bool apply_pattern(expectations *e, json_t *line, const char *pattern, bool lists)
+static bool apply_pattern(expectations *e, line *l, const char *pattern, bool lists)
 {
     bool is_glob = strchr(pattern, '/') && !strpbrk(pattern, "&="), any = false;
     size_t count;
@@ -74,15 +89,14 @@ static bool apply_pattern(expectations *e, json_t *line, const char *pattern, bo
         any = true;
         if (!lists && candidates[i]->call_count == 0 && strchr(pattern, '='))
             continue; /* It is not selected, and might not have those conditions. */
-        json_t **listing = &e->listing[candidates[i] - e->set->cases];
-        *listing = *listing ? *listing : json_array();
-        size_t last = json_array_size(*listing) - 1;
-        bool is_listed = json_array_get(*listing, last) == line;
-        if (lists && !is_listed)
-            json_array_append(*listing, line);
-        if (!lists && is_listed)
-            json_array_remove(*listing, last);
-        add_to_count(line, "cases", lists - is_listed);
+        line_list *own = &e->by_case[candidates[i] - e->set->cases];
+        bool is_listed = own->count > 0 && own->lines[own->count - 1] == l;
+        if (lists && !is_listed) {
+            own->lines = reallocate(own->lines, own->count + 1, sizeof(const line *));
+            own->lines[own->count] = l;
+        }
+        own->count += (size_t)(lists - is_listed);
+        l->case_count += lists - is_listed;
     }
     return any;
 }
@@ -90,59 +104,48 @@ static bool apply_pattern(expectations *e, json_t *line, const char *pattern, bo
 /* Such a pattern lists no case in advance, but any that turns out to break the clause. */
 static bool names_general_clause(const expectations *e, const char *pattern)
 {
-    char *copy = format("%s", pattern), *rest = copy;
-    bool names = false;
-    for (const char *term; (term = strsep(&rest, "&"));)
-        names |= json_object_get(e->set->general_clauses, term + (*term == '+')) != NULL;
-    free(copy);
-    return names;
+    FOR_EACH_PART (term, pattern, "&")
+        if (json_object_get(e->set->general_clauses, term + (*term == '+')))
+            return true;
+    return false;
 }
 
-static json_t *about_line(const json_t *line, const char *before, const char *name,
-                          const char *after)
+static json_t *about_line(const line *l, const char *before, const char *name, const char *after)
 {
-    return formatted("%s, line %d: %s%s%s", text_at(line, "file"), (int)integer_at(line, "line"),
-                     before, name, after);
+    return formatted("%s, line %d: %s%s%s", l->is.file, l->is.number, before, name, after);
 }
 
-static void find_listed_cases(expectations *e, json_t *line)
+static void find_listed_cases(expectations *e, line *l)
 {
     const char *idle = NULL;
     bool is_general = false;
     for (int excludes = 0; excludes <= 1; excludes++) {
-        FOR_EACH (each, json_object_get(line, "patterns")) {
+        FOR_EACH (each, l->patterns) {
             const char *pattern = text_of(each) + excludes;
             if ((*text_of(each) == '!') != excludes)
                 continue;
             if (names_general_clause(e, pattern))
                 is_general = true;
-            else if (!apply_pattern(e, line, pattern, !excludes) && !idle)
+            else if (!apply_pattern(e, l, pattern, !excludes) && !idle)
                 idle = pattern;
         }
     }
-    if (idle || (!is_general && integer_at(line, "cases") == 0))
+    if (idle || (!is_general && l->case_count == 0))
         json_array_append_new(e->unmatched,
-                              about_line(line, "", idle ? idle : "it", " matches no case"));
+                              about_line(l, "", idle ? idle : "it", " matches no case"));
 }
 
-static json_t *new_line(const expectations *e, int number)
+static bool parse_any_line(expectations *e, char *text, int number, size_t *total, problem *p)
 {
-    json_t *file = json_array_get(e->files, json_array_size(e->files) - 1);
-    json_t *entry = json_pack("{s:O, s:i}", "file", file, "line", number);
-    json_array_append_new(e->lines, entry);
-    return entry;
-}
-
-/* What follows the word "version" at the start of the line, or NULL. */
-static const char *version_in(const char *line)
-{
-    size_t length = strcspn(line, blanks);
-    bool is_version = length == strlen("version") && has_prefix(line, "version");
-    return is_version ? line + length + strspn(line + length, blanks) : NULL;
-}
-
-static bool add_version(const expectations *e, const char *version, problem *p)
-{
+    int edition;
+    if (parse_edition_line(text, &edition, p)) {
+        e->edition = (int)larger(e->edition, edition);
+        return edition > 0;
+    }
+    size_t length = strcspn(text, blanks);
+    if (length != strlen("version") || !has_prefix(text, "version"))
+        return parse_line(e, text, number, total, p);
+    const char *version = text + length + strspn(text + length, blanks);
     json_array_append_new(e->versions, safe_string(version));
     return *version || REJECT(p, "it needs the port's version, as in \"version NumPy 2.4.6\"");
 }
@@ -152,8 +155,8 @@ expectations *expectations_create(const case_set *set)
     expectations *e = allocate(1, sizeof *e);
     *e = (expectations){.set = set,
                         .edition = set->edition,
-                        .lines = json_array(),
-                        .listing = allocate(set->count, sizeof(json_t *)),
+                        .end = &e->first,
+                        .by_case = allocate(set->count, sizeof(line_list)),
                         .unmatched = json_array(),
                         .files = json_array(),
                         .versions = json_array()};
@@ -163,27 +166,20 @@ expectations *expectations_create(const case_set *set)
 bool expectations_parse(expectations *e, const char *path, const char *text, problem *p)
 {
     json_array_append_new(e->files, safe_string(path));
-    char *copy = format("%s", text), *rest = copy, *line;
+    char *copy = format("%s", text), *rest = copy, *each;
     size_t total = 0;
     bool sound = true;
-    for (int number = 0; sound && (line = next_line(&rest, &number));) {
-        int edition = 1;
-        sound = version_in(line) ? add_version(e, version_in(line), p)
-                : parse_edition_line(line, &edition, p)
-                    ? edition > 0
-                    : parse_line(e->set, line, new_line(e, number), &total, p);
-        e->edition = (int)larger(e->edition, edition);
-        if (!sound)
+    for (int number = 0; sound && (each = next_line(&rest, &number));)
+        if (!(sound = parse_any_line(e, each, number, &total, p)))
             describe_problem(p, "line %d: %s", number, p->text);
-    }
     free(copy);
     return sound;
 }
 
 void expectations_bind(expectations *e)
 {
-    FOR_EACH (line, e->lines)
-        find_listed_cases(e, line);
+    for (line *l = e->first; l; l = l->next)
+        find_listed_cases(e, l);
 }
 
 char *expectations_read(const char *path)
@@ -194,9 +190,14 @@ char *expectations_read(const char *path)
 void expectations_free(expectations *e)
 {
     for (size_t i = 0; i < e->set->count; i++)
-        json_decref(e->listing[i]);
-    free(e->listing);
-    json_decref(e->lines);
+        free(e->by_case[i].lines);
+    free(e->by_case);
+    for (line *l = e->first, *next; l; l = next) {
+        next = l->next;
+        json_decref(l->reason);
+        json_decref(l->patterns);
+        free(l);
+    }
     json_decref(e->unmatched);
     json_decref(e->files);
     json_decref(e->versions);
@@ -207,9 +208,9 @@ void expectations_free(expectations *e)
 json_t *expectations_describe(const expectations *e)
 {
     uint64_t digest = 0;
-    FOR_EACH (line, e->lines) {
-        digest_add_text(&digest, text_at(line, "kind"));
-        FOR_EACH (pattern, json_object_get(line, "patterns"))
+    for (const line *l = e->first; l; l = l->next) {
+        digest_add_text(&digest, kind_names[l->is.kind]);
+        FOR_EACH (pattern, l->patterns)
             digest_add_text(&digest, text_of(pattern));
     }
     return json_array_size(e->files) == 0
@@ -218,79 +219,62 @@ json_t *expectations_describe(const expectations *e)
                            formatted("%016" PRIx64, digest), "versions", e->versions);
 }
 
-static const json_t *lines_for(const expectations *e, const test_case *t)
+static const line_list *lines_for(const expectations *e, const test_case *t)
 {
-    return e->listing[t - e->set->cases];
+    return &e->by_case[t - e->set->cases];
 }
 
-bool expectations_list(const expectations *e, const test_case *t, const char *kind)
+bool expectations_list(const expectations *e, const test_case *t, line_kind kind)
 {
-    FOR_EACH (line, lines_for(e, t))
-        if (equal(text_at(line, "kind"), kind))
+    const line_list *own = lines_for(e, t);
+    for (size_t i = 0; i < own->count; i++)
+        if (own->lines[i]->is.kind == kind)
             return true;
     return false;
 }
 
-/* {cause: true}, of all its calls. What it did to later cases counts only if it did nothing else.
- */
-static json_t *own_causes(const json_t *finding)
+/* Of all its calls. What it did to later cases counts only if it did nothing else. */
+static cause_set own_causes(const judgement *j)
 {
-    json_t *outcomes = outcomes_in(finding), *causes = json_object();
-    FOR_EACH (outcome, outcomes)
-        if (!outcome_is_spoiling(text_of(outcome)) || has_cause(finding, "state"))
-            json_object_update_new(causes, outcome_causes(text_of(outcome)));
-    json_object_del(causes, "unsupported");
-    json_decref(outcomes);
-    return causes;
+    cause_set causes = 0;
+    FOR_EACH_PART (outcome, j->outcome, BAR)
+        if (!outcome_is_spoiling(outcome) || j->cause == CAUSE_STATE)
+            causes |= causes_in(outcome);
+    return causes & ~(1U << CAUSE_UNSUPPORTED);
 }
 
-static bool has_only_cause(const json_t *finding, const char *cause)
+line_kind kind_for_failure(const judgement *j)
 {
-    json_t *causes = own_causes(finding);
-    bool only = json_object_size(causes) == 1 && json_object_get(causes, cause);
-    json_decref(causes);
-    return only;
-}
-
-const char *kind_for_failure(const json_t *finding)
-{
-    if (has_only_cause(finding, "port"))
-        return "broken";
-    if (flag_at(finding, "intermittent"))
-        return "flaky";
-    if (json_object_get(finding, "breaks"))
-        return "bug";
-    json_t *causes = own_causes(finding), *unused;
-    const char *cause, *kind = "bug";
-    json_object_foreach (causes, cause, unused)
-        kind = is_unsafe_cause(cause) ? "crash" : kind;
-    json_decref(causes);
-    return kind;
+    cause_set causes = own_causes(j);
+    return causes == 1U << CAUSE_PORT             ? KIND_BROKEN
+           : j->is_intermittent                   ? KIND_FLAKY
+           : !j->breaks && causes & UNSAFE_CAUSES ? KIND_CRASH
+                                                  : KIND_BUG;
 }
 
 /* `may_spoil` says that a line of the kind "spoils" lists the case. */
-static bool covers(const char *kind, const json_t *finding, bool may_spoil)
+static bool covers(line_kind kind, const judgement *j, bool may_spoil)
 {
-    if (!is_failure(finding))
-        return equal(kind, "unsupported") && has_verdict(finding, "unsupported");
-    if (equal(kind, "spoils"))
-        return has_cause(finding, "state");
+    if (!has_failed(j))
+        return kind == KIND_UNSUPPORTED && j->verdict == VERDICT_UNSUPPORTED;
+    if (kind == KIND_SPOILS)
+        return j->cause == CAUSE_STATE;
     /* The line is about the case's own result, and would hide the wrong ones of other cases. */
-    if (json_object_get(finding, "victim") && !has_cause(finding, "state") && !may_spoil &&
-        !equal(kind, "crash") && !equal(kind, "flaky"))
+    if (j->victim && j->cause != CAUSE_STATE && !may_spoil && kind != KIND_CRASH &&
+        kind != KIND_FLAKY)
         return false;
-    const char *needed = kind_for_failure(finding);
-    if (equal(kind, "unsupported"))
-        return equal(needed, "bug") && has_only_cause(finding, "refused");
-    if (equal(kind, "broken") || equal(needed, "broken"))
-        return equal(kind, needed);
-    return equal(kind, "flaky") || equal(kind, needed) || equal(needed, "bug");
+    line_kind needed = kind_for_failure(j);
+    if (kind == KIND_UNSUPPORTED)
+        return needed == KIND_BUG && own_causes(j) == 1U << CAUSE_REFUSED;
+    if (kind == KIND_BROKEN || needed == KIND_BROKEN)
+        return kind == needed;
+    return kind == KIND_FLAKY || kind == needed || needed == KIND_BUG;
 }
 
-static bool line_lists(const json_t *line, const test_case *t)
+static bool line_lists(const line *l, const test_case *t)
 {
     bool found[] = {false, false};
-    FOR_EACH (pattern, json_object_get(line, "patterns")) {
+    FOR_EACH (pattern, l->patterns) {
         bool excludes = *text_of(pattern) == '!';
         found[excludes] |= pattern_matches(text_of(pattern) + excludes, t);
     }
@@ -298,65 +282,50 @@ static bool line_lists(const json_t *line, const test_case *t)
 }
 
 /* The first line that covers the failure, and lists the case if that is taken to test `clause`. */
-static const json_t *covering_line(const expectations *e, test_case t, const char *clause,
-                                   const json_t *finding)
+static listing covering_line(const expectations *e, test_case t, const char *clause,
+                             const judgement *j)
 {
     t.clause = clause;
-    FOR_EACH (line, *clause ? e->lines : NULL)
-        if (covers(text_at(line, "kind"), finding, false) && line_lists(line, &t))
-            return line;
-    return NULL;
+    for (const line *l = e->first; clause && l; l = l->next)
+        if (covers(l->is.kind, j, false) && line_lists(l, &t))
+            return l->is;
+    return (listing){KIND_NONE};
 }
 
-bool expectations_cover(const expectations *e, const test_case *t, const json_t *finding)
+bool expectations_cover(const expectations *e, const test_case *t, const judgement *j)
 {
-    return covering_line(e, *t, t->clause, finding) ||
-           covering_line(e, *t, text_at(finding, "breaks"), finding);
+    return covering_line(e, *t, t->clause, j).kind || covering_line(e, *t, j->breaks, j).kind;
 }
 
-static const json_t *line_for(const expectations *e, const test_case *t, const json_t *finding)
+listing expectations_listing(const expectations *e, const test_case *t, const judgement *j)
 {
-    bool passed = has_verdict(finding, "pass");
-    if (passed && json_object_get(finding, "breaks"))
-        return NULL; /* A line may be right about it at a higher level. */
-    FOR_EACH (line, lines_for(e, t)) {
-        const char *kind = text_at(line, "kind");
-        if (passed ? !equal(kind, "flaky") && !equal(kind, "spoils")
-                   : covers(kind, finding, expectations_list(e, t, "spoils")))
-            return line;
+    const line_list *own = lines_for(e, t);
+    for (size_t i = 0; i < own->count; i++) {
+        line_kind kind = own->lines[i]->is.kind;
+        /* Where a pass breaks a general clause, the line may be right at a higher level. */
+        if (j->verdict == VERDICT_PASS ? !j->breaks && kind != KIND_FLAKY && kind != KIND_SPOILS
+                                       : covers(kind, j, expectations_list(e, t, KIND_SPOILS)))
+            return own->lines[i]->is;
     }
-    return covering_line(e, *t, text_at(finding, "breaks"), finding);
-}
-
-void expectations_apply(const expectations *e, const test_case *t, json_t *finding)
-{
-    const json_t *line = line_for(e, t, finding);
-    if (!line)
-        return;
-    int number = (int)integer_at(line, "line");
-    if (has_verdict(finding, "pass"))
-        json_object_set_new(
-            finding, "message",
-            formatted("it passes, but line %d of %s lists it", number, text_at(line, "file")));
-    mark_as_listed(finding, number, text_at(line, "kind"), text_at(line, "reason"));
+    return covering_line(e, *t, j->breaks, j);
 }
 
 /* One of the line's selected cases whose function is absent, or is not. Those of other shards have
  * yet to be read, and so are tried last. */
-static const test_case *listed_case(const expectations *e, const json_t *line,
+static const test_case *listed_case(const expectations *e, const line *l,
                                     const test_case *const selected[], const json_t *absent,
                                     bool is_absent)
 {
     for (int may_read = 0; may_read <= 1; may_read++) {
         for (const test_case *const *t = selected; *t; t++) {
             bool may_be_listed = false;
-            FOR_EACH (each, lines_for(e, *t))
-                may_be_listed |= each == line;
+            for (size_t i = 0; i < lines_for(e, *t)->count; i++)
+                may_be_listed |= lines_for(e, *t)->lines[i] == l;
             if (!may_be_listed || (!may_read && (*t)->call_count == 0) ||
                 flag_at(absent, (*t)->operation) != is_absent)
                 continue;
             case_set_read(e->set, *t);
-            if (line_lists(line, *t))
+            if (line_lists(l, *t))
                 return *t;
         }
     }
@@ -367,29 +336,29 @@ json_t *expectations_unmatched(const expectations *e, const test_case *const sel
                                const json_t *absent)
 {
     json_t *messages = json_copy(e->unmatched);
-    FOR_EACH (line, json_object_size(absent) > 0 ? e->lines : NULL) {
-        const char *kind = text_at(line, "kind");
-        if (equal(kind, "unsupported") || equal(kind, "broken") ||
-            listed_case(e, line, selected, absent, false))
+    for (const line *l = e->first; l && json_object_size(absent) > 0; l = l->next) {
+        if (l->is.kind == KIND_UNSUPPORTED || l->is.kind == KIND_BROKEN ||
+            listed_case(e, l, selected, absent, false))
             continue;
-        const test_case *t = listed_case(e, line, selected, absent, true);
+        const test_case *t = listed_case(e, l, selected, absent, true);
         if (t)
             json_array_append_new(
-                messages, about_line(line, "it lists ", t->operation, ", which the port lacks"));
+                messages, about_line(l, "it lists ", t->operation, ", which the port lacks"));
     }
     return messages;
 }
 
-void expectations_add_unbroken(const expectations *e, const json_t *entries, json_t *unmatched)
+void expectations_add_unbroken(const expectations *e, const ruling rulings[], size_t count,
+                               json_t *unmatched)
 {
     json_t *unbroken = json_copy(e->set->general_clauses);
-    FOR_EACH (entry, entries)
-        json_object_del(unbroken, text_at(entry, "breaks"));
-    FOR_EACH (line, e->lines) {
-        FOR_EACH (pattern, json_object_get(line, "patterns")) {
+    for (size_t i = 0; i < count; i++)
+        json_object_del(unbroken, rulings[i].judged.breaks);
+    for (const line *l = e->first; l; l = l->next) {
+        FOR_EACH (pattern, l->patterns) {
             const char *clause = text_of(pattern) + (*text_of(pattern) == '+');
-            if (json_object_get(unbroken, clause) && !equal(text_at(line, "kind"), "flaky"))
-                json_array_append_new(unmatched, about_line(line, "no case breaks ", clause, ""));
+            if (json_object_get(unbroken, clause) && l->is.kind != KIND_FLAKY)
+                json_array_append_new(unmatched, about_line(l, "no case breaks ", clause, ""));
         }
     }
     json_decref(unbroken);

@@ -3,6 +3,7 @@
 #define HARNESS_EXPECTATIONS_H
 
 #include "harness/cases/case_set.h"
+#include "harness/check/ruling.h"
 
 typedef struct expectations expectations;
 
@@ -23,16 +24,16 @@ void expectations_bind(expectations *e);
 json_t *expectations_describe(const expectations *e);
 
 /* Whether a line of that kind lists the case. */
-bool expectations_list(const expectations *e, const test_case *t, const char *kind);
+bool expectations_list(const expectations *e, const test_case *t, line_kind kind);
 
 /* The narrowest kind of line that covers a failure. */
-const char *kind_for_failure(const json_t *finding);
+line_kind kind_for_failure(const judgement *j);
 
 /* Whether a line covers the failure of a case that is not in the set. */
-bool expectations_cover(const expectations *e, const test_case *t, const json_t *finding);
+bool expectations_cover(const expectations *e, const test_case *t, const judgement *j);
 
-/* Turns the finding for a listed case into "expected" or "unexpected-pass", as it deserves. */
-void expectations_apply(const expectations *e, const test_case *t, json_t *finding);
+/* The line that covers the case's deviation, or lists it although it passes. Else KIND_NONE. */
+listing expectations_listing(const expectations *e, const test_case *t, const judgement *j);
 
 /* A message for each line that has nothing to say: a pattern of it matches no case at all, or
  * each of its `selected` cases is of a function that is `absent`, as in {function: true}. */
@@ -40,7 +41,8 @@ json_t *expectations_unmatched(const expectations *e, const test_case *const sel
                                const json_t *absent);
 
 /* For a run of all cases: adds to those a message for each line with a general clause that none of
- * the entries breaks. */
-void expectations_add_unbroken(const expectations *e, const json_t *entries, json_t *unmatched);
+ * the rulings breaks. */
+void expectations_add_unbroken(const expectations *e, const ruling rulings[], size_t count,
+                               json_t *unmatched);
 
 #endif

@@ -1,6 +1,5 @@
 /* Sorts the failures of a run by their causes. A failure of a valid call goes with those that share
  * its conditions, whichever clause its case tests. What is left goes by clause. */
-#include "harness/check/attempt.h"
 #include "harness/check/run.h"
 #include "harness/conditions/conjunction.h"
 #include "harness/conditions/observe.h"
@@ -15,6 +14,7 @@ enum {
 
 typedef struct {
     const check_run *run;
+    ruling *rulings;
     json_t *findings;
     json_t *clause_numbers;
     bool *is_open; /* For each case: it fails the run, and is in no finding yet. */
@@ -22,44 +22,38 @@ typedef struct {
     size_t *sampled, sample_count; /* The case of each. */
 } sorting;
 
-static json_t *entry_at(const sorting *s, size_t index)
+/* The cause of a failure, or its verdict if it has none. */
+static failure_cause symptom_of(const judgement *j)
 {
-    return json_array_get(s->run->entries, index);
-}
-
-static bool passed(const json_t *entry)
-{
-    return equal(observed_verdict(entry), "pass");
-}
-
-static const char *symptom_of(const json_t *entry)
-{
-    return text_at(entry, *text_at(entry, "cause") ? "cause" : "verdict");
+    return j->verdict == VERDICT_CRASH     ? CAUSE_CRASH
+           : j->verdict == VERDICT_TIMEOUT ? CAUSE_TIMEOUT
+                                           : j->cause;
 }
 
 /* Whether the conditions of a valid call, and no other clause or case, may be to blame. */
 static bool is_explicable(const sorting *s, size_t index)
 {
-    const test_case *t = s->run->cases[index];
-    const json_t *entry = entry_at(s, index);
-    return s->is_open[index] && t->vocabulary && (!t->has_twin || flag_at(entry, "twin")) &&
-           equal(text_at(entry, "group"), t->clause) && !has_cause(entry, "state") &&
-           !flag_at(entry, "intermittent");
+    const ruling *r = &s->rulings[index];
+    const test_case *t = r->test;
+    return s->is_open[index] && t->vocabulary && (!t->has_twin || r->judged.is_in_twin) &&
+           equal(r->group, t->clause) && r->judged.cause != CAUSE_STATE &&
+           !r->judged.is_intermittent;
 }
 
-static size_t first_failing_call(const json_t *entry)
+static size_t first_failing_call(const ruling *r)
 {
     size_t position = 0;
-    for (const char *rest = strchr(outcome_of(entry), ' '); rest && has_prefix(rest + 1, "ok,");
+    for (const char *rest = words_of(r->judged.outcome); has_prefix(rest, "ok,");
          rest += strlen("ok,"))
         position++;
     return position;
 }
 
 /* Those of the first call that failed. */
-static condition_row conditions_of_failure(const test_case *t, const json_t *entry)
+static condition_row conditions_of_failure(const ruling *r)
 {
-    size_t position = first_failing_call(entry);
+    const test_case *t = r->test;
+    size_t position = first_failing_call(r);
     if (position == 0 || t->has_twin)
         return t->conditions;
     json_t *calls = case_calls(t);
@@ -72,21 +66,21 @@ static condition_row conditions_of_failure(const test_case *t, const json_t *ent
 
 /* The passes of an operation, and its open failures with one symptom. An empty call has no element
  * to get wrong, so its pass says nothing of a wrong value. */
-static void take_samples(sorting *s, const vocabulary *v, const char *symptom)
+static void take_samples(sorting *s, const vocabulary *v, failure_cause symptom)
 {
     s->sample_count = 0;
     for (size_t i = 0; i < s->run->count; i++) {
-        const test_case *t = s->run->cases[i];
+        const test_case *t = s->rulings[i].test;
         if (t->vocabulary != v)
             continue;
-        bool failed = is_explicable(s, i) && equal(symptom_of(entry_at(s, i)), symptom);
+        bool failed = is_explicable(s, i) && symptom_of(&s->rulings[i].judged) == symptom;
         bool is_blind =
-            equal(symptom, "value") && value_of(v, &t->conditions, OF_SIZE, -1) == SIZE_EMPTY;
-        if (failed || (passed(entry_at(s, i)) && !is_blind)) {
+            symptom == CAUSE_VALUE && value_of(v, &t->conditions, OF_SIZE, -1) == SIZE_EMPTY;
+        if (failed || (s->rulings[i].judged.verdict == VERDICT_PASS && !is_blind)) {
             int clause = t->has_twin ? -1 : (int)integer_at(s->clause_numbers, t->clause) - 1;
             s->sampled[s->sample_count] = i;
             s->samples[s->sample_count++] = (sample){
-                failed ? conditions_of_failure(t, entry_at(s, i)) : t->conditions, clause, failed};
+                failed ? conditions_of_failure(&s->rulings[i]) : t->conditions, clause, failed};
         }
     }
 }
@@ -94,7 +88,7 @@ static void take_samples(sorting *s, const vocabulary *v, const char *symptom)
 static bool all_rely_on(const sorting *s, const separation *found, const char *clause)
 {
     for (size_t i = 0; i < s->sample_count; i++) {
-        const test_case *t = s->run->cases[s->sampled[i]];
+        const test_case *t = s->rulings[s->sampled[i]].test;
         if (s->samples[i].failed && separation_has(found, &s->samples[i]) &&
             !equal(t->clause, clause) && !lists_text(t->relies, clause))
             return false;
@@ -125,11 +119,11 @@ static const char *clause_to_blame(const sorting *s, const separation *found)
     double members = 0;
     bool needs_no_earlier_call = false;
     for (size_t i = 0; i < s->sample_count; i++) {
-        const test_case *t = s->run->cases[s->sampled[i]];
+        const test_case *t = s->rulings[s->sampled[i]].test;
         bool is_member = s->samples[i].failed && separation_has(found, &s->samples[i]);
         lowest = is_member && (!lowest || t->level < lowest->level) ? t : lowest;
         members += is_member;
-        needs_no_earlier_call |= is_member && first_failing_call(entry_at(s, s->sampled[i])) == 0;
+        needs_no_earlier_call |= is_member && first_failing_call(&s->rulings[s->sampled[i]]) == 0;
         if (!t->has_twin)
             add_to_count(member_or(clauses, t->clause, json_object()), is_member ? "in" : "out", 1);
     }
@@ -139,7 +133,7 @@ static const char *clause_to_blame(const sorting *s, const separation *found)
     const char *best = NULL;
     double best_share = 0;
     for (size_t i = 0; lowest && i < s->sample_count; i++) {
-        const char *clause = s->run->cases[s->sampled[i]]->clause;
+        const char *clause = s->rulings[s->sampled[i]].test->clause;
         const json_t *counts = json_object_get(clauses, clause);
         double in = number_at(counts, "in"),
                share = in / (in + number_at(counts, "out") + PRIOR_CASES);
@@ -180,11 +174,10 @@ static json_t *finding_for(const sorting *s, const char *clause, const vocabular
     return fresh;
 }
 
-/* Its entry stands in for the id until the cases have been sorted. */
 static void add_case(const sorting *s, json_t *finding, size_t index)
 {
-    json_array_append(json_object_get(finding, "cases"), entry_at(s, index));
-    json_object_set(entry_at(s, index), "group", json_object_get(finding, "clause"));
+    json_array_append_new(json_object_get(finding, "cases"), json_integer((json_int_t)index));
+    s->rulings[index].group = text_at(finding, "clause");
     s->is_open[index] = false;
 }
 
@@ -210,16 +203,16 @@ static void add_separated(sorting *s, const vocabulary *v, const separation *fou
 
 static void separate_by_conditions(sorting *s)
 {
-    json_t *tried = json_object();
+    json_t *tried = json_object(); /* operation: cause_set */
     for (size_t i = 0; i < s->run->count; i++) {
         if (!is_explicable(s, i))
             continue;
-        const vocabulary *v = s->run->cases[i]->vocabulary;
-        const char *symptom = symptom_of(entry_at(s, i));
-        json_t *symptoms = member_or(tried, v->signature->names[OC_FORM_PLAIN], json_object());
-        if (json_object_get(symptoms, symptom))
+        const vocabulary *v = s->rulings[i].test->vocabulary;
+        failure_cause symptom = symptom_of(&s->rulings[i].judged);
+        const char *operation = v->signature->names[OC_FORM_PLAIN];
+        if (integer_at(tried, operation) >> symptom & 1)
             continue;
-        json_object_set(symptoms, symptom, json_true());
+        add_to_count(tried, operation, 1 << symptom);
         take_samples(s, v, symptom);
         separation found;
         for (int k = 0;
@@ -232,9 +225,9 @@ static void separate_by_conditions(sorting *s)
 /* A twin or a row is a plain call of its operation, and may break any clause that it relies on. */
 static const char *clause_of_leftover(const sorting *s, size_t index)
 {
-    const test_case *t = s->run->cases[index];
+    const test_case *t = s->rulings[index].test;
     if (!is_explicable(s, index))
-        return text_at(entry_at(s, index), "group");
+        return s->rulings[index].group;
     const char *plain = first_that_holds(&t->vocabulary->clauses, &t->conditions)->text;
     const char *relied = equal(t->clause, plain) && t->level > level_of_clause(s->run, plain)
                              ? clause_relied_on(s, t, NULL)
@@ -245,58 +238,34 @@ static const char *clause_of_leftover(const sorting *s, size_t index)
 static void gather_by_clause(const sorting *s)
 {
     json_t *passes = json_object();
-    FOR_EACH (entry, s->run->entries)
-        add_to_count(passes, text_at(entry, "clause"), passed(entry));
-    FOR_EACH (entry, s->run->entries) {
-        if (!s->is_open[entry_index])
+    for (size_t i = 0; i < s->run->count; i++)
+        add_to_count(passes, s->rulings[i].test->clause,
+                     s->rulings[i].judged.verdict == VERDICT_PASS);
+    for (size_t i = 0; i < s->run->count; i++) {
+        if (!s->is_open[i])
             continue;
-        const char *clause = clause_of_leftover(s, entry_index);
+        const char *clause = clause_of_leftover(s, i);
         add_case(s, finding_for(s, clause, NULL, json_object(), (size_t)integer_at(passes, clause)),
-                 entry_index);
+                 i);
     }
     json_decref(passes);
-}
-
-/* One with conditions is best shown by its smallest case, and one without by a case of its clause.
- */
-static int compare_examples(const void *a, const void *b, void *has_conditions)
-{
-    const json_t *first = *(json_t *const *)a, *second = *(json_t *const *)b;
-    int64_t larger_by = *(bool *)has_conditions
-                            ? integer_at(first, "elements") - integer_at(second, "elements")
-                            : 0;
-    int order = larger_by ? (larger_by > 0) - (larger_by < 0)
-                          : is_better_example(second, first) - is_better_example(first, second);
-    return order ? order : strcmp(text_at(first, "id"), text_at(second, "id"));
-}
-
-static void list_ids(json_t *finding)
-{
-    json_t *cases = json_object_get(finding, "cases");
-    json_t **entries = allocate(json_array_size(cases), sizeof(json_t *));
-    FOR_EACH (entry, cases)
-        entries[entry_index] = entry;
-    bool has_conditions = json_object_size(json_object_get(finding, "when")) > 0;
-    qsort_r(entries, json_array_size(cases), sizeof(json_t *), compare_examples, &has_conditions);
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        json_array_set(cases, i, json_object_get(entries[i], "id"));
-    free(entries);
 }
 
 json_t *find_causes(const check_run *run)
 {
     sorting s = {run,
+                 run->rulings,
                  json_array(),
                  json_object(),
                  allocate(run->count, sizeof(bool)),
                  allocate(run->count, sizeof(sample)),
                  allocate(run->count, sizeof(size_t)),
                  0};
-    FOR_EACH (entry, run->entries) {
-        s.is_open[entry_index] = is_failure(entry);
+    for (size_t i = 0; i < run->count; i++) {
+        s.is_open[i] = has_failed(&run->rulings[i].judged) && !run->rulings[i].listed.kind;
         size_t known = json_object_size(s.clause_numbers);
         if (known < MOST_SEPARATED_CLAUSES)
-            member_or(s.clause_numbers, text_at(entry, "clause"),
+            member_or(s.clause_numbers, run->rulings[i].test->clause,
                       json_integer((json_int_t)known + 1));
     }
     separate_by_conditions(&s);
@@ -307,12 +276,32 @@ json_t *find_causes(const check_run *run)
         FOR_EACH (finding, s.findings)
             if (level_of_clause(run, text_at(finding, "clause")) == level)
                 json_array_append(by_level, finding);
-    FOR_EACH (finding, by_level)
-        list_ids(finding);
     json_decref(s.findings);
     json_decref(s.clause_numbers);
     free(s.is_open);
     free(s.samples);
     free(s.sampled);
     return by_level;
+}
+
+static int compare_sizes_first(const json_t *a, const json_t *b)
+{
+    int64_t larger_by = integer_at(a, "elements") - integer_at(b, "elements");
+    return larger_by ? (larger_by > 0) - (larger_by < 0) : compare_examples(a, b);
+}
+
+/* One with conditions is best shown by its smallest case, and one without by a case of its clause.
+ */
+void list_examples_first(const check_run *run, json_t *findings)
+{
+    FOR_EACH (finding, findings) {
+        json_t *cases = json_object_get(finding, "cases");
+        FOR_EACH (index, cases)
+            json_array_set(cases, index_index,
+                           json_array_get(run->entries, (size_t)json_integer_value(index)));
+        bool has_conditions = json_object_size(json_object_get(finding, "when")) > 0;
+        sort_array(cases, has_conditions ? compare_sizes_first : compare_examples);
+        FOR_EACH (entry, cases)
+            json_array_set(cases, entry_index, json_object_get(entry, "id"));
+    }
 }

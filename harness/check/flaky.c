@@ -2,7 +2,6 @@
 #include "harness/check/flaky.h"
 
 #include "harness/check/runner.h"
-#include "harness/judge/outcome.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,59 +17,65 @@ enum {
 
 static const double spare_seconds = 10;
 
-static char *family_of(const test_case *t)
+static int family_length(const char *id)
 {
-    const char *second = strchr(t->id, '/') + 1;
-    return format("%.*s", (int)(second + strcspn(second, "/") - t->id), t->id);
+    const char *second = strchr(id, '/') + 1;
+    return (int)(second + strcspn(second, "/") - id);
 }
 
-/* {outcome without digests: attempts}, of the case's own judged attempts. */
-static json_t *kinds_of(const ledger *l, size_t index)
+/* For each case, the index of the first one of its family. The caller frees it. */
+static size_t *find_families(const ledger *l)
 {
-    json_t *kinds = json_object(), *count;
-    const char *outcome;
-    json_object_foreach ((json_t *)ledger_counts(l, index), outcome, count) {
-        char *kind = outcome_without_digests(outcome);
-        if (outcome_is_judged(kind) && !outcome_is_spoiling(kind))
-            add_to_count(kinds, kind, json_integer_value(count));
-        free(kind);
+    size_t *families = allocate(l->count, sizeof *families);
+    json_t *firsts = json_object();
+    for (size_t i = 0; i < l->count; i++) {
+        char *name = format("%.*s", family_length(l->cases[i]->id), l->cases[i]->id);
+        families[i] =
+            (size_t)json_integer_value(member_or(firsts, name, json_integer((json_int_t)i)));
+        free(name);
     }
-    return kinds;
+    json_decref(firsts);
+    return families;
 }
 
-/* The attempts that did not go the usual way. */
-static int64_t sightings_in(json_t *kinds)
+/* Of a case's own judged attempts. */
+typedef struct {
+    int attempts, sightings; /* The latter did not go the usual way. */
+    cause_set varying;
+    bool was_unsafe;
+} variation;
+
+/* A crash hides the result, so a case that otherwise does one thing varies only in that it crashes.
+ */
+static variation variation_of(const ledger *l, size_t index)
 {
-    int64_t all = 0, usual = 0;
-    const char *kind;
-    json_t *count;
-    json_object_foreach (kinds, kind, count) {
-        all += json_integer_value(count);
-        usual = larger(usual, json_integer_value(count));
+    int attempts = 0, usual = 0, safe_outcomes = 0;
+    cause_set all = 0, when_unsafe = 0;
+    for (const tally *t = ledger_tallies(l, index); t; t = t->next) {
+        if (!outcome_is_judged(t->outcome) || outcome_is_spoiling(t->outcome))
+            continue;
+        cause_set causes = causes_in(t->outcome);
+        attempts += t->count;
+        usual = (int)larger(usual, t->count);
+        all |= causes;
+        when_unsafe |= causes & UNSAFE_CAUSES ? causes : 0;
+        safe_outcomes += !(causes & UNSAFE_CAUSES);
     }
-    return all - usual;
+    cause_set varying = attempts == usual ? 0 : safe_outcomes > 1 ? all : when_unsafe;
+    return (variation){attempts, attempts - usual, varying, when_unsafe != 0};
 }
 
 /* Sets `wanted` for all cases, or for the families that have varied. False if there are none. */
 static bool choose(const ledger *l, bool all, bool wanted[])
 {
-    json_t *varied = json_object();
-    for (size_t i = 0; i < l->count; i++) {
-        json_t *kinds = kinds_of(l, i);
-        char *family = family_of(l->cases[i]);
-        add_to_count(varied, family, sightings_in(kinds));
-        free(family);
-        json_decref(kinds);
-    }
-    bool any = false;
-    for (size_t i = 0; i < l->count; i++) {
-        char *family = family_of(l->cases[i]);
-        const json_t *counts = ledger_counts(l, i);
-        bool hangs = json_object_get(counts, "timeout");
-        any |= wanted[i] = (all || integer_at(varied, family) > 0) && !hangs;
-        free(family);
-    }
-    json_decref(varied);
+    size_t *families = find_families(l);
+    bool *has_varied = allocate(l->count, sizeof *has_varied), any = false;
+    for (size_t i = 0; i < l->count; i++)
+        has_varied[families[i]] |= variation_of(l, i).sightings > 0;
+    for (size_t i = 0; i < l->count; i++)
+        any |= wanted[i] = (all || has_varied[families[i]]) && ledger_timeouts(l, i) < 2;
+    free(has_varied);
+    free(families);
     return any;
 }
 
@@ -98,12 +103,9 @@ static size_t choose_excused(const ledger *l, bool wanted[])
 {
     size_t count = 0;
     for (size_t i = 0; i < l->count; i++) {
-        json_t *finding = ledger_finding(l, i);
-        json_t *entry = is_failure(finding) ? gate_entry(l->gate, l->cases[i], finding) : NULL;
-        bool hangs = integer_at(ledger_counts(l, i), "timeout") > 2; /* Each try is too long. */
-        count += wanted[i] = is_lasting_flaky_failure(entry) && !hangs;
-        json_decref(entry);
-        json_decref(finding);
+        ruling r = gate_rule(l->gate, l->cases[i], ledger_judgement(l, i));
+        bool hangs = ledger_timeouts(l, i) > 3; /* Each try is too long. */
+        count += wanted[i] = is_lasting_flaky_failure(&r) && !hangs;
     }
     return count;
 }
@@ -123,191 +125,155 @@ void retry_excused_cases(ledger *l, port *p, arena *memory)
     free(wanted);
 }
 
-/* {cause: true}. A crash hides the result, so a case that otherwise does one thing varies only in
- * that it crashes. */
-static json_t *varying_causes(json_t *kinds)
-{
-    size_t safe_kinds = 0;
-    const char *kind;
-    json_t *causes = json_object(), *count;
-    json_object_foreach (kinds, kind, count)
-        safe_kinds += !outcome_is_unsafe(kind);
-    json_object_foreach (kinds, kind, count)
-        if (json_object_size(kinds) > 1 && (safe_kinds > 1 || outcome_is_unsafe(kind)))
-            json_object_update_new(causes, outcome_causes(kind));
-    return causes;
-}
+/* How one cause comes and goes in one family. */
+typedef struct {
+    const test_case *first; /* NULL if it does not. */
+    int sightings;
+    char *dtype, *what; /* Globs for those parts of its cases' ids, each with its slash. */
+    bool is_in_valid_call, is_damage;
+} flicker;
 
-static bool may_strike_anywhere(const char *cause)
-{
-    return is_unsafe_cause(cause) || equal(cause, "state");
-}
-
-/* Keeps in `common` the glob for the parts after the family that all its ids share. */
-static void add_to_common_parts(json_t *common, const char *rest)
-{
-    int length = (int)strcspn(rest + (*rest == '/'), "/") + (*rest == '/');
-    json_t *parts[] = {formatted("%.*s", length, rest), json_string(rest + length)};
-    static const char *const keys[] = {"dtype", "what"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (!equal(text_of(member_or(common, keys[i], json_incref(parts[i]))), text_of(parts[i])))
-            json_object_set_new(common, keys[i], json_string(i == 0 || *rest ? "/*" : ""));
-    json_decref(parts[0]);
-    json_decref(parts[1]);
-}
-
-/* Adds to {cause: {family: {"sightings", "op", "dtype", "what", "valid", "damage"}}}. */
-static void gather(json_t *by_cause, ledger *l, size_t index)
-{
-    const test_case *t = l->cases[index];
-    json_t *kinds = kinds_of(l, index), *causes = varying_causes(kinds), *unused;
-    /* Which case is caught spoiling others depends on the order, and so on the selection. */
-    if (ledger_is_culprit(l, index))
-        json_object_set(causes, "state", json_true());
-    char *family = family_of(t);
-    const char *cause;
-    json_object_foreach (causes, cause, unused) {
-        json_t *seen = member_or(member_or(by_cause, cause, json_object()), family,
-                                 json_pack("{s:s}", "op", t->operation));
-        add_to_count(seen, "sightings", sightings_in(kinds));
-        add_to_common_parts(seen, t->id + strlen(family));
-        if (!t->has_bad_call)
-            json_object_set(seen, "valid", json_true());
-        else if (may_strike_anywhere(cause))
-            json_object_set(seen, "damage", json_true());
-    }
-    free(family);
-    json_decref(causes);
-    json_decref(kinds);
-}
-
-static void add_pattern(json_t *patterns, char *glob, const char *cause)
-{
-    json_object_set(member_or(patterns, glob, json_object()), cause, json_true());
-    free(glob);
-}
+typedef struct {
+    ledger *ledger;
+    size_t *families;
+    bool *is_judged; /* By family: whether a valid call of it was. */
+    variation *variations;
+    json_t *patterns;
+} survey;
 
 /* What a bad call does to memory that is not its own is a matter of luck in every such case. */
-static void add_damage(json_t *patterns, const char *family)
+static const cause_set damage = 1 << CAUSE_ACCEPTED | 1 << CAUSE_CRASH | 1 << CAUSE_STATE |
+                                1 << CAUSE_STRAY | 1 << CAUSE_TIMEOUT;
+static const cause_set may_strike_anywhere = UNSAFE_CAUSES | 1 << CAUSE_STATE;
+
+static void widen(char **glob, char *part, const char *any)
 {
-    static const char *const damage[] = {"accepted", "crash", "state", "stray", "timeout"};
-    for (size_t i = 0; i < COUNT_OF(damage); i++)
-        add_pattern(patterns, format("%s/*", family), damage[i]);
+    char *common = format("%s", *glob && !equal(*glob, part) ? any : part);
+    free(*glob);
+    free(part);
+    *glob = common;
 }
 
-static bool has_varying_damage(json_t *by_cause)
+static void add_case(flicker *f, const test_case *t, int sightings, cause_set why)
 {
-    const char *cause, *family;
-    json_t *families, *seen;
-    json_object_foreach (by_cause, cause, families)
-        json_object_foreach (families, family, seen)
-            if (flag_at(seen, "damage"))
-                return true;
-    return false;
+    const char *rest = t->id + family_length(t->id);
+    int length = *rest ? (int)strcspn(rest + 1, "/") + 1 : 0;
+    f->first = f->first ? f->first : t;
+    f->sightings += sightings;
+    widen(&f->dtype, format("%.*s", length, rest), "/*");
+    widen(&f->what, format("%s", rest + length), *rest ? "/*" : "");
+    f->is_in_valid_call |= !t->has_bad_call;
+    f->is_damage |= t->has_bad_call && why & may_strike_anywhere;
 }
 
-/* Once the damage of one bad call has proved to be luck, so is that of any other, even if it has
- * been the same in these few runs. */
-static void add_damaging_families(json_t *patterns, const ledger *l)
-{
-    for (size_t i = 0; i < l->count; i++) {
-        json_t *kinds = kinds_of(l, i), *outcomes = sorted_keys(kinds);
-        char *family = family_of(l->cases[i]);
-        if (l->cases[i]->has_bad_call && any_is_unsafe(outcomes))
-            add_damage(patterns, family);
-        free(family);
-        json_decref(outcomes);
-        json_decref(kinds);
-    }
-}
-
-/* {operation: {family: true}}, of the valid calls that were judged. */
-static json_t *judged_families(const ledger *l)
-{
-    json_t *operations = json_object();
-    for (size_t i = 0; i < l->count; i++) {
-        json_t *kinds = kinds_of(l, i);
-        char *family = family_of(l->cases[i]);
-        if (json_object_size(kinds) > 0 && !l->cases[i]->has_bad_call)
-            json_object_set(member_or(operations, l->cases[i]->operation, json_object()), family,
-                            json_true());
-        free(family);
-        json_decref(kinds);
-    }
-    return operations;
-}
-
-/* Whether the cause is at large in an operation, or with NULL in the whole port: it varies in half
- * of the families, or it is a rare crash that turns up now here and now there. */
-static bool is_at_large(const char *cause, json_t *families, json_t *judged, const char *operation)
+/* In an operation, or with NULL in the whole port: the cause varies in half of the families, or it
+ * is a rare crash that turns up now here and now there. */
+static bool is_widespread(const survey *s, const flicker flickers[], cause_set why,
+                          const char *operation)
 {
     size_t all = 0, varying = 0, rare = 0;
-    const char *name;
-    json_t *operations = json_object(), *value;
-    json_object_foreach (judged, name, value)
-        all += !operation || equal(name, operation) ? json_object_size(value) : 0;
-    json_object_foreach (families, name, value) {
-        if (flag_at(value, "valid") && (!operation || equal(text_at(value, "op"), operation))) {
+    json_t *operations = json_object();
+    for (size_t i = 0; i < s->ledger->count; i++) {
+        if (s->families[i] != i || (operation && !equal(s->ledger->cases[i]->operation, operation)))
+            continue;
+        all += s->is_judged[i];
+        if (flickers[i].is_in_valid_call) {
             varying++;
-            rare += integer_at(value, "sightings") < ENOUGH_SIGHTINGS;
-            json_object_set(operations, text_at(value, "op"), json_true());
+            rare += flickers[i].sightings < ENOUGH_SIGHTINGS;
+            json_object_set(operations, s->ledger->cases[i]->operation, json_true());
         }
     }
     bool is_spread = operation || json_object_size(operations) >= ENOUGH_FAMILIES;
     json_decref(operations);
     return is_spread && varying >= ENOUGH_FAMILIES &&
-           (2 * varying >= all || (may_strike_anywhere(cause) && rare >= ENOUGH_FAMILIES));
-}
-
-static void add_family(json_t *patterns, const char *family, const json_t *seen, const char *cause)
-{
-    if (flag_at(seen, "damage"))
-        add_damage(patterns, family);
-    const char *dtype = text_at(seen, "dtype"), *what = text_at(seen, "what");
-    bool is_narrow = !flag_at(seen, "damage") &&
-                     integer_at(seen, "sightings") >= ENOUGH_SIGHTINGS &&
-                     !(equal(dtype, "/*") && equal(what, "/*"));
-    add_pattern(patterns,
-                is_narrow || !*dtype ? format("%s%s%s", family, dtype, what)
-                                     : format("%s/*", family),
-                cause);
+           (2 * varying >= all || (why & may_strike_anywhere && rare >= ENOUGH_FAMILIES));
 }
 
 /* "/float16" if the cause has often been seen, and always in that dtype. Else "". */
-static const char *only_dtype(json_t *families)
+static const char *only_dtype(const flicker flickers[], size_t count)
 {
-    const char *family, *dtype = NULL;
-    int64_t sightings = 0;
-    json_t *seen;
-    json_object_foreach (families, family, seen) {
-        dtype = !dtype || equal(dtype, text_at(seen, "dtype")) ? text_at(seen, "dtype") : "/*";
-        sightings += integer_at(seen, "sightings");
+    const char *dtype = NULL;
+    int sightings = 0;
+    for (const flicker *f = flickers; f < flickers + count; f++) {
+        if (f->first)
+            dtype = !dtype || equal(dtype, f->dtype) ? f->dtype : "/*";
+        sightings += f->sightings;
     }
     return dtype && !equal(dtype, "/*") && sightings >= 2 * ENOUGH_SIGHTINGS ? dtype : "";
 }
 
+static void add_pattern(const survey *s, char *glob, cause_set causes)
+{
+    add_flaky_causes(s->patterns, glob, causes);
+    free(glob);
+}
+
+static char *family_glob(const test_case *t, const char *dtype, const char *what)
+{
+    return format("%.*s%s%s", family_length(t->id), t->id, dtype, what);
+}
+
+static void add_family(const survey *s, const flicker *f, cause_set why)
+{
+    if (f->is_damage)
+        add_pattern(s, family_glob(f->first, "/*", ""), damage);
+    bool is_narrow = !*f->dtype || (!f->is_damage && f->sightings >= ENOUGH_SIGHTINGS &&
+                                    !(equal(f->dtype, "/*") && equal(f->what, "/*")));
+    add_pattern(
+        s, is_narrow ? family_glob(f->first, f->dtype, f->what) : family_glob(f->first, "/*", ""),
+        why);
+}
+
+/* For one cause. True if it is the damage of a bad call. */
+static bool add_patterns(const survey *s, cause_set why)
+{
+    size_t count = s->ledger->count;
+    flicker *flickers = allocate(count, sizeof *flickers);
+    for (size_t i = 0; i < count; i++)
+        if (s->variations[i].varying & why)
+            add_case(&flickers[s->families[i]], s->ledger->cases[i], s->variations[i].sightings,
+                     why);
+    bool is_everywhere = is_widespread(s, flickers, why, NULL), is_damage = false;
+    const char *dtype = only_dtype(flickers, count), *rest = *dtype ? "/*" : "";
+    for (const flicker *f = flickers; f < flickers + count; f++) {
+        if (!f->first)
+            continue;
+        if (is_everywhere)
+            add_pattern(s, format("*%s%s", dtype, rest), why);
+        else if (is_widespread(s, flickers, why, f->first->operation))
+            add_pattern(s, format("%s/*%s%s", f->first->operation, dtype, rest), why);
+        else
+            add_family(s, f, why);
+        is_damage |= f->is_damage;
+    }
+    for (size_t i = 0; i < count; i++) {
+        free(flickers[i].dtype);
+        free(flickers[i].what);
+    }
+    free(flickers);
+    return is_damage;
+}
+
 json_t *flaky_patterns(ledger *l)
 {
-    json_t *by_cause = json_object(), *judged = judged_families(l), *patterns = json_object();
-    for (size_t i = 0; i < l->count; i++)
-        gather(by_cause, l, i);
-    const char *cause, *family;
-    json_t *families, *seen;
-    json_object_foreach (by_cause, cause, families) {
-        bool is_everywhere = is_at_large(cause, families, judged, NULL);
-        const char *dtype = only_dtype(families), *rest = *dtype ? "/*" : "";
-        json_object_foreach (families, family, seen) {
-            if (is_everywhere)
-                add_pattern(patterns, format("*%s%s", dtype, rest), cause);
-            else if (is_at_large(cause, families, judged, text_at(seen, "op")))
-                add_pattern(patterns, format("%s/*%s%s", text_at(seen, "op"), dtype, rest), cause);
-            else
-                add_family(patterns, family, seen, cause);
-        }
+    survey s = {l, find_families(l), allocate(l->count, sizeof(bool)),
+                allocate(l->count, sizeof(variation)), json_object()};
+    for (size_t i = 0; i < l->count; i++) {
+        s.variations[i] = variation_of(l, i);
+        /* Which case is caught spoiling others depends on the order, and so on the selection. */
+        s.variations[i].varying |= ledger_is_culprit(l, i) ? 1U << CAUSE_STATE : 0;
+        s.is_judged[s.families[i]] |= s.variations[i].attempts > 0 && !l->cases[i]->has_bad_call;
     }
-    if (has_varying_damage(by_cause))
-        add_damaging_families(patterns, l);
-    json_decref(judged);
-    json_decref(by_cause);
-    return patterns;
+    bool has_varying_damage = false;
+    for (int why = CAUSE_NONE + 1; cause_names[why]; why++)
+        has_varying_damage |= add_patterns(&s, 1U << why);
+    /* Once the damage of one bad call has proved to be luck, so is that of any other, even if it
+     * has been the same in these few runs. */
+    for (size_t i = 0; has_varying_damage && i < l->count; i++)
+        if (l->cases[i]->has_bad_call && s.variations[i].was_unsafe)
+            add_pattern(&s, family_glob(l->cases[i], "/*", ""), damage);
+    free(s.families);
+    free(s.is_judged);
+    free(s.variations);
+    return s.patterns;
 }

@@ -12,7 +12,7 @@ void repeat_cases(ledger *l, port *p, arena *memory, double seconds);
  * they have failed too often for luck. */
 void retry_excused_cases(ledger *l, port *p, arena *memory);
 
-/* {glob: {cause: true}}: where failures come and go. A few runs show only some of those cases, so a
+/* {glob: cause_set}: where failures come and go. A few runs show only some of those cases, so a
  * glob covers their neighbours too. */
 json_t *flaky_patterns(ledger *l);
 

@@ -1,89 +1,44 @@
 #include "harness/check/gate.h"
 
-#include "harness/base/text.h"
-#include "harness/check/attempt.h"
-
-static json_t *rerun_command(const options *o, const test_case *t, const char *victim)
+int level_broken(const gate *g, const judgement *j)
 {
-    text_builder text;
-    FILE *stream = text_begin(&text);
-    fputs("opconform check", stream);
-    print_shell_word(stream, o->operands[0]);
-    options_print_port(stream, o);
-    if (o->golden) {
-        fputs(" --golden", stream);
-        print_shell_word(stream, o->golden);
-    }
-    if (t->footprint_with_holes > 1 << 30 && o->memory_bytes > 1 << 30)
-        fprintf(stream, " --memory %lld", (long long)(o->memory_bytes >> 20));
-    fputs(" --filter", stream);
-    print_shell_word(stream, t->id);
-    if (*victim) {
-        fputs(" --filter", stream);
-        print_shell_word(stream, victim);
-    }
-    return text_end(&text);
-}
-
-int level_broken(const gate *g, const json_t *finding)
-{
-    const json_t *clause = json_object_get(g->set->general_clauses, text_at(finding, "breaks"));
+    const json_t *clause = json_object_get(g->set->general_clauses, j->breaks);
     return (int)larger(LEVEL_CORE, find_name(level_names, text_at(clause, "level")));
 }
 
-json_t *gate_entry(const gate *g, const test_case *t, const json_t *finding)
+ruling gate_rule(const gate *g, const test_case *t, const judgement *j)
 {
-    int broken = level_broken(g, finding);
-    bool is_tolerated = broken > g->options->select.level;
-    json_t *entry =
-        json_pack("{s:s, s:s, s:s, s:s}", "id", t->id, "op", t->operation, "clause", t->clause,
-                  "level", level_names[is_tolerated ? t->level : larger(t->level, broken)]);
+    ruling r = {.test = t, .judged = *j, .level = t->level};
+    int broken = level_broken(g, j);
     /* Its outcomes stay, so that a baseline is the same at every level. */
-    json_object_update_new(entry, is_tolerated
-                                      ? json_pack("{s:s, s:O, s:O}", "verdict", "pass", "breaks",
-                                                  json_object_get(finding, "breaks"), "outcomes",
-                                                  json_object_get(finding, "outcomes"))
-                                      : json_incref((json_t *)finding));
-    json_object_del(entry, "overrun");
-    json_object_del(entry, "let_through");
-    if (is_failure(entry)) {
-        json_object_set_new(entry, "elements", json_integer(t->elements));
-        json_object_set_new(entry, "rerun", rerun_command(g->options, t, text_at(entry, "victim")));
-    }
-    if (has_verdict(entry, "unsupported") && matches_any(g->options->required, t->id))
-        json_object_set_new(entry, "required", json_true());
-    expectations_apply(g->expectations, t, entry);
-    baseline_apply(g->baseline, entry, expectations_list(g->expectations, t, "flaky"));
-    /* One outcome that is a bare verdict would only say the same again. */
-    const json_t *outcomes = json_object_get(entry, "outcomes");
-    if (json_array_size(outcomes) == 1 && !strchr(text_of(json_array_get(outcomes, 0)), ' '))
-        json_object_del(entry, "outcomes");
-    return entry;
+    if (broken > g->options->select.level)
+        r.judged = (judgement){VERDICT_PASS, .breaks = j->breaks, .outcome = j->outcome};
+    else
+        r.level = (int)larger(t->level, broken);
+    r.is_required = j->verdict == VERDICT_UNSUPPORTED && matches_any(g->options->required, t->id);
+    r.listed = expectations_listing(g->expectations, t, &r.judged);
+    baseline_apply(g->baseline, &r, expectations_list(g->expectations, t, KIND_FLAKY));
+    return r;
 }
 
-bool gate_fails(const gate *g, const test_case *t, const json_t *finding)
+bool gate_fails(const gate *g, const test_case *t, const judgement *j)
 {
-    if (find_name(verdict_names, text_at(finding, "verdict")) < 0)
-        return false;
-    json_t *entry = gate_entry(g, t, finding);
-    bool fails = fails_run(entry);
-    json_decref(entry);
-    return fails;
+    ruling r = gate_rule(g, t, j);
+    return is_against_port(&r);
 }
 
-bool gate_expects_luck(const gate *g, const test_case *t, const json_t *finding)
+bool gate_expects_luck(const gate *g, const test_case *t, const judgement *j)
 {
-    json_t *causes = flaky_causes(g->baseline->flaky, t->id);
-    bool is_listed = expectations_list(g->expectations, t, "flaky") ||
-                     (t->has_bad_call && json_object_get(causes, "stray")) ||
-                     has_only_causes(outcome_of(finding), causes);
-    json_decref(causes);
-    return is_listed && !(t->has_bad_call && flag_at(finding, "twin"));
+    cause_set flaky = flaky_causes(g->baseline->flaky, t->id);
+    bool is_listed = expectations_list(g->expectations, t, KIND_FLAKY) ||
+                     (t->has_bad_call && flaky & 1U << CAUSE_STRAY) ||
+                     has_only_causes(j->outcome, flaky);
+    return is_listed && !(t->has_bad_call && j->is_in_twin);
 }
 
 bool gate_expects_damage(const gate *g, const test_case *t)
 {
-    return expectations_list(g->expectations, t, "crash") ||
-           expectations_list(g->expectations, t, "flaky") ||
+    return expectations_list(g->expectations, t, KIND_CRASH) ||
+           expectations_list(g->expectations, t, KIND_FLAKY) ||
            baseline_expects_damage(g->baseline, t->id);
 }

@@ -1,4 +1,5 @@
-/* Holds a finding against what the user has asked: --level, --require, --expect and --baseline. */
+/* Holds a judgement against what the user has asked: --level, --require, --expect and --baseline.
+ */
 #ifndef HARNESS_GATE_H
 #define HARNESS_GATE_H
 
@@ -19,15 +20,15 @@ typedef struct {
 gate gate_open(const options *o, const operation_table *table);
 void gate_close(gate *g);
 
-/* Of the general clause that the finding breaks, or core if it names none. */
-int level_broken(const gate *g, const json_t *finding);
+/* Of the general clause that the judgement breaks, or core if it names none. */
+int level_broken(const gate *g, const judgement *j);
 
-/* The case as `check --json` lists it. */
-json_t *gate_entry(const gate *g, const test_case *t, const json_t *finding);
-bool gate_fails(const gate *g, const test_case *t, const json_t *finding);
+/* It borrows from `j`. */
+ruling gate_rule(const gate *g, const test_case *t, const judgement *j);
+bool gate_fails(const gate *g, const test_case *t, const judgement *j);
 
 /* Whether the case is known to fail in this way by luck. */
-bool gate_expects_luck(const gate *g, const test_case *t, const json_t *finding);
+bool gate_expects_luck(const gate *g, const test_case *t, const judgement *j);
 
 /* Whether the case is known to crash or to write where it must not, at least at times. */
 bool gate_expects_damage(const gate *g, const test_case *t);

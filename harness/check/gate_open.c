@@ -1,6 +1,5 @@
 /* The files come before the cases, since they may name the edition, and are parsed after them. */
 #include "harness/base/files.h"
-#include "harness/base/text.h"
 #include "harness/cases/catalogue.h"
 #include "harness/check/gate.h"
 #include "harness/ports/results.h"
@@ -45,18 +44,15 @@ static void pin_by_results(pin *p, const char *path)
     pin_to(p, (int)edition, path);
 }
 
-static int named_edition(const options *o, const stored_text files[])
+static int named_edition(const options *o, const stored_text files[], const stored_text *updated)
 {
     if (o->edition || o->golden)
         return o->edition;
     pin p = {0};
     for (; files->path; files++)
         pin_by_text(&p, files);
-    if (has_contents(o->save_baseline)) {
-        stored_text updated = {o->save_baseline, baseline_read(o->save_baseline)};
-        pin_by_text(&p, &updated);
-        free(updated.text);
-    }
+    if (updated->text)
+        pin_by_text(&p, updated);
     if (has_suffix(o->operands[0], ".h5"))
         pin_by_results(&p, o->operands[0]);
     return p.edition;
@@ -71,10 +67,13 @@ gate gate_open(const options *o, const operation_table *table)
     for (size_t i = 0; i < o->expect_count; i++)
         expected[i] = (stored_text){o->expects[i], expectations_read(o->expects[i])};
 
-    int edition = named_edition(o, files);
+    stored_text updated = {o->save_baseline,
+                           has_contents(o->save_baseline) ? baseline_read(o->save_baseline) : NULL};
+    int edition = named_edition(o, files, &updated);
     case_set *set = case_set_load(o->golden, edition ? edition : NEWEST_EDITION, table);
     gate g = {o, set, expectations_create(set), baseline_create(),
-              baseline_to_update(o->save_baseline, o->port.options)};
+              baseline_to_update(updated.path, updated.text, o->port.options)};
+    free(updated.text);
     for (stored_text *file = files; file->path; file++) {
         problem p;
         if (file < expected ? !baseline_parse(g.baseline, file->text, set, o->golden != NULL, &p)

@@ -3,35 +3,6 @@
  * finding. */
 #include "harness/check/run.h"
 
-static bool passed(const json_t *finding)
-{
-    return has_verdict(finding, "pass") || has_verdict(finding, "unexpected-pass");
-}
-
-/* For each operation and clause: whether a case of the clause ran, and whether any case that tests
- * it or relies on it passed. */
-static json_t *tally(const check_run *run)
-{
-    json_t *operations = json_object();
-    FOR_EACH (finding, run->entries) {
-        const test_case *t = run->cases[finding_index];
-        json_t *clauses = member_or(operations, t->operation, json_object());
-        if (json_object_get(finding, "rerun") || passed(finding))
-            add_to_count(member_or(clauses, t->clause, json_object()),
-                         passed(finding) ? "passed" : "failed", 1);
-        FOR_EACH (clause, t->relies)
-            add_to_count(member_or(clauses, text_of(clause), json_object()), "passed",
-                         passed(finding));
-    }
-    return operations;
-}
-
-static bool is_wholly_broken(const json_t *clauses, const char *clause)
-{
-    const json_t *counts = json_object_get(clauses, clause);
-    return integer_at(counts, "failed") > 0 && integer_at(counts, "passed") == 0;
-}
-
 int level_of_clause(const check_run *run, const char *clause)
 {
     const json_t *clauses = json_object_get(run->document, "clauses");
@@ -39,20 +10,43 @@ int level_of_clause(const check_run *run, const char *clause)
                        find_name(level_names, text_at(json_object_get(clauses, clause), "level")));
 }
 
+/* Whether a case of the clause failed in that function, and none passed that tests it or relies on
+ * it. */
+static bool is_wholly_broken(const check_run *run, const char *function, const char *clause)
+{
+    bool has_failure = false;
+    for (const ruling *r = run->rulings; r < run->rulings + run->count; r++) {
+        if (!equal(r->test->operation, function))
+            continue;
+        bool tests = equal(r->test->clause, clause);
+        if (r->judged.verdict == VERDICT_PASS && (tests || lists_text(r->test->relies, clause)))
+            return false;
+        has_failure |= tests && has_failed(&r->judged);
+    }
+    return has_failure;
+}
+
+static const char *group_of(const check_run *run, const ruling *r, json_t *known)
+{
+    const test_case *t = r->test;
+    FOR_EACH (each, has_failed(&r->judged) ? t->relies : NULL) {
+        const char *clause = text_of(each);
+        json_t *broken = member_or(known, t->operation, json_object());
+        if (!json_object_get(broken, clause))
+            json_object_set(broken, clause,
+                            json_boolean(is_wholly_broken(run, t->operation, clause)));
+        if (level_of_clause(run, clause) > level_of_clause(run, t->clause) &&
+            flag_at(broken, clause))
+            return clause;
+    }
+    return t->clause;
+}
+
 void group_by_clause(const check_run *run)
 {
-    json_t *operations = tally(run);
-    FOR_EACH (finding, run->entries) {
-        const test_case *t = run->cases[finding_index];
-        if (has_verdict(finding, "pass"))
-            continue;
-        const char *group = *text_at(finding, "breaks") ? text_at(finding, "breaks") : t->clause;
-        FOR_EACH (clause, t->relies)
-            if (group == t->clause && json_object_get(finding, "rerun") &&
-                level_of_clause(run, text_of(clause)) > level_of_clause(run, t->clause) &&
-                is_wholly_broken(json_object_get(operations, t->operation), text_of(clause)))
-                group = text_of(clause);
-        json_object_set_new(finding, "group", json_string(group));
-    }
-    json_decref(operations);
+    json_t *known = json_object(); /* function: {clause: whether it is wholly broken} */
+    for (ruling *r = run->rulings; r < run->rulings + run->count; r++)
+        if (r->judged.verdict != VERDICT_PASS || r->listed.kind)
+            r->group = r->judged.breaks ? r->judged.breaks : group_of(run, r, known);
+    json_decref(known);
 }

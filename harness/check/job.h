@@ -11,15 +11,15 @@ typedef struct {
     arena *memory;
     ledger *ledger;
     schedule *schedule;
-    bool has_run;         /* Its process is no longer fresh. */
-    bool has_had_culprit; /* Some case has spoiled a later one. */
-    bool fails_by_chance; /* The last search for such a case found none. */
-    bool is_wary;         /* The port has shown that the bad calls it lets through do damage. */
+    bool has_run;            /* Its process is no longer fresh. */
+    bool has_had_culprit;    /* Some case has spoiled a later one. */
+    bool fails_by_chance;    /* The last search for such a case found none. */
+    bool isolates_bad_calls; /* Those that the port lets through have done damage. */
 } job;
 
 typedef struct {
     size_t index; /* Of the case, in the ledger. */
-    json_t *finding;
+    judgement judged;
     bool is_recorded;
 } step;
 
@@ -34,7 +34,7 @@ const step *job_run(job *j, history *h, size_t index);
 /* Whether the process may be trusted with another case after this one. */
 bool job_can_go_on(const job *j, const step *last);
 
-/* Enters the finding in the ledger, once. */
+/* Enters the step in the ledger, once. */
 void job_record(const job *j, step *s);
 
 void history_release(history *h);

@@ -10,51 +10,51 @@ static void attribute(xmlTextWriterPtr xml, const char *name, const char *value)
 }
 
 /* The element that JUnit puts inside a case that did not pass, or NULL. */
-static const char *element_for(const json_t *finding)
+static const char *element_for(const json_t *entry)
 {
-    if (has_verdict(finding, "crash") || has_verdict(finding, "timeout") ||
-        has_verdict(finding, "partial"))
+    if (has_verdict(entry, "crash") || has_verdict(entry, "timeout") ||
+        has_verdict(entry, "partial"))
         return "error";
-    return fails_run(finding) ? "failure" : has_verdict(finding, "pass") ? NULL : "skipped";
+    return fails_run(entry) ? "failure" : has_verdict(entry, "pass") ? NULL : "skipped";
 }
 
 static void write_case(xmlTextWriterPtr xml, const char *name, const char *class_name,
-                       const json_t *finding)
+                       const json_t *entry)
 {
     xmlTextWriterStartElement(xml, BAD_CAST "testcase");
     attribute(xml, "name", name);
     attribute(xml, "classname", class_name);
-    if (element_for(finding)) {
-        const char *reason = text_at(json_object_get(finding, "expectation"), "reason");
+    if (element_for(entry)) {
+        const char *reason = text_at(json_object_get(entry, "expectation"), "reason");
         json_t *message =
-            formatted("%s: %s", text_at(finding, "verdict"),
-                      has_verdict(finding, "expected") ? reason : text_at(finding, "message"));
+            formatted("%s: %s", text_at(entry, "verdict"),
+                      has_verdict(entry, "expected") ? reason : text_at(entry, "message"));
         text_builder text;
-        print_finding(text_begin(&text), "", finding);
+        print_finding(text_begin(&text), "", entry);
         json_t *details = text_end(&text);
-        xmlTextWriterStartElement(xml, BAD_CAST element_for(finding));
+        xmlTextWriterStartElement(xml, BAD_CAST element_for(entry));
         attribute(xml, "message", text_of(message));
         xmlTextWriterWriteString(xml, BAD_CAST text_of(details));
         xmlTextWriterEndElement(xml);
         json_decref(details);
         json_decref(message);
     }
-    json_t *warning = stall_warning(finding);
+    json_t *warning = stall_warning(entry);
     if (warning)
         xmlTextWriterWriteElement(xml, BAD_CAST "system-out", BAD_CAST text_of(warning));
     json_decref(warning);
     xmlTextWriterEndElement(xml);
 }
 
-static void write_counts(xmlTextWriterPtr xml, const json_t *findings)
+static void write_counts(xmlTextWriterPtr xml, const json_t *entries)
 {
     static const char *const totals[][2] = {
         {"failures", "failure"}, {"errors", "error"}, {"skipped", "skipped"}};
-    xmlTextWriterWriteFormatAttribute(xml, BAD_CAST "tests", "%zu", json_array_size(findings));
+    xmlTextWriterWriteFormatAttribute(xml, BAD_CAST "tests", "%zu", json_array_size(entries));
     for (size_t i = 0; i < COUNT_OF(totals); i++) {
         size_t count = 0;
-        FOR_EACH (finding, findings)
-            count += element_for(finding) && equal(element_for(finding), totals[i][1]);
+        FOR_EACH (entry, entries)
+            count += element_for(entry) && equal(element_for(entry), totals[i][1]);
         xmlTextWriterWriteFormatAttribute(xml, BAD_CAST totals[i][0], "%zu", count);
     }
 }
@@ -62,11 +62,11 @@ static void write_counts(xmlTextWriterPtr xml, const json_t *findings)
 void print_junit(FILE *stream, const check_run *run)
 {
     /* A problem of the whole run fails it, so it must show here too. */
-    json_t *findings = json_copy(run->entries), *problems = problems_of(run->document);
+    json_t *entries = json_copy(run->entries), *problems = problems_of(run->document);
     FOR_EACH (each, problems) {
         const char *kind = text_at(each, "kind"), *message = text_at(each, "message");
         json_array_append_new(
-            findings,
+            entries,
             json_pack("{s:s, s:s, s:s, s:s}", "id",
                       equal(kind, "expectations") || equal(kind, "unjudged") ? message : kind,
                       "clause", kind, "verdict", equal(kind, "partial") ? kind : "fail", "message",
@@ -84,12 +84,12 @@ void print_junit(FILE *stream, const check_run *run)
     attribute(xml, "name", text_at(run->document, "port"));
     xmlTextWriterWriteFormatAttribute(xml, BAD_CAST "time", "%.3f",
                                       number_at(run->document, "seconds"));
-    write_counts(xml, findings);
-    FOR_EACH (finding, findings)
-        write_case(xml, text_at(finding, "id"), text_at(finding, "clause"), finding);
+    write_counts(xml, entries);
+    FOR_EACH (entry, entries)
+        write_case(xml, text_at(entry, "id"), text_at(entry, "clause"), entry);
     xmlTextWriterEndDocument(xml);
     xmlFreeTextWriter(xml);
     fputs((const char *)xmlBufferContent(text), stream);
     xmlBufferFree(text);
-    json_decref(findings);
+    json_decref(entries);
 }

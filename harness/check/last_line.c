@@ -20,21 +20,13 @@ static bool any_fails_as(const check_run *run, const char *verdict)
     return false;
 }
 
-static bool has_change(const check_run *run, const char *change)
-{
-    FOR_EACH (entry, run->entries)
-        if (equal(change_in(entry), change))
-            return true;
-    return false;
-}
-
 static void advise_after_pass(FILE *stream, const check_run *run)
 {
     const options *o = run->gate->options;
     json_t *narrowings = narrowings_of(run->document);
     if (o->save_baseline)
         print_option(stream, "commit the file, and check with --baseline", o->save_baseline);
-    else if (has_change(run, "fixed"))
+    else if (count_changes(run, CHANGE_FIXED) > 0)
         fputs("record what was fixed, with --save-baseline", stream);
     else if (o->select.shard_count > 1)
         fputs("run the other shards, and join them with `opconform report`", stream);
@@ -103,7 +95,7 @@ static void advise_after_failure(FILE *stream, const check_run *run)
         advise_on_findings(stream, run, count_at_level(findings, LEVEL_CORE));
     else if (any_fails_as(run, "missing"))
         fputs("add the missing cases to the results file", stream);
-    else if (any_fails_as(run, "unsupported") && !has_change(run, "lost"))
+    else if (any_fails_as(run, "unsupported") && count_changes(run, CHANGE_LOST) == 0)
         fputs("support those cases, or stop requiring them", stream);
     else if (any_fails_as(run, "unsupported"))
         advise_on_saving(stream, run->gate, "get those cases judged again");

@@ -1,15 +1,14 @@
 #include "harness/check/ledger.h"
 
-#include "harness/check/attempt.h"
-#include "harness/judge/outcome.h"
-
 #include <stdlib.h>
 
 struct ledger_entry {
-    json_t *counts;
-    json_t *gravest;  /* Timeouts aside, because one alone may be the machine's fault. */
-    json_t *timeout;  /* The first. */
-    json_t *spoiling; /* What it did to a later case. */
+    char *outcomes;
+    tally *tallies;
+    judgement gravest;  /* Timeouts aside, because one alone may be the machine's fault. */
+    judgement timeout;  /* The first. */
+    judgement spoiling; /* What it did to a later case. */
+    judgement sum;      /* Of those three. */
     int timeouts;
     bool fails_run;
 };
@@ -21,145 +20,137 @@ void ledger_open(ledger *l, const gate *g, const test_case *const cases[], size_
                   .count = count,
                   .entries = allocate(count, sizeof *l->entries),
                   .lock = PTHREAD_MUTEX_INITIALIZER};
-    for (size_t i = 0; i < count; i++)
-        l->entries[i].counts = json_object();
 }
 
 void ledger_close(ledger *l)
 {
     for (struct ledger_entry *e = l->entries; e < l->entries + l->count; e++) {
-        json_decref(e->counts);
-        json_decref(e->gravest);
-        json_decref(e->timeout);
-        json_decref(e->spoiling);
+        for (tally *next; e->tallies; e->tallies = next) {
+            next = e->tallies->next;
+            free(e->tallies->outcome);
+            free(e->tallies);
+        }
+        free(e->outcomes);
+        judgement_release(&e->gravest);
+        judgement_release(&e->timeout);
+        judgement_release(&e->spoiling);
+        judgement_release(&e->sum);
     }
     free(l->entries);
-    json_decref(l->stop_reason);
+    free(l->stop_reason);
 }
 
-static void add_spoiling(json_t *finding, const json_t *spoiling)
+/* Where its tally is, or else belongs. */
+static tally **find_tally(struct ledger_entry *e, const char *outcome)
 {
-    json_t *message =
-        formatted("%s; and %s", text_at(finding, "message"), text_at(spoiling, "message"));
-    json_object_set_new(finding, "message", message);
-    json_object_set(finding, "victim", json_object_get(spoiling, "victim"));
-    json_object_del(finding, "breaks");
+    tally **t = &e->tallies;
+    while (*t && !outcomes_are_alike((*t)->outcome, outcome))
+        t = &(*t)->next;
+    return t;
 }
 
-json_t *ledger_finding(const ledger *l, size_t index)
+static void count_outcome(struct ledger_entry *e, const char *outcome)
 {
-    const struct ledger_entry *e = &l->entries[index];
-    bool hangs = e->timeouts > 1 || (e->timeout && !e->gravest);
-    const json_t *own = hangs && is_graver(e->timeout, e->gravest) ? e->timeout : e->gravest;
-    bool only_spoils = e->spoiling && !is_failure(own);
-    json_t *finding = json_deep_copy(only_spoils ? e->spoiling : own);
-    if (!finding)
-        return NULL;
-
-    json_t *seen = json_copy(e->counts);
-    if (only_spoils)
-        json_object_del(seen, "pass");
-    else if (e->spoiling)
-        add_spoiling(finding, e->spoiling);
-    if (is_failure(finding) && json_object_get(seen, "pass")) {
-        json_object_set(finding, "intermittent", json_true());
-        json_object_set_new(finding, "message",
-                            formatted("on some runs only, %s", text_at(finding, "message")));
+    tally **t = find_tally(e, outcome);
+    if (!*t) {
+        *t = allocate(1, sizeof **t);
+        (*t)->outcome = outcome_without_digests(outcome);
     }
-    if (e->timeout && !hangs)
-        json_object_set_new(finding, "unconfirmed",
-                            json_pack("{s:s, s:s}", "verdict", "timeout", "message",
-                                      text_at(e->timeout, "message")));
+    (*t)->count++;
+    add_outcome(&e->outcomes, outcome);
+}
+
+static judgement sum_of(const struct ledger_entry *e)
+{
+    bool hangs = e->timeouts > 1 || (e->timeouts == 1 && !e->gravest.verdict);
+    const judgement *own = hangs && is_graver(&e->timeout, &e->gravest) ? &e->timeout : &e->gravest;
+    bool only_spoils = e->spoiling.victim && !has_failed(own);
+    judgement sum = judgement_copy(only_spoils ? &e->spoiling : own);
+    if (e->spoiling.victim && !only_spoils) {
+        set_message(&sum, "%s; and %s", own->message, e->spoiling.message);
+        sum.victim = e->spoiling.victim;
+        sum.breaks = NULL;
+    }
+    free(sum.outcome);
+    sum.outcome = NULL;
+    FOR_EACH_PART (outcome, e->outcomes, BAR)
+        if (!only_spoils || !equal(outcome, "pass"))
+            add_outcome(&sum.outcome, outcome);
     if (hangs)
-        add_to_count(seen, "timeout", 1);
-    json_object_set_new(finding, "outcomes", sorted_keys(seen));
-    json_decref(seen);
-    return finding;
+        add_outcome(&sum.outcome, "timeout");
+    sum.stall = hangs ? NULL : e->timeout.message;
+    sum.is_intermittent = has_failed(&sum) && lists_outcome(sum.outcome, "pass");
+    if (sum.is_intermittent)
+        set_message(&sum, "on some runs only, %s", sum.message);
+    return sum;
 }
 
-static void count_failures(ledger *l, size_t index)
+static void sum_up(ledger *l, size_t index)
 {
-    json_t *finding = ledger_finding(l, index);
-    bool fails = gate_fails(l->gate, l->cases[index], finding);
-    l->failures += (size_t)(fails - l->entries[index].fails_run);
-    l->entries[index].fails_run = fails;
-    json_decref(finding);
+    struct ledger_entry *e = &l->entries[index];
+    judgement_release(&e->sum);
+    e->sum = sum_of(e);
+    bool fails = gate_fails(l->gate, l->cases[index], &e->sum);
+    l->failures += (size_t)(fails - e->fails_run);
+    e->fails_run = fails;
 }
 
-static void keep_graver(json_t **kept, const json_t *finding)
+void ledger_record(ledger *l, size_t index, const judgement *j)
 {
-    if (!*kept || has_verdict(*kept, "no-room") ||
-        (was_completed(finding) && is_graver(finding, *kept))) {
-        json_decref(*kept);
-        *kept = json_deep_copy(finding);
-    }
-}
-
-void ledger_record(ledger *l, size_t index, const json_t *finding)
-{
-    if (has_verdict(finding, "stopped"))
+    if (j->verdict == VERDICT_STOPPED)
         return;
     struct ledger_entry *e = &l->entries[index];
-    bool timed_out = has_verdict(finding, "timeout");
+    bool timed_out = j->verdict == VERDICT_TIMEOUT;
+    judgement *kept = timed_out ? &e->timeout : &e->gravest;
     pthread_mutex_lock(&l->lock);
-    keep_graver(timed_out ? &e->timeout : &e->gravest, finding);
-    if (timed_out && ++e->timeouts > 1)
-        add_to_count(e->counts, "timeout", 1);
-    else if (!timed_out && was_completed(finding))
-        add_to_count(e->counts, outcome_of(finding), 1);
-    count_failures(l, index);
+    if (!kept->verdict || kept->verdict == VERDICT_NO_ROOM ||
+        (was_completed(j) && is_graver(j, kept))) {
+        judgement_release(kept);
+        *kept = judgement_copy(j);
+    }
+    if (timed_out ? ++e->timeouts > 1 : was_completed(j))
+        count_outcome(e, j->outcome);
+    sum_up(l, index);
     pthread_mutex_unlock(&l->lock);
-}
-
-static bool has_stalled(const struct ledger_entry *e)
-{
-    return e->timeouts == 1 && e->gravest;
 }
 
 void ledger_settle_stalls(ledger *l)
 {
     size_t stalls = 0;
     for (size_t i = 0; i < l->count; i++)
-        stalls += has_stalled(&l->entries[i]);
+        stalls += l->entries[i].sum.stall != NULL;
     for (size_t i = 0; stalls > 1 && i < l->count; i++)
-        if (has_stalled(&l->entries[i]))
-            ledger_record(l, i, l->entries[i].timeout);
+        if (l->entries[i].sum.stall)
+            ledger_record(l, i, &l->entries[i].timeout);
 }
 
-void ledger_blame(ledger *l, size_t culprit, size_t victim, const json_t *symptom)
+void ledger_blame(ledger *l, size_t culprit, size_t victim, const judgement *symptom)
 {
-    const char *id = l->cases[victim]->id;
-    json_t *finding =
-        json_pack("{s:s, s:s, s:o, s:s}", "verdict", "fail", "cause", "state", "message",
-                  formatted("it spoils a later case, which passes alone: %s: %s", id,
-                            text_at(symptom, "message")),
-                  "victim", id);
     struct ledger_entry *e = &l->entries[culprit];
     pthread_mutex_lock(&l->lock);
-    keep_graver(&e->spoiling, finding);
-    add_to_count(e->counts,
-                 outcome_is_unsafe(outcome_of(symptom)) ? "fail state,crash" : "fail state", 1);
-    count_failures(l, culprit);
+    if (!e->spoiling.victim) {
+        e->spoiling = (judgement){VERDICT_FAIL, CAUSE_STATE, .victim = l->cases[victim]->id};
+        set_message(&e->spoiling, "it spoils a later case, which passes alone: %s: %s",
+                    e->spoiling.victim, symptom->message);
+    }
+    count_outcome(e,
+                  causes_in(symptom->outcome) & UNSAFE_CAUSES ? "fail state,crash" : "fail state");
+    sum_up(l, culprit);
     pthread_mutex_unlock(&l->lock);
-    json_decref(finding);
 }
 
 bool ledger_is_culprit(ledger *l, size_t index)
 {
     pthread_mutex_lock(&l->lock);
-    bool spoils = l->entries[index].spoiling;
+    bool spoils = l->entries[index].spoiling.victim;
     pthread_mutex_unlock(&l->lock);
     return spoils;
 }
 
-bool ledger_has_seen(ledger *l, size_t index, const json_t *finding)
+bool ledger_has_seen(ledger *l, size_t index, const judgement *j)
 {
-    bool seen = false;
-    const char *outcome;
-    json_t *count;
     pthread_mutex_lock(&l->lock);
-    json_object_foreach (l->entries[index].counts, outcome, count)
-        seen |= outcomes_are_alike(outcome, outcome_of(finding));
+    bool seen = *find_tally(&l->entries[index], j->outcome);
     pthread_mutex_unlock(&l->lock);
     return seen;
 }
@@ -168,11 +159,21 @@ void ledger_stop(ledger *l, const char *reason)
 {
     pthread_mutex_lock(&l->lock);
     if (!l->stop_reason)
-        l->stop_reason = safe_string(reason);
+        l->stop_reason = format("%s", reason);
     pthread_mutex_unlock(&l->lock);
 }
 
-const json_t *ledger_counts(const ledger *l, size_t index)
+const judgement *ledger_judgement(const ledger *l, size_t index)
 {
-    return l->entries[index].counts;
+    return &l->entries[index].sum;
+}
+
+const tally *ledger_tallies(const ledger *l, size_t index)
+{
+    return l->entries[index].tallies;
+}
+
+int ledger_timeouts(const ledger *l, size_t index)
+{
+    return l->entries[index].timeouts;
 }

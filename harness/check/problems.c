@@ -3,19 +3,19 @@
 #include <ctype.h>
 #include <string.h>
 
-bool was_judged(const json_t *finding)
+bool was_judged(const json_t *entry)
 {
-    const char *verdict = observed_verdict(finding);
+    const char *verdict = observed_verdict(entry);
     return !equal(verdict, "unsupported") && !equal(verdict, "missing") &&
-           !has_cause(finding, "port") &&
+           !has_cause(entry, "port") &&
            (equal(verdict, "pass") ||
-            !equal(text_at(json_object_get(finding, "expectation"), "kind"), "unsupported"));
+            !equal(text_at(json_object_get(entry, "expectation"), "kind"), "unsupported"));
 }
 
 bool has_judged_nothing(const json_t *check)
 {
-    FOR_EACH (finding, json_object_get(check, "cases"))
-        if (was_judged(finding))
+    FOR_EACH (entry, json_object_get(check, "cases"))
+        if (was_judged(entry))
             return false;
     return true;
 }

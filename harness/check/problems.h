@@ -11,7 +11,7 @@ json_t *problems_of(const json_t *check);
 
 /* A port's own failure to make the call tells nothing of the operation. Nor does a refusal that the
  * expectations take for a lack of support. */
-bool was_judged(const json_t *finding);
+bool was_judged(const json_t *entry);
 bool has_judged_nothing(const json_t *check);
 
 /* The timeouts that did not come back. */

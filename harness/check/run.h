@@ -2,7 +2,7 @@
 #ifndef HARNESS_RUN_H
 #define HARNESS_RUN_H
 
-#include "harness/check/gate.h"
+#include "harness/check/ledger.h"
 
 /* Why a case failed, if conditions explain it. */
 typedef struct {
@@ -11,28 +11,35 @@ typedef struct {
     bool is_within_clause;
 } explanation;
 
-typedef struct {
+typedef struct check_run {
     const gate *gate;
-    const test_case **cases; /* Those that have a verdict. */
+    ledger ledger;
+    ruling *rulings; /* Of the cases that have a verdict. They borrow from the ledger. */
     size_t count;
-    json_t *document;          /* What --json writes. */
-    json_t *entries;           /* Its "cases", in the order of `cases`, */
-    explanation *explanations; /* as are these. */
+    explanation *explanations; /* In the same order, */
+    json_t *entries;           /* as are the "cases" of */
+    json_t *document;          /* what --json writes. */
     json_t *flaky;             /* As flaky_patterns() gives them, if the cases were repeated. */
     bool is_cut_short, has_lost_port, has_lost_output;
 } check_run;
 
 /* Runs the `own` cases on a port that is open on `memory`. They are one shard of the `selected`. */
-check_run run_check(const gate *g, port *p, arena *memory, const test_case *const selected[],
-                    const test_case *const own[]);
+void run_check(check_run *run, const gate *g, port *p, arena *memory,
+               const test_case *const selected[], const test_case *const own[]);
 void check_run_release(check_run *run);
 
-/* Sets each deviation's "group": its clause, or a higher one that it relies on and no case keeps.
- */
+/* The case as `check --json` lists it. */
+json_t *ruling_to_json(const ruling *r, const options *o);
+
+/* Sets each deviation's group: its clause, or a higher one that it relies on and no case keeps. */
 void group_by_clause(const check_run *run);
 
-/* The document's "findings". A failure's "group" becomes the clause of its finding. */
+/* The document's "findings". A failure's group becomes the clause of its finding. Until the entries
+ * are made, and list_examples_first() is called, their "cases" are indices. */
 json_t *find_causes(const check_run *run);
+void list_examples_first(const check_run *run, json_t *findings);
+
+size_t count_changes(const check_run *run, baseline_change wanted);
 
 /* Core if the clause is not defined. */
 int level_of_clause(const check_run *run, const char *clause);

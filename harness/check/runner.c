@@ -1,7 +1,6 @@
 #include "harness/check/runner.h"
 
 #include "harness/base/progress.h"
-#include "harness/check/attempt.h"
 #include "harness/check/confirm.h"
 
 #include <stdlib.h>
@@ -58,11 +57,11 @@ static bool fill_process(runner *r, history *h)
         const step *s = job_run(j, h, r->plan->order[position]);
         const test_case *t = j->ledger->cases[s->index];
         doubts += needs_confirming(j, h, h->count - 1);
-        failures += r->plan->what.repeat == 0 && gate_fails(j->ledger->gate, t, s->finding);
+        failures += r->plan->what.repeat == 0 && gate_fails(j->ledger->gate, t, &s->judged);
         r->plan->progress.done += !atomic_exchange(&r->plan->is_begun[position], true);
         r->plan->progress.failed = j->ledger->failures + failures;
-        j->is_wary |=
-            is_fatal(s->finding) && t->has_bad_call && !gate_expects_damage(j->ledger->gate, t);
+        j->isolates_bad_calls |=
+            is_fatal(&s->judged) && t->has_bad_call && !gate_expects_damage(j->ledger->gate, t);
         if (!job_can_go_on(j, s) || has_enough_failures(j->ledger, failures) ||
             (position + 1 == r->plan->valid_count && (doubts > 0 || j->has_had_culprit)))
             break;
@@ -75,11 +74,11 @@ static bool fill_process(runner *r, history *h)
 static void distrust(runner *r, const history *h)
 {
     ledger *l = r->job.ledger;
-    if (l->cases[h->steps[0].index]->has_bad_call && r->job.is_wary)
+    if (l->cases[h->steps[0].index]->has_bad_call && r->job.isolates_bad_calls)
         return;
     r->batch = 1;
     for (const step *s = h->steps; s < h->steps + h->count; s++)
-        if (is_failure(s->finding) && ledger_is_culprit(l, s->index))
+        if (has_failed(&s->judged) && ledger_is_culprit(l, s->index))
             r->growth = 1;
 }
 

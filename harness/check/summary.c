@@ -17,12 +17,12 @@ enum {
 static json_t *lacking_operations(const check_run *run)
 {
     json_t *verdicts = json_object(), *lacking = json_object(), *verdict;
-    FOR_EACH (finding, run->entries) {
-        const char *operation = text_at(finding, "op");
-        const char *own = has_verdict(finding, "missing")        ? "Missing"
-                          : !has_verdict(finding, "unsupported") ? ""
-                          : fails_run(finding)                   ? "Unsupported, but required"
-                                                                 : "Unsupported";
+    FOR_EACH (entry, run->entries) {
+        const char *operation = text_at(entry, "op");
+        const char *own = has_verdict(entry, "missing")        ? "Missing"
+                          : !has_verdict(entry, "unsupported") ? ""
+                          : fails_run(entry)                   ? "Unsupported, but required"
+                                                               : "Unsupported";
         if (!equal(text_of(member_or(verdicts, operation, json_string(own))), own))
             json_object_set_new(verdicts, operation, json_string(""));
     }
@@ -135,8 +135,8 @@ static void print_failures(FILE *stream, const check_run *run, const json_t *lac
 {
     print_findings(stream, run);
     print_other_verdicts(stream, run, lacking);
-    FOR_EACH (finding, run->entries) {
-        json_t *warning = stall_warning(finding);
+    FOR_EACH (entry, run->entries) {
+        json_t *warning = stall_warning(entry);
         if (warning)
             fprintf(stream, "warning: %s\n\n", text_of(warning));
         json_decref(warning);
@@ -169,13 +169,13 @@ static void print_row(FILE *stream, const char *operation, const char *level, co
 static json_t *count_verdicts(const check_run *run, const json_t *lacking, bool adds_up)
 {
     json_t *operations = json_object();
-    FOR_EACH (finding, run->entries) {
-        if (!adds_up && json_object_get(lacking, text_at(finding, "op")))
+    FOR_EACH (entry, run->entries) {
+        if (!adds_up && json_object_get(lacking, text_at(entry, "op")))
             continue;
         json_t *levels =
-            member_or(operations, adds_up ? "all" : text_at(finding, "op"), json_object());
-        add_to_count(member_or(levels, text_at(finding, "level"), json_object()),
-                     text_at(finding, "verdict"), 1);
+            member_or(operations, adds_up ? "all" : text_at(entry, "op"), json_object());
+        add_to_count(member_or(levels, text_at(entry, "level"), json_object()),
+                     text_at(entry, "verdict"), 1);
     }
     return operations;
 }
@@ -191,8 +191,8 @@ static void print_table(FILE *stream, const check_run *run, const json_t *lackin
         json_decref(operations);
         operations = count_verdicts(run, lacking, true);
     }
-    FOR_EACH (finding, run->entries)
-        add_to_count(totals, text_at(finding, "verdict"), 1);
+    FOR_EACH (entry, run->entries)
+        add_to_count(totals, text_at(entry, "verdict"), 1);
     print_row(stream, "operation", "level", NULL, totals);
     json_object_foreach (operations, operation, levels)
         for (const char *const *level = level_names; *level; level++)

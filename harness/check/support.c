@@ -42,9 +42,9 @@ static bool can_be_judged(const support *s, const test_case *t, int64_t most_byt
     case_set_read(s->gate->set, t);
     if (obstacle(s, t) || t->footprint_with_holes > most_bytes)
         return false;
-    json_t *finding = attempt_case(s->port, s->memory, t);
-    bool judged = was_judged(finding) || has_cause(finding, "port");
-    json_decref(finding);
+    judgement j = attempt_case(s->port, s->memory, t);
+    bool judged = j.verdict != VERDICT_UNSUPPORTED && j.verdict != VERDICT_MISSING;
+    judgement_release(&j);
     return judged;
 }
 

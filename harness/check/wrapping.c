@@ -32,9 +32,10 @@ static bool passes_twin(port *p, arena *memory, test_call twin, const view *inde
         element_store(index->type, wrapped, i, (uint64_t)(at < 0 ? at + length : at));
     }
     contents->data = wrapped;
-    json_t *reply = run(p, memory, &twin), *finding = judge_call(&twin, reply, memory);
-    bool passes = has_verdict(finding, "pass");
-    json_decref(finding);
+    json_t *reply = run(p, memory, &twin);
+    judgement j = judge_call(&twin, reply, memory);
+    bool passes = j.verdict == VERDICT_PASS;
+    judgement_release(&j);
     json_decref(reply);
     free(wrapped);
     return passes;

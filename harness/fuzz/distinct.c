@@ -18,7 +18,7 @@ static void try_neighbour(campaign *c, const trial *shrunk, const trial *neighbo
     trial t = repeat_trial(c, neighbour);
     for (int i = 0; fail_alike(&t, shrunk) && i < t.request->vocabulary->count; i++)
         e->failing[i] |= 1U << t.conditions.values[i];
-    if (t.finding && !is_failure(t.finding)) {
+    if (t.judged.verdict && !has_failed(&t.judged)) {
         e->passes = reallocate(e->passes, e->pass_count + 1, sizeof *e->passes);
         e->passes[e->pass_count++] = t.conditions;
     }

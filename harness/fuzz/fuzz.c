@@ -91,7 +91,7 @@ static void fit_requests_to_port(fuzzing *f)
 static bool fails_alone(campaign *c, const trial *t)
 {
     trial again = repeat_trial(c, t);
-    bool fails = is_failure(again.finding) || c->stop_reason;
+    bool fails = has_failed(&again.judged) || c->stop_reason;
     release_trial(&again);
     return fails;
 }
@@ -108,8 +108,10 @@ static void report(campaign *c, const distinct_failure *d, int64_t first_element
 {
     const trial *t = &d->shrunk;
     json_t *pattern = distinct_pattern(d);
-    printf("%s: %s\n", text_at(t->finding, "verdict"), text_at(t->description, "id"));
-    print_finding(stdout, "  ", t->finding);
+    printf("%s: %s\n", verdict_words[t->judged.verdict], text_at(t->description, "id"));
+    json_t *entry = judgement_to_json(&t->judged);
+    print_finding(stdout, "  ", entry);
+    json_decref(entry);
     printf("  shrunk    from %" PRId64 " elements to %" PRId64 "\n", first_elements, t->elements);
     printf("  likely    %s\n", text_of(pattern));
     fflush(stdout);
@@ -126,7 +128,7 @@ static bool is_core(const campaign *c, const char *clause)
 static void count_report(fuzzing *f, const trial *t)
 {
     bool all_core = is_core(&f->campaign, text_at(t->description, "clause")) &&
-                    level_broken(&f->campaign.gate, t->finding) == LEVEL_CORE;
+                    level_broken(&f->campaign.gate, &t->judged) == LEVEL_CORE;
     FOR_EACH (clause, json_object_get(t->description, "relies"))
         all_core &= is_core(&f->campaign, text_of(clause));
     f->core_reported += all_core;
@@ -139,12 +141,12 @@ static void look_into(fuzzing *f, trial *t, int64_t number)
     campaign *c = &f->campaign;
     if (!fails_alone(c, t)) {
         /* One may be a stalled machine. */
-        if (has_verdict(t->finding, "timeout") && ++f->stalls == 1) {
+        if (t->judged.verdict == VERDICT_TIMEOUT && ++f->stalls == 1) {
             f->failed--;
             return;
         }
         printf("call %" PRId64 " fails after the calls before it, but not alone: %s\n  %s\n\n",
-               number, text_at(t->finding, "message"), text_at(t->finding, "call"));
+               number, t->judged.message, text_at(t->judged.evidence, "call"));
         count_report(f, t);
         return;
     }
@@ -164,14 +166,14 @@ static void look_into(fuzzing *f, trial *t, int64_t number)
 
 static void count(fuzzing *f, const trial *t)
 {
-    bool passed = has_verdict(t->finding, "pass");
+    bool passed = t->judged.verdict == VERDICT_PASS;
     f->passed += passed;
     f->refusals += passed && equal(text_at(t->built.json, "expect"), "refusal");
-    f->failed += is_failure(t->finding) && !t->is_known;
+    f->failed += has_failed(&t->judged) && !t->is_known;
     f->known += t->is_known;
-    f->unsupported += has_verdict(t->finding, "unsupported");
+    f->unsupported += t->judged.verdict == VERDICT_UNSUPPORTED;
     const char *operation = t->request->vocabulary->signature->names[OC_FORM_PLAIN];
-    if (json_object_get(f->listed, operation) && (passed || is_failure(t->finding)))
+    if (json_object_get(f->listed, operation) && (passed || has_failed(&t->judged)))
         json_object_set(f->listed, operation, json_true());
 }
 
@@ -195,7 +197,7 @@ static void make_calls(fuzzing *f)
         state = t.choices.state;
         count(f, &t);
         shown.done = (size_t)made + 1;
-        if (is_failure(t.finding) && !t.is_known && !found_before(f, &t)) {
+        if (has_failed(&t.judged) && !t.is_known && !found_before(f, &t)) {
             progress_stop(&shown);
             look_into(f, &t, made + 1);
             progress_start(&shown, (size_t)calls, "calls");

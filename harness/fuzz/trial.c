@@ -16,7 +16,7 @@ void release_trial(trial *t)
 {
     builder_release(&t->built);
     json_decref(t->description);
-    json_decref(t->finding);
+    judgement_release(&t->judged);
 }
 
 static void expect_refusal(const trial *t)
@@ -35,7 +35,7 @@ static bool is_known(const campaign *c, test_case parsed, const trial *t)
         format("%s/%s/%s/fuzz", parsed.operation, strchr(parsed.clause, '.') + 1,
                parsed.vocabulary->conditions[position].values[parsed.conditions.values[position]]);
     parsed.id = id;
-    bool known = expectations_cover(c->gate.expectations, &parsed, t->finding);
+    bool known = expectations_cover(c->gate.expectations, &parsed, &t->judged);
     free(id);
     return known;
 }
@@ -61,17 +61,17 @@ void run_trial(campaign *c, trial *t)
         return;
     t->elements = parsed.elements;
     t->conditions = parsed.conditions;
-    t->finding = attempt_case(c->port, &c->memory, &parsed);
-    if (has_verdict(t->finding, "stopped") && !c->stop_reason)
-        c->stop_reason = json_incref(json_object_get(t->finding, "message"));
-    t->is_known = is_failure(t->finding) && is_known(c, parsed, t);
+    t->judged = attempt_case(c->port, &c->memory, &parsed);
+    if (t->judged.verdict == VERDICT_STOPPED && !c->stop_reason)
+        c->stop_reason = json_string(t->judged.message);
+    t->is_known = has_failed(&t->judged) && is_known(c, parsed, t);
     /* A known failure costs a process only if it may have done damage. */
-    if (is_failure(t->finding) &&
-        (!t->is_known || was_let_through(t->finding) || outcome_is_unsafe(outcome_of(t->finding))))
+    if (has_failed(&t->judged) &&
+        (!t->is_known || t->judged.was_let_through || causes_in(t->judged.outcome) & UNSAFE_CAUSES))
         port_refresh(c->port);
-    if (level_broken(&c->gate, t->finding) > (int)t->request->level) {
-        json_decref(t->finding);
-        t->finding = json_pack("{s:s}", "verdict", "pass");
+    if (level_broken(&c->gate, &t->judged) > (int)t->request->level) {
+        judgement_release(&t->judged);
+        t->judged.verdict = VERDICT_PASS;
         t->is_known = false;
     }
 }
@@ -92,10 +92,10 @@ trial repeat_trial(campaign *c, const trial *t)
 
 bool fail_alike(const trial *a, const trial *b)
 {
-    return is_failure(a->finding) && !a->is_known && !b->is_known &&
-           has_verdict(a->finding, text_at(b->finding, "verdict")) &&
-           has_cause(a->finding, text_at(b->finding, "cause")) &&
-           equal(text_at(a->finding, "breaks"), text_at(b->finding, "breaks"));
+    return has_failed(&a->judged) && !a->is_known && !b->is_known &&
+           a->judged.verdict == b->judged.verdict && a->judged.cause == b->judged.cause &&
+           equal(a->judged.breaks ? a->judged.breaks : "",
+                 b->judged.breaks ? b->judged.breaks : "");
 }
 
 /* Fewer elements; or as many from fewer choices; or from as many and smaller. */

@@ -18,7 +18,7 @@ typedef struct {
     choices choices;
     builder built;
     json_t *description;
-    json_t *finding; /* NULL if the choices give no call that may be made. */
+    judgement judged; /* VERDICT_NONE if the choices give no call that may be made. */
     condition_row conditions;
     int64_t elements; /* In its tensor arguments. */
     bool is_known;    /* It fails, and the expectations cover that. */

@@ -65,20 +65,18 @@ static const char *name_of_buffer(const test_call *c, int number)
     return "nothing";
 }
 
-json_t *explain_stray_write(const test_call *c, stray_write stray)
+char *explain_stray_write(const test_call *c, stray_write stray)
 {
     const buffer *b = &c->buffers[stray.buffer];
     const char *name = name_of_buffer(c, stray.buffer);
     int64_t bytes = b->length * b->type->width;
     if (stray.byte < 0)
-        return formatted("it wrote %" PRId64 " bytes before the buffer of %s", -stray.byte, name);
+        return format("it wrote %" PRId64 " bytes before the buffer of %s", -stray.byte, name);
     if (stray.byte >= bytes)
-        return formatted("it wrote past the end of the buffer of %s, at byte %" PRId64
-                         " of %" PRId64,
-                         name, stray.byte, bytes);
-    return formatted("it changed element %" PRId64
-                     " in the buffer of %s, which it must leave alone",
-                     stray.byte / b->type->width, name);
+        return format("it wrote past the end of the buffer of %s, at byte %" PRId64 " of %" PRId64,
+                      name, stray.byte, bytes);
+    return format("it changed element %" PRId64 " in the buffer of %s, which it must leave alone",
+                  stray.byte / b->type->width, name);
 }
 
 json_t *explain_call(const test_call *c)

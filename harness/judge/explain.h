@@ -7,7 +7,8 @@
 /* The first wrong element: its position, its inputs, and what was expected and got. */
 json_t *explain_element(const test_call *c, const output *o, const comparison *result);
 
-json_t *explain_stray_write(const test_call *c, stray_write stray);
+/* For the caller to free. */
+char *explain_stray_write(const test_call *c, stray_write stray);
 
 /* "copysign(x = float32[3] {1.0, -2.0, 3.0}, y = -0.0)" */
 json_t *explain_call(const test_call *c);

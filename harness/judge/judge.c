@@ -1,10 +1,8 @@
 #include "harness/judge/judge.h"
 
 #include "harness/base/digest.h"
-#include "harness/base/text.h"
 #include "harness/cases/describe.h"
 #include "harness/judge/explain.h"
-#include "harness/judge/outcome.h"
 #include "harness/ports/oracle.h"
 #include "harness/worker/protocol.h"
 
@@ -12,162 +10,153 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Each check_ function returns true, or records a failure in the finding and returns false. */
-static bool fail(json_t *finding, const char *cause, json_t *message)
+/* Each check_ function returns true, or records a failure with this and returns false. */
+#define FAIL(j, why, ...) (set_message(j, __VA_ARGS__), set_failure(j, why))
+
+static bool set_failure(judgement *j, failure_cause why)
 {
-    json_object_update_new(finding, json_pack("{s:s, s:s, s:o}", "verdict", "fail", "cause", cause,
-                                              "message", message));
-    json_object_del(finding, "breaks");
+    j->verdict = VERDICT_FAIL;
+    j->cause = why;
+    j->breaks = NULL;
     return false;
 }
 
-static bool fail_by_lost_device(const test_call *c, const char *message, json_t *finding)
+static bool check_status(const test_call *c, const json_t *reply, judgement *j)
 {
-    fail(finding, "device", formatted("the call left the device unusable: %s", message));
-    if (c->expect == EXPECT_REFUSAL || c->expect == EXPECT_HARMLESS)
-        json_object_set_new(finding, "breaks", json_string("tensor.device"));
-    return false;
-}
-
-static bool check_status(const test_call *c, const json_t *outcome, json_t *finding)
-{
-    const char *status = text_at(outcome, "status"), *message = text_at(outcome, "message");
-    const char *type = text_at(json_object_get(outcome, "exception"), "type");
+    const char *status = text_at(reply, "status"), *message = text_at(reply, "message");
+    const char *type = text_at(json_object_get(reply, "exception"), "type");
     bool accepted = equal(status, "ok");
-    if (equal(status, "device-error"))
-        return fail_by_lost_device(c, message, finding);
+    if (equal(status, "device-error")) {
+        FAIL(j, CAUSE_DEVICE, "the call left the device unusable: %s", message);
+        if (c->expect == EXPECT_REFUSAL || c->expect == EXPECT_HARMLESS)
+            j->breaks = "tensor.device";
+        return false;
+    }
     if (!accepted && !equal(status, "refused"))
-        return fail(finding, "port", formatted("the port could not make the call: %s", message));
+        return FAIL(j, CAUSE_PORT, "the port could not make the call: %s", message);
     if (c->expect == EXPECT_RESULT && !accepted)
-        return fail(finding, "refused",
-                    formatted("it refused a valid call: %s%s%s", type, *type ? ": " : "", message));
+        return FAIL(j, CAUSE_REFUSED, "it refused a valid call: %s%s%s", type, *type ? ": " : "",
+                    message);
     if (c->expect == EXPECT_REFUSAL && accepted)
-        return fail(finding, "accepted", json_string("it accepted a call that must be refused"));
+        return FAIL(j, CAUSE_ACCEPTED, "it accepted a call that must be refused");
     if (c->expect == EXPECT_FAILURE && accepted)
-        return fail(finding, "accepted", json_string("it reported success although f failed"));
+        return FAIL(j, CAUSE_ACCEPTED, "it reported success although f failed");
     return true;
 }
 
-static bool check_description(const output *o, const json_t *result, json_t *finding)
+static bool check_description(const output *o, const json_t *result, judgement *j)
 {
     const json_t *shape = json_object_get(result, "shape");
     bool same_dtype = equal(text_at(result, "dtype"), o->place.type->name);
     if (!json_is_object(result))
-        return fail(finding, "shape", formatted("it gave no %s", o->name));
+        return FAIL(j, CAUSE_SHAPE, "it gave no %s", o->name);
     if (!json_is_array(shape))
-        return fail(finding, "shape",
-                    formatted("%s is a %s, not a tensor", o->name, text_at(result, "dtype")));
+        return FAIL(j, CAUSE_SHAPE, "%s is a %s, not a tensor", o->name, text_at(result, "dtype"));
     if (!same_dtype || !json_equal(shape, json_object_get(o->json, "shape"))) {
         text_builder text;
         FILE *stream = text_begin(&text);
-        fprintf(stream, "%s is %s", o->name, text_at(result, "dtype"));
         json_dumpf(shape, stream, 0);
         fprintf(stream, ", but must be %s", o->place.type->name);
         describe_integers(stream, o->place.shape, o->place.rank);
-        return fail(finding, same_dtype ? "shape" : "dtype", text_end(&text));
+        json_t *shapes = text_end(&text);
+        FAIL(j, same_dtype ? CAUSE_SHAPE : CAUSE_DTYPE, "%s is %s%s", o->name,
+             text_at(result, "dtype"), text_of(shapes));
+        json_decref(shapes);
+        return false;
     }
     if (flag_at(o->json, "fresh") && flag_at(result, "aliases"))
-        return fail(finding, "memory", formatted("%s shares memory with an argument", o->name));
+        return FAIL(j, CAUSE_MEMORY, "%s shares memory with an argument", o->name);
     return true;
 }
 
-static bool check_descriptions(const test_call *c, const json_t *outcome, json_t *finding)
+static bool check_descriptions(const test_call *c, const json_t *reply, judgement *j)
 {
-    const json_t *results = json_object_get(outcome, "results");
+    const json_t *results = json_object_get(reply, "results");
     size_t position = 0;
     for (const output *o = c->outputs; o < c->outputs + c->output_count; o++) {
         if (o->source == FROM_RESULT &&
-            !check_description(o, json_array_get(results, position++), finding))
+            !check_description(o, json_array_get(results, position++), j))
             return false;
     }
     for (; position < json_array_size(results); position++)
         if (!json_is_null(json_array_get(results, position)))
-            return fail(finding, "shape",
-                        formatted("it gave a result too many, number %zu", position + 1));
+            return FAIL(j, CAUSE_SHAPE, "it gave a result too many, number %zu", position + 1);
     return true;
 }
 
 /* A framework's tensor can come out of an in-place call with another shape or dtype. */
-static bool check_argument(const output *o, const json_t *outcome, json_t *finding)
+static bool check_argument(const output *o, const json_t *reply, judgement *j)
 {
-    const json_t *after = json_object_get(outcome, "argument");
+    const json_t *after = json_object_get(reply, "argument");
     return o->source != FROM_ARGUMENT || o->rule == RULE_ANY || !after ||
-           check_description(o, after, finding);
+           check_description(o, after, j);
 }
 
 static bool fail_by_elements(const test_call *c, const output *o, const comparison *result,
-                             json_t *finding)
+                             judgement *j)
 {
-    json_object_set_new(finding, "element", explain_element(c, o, result));
-    fail(finding, "value",
-         formatted("%s differs in %" PRId64 " of %" PRId64 " elements (rule %s)", o->name,
-                   result->wrong, o->place.count, rule_names[o->rule]));
+    json_object_set_new(j->evidence, "element", explain_element(c, o, result));
+    FAIL(j, CAUSE_VALUE, "%s differs in %" PRId64 " of %" PRId64 " elements (rule %s)", o->name,
+         result->wrong, o->place.count, rule_names[o->rule]);
     if (result->saturated == result->wrong)
-        json_object_set_new(finding, "breaks", json_string("astype.e5m2-overflow"));
+        j->breaks = "astype.e5m2-overflow";
     return false;
 }
 
 /* The digest alone gives the verdict. The reference only says which elements are wrong. */
-static bool fail_by_digest(const test_call *c, const output *o, const arena *memory,
-                           json_t *finding)
+static bool fail_by_digest(const test_call *c, const output *o, const arena *memory, judgement *j)
 {
     void *elements = oracle_spell_out(c, o);
     if (!elements)
-        return fail(
-            finding, "value",
-            formatted("%s lacks the expected digest, and the reference cannot say where it differs",
-                      o->name));
+        return FAIL(j, CAUSE_VALUE,
+                    "%s lacks the expected digest, and the reference cannot say where it differs",
+                    o->name);
     output spelled = *o;
     spelled.has_digest = false;
     spelled.expected = (bit_pattern){elements, o->place.count};
     comparison result = compare_output(&spelled, memory);
-    fail_by_elements(c, &spelled, &result, finding);
+    fail_by_elements(c, &spelled, &result, j);
     free(elements);
     return false;
 }
 
-static bool check_elements(const test_call *c, const output *o, const arena *memory,
-                           json_t *finding)
+static bool check_elements(const test_call *c, const output *o, const arena *memory, judgement *j)
 {
     if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED)
         return true;
     comparison result = compare_output(o, memory);
     if (o->rule == RULE_SUM)
         json_object_set_new(
-            finding, "accuracy",
+            j->evidence, "accuracy",
             json_pack("{s:s, s:I, s:o}", "dtype", o->place.type->name, "terms",
                       (json_int_t)integer_at(o->json, "terms"), "ulps",
                       isfinite(result.ulps) ? json_real(result.ulps) : json_null()));
     if (o->rule == RULE_OTHER)
         return result.wrong > 0 ||
-               fail(finding, "value",
-                    formatted("%s is the one result that the clause rules out", o->name));
+               FAIL(j, CAUSE_VALUE, "%s is the one result that the clause rules out", o->name);
     if (result.wrong == 0)
         return true;
-    return o->has_digest ? fail_by_digest(c, o, memory, finding)
-                         : fail_by_elements(c, o, &result, finding);
+    return o->has_digest ? fail_by_digest(c, o, memory, j) : fail_by_elements(c, o, &result, j);
 }
 
-static bool check_function(const test_call *c, const json_t *outcome, json_t *finding)
+static bool check_function(const test_call *c, const json_t *reply, judgement *j)
 {
-    const json_t *seen = json_object_get(outcome, "function");
+    const json_t *seen = json_object_get(reply, "function");
     if (json_object_get(c->json, "function_calls")) {
         int64_t calls = integer_at(seen, "calls"), wanted = integer_at(c->json, "function_calls");
         if (calls != wanted)
-            return fail(finding, "function",
-                        formatted("it called f %" PRId64 " times, not %" PRId64, calls, wanted));
+            return FAIL(j, CAUSE_FUNCTION, "it called f %" PRId64 " times, not %" PRId64, calls,
+                        wanted);
         if (flag_at(seen, "left_caller"))
-            return fail(finding, "function", json_string("it called f on another thread"));
+            return FAIL(j, CAUSE_FUNCTION, "it called f on another thread");
     }
     if (c->expect == EXPECT_FAILURE && json_object_get(seen, "status") &&
         integer_at(seen, "status") != FUNCTION_FAILURE)
-        return fail(finding, "function",
-                    formatted("f failed with status %d, but the caller got %" PRId64,
-                              FUNCTION_FAILURE, integer_at(seen, "status")));
+        return FAIL(j, CAUSE_FUNCTION, "f failed with status %d, but the caller got %" PRId64,
+                    FUNCTION_FAILURE, integer_at(seen, "status"));
     if (c->expect == EXPECT_FAILURE && json_is_false(json_object_get(seen, "failed")))
-        return fail(
-            finding, "refused",
-            formatted("it refused the call before f could fail: %s", text_at(outcome, "message")));
+        return FAIL(j, CAUSE_REFUSED, "it refused the call before f could fail: %s",
+                    text_at(reply, "message"));
     return true;
 }
 
@@ -196,61 +185,60 @@ static void digest_buffers(const test_call *c, const arena *memory, uint64_t *di
     }
 }
 
-static void fail_by_stray_write(const test_call *c, stray_write change, const char *cause,
-                                json_t *finding, uint64_t *digest)
+static void fail_by_stray_write(const test_call *c, stray_write change, failure_cause why,
+                                judgement *j, uint64_t *digest)
 {
     const buffer *b = &c->buffers[change.buffer];
-    fail(finding, cause, explain_stray_write(c, change));
-    if (change.byte < 0 || change.byte >= b->length * b->type->width)
-        json_object_set_new(finding, "overrun", json_true());
+    char *message = explain_stray_write(c, change);
+    FAIL(j, why, "%s", message);
+    free(message);
+    j->has_overrun |= change.byte < 0 || change.byte >= b->length * b->type->width;
     digest_add(digest, (uint64_t)change.buffer);
     digest_add(digest, (uint64_t)change.byte);
 }
 
 /* A write outside the outputs takes the place of any other failure, which might be waived. */
-static void check_memory(const test_call *c, const arena *memory, json_t *finding, uint64_t *digest)
+static void check_memory(const test_call *c, const arena *memory, judgement *j, uint64_t *digest)
 {
     stray_write change;
     restore_outputs(c, memory, false);
     if (!arena_find_change(memory, c, &change))
         return;
     digest_buffers(c, memory, digest);
-    if (has_verdict(finding, "pass"))
-        fail_by_stray_write(c, change, "memory", finding, digest);
+    if (j->verdict == VERDICT_PASS)
+        fail_by_stray_write(c, change, CAUSE_MEMORY, j, digest);
     if (!restore_outputs(c, memory, true) || arena_find_change(memory, c, &change)) {
-        json_object_del(finding, "element");
-        fail_by_stray_write(c, change, "stray", finding, digest);
+        json_object_del(j->evidence, "element");
+        fail_by_stray_write(c, change, CAUSE_STRAY, j, digest);
     }
 }
 
 /* A framework whose tensors have value semantics changes one without a trace in the memory. */
-static void check_inputs(const test_call *c, const json_t *outcome, json_t *finding,
-                         uint64_t *digest)
+static void check_inputs(const test_call *c, const json_t *reply, judgement *j, uint64_t *digest)
 {
-    const json_t *changed = json_object_get(outcome, "changed_input");
+    const json_t *changed = json_object_get(reply, "changed_input");
     int64_t position = integer_at(changed, "argument");
-    if (!json_is_object(changed) || has_cause(finding, "stray") || position < 0 ||
+    if (!json_is_object(changed) || j->cause == CAUSE_STRAY || position < 0 ||
         position >= c->argument_count)
         return;
-    json_object_del(finding, "element");
-    fail(finding, "stray",
-         formatted("it changed %s, which it must leave alone", c->arguments[position].name));
+    json_object_del(j->evidence, "element");
+    FAIL(j, CAUSE_STRAY, "it changed %s, which it must leave alone", c->arguments[position].name);
     digest_add(digest, (uint64_t)position);
     digest_add(digest, (uint64_t)integer_at(changed, "digest"));
 }
 
-static bool check_results(const test_call *c, const json_t *outcome, const arena *memory,
-                          json_t *finding)
+static bool check_results(const test_call *c, const json_t *reply, const arena *memory,
+                          judgement *j)
 {
-    if (!check_status(c, outcome, finding) || !check_function(c, outcome, finding) ||
-        (c->expect == EXPECT_RESULT && !check_descriptions(c, outcome, finding)))
+    if (!check_status(c, reply, j) || !check_function(c, reply, j) ||
+        (c->expect == EXPECT_RESULT && !check_descriptions(c, reply, j)))
         return false;
     for (int i = 0; i < c->output_count; i++)
-        if (!check_argument(&c->outputs[i], outcome, finding) ||
-            !check_elements(c, &c->outputs[i], memory, finding))
+        if (!check_argument(&c->outputs[i], reply, j) ||
+            !check_elements(c, &c->outputs[i], memory, j))
             return false;
-    return !flag_at(outcome, "changed_result") ||
-           fail(finding, "memory", json_string("the result of an earlier call has changed"));
+    return !flag_at(reply, "changed_result") ||
+           FAIL(j, CAUSE_MEMORY, "the result of an earlier call has changed");
 }
 
 static void digest_description(uint64_t *digest, const json_t *tensor)
@@ -263,31 +251,28 @@ static void digest_description(uint64_t *digest, const json_t *tensor)
 }
 
 /* Of all that a failed call gave, and not only of its first fault. No message goes into it. */
-static uint64_t digest_results(const test_call *c, const json_t *outcome, const arena *memory)
+static uint64_t digest_results(const test_call *c, const json_t *reply, const arena *memory)
 {
     uint64_t digest = 0;
-    digest_add_text(&digest, text_at(json_object_get(outcome, "exception"), "type"));
+    digest_add_text(&digest, text_at(json_object_get(reply, "exception"), "type"));
     if (json_object_get(c->json, "function_calls"))
-        digest_add(&digest, (uint64_t)integer_at(json_object_get(outcome, "function"), "calls"));
-    if (!equal(text_at(outcome, "status"), "ok"))
+        digest_add(&digest, (uint64_t)integer_at(json_object_get(reply, "function"), "calls"));
+    if (!equal(text_at(reply, "status"), "ok"))
         return digest;
-    FOR_EACH (result, json_object_get(outcome, "results"))
+    FOR_EACH (result, json_object_get(reply, "results"))
         digest_description(&digest, result);
-    digest_description(&digest, json_object_get(outcome, "argument"));
+    digest_description(&digest, json_object_get(reply, "argument"));
     for (const output *o = c->outputs; o < c->outputs + c->output_count; o++)
         if (o->rule != RULE_ANY || c->expect != EXPECT_RESULT)
             digest_add(&digest, compare_output(o, memory).digest);
     return digest;
 }
 
-/* The statuses that leave nothing to judge. */
-static const char *verdict_of_status(const char *status)
+/* VERDICT_PASS unless the status leaves nothing to judge. */
+static verdict_kind verdict_of_status(const char *status)
 {
-    static const char *const verdicts[] = {"unsupported", "missing", "crash", "timeout",
-                                           "no-room",     "stopped", NULL};
-    return equal(status, "absent")           ? "unsupported"
-           : find_name(verdicts, status) < 0 ? NULL
-                                             : status;
+    int named = find_name(verdict_words, equal(status, "absent") ? "unsupported" : status);
+    return named > VERDICT_PASS && named != VERDICT_FAIL ? (verdict_kind)named : VERDICT_PASS;
 }
 
 /* An in-place call may give x another dtype, and so other memory. Its elements come in the reply.
@@ -309,44 +294,49 @@ static bool is_rightly_promoted(test_call *c, const output *o, const json_t *aft
 }
 
 /* Where a call has several right answers, keeps the one that the port went for. */
-static void narrow_to_outcome(test_call *c, const json_t *outcome)
+static void narrow_to_reply(test_call *c, const json_t *reply)
 {
-    const char *status = text_at(outcome, "status");
+    const char *status = text_at(reply, "status");
     bool was_declined = flag_at(c->json, "may_refuse") &&
                         (equal(status, "refused") || equal(status, "device-error"));
     c->expect = was_declined ? EXPECT_HARMLESS : c->expect;
     size_t position = 0;
     for (output *o = c->outputs; o < c->outputs + c->output_count; o++) {
-        if (was_declined || is_rightly_promoted(c, o, json_object_get(outcome, "argument"))) {
+        if (was_declined || is_rightly_promoted(c, o, json_object_get(reply, "argument"))) {
             o->rule = RULE_ANY;
             o->has_digest = false;
         } else if (o->source == FROM_RESULT) {
-            const json_t *result = json_array_get(json_object_get(outcome, "results"), position++);
+            const json_t *result = json_array_get(json_object_get(reply, "results"), position++);
             call_adopt_dtype(c, o, text_at(result, "dtype"));
         }
     }
 }
 
-json_t *judge_call(const test_call *given, const json_t *outcome, const arena *memory)
+judgement judge_call(const test_call *given, const json_t *reply, const arena *memory)
 {
     test_call narrowed = *given, *c = &narrowed;
-    narrow_to_outcome(c, outcome);
-    const char *status = text_at(outcome, "status"), *verdict = verdict_of_status(status);
-    json_t *finding = json_pack("{s:s, s:O*, s:O*, s:o*}", "verdict", verdict ? verdict : "pass",
-                                "exception", json_object_get(outcome, "exception"), "stderr",
-                                json_object_get(outcome, "stderr"), "absent",
-                                equal(status, "absent") ? json_true() : NULL);
+    narrow_to_reply(c, reply);
+    const char *status = text_at(reply, "status");
+    json_t *exception = json_object_get(reply, "exception");
+    judgement j = {.verdict = verdict_of_status(status),
+                   .is_absent = equal(status, "absent"),
+                   .evidence = json_pack("{s:O*, s:O*}", "exception", exception, "stderr",
+                                         json_object_get(reply, "stderr"))};
+    bool has_returned = j.verdict == VERDICT_PASS || equal(status, "unsupported");
     uint64_t digest = 0;
-    if (verdict)
-        json_object_set_new(finding, "message", safe_string(text_at(outcome, "message")));
-    else if (!check_results(c, outcome, memory, finding))
-        digest = digest_results(c, outcome, memory);
-    if ((!verdict || equal(status, "unsupported")) && !has_cause(finding, "port")) {
-        check_memory(c, memory, finding, &digest);
-        check_inputs(c, outcome, finding, &digest);
+    if (j.verdict != VERDICT_PASS)
+        set_message(&j, "%s", text_at(reply, "message"));
+    else if (!check_results(c, reply, memory, &j))
+        digest = digest_results(c, reply, memory);
+    if (has_returned && j.cause != CAUSE_PORT) {
+        check_memory(c, memory, &j, &digest);
+        check_inputs(c, reply, &j, &digest);
     }
-    if (is_failure(finding))
-        json_object_set_new(finding, "call", explain_call(c));
-    json_object_set_new(finding, "outcome", outcome_word(finding, digest));
-    return finding;
+    if (has_failed(&j))
+        json_object_set_new(j.evidence, "call", explain_call(c));
+    if (json_object_size(j.evidence) == 0)
+        json_decrefp(&j.evidence); /* A run keeps the judgement of every case. */
+    j.outcome = j.cause ? outcome_word(j.cause, text_at(exception, "type"), digest)
+                        : format("%s", j.verdict == VERDICT_PASS ? "ok" : verdict_words[j.verdict]);
+    return j;
 }

@@ -10,97 +10,55 @@ enum {
     LONGEST_CLASS = 64,
 };
 
-static const char *const lone_verdicts[] = {"pass",        "crash",   "timeout",
-                                            "unsupported", "missing", NULL};
-static const char *const unsafe_causes[] = {"crash", "timeout", "device", "stray", NULL};
-static const char *const other_causes[] = {"accepted", "dtype", "function", "memory", "port",
-                                           "refused",  "shape", "state",    "value",  NULL};
+const char *const cause_names[] = {
+    "",        "accepted", "crash", "device", "dtype",   "function",    "memory", "missing", "port",
+    "refused", "shape",    "state", "stray",  "timeout", "unsupported", "value",  NULL};
 
-json_t *outcome_word(const json_t *finding, uint64_t digest)
+json_t *causes_as_text(cause_set causes, const char *separator)
 {
-    const char *cause = text_at(finding, "cause");
-    if (!*cause)
-        return json_string(has_verdict(finding, "pass") ? "ok" : text_at(finding, "verdict"));
-    if (!equal(cause, "refused") && !equal(cause, "port") && !equal(cause, "device"))
-        return formatted("%s=%0*" PRIx64, cause, DIGEST_LENGTH, digest);
+    text_builder text;
+    FILE *stream = text_begin(&text);
+    for (cause_set rest = causes; rest; rest &= rest - 1)
+        fprintf(stream, "%s%s", rest == causes ? "" : separator, cause_names[__builtin_ctz(rest)]);
+    return text_end(&text);
+}
+
+char *outcome_word(failure_cause why, const char *exception_class, uint64_t digest)
+{
+    if (why != CAUSE_REFUSED && why != CAUSE_PORT && why != CAUSE_DEVICE)
+        return format("%s=%0*" PRIx64, cause_names[why], DIGEST_LENGTH, digest);
     char class[LONGEST_CLASS + 1];
-    snprintf(class, sizeof class, "%s", text_at(json_object_get(finding, "exception"), "type"));
+    snprintf(class, sizeof class, "%s", exception_class);
     for (char *c = class; *c; c++)
         *c = isalnum((unsigned char)*c) ? *c : '_';
-    return formatted("%s%s%s", cause, *class ? ":" : "", class);
+    return format("%s%s%s", cause_names[why], *class ? ":" : "", class);
 }
 
-bool is_unsafe_cause(const char *name)
+const char *words_of(const char *outcome)
 {
-    return find_name(unsafe_causes, name) >= 0;
+    return outcome + (has_prefix(outcome, "fail ") ? strlen("fail ") : 0);
 }
 
-bool is_cause(const char *name)
+/* A word that names no cause has CAUSE_NONE, which nothing excuses. */
+cause_set causes_in(const char *outcomes)
 {
-    return is_unsafe_cause(name) || find_name(other_causes, name) >= 0;
-}
-
-static char *cause_in(const char *word)
-{
-    return format("%.*s", (int)strcspn(word, "=:"), word);
-}
-
-json_t *outcome_words(const char *outcome)
-{
-    json_t *words = json_array();
-    char *copy = format("%s", outcome + (has_prefix(outcome, "fail ") ? strlen("fail ") : 0));
-    for (char *rest = copy, *word; (word = strsep(&rest, ","));)
-        if (!equal(word, "ok") && !equal(word, "pass"))
-            json_array_append_new(words, safe_string(word));
-    free(copy);
-    return words;
-}
-
-json_t *outcome_causes(const char *outcome)
-{
-    json_t *words = outcome_words(outcome), *causes = json_object();
-    FOR_EACH (word, words) {
-        char *cause = cause_in(text_of(word));
-        json_object_set(causes, cause, json_true());
-        free(cause);
+    cause_set causes = 0;
+    FOR_EACH_PART (outcome, outcomes, BAR) {
+        FOR_EACH_PART (word, words_of(outcome), ",") {
+            if (equal(word, "ok") || equal(word, "pass"))
+                continue;
+            word[strcspn(word, "=:")] = '\0';
+            causes |= 1U << larger(CAUSE_NONE, find_name(cause_names, word));
+        }
     }
-    json_decref(words);
     return causes;
-}
-
-bool outcome_is_unsafe(const char *outcome)
-{
-    json_t *causes = outcome_causes(outcome);
-    bool unsafe = false;
-    for (const char *const *cause = unsafe_causes; *cause; cause++)
-        unsafe |= json_object_get(causes, *cause) != NULL;
-    json_decref(causes);
-    return unsafe;
-}
-
-bool any_is_unsafe(const json_t *outcomes)
-{
-    FOR_EACH (outcome, outcomes)
-        if (outcome_is_unsafe(text_of(outcome)))
-            return true;
-    return false;
-}
-
-json_t *outcomes_in(const json_t *finding)
-{
-    json_t *outcomes = json_object_get(finding, "outcomes");
-    const char *cause = text_at(finding, "cause");
-    return outcomes ? json_incref(outcomes)
-                    : json_pack("[o]", formatted("%s%s%s", observed_verdict(finding),
-                                                 *cause ? " " : "", cause));
 }
 
 static bool is_valid_word(const char *word)
 {
-    char *cause = cause_in(word);
-    const char *rest = word + strlen(cause);
-    bool valid = is_cause(cause) || equal(word, "unsupported") || equal(word, "missing");
-    free(cause);
+    const char *rest = word + strcspn(word, "=:");
+    bool valid = !strchr(word, ' ') &&
+                 !(causes_in(word) & (1U << CAUSE_NONE | (*rest ? UNJUDGED_CAUSES : 0)));
     if (*rest == '=')
         return valid && strlen(rest + 1) == DIGEST_LENGTH &&
                strspn(rest + 1, "0123456789abcdef") == DIGEST_LENGTH;
@@ -111,14 +69,13 @@ static bool is_valid_word(const char *word)
 
 bool outcome_is_valid(const char *outcome)
 {
+    static const char *const lone[] = {"pass", "crash", "timeout", "unsupported", "missing", NULL};
     if (!has_prefix(outcome, "fail "))
-        return find_name(lone_verdicts, outcome) >= 0;
-    json_t *words = outcome_words(outcome);
-    bool valid = json_array_size(words) > 0;
-    FOR_EACH (word, words)
-        valid &= is_valid_word(text_of(word));
-    json_decref(words);
-    return valid;
+        return find_name(lone, outcome) >= 0;
+    FOR_EACH_PART (word, words_of(outcome), ",")
+        if (!is_valid_word(word))
+            return false;
+    return causes_in(outcome) != 0;
 }
 
 bool outcome_is_judged(const char *outcome)
@@ -129,6 +86,11 @@ bool outcome_is_judged(const char *outcome)
 bool outcome_is_spoiling(const char *outcome)
 {
     return has_prefix(outcome, "fail state");
+}
+
+bool has_only_causes(const char *outcome, cause_set allowed)
+{
+    return !((outcome_is_spoiling(outcome) ? 1U << CAUSE_STATE : causes_in(outcome)) & ~allowed);
 }
 
 char *outcome_without_digests(const char *outcome)
@@ -151,4 +113,44 @@ bool outcomes_are_alike(const char *a, const char *b)
     free(first);
     free(second);
     return alike;
+}
+
+bool lists_outcome(const char *list, const char *outcome)
+{
+    FOR_EACH_PART (each, list, BAR)
+        if (equal(each, outcome))
+            return true;
+    return false;
+}
+
+void add_outcome(char **list, const char *outcome)
+{
+    if (lists_outcome(*list, outcome))
+        return;
+    char *old = *list;
+    size_t before = 0;
+    FOR_EACH_PART (each, old, BAR)
+        before += strcmp(each, outcome) < 0 ? strlen(each) + strlen(BAR) : 0;
+    *list = !old ? format("%s", outcome)
+            : before > strlen(old)
+                ? format("%s" BAR "%s", old, outcome)
+                : format("%.*s%s" BAR "%s", (int)before, old, outcome, old + before);
+    free(old);
+}
+
+json_t *outcomes_in(const json_t *entry)
+{
+    json_t *outcomes = json_object_get(entry, "outcomes");
+    const char *why = text_at(entry, "cause");
+    return outcomes ? json_incref(outcomes)
+                    : json_pack("[o]",
+                                formatted("%s%s%s", observed_verdict(entry), *why ? " " : "", why));
+}
+
+bool any_is_unsafe(const json_t *outcomes)
+{
+    FOR_EACH (outcome, outcomes)
+        if (causes_in(text_of(outcome)) & UNSAFE_CAUSES)
+            return true;
+    return false;
 }

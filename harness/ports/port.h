@@ -52,8 +52,8 @@ presence port_find(port *p, const char *function);
 /* The memory that the case needs there. */
 int64_t footprint_on(const port *p, const test_case *t);
 
-/* Makes call number `position` of a case, on memory that has been laid for it. Returns the outcome,
- * which is a worker's reply to "run". Its status is "stopped" if the command is interrupted, or if
+/* Makes call number `position` of a case, on memory that has been laid for it. Returns a
+ * worker's reply to "run". Its status is "stopped" if the command is interrupted, or if
  * the port needs a new process and no longer loads. */
 json_t *port_run(port *p, const char *id, size_t position, const test_call *c);
 

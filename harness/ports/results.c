@@ -103,10 +103,10 @@ static void read_elements(const results_file *file, const char *id, const json_t
     store_read(file->store, type->width, start, count, into);
 }
 
-static void replay_buffers(const results_file *file, const char *id, const json_t *outcome,
+static void replay_buffers(const results_file *file, const char *id, const json_t *reply,
                            const test_call *c, const arena *memory)
 {
-    FOR_EACH (changed, json_object_get(outcome, "changed")) {
+    FOR_EACH (changed, json_object_get(reply, "changed")) {
         json_int_t number;
         problem p;
         if (!unpack(changed, &p, "{s:I}", "buffer", &number))
@@ -134,7 +134,7 @@ static void add_digest(const results_file *file, json_t *result)
 }
 
 /* A result of the wrong dtype or shape has no place to go. The judge will say what is wrong. */
-static void replay_results(const results_file *file, const char *id, const json_t *outcome,
+static void replay_results(const results_file *file, const char *id, const json_t *reply,
                            const test_call *given, const arena *memory)
 {
     size_t position = 0;
@@ -142,7 +142,7 @@ static void replay_results(const results_file *file, const char *id, const json_
     for (output *o = c->outputs; o < c->outputs + c->output_count; o++) {
         if (o->source != FROM_RESULT)
             continue;
-        json_t *result = json_array_get(json_object_get(outcome, "results"), position++);
+        json_t *result = json_array_get(json_object_get(reply, "results"), position++);
         call_adopt_dtype(c, o, text_at(result, "dtype"));
         if (!equal(text_at(result, "dtype"), o->place.type->name) ||
             !json_equal(json_object_get(result, "shape"), json_object_get(o->json, "shape"))) {
@@ -161,22 +161,22 @@ json_t *results_replay(const results_file *file, const char *id, size_t position
 {
     static const char *const statuses[] = {"ok",    "refused", "unsupported",
                                            "crash", "timeout", NULL};
-    const json_t *outcomes = json_object_get(json_object_get(file->index, "cases"), id);
-    json_t *outcome = json_array_get(outcomes, position);
-    if (outcomes && !json_is_array(outcomes))
+    const json_t *replies = json_object_get(json_object_get(file->index, "cases"), id);
+    json_t *reply = json_array_get(replies, position);
+    if (replies && !json_is_array(replies))
         die("%s: %s needs a list of outcomes, one for each call", file->path, id);
     if (!json_object_get(file->attempted, c->operation))
         return json_pack("{s:s, s:o}", "status", "absent", "message",
                          formatted("the file was not made from the cases of %s", c->operation));
-    if (!outcome)
+    if (!reply)
         return json_pack("{s:s, s:s}", "status", "missing", "message",
                          "the file has no outcome for this call");
-    if (find_name(statuses, text_at(outcome, "status")) < 0)
+    if (find_name(statuses, text_at(reply, "status")) < 0)
         die("%s: %s: \"status\" must be ok, refused, unsupported, crash or timeout", file->path,
             id);
-    if (!is_absent_or_list(outcome, "changed") || !is_absent_or_list(outcome, "results"))
+    if (!is_absent_or_list(reply, "changed") || !is_absent_or_list(reply, "results"))
         die("%s: %s: \"changed\" and \"results\" must be lists", file->path, id);
-    replay_buffers(file, id, outcome, c, memory);
-    replay_results(file, id, outcome, c, memory);
-    return json_incref(outcome);
+    replay_buffers(file, id, reply, c, memory);
+    replay_results(file, id, reply, c, memory);
+    return json_incref(reply);
 }

@@ -39,17 +39,15 @@ static bool can_be_asked(const port *p, const test_case *t)
     return true;
 }
 
-/* The clause that the port breaks in the case, or NULL. It stays with the survey. */
+/* The clause that the port breaks in the case, or NULL. */
 static const char *broken_clause(survey *s, port *p, const test_case *t)
 {
     case_set_read(s->set, t);
     if (!can_be_asked(p, t) || t->footprint > 1 << 30)
         return NULL;
-    json_t *finding = attempt_case(p, &s->memory, t);
-    const char *general =
-        json_object_iter_key(json_object_iter_at(s->clauses, text_at(finding, "breaks")));
-    const char *clause = !is_failure(finding) ? NULL : general ? general : t->clause;
-    json_decref(finding);
+    judgement j = attempt_case(p, &s->memory, t);
+    const char *clause = !has_failed(&j) ? NULL : j.breaks ? j.breaks : t->clause;
+    judgement_release(&j);
     return clause;
 }
 

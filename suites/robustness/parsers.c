@@ -56,11 +56,8 @@ static void parse_as_case(const char *text)
     pools_release(&patterns);
 }
 
-static json_t *failure_of(const char *id)
-{
-    return json_pack("{s:s, s:s, s:s, s:s}", "id", id, "op", "copysign", "verdict", "fail", "cause",
-                     "value");
-}
+static char wrong_value[] = "fail value";
+static const judgement failure = {VERDICT_FAIL, CAUSE_VALUE, .outcome = wrong_value};
 
 static void parse_as_expectations(const char *text, const case_set *set)
 {
@@ -72,12 +69,11 @@ static void parse_as_expectations(const char *text, const case_set *set)
         return;
     }
     expectations_bind(e);
-    json_t *finding = failure_of(set->cases->id), *absent = json_pack("{s:b}", "copysign", true);
-    expectations_apply(e, set->cases, finding);
-    require(has_verdict(finding, "fail") || has_verdict(finding, "expected"));
+    json_t *absent = json_pack("{s:b}", "copysign", true);
+    listing listed = expectations_listing(e, set->cases, &failure);
+    require(!listed.kind || (listed.number > 0 && *listed.reason));
     json_decref(expectations_unmatched(e, (const test_case *[]){set->cases, NULL}, absent));
     json_decref(absent);
-    json_decref(finding);
     expectations_free(e);
 }
 
@@ -86,10 +82,9 @@ static void parse_as_baseline(const char *text, const case_set *set)
     problem p;
     baseline *b = baseline_create();
     if (baseline_parse(b, text, set, true, &p)) {
-        json_t *finding = failure_of(set->cases->id);
-        baseline_apply(b, finding, false);
-        require(has_verdict(finding, "expected") || json_object_get(finding, "baseline"));
-        json_decref(finding);
+        ruling r = {.test = set->cases, .judged = failure};
+        baseline_apply(b, &r, false);
+        require(r.listed.kind || r.change);
         baseline_digest(b);
     } else {
         require(has_prefix(p.text, "line "));

@@ -1,0 +1,61 @@
+#include "harness/judge/judgement.h"
+
+#include <stdlib.h>
+
+const char *const verdict_words[] = {"",     "pass",    "unsupported", "no-room", "missing",
+                                     "fail", "timeout", "crash",       "stopped", NULL};
+
+judgement judgement_copy(const judgement *j)
+{
+    judgement copy = *j;
+    copy.message = j->message ? format("%s", j->message) : NULL;
+    copy.outcome = j->outcome ? format("%s", j->outcome) : NULL;
+    json_incref(copy.evidence);
+    return copy;
+}
+
+void judgement_release(judgement *j)
+{
+    free(j->message);
+    free(j->outcome);
+    json_decref(j->evidence);
+    *j = (judgement){0};
+}
+
+void set_message(judgement *j, const char *template, ...)
+{
+    va_list arguments;
+    va_start(arguments, template);
+    json_t *safe = vformatted(template, arguments);
+    va_end(arguments);
+    free(j->message);
+    j->message = format("%s", text_of(safe));
+    json_decref(safe);
+}
+
+json_t *judgement_to_json(const judgement *j)
+{
+    json_t *json = json_pack(
+        "{s:s, s:s*, s:s*, s:s*, s:o*, s:o*, s:o*, s:o*, s:s*}", "verdict",
+        verdict_words[j->verdict], "cause", j->cause ? cause_names[j->cause] : NULL, "message",
+        j->message, "breaks", j->breaks, "absent", true_or_null(j->is_absent), "call_number",
+        j->call_number ? json_integer(j->call_number) : NULL, "twin", true_or_null(j->is_in_twin),
+        "intermittent", true_or_null(j->is_intermittent), "victim", j->victim);
+    json_object_update(json, j->evidence);
+    if (j->stall)
+        json_object_set_new(json, "unconfirmed",
+                            json_pack("{s:s, s:s}", "verdict", "timeout", "message", j->stall));
+    return json;
+}
+
+/* Among failures, one that only breaks a general clause is the least, and damage the gravest. */
+static int gravity(const judgement *j)
+{
+    return 4 * (int)j->verdict +
+           (j->breaks ? -1 : (j->cause == CAUSE_STRAY) + 2 * (j->cause == CAUSE_DEVICE));
+}
+
+bool is_graver(const judgement *a, const judgement *b)
+{
+    return gravity(a) > gravity(b);
+}
