@@ -64,6 +64,13 @@ char *format(const char *format, ...)
     return text;
 }
 
+void free_pointer(void *address)
+{
+    void *pointer;
+    memcpy(&pointer, address, sizeof pointer);
+    free(pointer);
+}
+
 bool equal(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;

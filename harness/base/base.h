@@ -27,6 +27,10 @@ void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 char *format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+/* For a pointer that is freed at the end of its block, as a json_auto_t is released there. */
+#define AUTO_FREE __attribute__((cleanup(free_pointer)))
+void free_pointer(void *address);
+
 bool equal(const char *a, const char *b);
 bool has_prefix(const char *text, const char *prefix);
 bool has_suffix(const char *text, const char *suffix);

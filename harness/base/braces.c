@@ -1,6 +1,5 @@
 #include "harness/base/braces.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -29,9 +28,9 @@ static bool expand(const expansion *e, const char *pattern, int depth)
     bool expanded = true;
     for (const char *choice = pattern + head + 1; expanded && choice <= close;) {
         size_t length = strcspn(choice, ",}");
-        char *one = format("%.*s%.*s%s", (int)head, pattern, (int)length, choice, close + 1);
+        AUTO_FREE char *one =
+            format("%.*s%.*s%s", (int)head, pattern, (int)length, choice, close + 1);
         expanded = expand(e, one, depth + 1);
-        free(one);
         choice += length + 1;
     }
     return expanded;

@@ -43,17 +43,16 @@ int inherited_stream(const char *path)
 static char *resolve(const char *path, int links)
 {
     const char *name = basename(path);
-    char *typed = format("%.*s.", (int)(name - path), path), *directory = realpath(typed, NULL);
+    AUTO_FREE char *typed = format("%.*s.", (int)(name - path), path),
+                   *directory = realpath(typed, NULL);
     char *resolved = directory ? format("%s/%s", directory, name) : format("%s", path);
     char target[PATH_MAX] = "";
     if (directory && links < MOST_LINKS && readlink(resolved, target, sizeof target - 1) > 0) {
-        char *next = *target == '/' ? format("%s", target) : format("%s/%s", directory, target);
+        AUTO_FREE char *next =
+            *target == '/' ? format("%s", target) : format("%s/%s", directory, target);
         free(resolved);
         resolved = resolve(next, links + 1);
-        free(next);
     }
-    free(directory);
-    free(typed);
     return resolved;
 }
 
@@ -69,11 +68,8 @@ bool is_same_file(const char *a, const char *b)
         return false;
     if (stat(a, &first) == 0)
         return S_ISREG(first.st_mode) && stat(b, &second) == 0 && is_same_inode(&first, &second);
-    char *whole_a = resolve_path(a), *whole_b = resolve_path(b);
-    bool same = equal(whole_a, whole_b);
-    free(whole_a);
-    free(whole_b);
-    return same;
+    AUTO_FREE char *whole_a = resolve_path(a), *whole_b = resolve_path(b);
+    return equal(whole_a, whole_b);
 }
 
 bool has_contents(const char *path)

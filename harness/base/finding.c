@@ -2,7 +2,6 @@
 
 #include "harness/base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const char *const level_names[] = {"core", "rfc", "strict", NULL};
@@ -81,14 +80,13 @@ json_t *describe_extent(const json_t *finding)
     json_t *values;
     fputs(operation, stream);
     json_object_foreach (json_object_get(finding, "when"), name, values) {
-        json_t *list = joined(values, " or ");
+        json_auto_t *list = joined(values, " or ");
         bool is_kind = equal(text_of(list), "number") || equal(text_of(list), "tensor");
         if (equal(name, "dtype"))
             fprintf(stream, "%s%s", lead, text_of(list));
         else
             fprintf(stream, "%s%s %s%s", lead, name, is_kind ? "a " : "", text_of(list));
         lead = ", ";
-        json_decref(list);
     }
     size_t count = json_array_size(json_object_get(finding, "cases"));
     fprintf(stream, "%s%zu of %zu fail%s", *operation ? ": " : "", count,
@@ -124,11 +122,10 @@ static void print_change(FILE *stream, const char *indent, const json_t *entry)
     const json_t *change = json_object_get(entry, "baseline");
     fprintf(stream, "%sbaseline  %s\n", indent,
             *text_at(change, "was") ? text_at(change, "was") : "does not have this case");
-    json_t *outcomes = joined(json_object_get(entry, "outcomes"), " | ");
+    json_auto_t *outcomes = joined(json_object_get(entry, "outcomes"), " | ");
     if (equal(text_at(change, "change"), "changed"))
         fprintf(stream, "%snow       %s\n", indent,
                 *text_of(outcomes) ? text_of(outcomes) : text_at(entry, "verdict"));
-    json_decref(outcomes);
 }
 
 void print_finding(FILE *stream, const char *indent, const json_t *entry)
@@ -138,9 +135,8 @@ void print_finding(FILE *stream, const char *indent, const json_t *entry)
         fprintf(stream, "%scall      %s\n", indent, text_at(entry, "call"));
     if (json_object_get(entry, "element"))
         print_element(stream, indent, json_object_get(entry, "element"));
-    char *quoted = format("%sstderr    ", indent);
+    AUTO_FREE char *quoted = format("%sstderr    ", indent);
     print_wrapped(stream, quoted, text_at(entry, "stderr"));
-    free(quoted);
     if (json_object_get(entry, "baseline"))
         print_change(stream, indent, entry);
     if (*text_at(entry, "rerun"))

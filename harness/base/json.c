@@ -42,7 +42,7 @@ bool lists_text(const json_t *array, const char *text)
 
 json_t *safe_string(const char *bytes)
 {
-    char *text = format("%s", bytes);
+    AUTO_FREE char *text = format("%s", bytes);
     for (char *c = text; *c; c++)
         if ((unsigned char)*c < ' ' && *c != '\n' && *c != '\t')
             *c = '?';
@@ -53,7 +53,6 @@ json_t *safe_string(const char *bytes)
                 *c = '?';
         string = json_string(text);
     }
-    free(text);
     return string;
 }
 

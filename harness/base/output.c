@@ -86,10 +86,9 @@ bool output_commit_beside(output_file *file)
 
 int output_lock(const output_file *file)
 {
-    char *path = format("%s", file->path);
+    AUTO_FREE char *path = format("%s", file->path);
     int directory = open(dirname(path), O_RDONLY | O_CLOEXEC);
     flock(directory, LOCK_EX);
-    free(path);
     return directory;
 }
 

@@ -10,16 +10,13 @@
 
 static char *locate(const char *when_built, const char *when_installed, const char *name)
 {
-    char *self = realpath("/proc/self/exe", NULL);
+    AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
     if (!self)
         die("cannot find my own executable: %s", strerror(errno));
     const char *directory = dirname(self);
-    char *worker = format("%s/opconform-worker", directory);
+    AUTO_FREE char *worker = format("%s/opconform-worker", directory);
     const char *place = access(worker, X_OK) == 0 ? when_built : when_installed;
-    char *path = format("%s/%s/%s", *place == '/' ? "" : directory, place, name);
-    free(worker);
-    free(self);
-    return path;
+    return format("%s/%s/%s", *place == '/' ? "" : directory, place, name);
 }
 
 char *path_of_program(const char *name)

@@ -93,11 +93,6 @@ bool next_part(char **part, char **rest, const char *separator)
     return true;
 }
 
-void free_part(char **part)
-{
-    free(*part);
-}
-
 void print_shell_word(FILE *stream, const char *word)
 {
     bool plain = *word != '\0';

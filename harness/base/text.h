@@ -2,8 +2,9 @@
 #ifndef HARNESS_TEXT_H
 #define HARNESS_TEXT_H
 
+#include "harness/base/base.h"
+
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct {
@@ -26,11 +27,10 @@ char *next_line(char **rest, int *number);
 /* Declares `part`: a copy of each piece of `text` between separators. NULL has no pieces. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `part` is a name to declare.
 #define FOR_EACH_PART(part, text, separator)                                                       \
-    for (char *part __attribute__((cleanup(free_part))) = NULL, *part##_rest = (char *)(text);     \
+    for (char *part AUTO_FREE = NULL, *part##_rest = (char *)(text);                               \
          next_part(&part, &part##_rest, separator);)
 // NOLINTEND(bugprone-macro-parentheses)
 bool next_part(char **part, char **rest, const char *separator);
-void free_part(char **part);
 
 /* Prints a space, then the word, quoted if a shell would otherwise act on it. */
 void print_shell_word(FILE *stream, const char *word);

@@ -215,9 +215,9 @@ static const char *choose_limit(const test_bench *bench, const port_settings *se
 
 static void note_claims(bench_run *run, const operation_table *table, port *p)
 {
-    json_t *unlisted = unlisted_functions(p, table), *promised = json_object();
+    json_auto_t *unlisted = unlisted_functions(p, table);
+    json_t *promised = json_object();
     print_unlisted(stdout, port_name(p), unlisted);
-    json_decref(unlisted);
     for (const task *t = run->tasks; t < run->tasks + run->task_count; t++) {
         const char *listed = listed_operation(p, table, t->workload->operation);
         if (listed && equal(listed, t->workload->operation))

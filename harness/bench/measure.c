@@ -8,7 +8,6 @@
 #include "harness/ports/oracle.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     MOST_ROUNDS = 16,
@@ -63,11 +62,10 @@ static void verify(contestant *who, arena *memory)
     if (who->out.verdict)
         return;
     arena_lay(memory, who->call);
-    json_t *reply = who->idiom && !equal(text_at(who->idiom, "status"), "ok")
-                        ? json_incref(who->idiom)
-                        : port_time(who->port, who->call, text_at(who->idiom, "idiom"), 0);
+    json_auto_t *reply = who->idiom && !equal(text_at(who->idiom, "status"), "ok")
+                             ? json_incref(who->idiom)
+                             : port_time(who->port, who->call, text_at(who->idiom, "idiom"), 0);
     who->out = judge_call(who->call, reply, memory);
-    json_decref(reply);
     if (who->out.verdict == VERDICT_PASS)
         judgement_release(&who->out);
 }
@@ -86,21 +84,19 @@ static void run_round(contestant *who, const test_bench *bench)
         return;
     get_ready(bench);
     double start = now();
-    json_t *reply =
+    json_auto_t *reply =
         port_time(who->port, who->call, text_at(who->idiom, "idiom"), policy->round_seconds);
     who->spent += now() - start;
     const json_t *samples = json_object_get(reply, "seconds");
     if (equal(text_at(reply, "status"), "ok") && json_array_size(samples) > 0) {
-        double *times = allocate(json_array_size(samples), sizeof *times);
+        AUTO_FREE double *times = allocate(json_array_size(samples), sizeof *times);
         FOR_EACH (sample, samples)
             times[sample_index] = json_number_value(sample);
         note_round(who, median(times, json_array_size(samples)));
-        free(times);
     } else {
         who->out.verdict = VERDICT_FAIL;
         set_message(&who->out, "while it was being timed: %s", text_at(reply, "message"));
     }
-    json_decref(reply);
 }
 
 /* Whether at least `rivals` of the field have beaten its best round by that factor. */
@@ -245,7 +241,7 @@ json_t *measure(test_bench *bench, const timed_call *t)
     builder_get_call(b, &c);
     contestant field[MOST_PORTS] = {{0}};
     enter_ports(field, bench, &c, oracle_seconds);
-    limit_trial *trial = allocate(1, sizeof *trial);
+    AUTO_FREE limit_trial *trial = allocate(1, sizeof *trial);
     enter_limit(trial, bench, t);
     run_rounds(bench, field, trial);
 
@@ -253,6 +249,5 @@ json_t *measure(test_bench *bench, const timed_call *t)
     for (int i = 0; i < bench->port_count; i++)
         json_array_append_new(results, result_of(&field[i]));
     json_array_append_new(results, fastest_limit(trial));
-    free(trial);
     return results;
 }

@@ -3,7 +3,6 @@
 #include "harness/command/operation.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -25,18 +24,16 @@ json_t *timed_operations(const timings *t)
     json_t *operations = json_object(), *sizes;
     const char *family;
     json_object_foreach (t->families, family, sizes) {
-        char *name = operation_of(family);
+        AUTO_FREE char *name = operation_of(family);
         json_object_set(operations, name, json_true());
-        free(name);
     }
     return operations;
 }
 
 static bool is_scored(const char *family, scoring s)
 {
-    char *name = operation_of(family);
+    AUTO_FREE char *name = operation_of(family);
     bool matches = !s.operation || equal(name, s.operation);
-    free(name);
     return matches && !is_reported_apart(family);
 }
 
@@ -75,23 +72,22 @@ static double ratio_at(const json_t *ranked, size_t place)
 
 static double mean_over_operations(const timings *t, scoring s)
 {
-    json_t *operations = timed_operations(t), *unused;
+    json_auto_t *operations = timed_operations(t);
+    json_t *unused;
     double log_sum = 0;
     int count = 0;
     json_object_foreach (operations, s.operation, unused) {
-        json_t *ranked = ranked_ratios(t, s);
+        json_auto_t *ranked = ranked_ratios(t, s);
         for (size_t i = 0; i < json_array_size(ranked); i++)
             log_sum += log(ratio_at(ranked, i)) / (double)json_array_size(ranked);
         count += json_array_size(ranked) > 0;
-        json_decref(ranked);
     }
-    json_decref(operations);
     return exp(log_sum / count);
 }
 
 score score_of(const timings *t, scoring s)
 {
-    json_t *ranked = ranked_ratios(t, s);
+    json_auto_t *ranked = ranked_ratios(t, s);
     size_t count = json_array_size(ranked);
     score result = {.count = (int)count, .least = ratio_at(ranked, 0)};
     double log_sum = 0;
@@ -103,7 +99,6 @@ score score_of(const timings *t, scoring s)
         result.median = (ratio_at(ranked, (count - 1) / 2) + ratio_at(ranked, count / 2)) / 2;
         result.mean = s.operation ? exp(log_sum / (double)count) : mean_over_operations(t, s);
     }
-    json_decref(ranked);
     return result;
 }
 
@@ -113,21 +108,18 @@ json_t *describe_lead(const timings *t, const char *port)
     score large = score_of(t, (scoring){port, t->most_threads, OVER_PEERS, true, NULL});
     if (!is_optimized(port) || all.count == 0)
         return NULL;
-    json_t *aside =
+    json_auto_t *aside =
         large.count ? formatted(", and %.2f× on large operands alone", large.mean) : NULL;
-    json_t *lead =
-        formatted("is %.2f× as fast as the fastest peer%s (geometric means over "
-                  "operations). Its lowest ratio is %.2f×, and it is over 10%% behind on "
-                  "%d of %d workloads.",
-                  all.mean, text_of(aside), all.least, all.behind, all.count);
-    json_decref(aside);
-    return lead;
+    return formatted("is %.2f× as fast as the fastest peer%s (geometric means over "
+                     "operations). Its lowest ratio is %.2f×, and it is over 10%% behind on "
+                     "%d of %d workloads.",
+                     all.mean, text_of(aside), all.least, all.behind, all.count);
 }
 
 static void note_rows_above_the_limit(const timings *t, int64_t threads, json_t *signs)
 {
     FOR_EACH (port, t->ports) {
-        json_t *ranked =
+        json_auto_t *ranked =
             ranked_ratios(t, (scoring){text_of(port), threads, OVER_LIMIT, true, NULL});
         size_t count = json_array_size(ranked), above = 0;
         while (above < count && ratio_at(ranked, count - 1 - above) > above_the_limit)
@@ -139,39 +131,36 @@ static void note_rows_above_the_limit(const timings *t, int64_t threads, json_t 
                                  (long long)threads, plural((size_t)threads), text_of(port), above,
                                  plural(above), 100 * ratio_at(ranked, count - 1),
                                  text_of(json_array_get(json_array_get(ranked, count - 1), 0))));
-        json_decref(ranked);
     }
 }
 
 /* Many workloads have the same traffic, so the limit is timed on it all through the run. */
 static void note_drift(const timings *t, int64_t threads, json_t *signs)
 {
-    json_t *by_traffic = json_object(), *sizes, *times;
+    json_auto_t *by_traffic = json_object();
+    json_t *sizes, *times;
     const char *family, *key;
     json_object_foreach (t->families, family, sizes) {
         const json_t *row = timings_row(t, (setting){family, "large", threads}, "limit");
         if (!row)
             continue;
-        char *mix = format("%lld %lld %lld", (long long)integer_at(row, "bytes") >> 20,
-                           (long long)integer_at(row, "written") >> 20,
-                           (long long)integer_at(row, "updated") >> 20);
+        AUTO_FREE char *mix = format("%lld %lld %lld", (long long)integer_at(row, "bytes") >> 20,
+                                     (long long)integer_at(row, "written") >> 20,
+                                     (long long)integer_at(row, "updated") >> 20);
         if (integer_at(row, "bytes") >= LARGE_BYTES)
             json_array_append(member_or(by_traffic, mix, json_array()),
                               json_object_get(row, "seconds"));
-        free(mix);
     }
     size_t compared = 0, drifted = 0;
     json_object_foreach (by_traffic, key, times) {
         size_t count = json_array_size(times);
-        double *seconds = allocate(count, sizeof *seconds);
+        AUTO_FREE double *seconds = allocate(count, sizeof *seconds);
         FOR_EACH (each, times)
             seconds[each_index] = json_number_value(each);
         double usual = median(seconds, count);
         for (size_t i = 0; count > 1 && i < count; i++, compared++)
             drifted += seconds[i] > usual * drift || seconds[i] < usual / drift;
-        free(seconds);
     }
-    json_decref(by_traffic);
     if (10 * drifted > compared)
         json_array_append_new(
             signs, formatted("With %lld thread%s, the limit was over 15%% from its "

@@ -40,14 +40,13 @@ static void print_worst(const timings *t, scoring s)
     else
         printf("\nIts median large workload is at %.0f%% of the limit. Its worst:\n",
                100 * all.median);
-    json_t *ranked = ranked_ratios(t, s);
+    json_auto_t *ranked = ranked_ratios(t, s);
     for (size_t i = 0; i < WORST_ROWS && i < json_array_size(ranked); i++) {
         const json_t *row = json_array_get(ranked, i);
         printf("  %-48s", text_of(json_array_get(row, 0)));
         print_cell((score){1, .mean = json_number_value(json_array_get(row, 1))}, s.over);
         putchar('\n');
     }
-    json_decref(ranked);
 }
 
 static void print_port(const timings *t, const char *port, int64_t threads)
@@ -63,10 +62,10 @@ static void print_port(const timings *t, const char *port, int64_t threads)
     for (int pair = !has_peers; pair < 2; pair++)
         printf(" %11s %11s", "1-64 MiB", "large");
     putchar('\n');
-    json_t *operations = timed_operations(t), *unused;
+    json_auto_t *operations = timed_operations(t);
+    json_t *unused;
     json_object_foreach (operations, s.operation, unused)
         print_line(t, s, has_peers);
-    json_decref(operations);
     s.operation = NULL;
     print_line(t, s, has_peers);
     if (has_peers)

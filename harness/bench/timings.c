@@ -14,9 +14,10 @@ timings timings_arrange(const json_t *bench)
     FOR_EACH (row, json_object_get(bench, "rows")) {
         const char *name = text_at(row, "workload"), *slash = strrchr(name, '/'),
                    *port = text_at(row, "port");
-        char *family = format("%.*s", (int)(slash ? (size_t)(slash - name) : strlen(name)), name);
+        AUTO_FREE char *family =
+            format("%.*s", (int)(slash ? (size_t)(slash - name) : strlen(name)), name);
         setting at = {family, slash ? slash + 1 : "", integer_at(row, "threads")};
-        char *key = key_of(at, port);
+        AUTO_FREE char *key = key_of(at, port);
         json_object_set(t.rows, key, row);
         int64_t size = larger(
             1, integer_at(row, json_object_get(row, "operand_bytes") ? "operand_bytes" : "bytes"));
@@ -26,8 +27,6 @@ timings timings_arrange(const json_t *bench)
             json_array_append_new(t.ports, json_string(port));
         t.fewest_threads = smaller(t.fewest_threads, at.threads);
         t.most_threads = larger(t.most_threads, at.threads);
-        free(key);
-        free(family);
     }
     json_array_append_new(t.ports, json_string("limit"));
     return t;
@@ -42,9 +41,8 @@ void timings_release(timings *t)
 
 const json_t *timings_row(const timings *t, setting at, const char *port)
 {
-    char *key = key_of(at, port);
+    AUTO_FREE char *key = key_of(at, port);
     const json_t *row = json_object_get(t->rows, key);
-    free(key);
     return row;
 }
 

@@ -11,9 +11,8 @@ enum {
 
 bool has_passed(const json_t *check)
 {
-    json_t *problems = problems_of(check);
+    json_auto_t *problems = problems_of(check);
     bool passed = json_array_size(problems) == 0;
-    json_decref(problems);
     FOR_EACH (entry, json_object_get(check, "cases"))
         passed &= !fails_run(entry);
     return passed;
@@ -29,7 +28,7 @@ static void add_count(json_t *phrases, int64_t count, const char *one, const cha
 
 static void add_other_failures(json_t *phrases, const json_t *check)
 {
-    json_t *counts = json_object();
+    json_auto_t *counts = json_object();
     FOR_EACH (entry, json_object_get(check, "cases"))
         add_to_count(counts, text_at(entry, "verdict"), fails_run(entry));
     if (flag_at(check, "partial"))
@@ -39,26 +38,24 @@ static void add_other_failures(json_t *phrases, const json_t *check)
               "listed cases pass");
     add_count(phrases, (int64_t)json_array_size(json_object_get(check, "unmatched")),
               "line of the expectations is stale", "lines of the expectations are stale");
-    json_t *unjudged = joined(json_object_get(check, "unjudged"), ", ");
+    json_auto_t *unjudged = joined(json_object_get(check, "unjudged"), ", ");
     if (*text_of(unjudged))
         json_array_append_new(phrases, formatted("no case was judged of %s, which OPERATIONS lists",
                                                  text_of(unjudged)));
-    json_decref(unjudged);
     add_count(phrases, integer_at(counts, "missing"), "case is missing", "cases are missing");
     add_count(phrases, integer_at(counts, "unsupported"), "case must be supported, and is not",
               "cases must be supported, and are not");
-    json_decref(counts);
 }
 
 static void add_what_was_not_held(json_t *phrases, const json_t *check)
 {
-    json_t *known = known_deviations_of(check), *count;
+    json_auto_t *known = known_deviations_of(check);
+    json_t *count;
     size_t deviations = json_array_size(known);
     if (deviations > 0)
         json_array_append_new(phrases,
                               formatted("%zu known deviation%s (%zu core)", deviations,
                                         plural(deviations), count_at_level(known, LEVEL_CORE)));
-    json_decref(known);
     int64_t unsupported = 0, broken = 0, left_out = 0;
     FOR_EACH (entry, json_object_get(check, "cases"))
         *(has_cause(entry, "port") ? &broken : &unsupported) +=
@@ -75,7 +72,7 @@ static void add_what_was_not_held(json_t *phrases, const json_t *check)
 
 json_t *describe_answer(const json_t *check)
 {
-    json_t *findings = findings_of(check), *phrases = json_array();
+    json_auto_t *findings = findings_of(check), *phrases = json_array();
     size_t core = count_at_level(findings, LEVEL_CORE), judged = 0;
     FOR_EACH (entry, json_object_get(check, "cases"))
         judged += was_judged(entry);
@@ -93,8 +90,6 @@ json_t *describe_answer(const json_t *check)
     add_other_failures(phrases, check);
     add_what_was_not_held(phrases, check);
     json_t *answer = joined(phrases, "; ");
-    json_decref(phrases);
-    json_decref(findings);
     return answer;
 }
 
@@ -150,17 +145,16 @@ static int compare_counts(const json_t *first, const json_t *second)
 
 json_t *unsupported_reasons(const json_t *check)
 {
-    json_t *counts = json_object(), *reasons = json_array(), *count;
+    json_auto_t *counts = json_object();
+    json_t *reasons = json_array(), *count;
     FOR_EACH (entry, json_object_get(check, "cases")) {
         if (was_judged(entry) || has_cause(entry, "port") || has_verdict(entry, "missing"))
             continue;
-        json_t *reason = reason_of(check, entry);
+        json_auto_t *reason = reason_of(check, entry);
         add_to_count(counts, *text_of(reason) ? text_of(reason) : "the port gives no reason", 1);
-        json_decref(reason);
     }
     const char *reason;
     json_object_foreach (counts, reason, count)
         json_array_append_new(reasons, json_pack("{s:s, s:O}", "reason", reason, "cases", count));
-    json_decref(counts);
     return sort_array(reasons, compare_counts);
 }

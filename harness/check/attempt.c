@@ -1,6 +1,5 @@
 #include "harness/check/attempt.h"
 
-#include "harness/check/wrapping.h"
 #include "harness/judge/judge.h"
 
 #include <stdlib.h>
@@ -22,12 +21,11 @@ static judgement attempt_call(port *p, arena *memory, const test_case *t, const 
 {
     test_call c;
     case_get_call(t, calls, position, &c);
-    json_t *reply = arena_try_lay(memory, &c) ? port_run(p, t->id, position, &c)
-                                              : json_pack("{s:s}", "status", "no-room");
+    json_auto_t *reply = arena_try_lay(memory, &c) ? port_run(p, t->id, position, &c)
+                                                   : json_pack("{s:s}", "status", "no-room");
     judgement j = judge_call(&c, reply, memory);
     j.was_let_through = (c.expect == EXPECT_REFUSAL || c.expect == EXPECT_HARMLESS) &&
                         equal(text_at(reply, "status"), "ok");
-    json_decref(reply);
     if (c.expect == EXPECT_RESULT && !j.breaks &&
         (j.cause == CAUSE_REFUSED || j.cause == CAUSE_DEVICE))
         j.breaks = clause_of_refusal(p, memory, t, &c);
@@ -38,7 +36,7 @@ static judgement attempt_call(port *p, arena *memory, const test_case *t, const 
 
 judgement attempt_case(port *p, arena *memory, const test_case *t)
 {
-    json_t *calls = case_calls(t);
+    json_auto_t *calls = case_calls(t);
     judgement gravest = {.verdict = VERDICT_PASS};
     bool was_let_through = false, goes_on = true;
     text_builder text;
@@ -55,12 +53,10 @@ judgement attempt_case(port *p, arena *memory, const test_case *t)
         /* A wrong result might be waived, but a crash behind it is not. */
         goes_on &= gravest.verdict == VERDICT_PASS || gravest.verdict == VERDICT_FAIL;
     }
-    json_t *failure = text_end(&text);
+    json_auto_t *failure = text_end(&text);
     free(gravest.outcome);
     gravest.outcome = format(
         "%s", gravest.verdict == VERDICT_FAIL ? text_of(failure) : verdict_words[gravest.verdict]);
     gravest.was_let_through = was_let_through;
-    json_decref(failure);
-    json_decref(calls);
     return gravest;
 }

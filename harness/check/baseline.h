@@ -7,7 +7,8 @@
 #include "harness/check/ruling.h"
 
 enum {
-    MOST_FLAKY_LINES = 1000
+    MOST_BASELINE_MEBIBYTES = 32,
+    MOST_FLAKY_LINES = 1000,
 };
 
 typedef struct {
@@ -32,9 +33,7 @@ void baseline_free(baseline *b);
 bool baseline_parse(baseline *b, const char *text, const case_set *set, bool is_partial_set,
                     problem *p);
 
-/* The text, for the caller to free. A file that cannot be read, or is too large, is fatal. */
-char *baseline_read(const char *path);
-void baseline_print(FILE *stream, const baseline *b);
+json_t *baseline_text(const baseline *b);
 uint64_t baseline_digest(const baseline *b);
 
 /* baseline.c */

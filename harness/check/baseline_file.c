@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 enum {
-    MOST_MEBIBYTES = 32,
     LONGEST_LINE = 1 << 20,
 };
 
@@ -56,10 +55,9 @@ static bool is_unknown_case(const reader *r, const char *id)
 {
     if (!r->set || case_with_id(r->set, id))
         return false;
-    char *operation = format("%.*s/*", (int)strcspn(id, "/"), id);
+    AUTO_FREE char *operation = format("%.*s/*", (int)strcspn(id, "/"), id);
     size_t count;
     cases_that_may_match(r->set, operation, &count);
-    free(operation);
     return count > 0 || !r->is_partial_set;
 }
 
@@ -109,21 +107,20 @@ static json_t *parse_object(const reader *r, const char *text)
 
 static bool parse_options(const reader *r, const char *text)
 {
-    json_t *options = parse_object(r, text), *earlier = r->baseline->options;
+    json_t *options = parse_object(r, text);
+    json_auto_t *earlier = r->baseline->options;
     if (!options)
         return false;
     bool agrees = !earlier || json_equal(earlier, options);
-    json_decref(earlier);
     r->baseline->options = options;
     return agrees || REJECT(r->problem, "it was saved with other port options than the rest");
 }
 
 static bool parse_edition(const reader *r, const char *text)
 {
-    char *line = format("edition %s", text);
+    AUTO_FREE char *line = format("edition %s", text);
     int edition = 0;
     parse_edition_line(line, &edition, r->problem);
-    free(line);
     r->baseline->edition = (int)larger(r->baseline->edition, edition);
     return edition > 0;
 }
@@ -164,7 +161,8 @@ bool baseline_parse(baseline *b, const char *text, const case_set *set, bool is_
                     problem *p)
 {
     reader r = {b, set, is_partial_set, 0, p};
-    char *copy = format("%s", text), *rest = copy, *line;
+    AUTO_FREE char *copy = format("%s", text);
+    char *rest = copy, *line;
     bool sound = true, has_header = false, has_options = false, is_open = false;
     while (sound && (line = next_line(&rest, &r.number))) {
         const char *keyword = next_word(&line);
@@ -184,31 +182,25 @@ bool baseline_parse(baseline *b, const char *text, const case_set *set, bool is_
                        has_header ? "cut short" : "empty");
     if (!sound)
         describe_problem(p, "line %d: %s", (int)larger(r.number, 1), p->text);
-    free(copy);
     return sound;
-}
-
-char *baseline_read(const char *path)
-{
-    return read_text_file(path, MOST_MEBIBYTES);
 }
 
 /* After its key, a line has the member's outcomes or causes, if it has any. */
 static void print_lines(FILE *stream, const char *keyword, const json_t *members)
 {
-    json_t *keys = sorted_keys(members);
+    json_auto_t *keys = sorted_keys(members);
     FOR_EACH (key, keys) {
         json_t *value = json_object_get(members, text_of(key));
-        json_t *causes = causes_as_text((cause_set)json_integer_value(value), " ");
+        json_auto_t *causes = causes_as_text((cause_set)json_integer_value(value), " ");
         fprintf(stream, "%s %s%s%s%s\n", keyword, text_of(key), json_is_true(value) ? "" : " ",
                 text_of(value), text_of(causes));
-        json_decref(causes);
     }
-    json_decref(keys);
 }
 
-void baseline_print(FILE *stream, const baseline *b)
+json_t *baseline_text(const baseline *b)
 {
+    text_builder text;
+    FILE *stream = text_begin(&text);
     fprintf(stream, "%s\n", header);
     print_lines(stream, "case", b->cases);
     fprintf(stream, "edition %d\n", b->edition);
@@ -218,15 +210,13 @@ void baseline_print(FILE *stream, const baseline *b)
     fputc('\n', stream);
     print_lines(stream, "port", b->ports);
     print_lines(stream, "selection", b->selections);
+    return text_end(&text);
 }
 
 uint64_t baseline_digest(const baseline *b)
 {
-    text_builder printed;
-    baseline_print(text_begin(&printed), b);
-    json_t *text = text_end(&printed);
+    json_auto_t *text = baseline_text(b);
     uint64_t digest = 0;
     digest_add_text(&digest, text_of(text));
-    json_decref(text);
     return digest;
 }

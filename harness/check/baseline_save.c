@@ -40,10 +40,9 @@ static json_t *comments_in(char *text)
         if (*line == '#') {
             json_array_append_new(above, json_string_nocheck(line));
         } else if (*line && json_array_size(above) > 0) {
-            char *subject = subject_of(line);
+            AUTO_FREE char *subject = subject_of(line);
             json_array_extend(member_or(comments, subject, json_array()), above);
             json_array_clear(above);
-            free(subject);
         }
     }
     json_object_set_new(comments, "", above);
@@ -59,43 +58,39 @@ static void print_comments(FILE *stream, const json_t *lines)
 /* A comment stays above its line, and goes to the end if that is gone. */
 static void print_with_comments(FILE *stream, const baseline *b, json_t *comments)
 {
-    text_builder printed;
-    baseline_print(text_begin(&printed), b);
-    json_t *text = text_end(&printed), *lines;
-    char *copy = format("%s", text_of(text)), *rest = copy, *line;
+    json_auto_t *text = baseline_text(b);
+    json_t *lines;
+    AUTO_FREE char *copy = format("%s", text_of(text));
+    char *rest = copy, *line;
     for (int number = 0; (line = next_line(&rest, &number));) {
-        char *subject = subject_of(line);
+        AUTO_FREE char *subject = subject_of(line);
         print_comments(stream, json_object_get(comments, subject));
         json_object_del(comments, subject);
         fprintf(stream, "%s\n", line);
-        free(subject);
     }
     const char *subject;
     json_object_foreach (comments, subject, lines)
         print_comments(stream, lines);
-    free(copy);
-    json_decref(text);
 }
 
 bool baseline_save(output_file *file, const check_run *run)
 {
     int lock = output_lock(file); /* Other shards may update the file too. */
     baseline *b = baseline_create();
-    char *text = has_contents(file->path) ? baseline_read(file->path) : NULL;
+    AUTO_FREE char *text =
+        has_contents(file->path) ? read_text_file(file->path, MOST_BASELINE_MEBIBYTES) : NULL;
     problem p;
     bool saved =
         parse_old(b, text, run->gate->options->port.options, &p) && baseline_update(b, run, &p);
     if (saved) {
-        json_t *comments = comments_in(text);
+        json_auto_t *comments = comments_in(text);
         print_with_comments(file->stream, b, comments);
-        json_decref(comments);
         saved = output_try_commit(file);
     } else {
         note("cannot update %s: %s", file->path, p.text);
         output_abandon(file);
     }
     close(lock);
-    free(text);
     baseline_free(b);
     return saved;
 }

@@ -10,7 +10,8 @@ enum {
 
 void print_baseline_news(FILE *stream, const check_run *run)
 {
-    json_t *groups = json_object(), *ids;
+    json_auto_t *groups = json_object();
+    json_t *ids;
     for (const ruling *r = run->rulings; r < run->rulings + run->count; r++)
         if (r->change == CHANGE_FIXED)
             json_array_append_new(member_or(groups, r->test->clause, json_array()),
@@ -33,7 +34,6 @@ void print_baseline_news(FILE *stream, const check_run *run)
     }
     if (json_object_size(groups) > 0)
         fputc('\n', stream);
-    json_decref(groups);
 }
 
 size_t count_changes(const check_run *run, baseline_change wanted)
@@ -68,17 +68,16 @@ void print_baseline_tally(FILE *stream, const check_run *run)
 
 void print_flaky_patterns(FILE *stream, const check_run *run)
 {
-    json_t *globs = sorted_keys(run->flaky);
+    json_auto_t *globs = sorted_keys(run->flaky);
     if (json_array_size(globs) > 0)
         fputs("Verdicts vary in these, so those causes of failure are excused there:\n", stream);
     FOR_EACH (glob, globs) {
         size_t count = 0;
         for (size_t i = 0; i < run->count; i++)
             count += fnmatch(text_of(glob), run->rulings[i].test->id, 0) == 0;
-        json_t *causes = causes_as_text((cause_set)integer_at(run->flaky, text_of(glob)), ", ");
+        json_auto_t *causes =
+            causes_as_text((cause_set)integer_at(run->flaky, text_of(glob)), ", ");
         fprintf(stream, "  %s, %zu case%s: %s\n", text_of(glob), count, plural(count),
                 text_of(causes));
-        json_decref(causes);
     }
-    json_decref(globs);
 }

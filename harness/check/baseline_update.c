@@ -13,14 +13,13 @@ static void record(baseline *b, const ruling *r, const json_t *required)
         size_t alike = 0;
         FOR_EACH_PART (other, r->judged.outcome, BAR)
             alike += outcomes_are_alike(outcome, other);
-        char *bare = outcome_without_digests(outcome);
+        AUTO_FREE char *bare = outcome_without_digests(outcome);
         if (equal(outcome, "unsupported") && matches_any(required, id))
             add_outcome(&recorded, "unsupported required");
         else
             add_outcome(&recorded, alike > 1 || has_only_causes(outcome, flaky_causes(b->flaky, id))
                                        ? bare
                                        : outcome);
-        free(bare);
     }
     json_object_set_new(b->cases, id, json_string(recorded));
     free(recorded);
@@ -48,12 +47,10 @@ static char *glob_for(const char *id, int slashes)
 /* For the case's family, if that lists none of the cases that were kept; else only in its dtype. */
 static void add_narrow_pattern(baseline *b, const char *id, cause_set causes, json_t *lists_kept)
 {
-    char *family = glob_for(id, 2), *in_dtype = glob_for(id, 3);
+    AUTO_FREE char *family = glob_for(id, 2), *in_dtype = glob_for(id, 3);
     if (!json_object_get(lists_kept, family))
         json_object_set(lists_kept, family, json_boolean(lists_any(family, b->cases)));
     add_flaky_causes(b->flaky, flag_at(lists_kept, family) ? in_dtype : family, causes);
-    free(family);
-    free(in_dtype);
 }
 
 /* What this run saw says nothing of the cases that it did not run, which `b` still has. So their
@@ -61,7 +58,8 @@ static void add_narrow_pattern(baseline *b, const char *id, cause_set causes, js
 static void update_patterns(baseline *b, const check_run *run)
 {
     const char *glob;
-    json_t *value, *lists_kept = json_object(), *old_globs = sorted_keys(b->flaky);
+    json_auto_t *lists_kept = json_object(), *old_globs = sorted_keys(b->flaky);
+    json_t *value;
     FOR_EACH (old, old_globs)
         if (!lists_any(text_of(old), b->cases))
             json_object_del(b->flaky, text_of(old));
@@ -75,29 +73,25 @@ static void update_patterns(baseline *b, const check_run *run)
             if (fnmatch(glob, run->rulings[i].test->id, 0) == 0)
                 add_narrow_pattern(b, run->rulings[i].test->id, causes, lists_kept);
     }
-    json_decref(old_globs);
-    json_decref(lists_kept);
 }
 
 static void add_origin(baseline *b, const json_t *document, bool has_new_cases)
 {
     const char *version = text_at(document, "port_version");
-    char *line = format("%s%s%s", text_at(document, "port"), *version ? ": " : "", version);
+    AUTO_FREE char *line =
+        format("%s%s%s", text_at(document, "port"), *version ? ": " : "", version);
     for (char *c = line; (c = strpbrk(c, "\t\n\r\v\f")); c++)
         *c = ' ';
     json_object_set(b->ports, line, json_true());
-    free(line);
 
-    json_t *selected = json_copy(json_object_get(document, "selection"));
+    json_auto_t *selected = json_copy(json_object_get(document, "selection"));
     const json_t *shard = json_object_get(document, "shard");
     json_object_set_new(
         selected, "shard",
         formatted("%d/%d", (int)integer_at(shard, "index"), (int)integer_at(shard, "count")));
-    char *text = json_dumps(selected, JSON_SORT_KEYS);
+    AUTO_FREE char *text = json_dumps(selected, JSON_SORT_KEYS);
     if (has_new_cases)
         json_object_set(b->selections, text, json_true());
-    free(text);
-    json_decref(selected);
 }
 
 bool baseline_update(baseline *b, const check_run *run, problem *p)

@@ -75,12 +75,11 @@ static bool write_outputs(const outputs *files, const check_run *run)
 /* Where both streams go to one place, the answer still comes last. */
 static int conclude(const check_run *run)
 {
-    json_t *problems = problems_of(run->document);
+    json_auto_t *problems = problems_of(run->document);
     fflush(stdout);
     FOR_EACH (each, problems)
         if (!equal(text_at(each, "kind"), "expectations")) /* Those are in the summary. */
             note("%s", text_at(each, "message"));
-    json_decref(problems);
     int status = run->has_lost_port || run->has_lost_output ? EXIT_UNUSABLE
                  : has_passed(run->document)                ? EXIT_SUCCESS
                                                             : EXIT_FAILED;
@@ -92,8 +91,8 @@ int command_check(const options *o, const operation_table *table)
 {
     gate g = gate_open(o, table);
     refuse_idle_globs("--require", o->typed_required, g.set);
-    const test_case **selected = selection_apply(&o->select, g.set);
-    const test_case **own = selection_shard(&o->select, selected);
+    AUTO_FREE const test_case **selected = selection_apply(&o->select, g.set);
+    AUTO_FREE const test_case **own = selection_shard(&o->select, selected);
     outputs files = open_outputs(o);
 
     arena memory;
@@ -108,8 +107,6 @@ int command_check(const options *o, const operation_table *table)
     print_summary(stdout, &run);
     int status = conclude(&run);
     check_run_release(&run);
-    free(own);
-    free(selected);
     gate_close(&g);
     return status;
 }

@@ -1,6 +1,5 @@
-#include "harness/check/confirm.h"
-
-#include <stdlib.h>
+/* Makes sure that each failure is blamed on the case that caused it. docs/porting.md says how. */
+#include "harness/check/job.h"
 
 enum {
     REPLAY_PROCESSES = 3, /* Among which a batch of failures is dealt out. */
@@ -227,7 +226,7 @@ static size_t nearest_pass(const history *h, size_t position)
  * that passed goes last, and would show if one of them had spoiled that process too. */
 static bool confirm_batch(inquiry *q, const size_t failures[], size_t count)
 {
-    size_t *positions = allocate(count + 1, sizeof *positions);
+    AUTO_FREE size_t *positions = allocate(count + 1, sizeof *positions);
     bool sound = true;
     for (size_t part = 0; sound && part < REPLAY_PROCESSES && part < count; part++) {
         size_t length = 0;
@@ -239,7 +238,6 @@ static bool confirm_batch(inquiry *q, const size_t failures[], size_t count)
             positions[length++] = control;
         sound = replay(q, positions, length);
     }
-    free(positions);
     return sound;
 }
 
@@ -259,7 +257,8 @@ static void keep_chance_failures(inquiry *q, const size_t failures[], size_t cou
 
 size_t confirm(job *j, history *h)
 {
-    size_t *failures = allocate(h->count, sizeof *failures), count = 0;
+    AUTO_FREE size_t *failures = allocate(h->count, sizeof *failures);
+    size_t count = 0;
     for (size_t i = 0; i < h->count; i++)
         if (needs_confirming(j, h, i))
             failures[count++] = i;
@@ -274,6 +273,5 @@ size_t confirm(job *j, history *h)
     for (size_t i = 0; i < settled; i++)
         job_record(j, &h->steps[i]);
     history_release(&q.repeated);
-    free(failures);
     return settled;
 }

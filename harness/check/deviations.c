@@ -2,7 +2,6 @@
 
 #include "harness/check/problems.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char *clause_level_name(const json_t *check, const char *clause)
@@ -63,7 +62,8 @@ static void add_groups(json_t *groups, json_t *lists)
 
 json_t *findings_of(const json_t *check)
 {
-    json_t *open = json_object(), *groups = json_array(), *by_clause = json_object(), *entry;
+    json_auto_t *open = json_object();
+    json_t *groups = json_array(), *by_clause = json_object(), *entry;
     FOR_EACH (each, json_object_get(check, "cases"))
         if (is_failure(each))
             json_object_set(open, text_at(each, "id"), each);
@@ -83,7 +83,6 @@ json_t *findings_of(const json_t *check)
     json_object_foreach (open, id, entry)
         json_array_append(member_or(by_clause, text_at(entry, "group"), json_array()), entry);
     add_groups(groups, by_clause);
-    json_decref(open);
     return by_level(check, groups);
 }
 
@@ -95,11 +94,10 @@ json_t *known_deviations_of(const json_t *check)
             continue;
         /* A baseline gives no reasons. */
         const json_t *listed = json_object_get(entry, "expectation");
-        char *key = equal(text_at(listed, "kind"), "baseline")
-                        ? format("%s %s", text_at(entry, "op"), text_at(entry, "group"))
-                        : format("%s", text_at(listed, "reason"));
+        AUTO_FREE char *key = equal(text_at(listed, "kind"), "baseline")
+                                  ? format("%s %s", text_at(entry, "op"), text_at(entry, "group"))
+                                  : format("%s", text_at(listed, "reason"));
         json_array_append(member_or(lists, key, json_array()), entry);
-        free(key);
     }
     add_groups(groups, lists);
     return by_level(check, groups);

@@ -67,14 +67,15 @@ static void cover_case(const line_draft *d, const test_case *t, const char *grou
 /* Joins patterns that differ only in their `part`-th part between slashes: a/{b,c}/d. */
 static json_t *join_with_braces(json_t *patterns, int part)
 {
-    json_t *joined = json_array(), *places = json_object();
+    json_t *joined = json_array();
+    json_auto_t *places = json_object();
     FOR_EACH (each, patterns) {
         const char *pattern = text_of(each), *start = pattern;
         for (int i = 0; i < part && start; i++)
             start = strchr(start, '/') ? strchr(start, '/') + 1 : NULL;
         int head = start ? (int)(start - pattern) : 0,
             length = start ? (int)strcspn(start, "/") : 0;
-        char *frame = format("%.*s %s", head, pattern, pattern + head + length);
+        AUTO_FREE char *frame = format("%.*s %s", head, pattern, pattern + head + length);
         const json_t *place = start && strchr(pattern, '/') ? json_object_get(places, frame) : NULL;
         const char *earlier = text_of(json_array_get(joined, (size_t)json_integer_value(place)));
         if (place && strlen(earlier) < LONGEST_BRACE) {
@@ -87,9 +88,7 @@ static json_t *join_with_braces(json_t *patterns, int part)
             json_object_set_new(places, frame, json_integer((json_int_t)json_array_size(joined)));
             json_array_append(joined, each);
         }
-        free(frame);
     }
-    json_decref(places);
     json_decref(patterns);
     return joined;
 }
@@ -148,11 +147,12 @@ static void print_group(FILE *stream, const check_run *run, size_t first, line_k
 /* One line for each set of causes. */
 static void print_flaky_lines(FILE *stream, const check_run *run)
 {
-    json_t *by_causes = json_object(), *globs = sorted_keys(run->flaky), *patterns;
+    json_auto_t *by_causes = json_object(), *globs = sorted_keys(run->flaky);
+    json_t *patterns;
     FOR_EACH (glob, globs) {
-        json_t *causes = causes_as_text((cause_set)integer_at(run->flaky, text_of(glob)), ", ");
+        json_auto_t *causes =
+            causes_as_text((cause_set)integer_at(run->flaky, text_of(glob)), ", ");
         json_array_append(member_or(by_causes, text_of(causes), json_array()), glob);
-        json_decref(causes);
     }
     const char *causes;
     json_object_foreach (by_causes, causes, patterns) {
@@ -163,8 +163,6 @@ static void print_flaky_lines(FILE *stream, const check_run *run)
         print_line(stream, only_spoils ? "spoils" : "flaky", json_array(), json_incref(patterns),
                    causes);
     }
-    json_decref(globs);
-    json_decref(by_causes);
 }
 
 void print_draft(FILE *stream, const check_run *run)
@@ -178,8 +176,8 @@ void print_draft(FILE *stream, const check_run *run)
     version += strspn(version, " \t\n");
     if (*version)
         fprintf(stream, "version %.*s\n", (int)strcspn(version, "\n"), version);
-    line_kind *kinds = allocate(run->count, sizeof *kinds);
-    bool *may_pass = allocate(run->count, sizeof *may_pass);
+    AUTO_FREE line_kind *kinds = allocate(run->count, sizeof *kinds);
+    AUTO_FREE bool *may_pass = allocate(run->count, sizeof *may_pass);
     for (size_t i = 0; i < run->count; i++) {
         const ruling *r = &run->rulings[i];
         kinds[i] = kind_for(run, r);
@@ -190,6 +188,4 @@ void print_draft(FILE *stream, const check_run *run)
         if (kinds[i])
             print_group(stream, run, i, kinds, may_pass);
     print_flaky_lines(stream, run);
-    free(may_pass);
-    free(kinds);
 }

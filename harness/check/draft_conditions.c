@@ -2,8 +2,6 @@
 #include "harness/check/draft.h"
 #include "harness/conditions/conjunction.h"
 
-#include <stdlib.h>
-
 enum {
     MOST_ADDED_TERMS = 2,
     FEW_EXCEPTIONS = 2,
@@ -76,12 +74,11 @@ bool cover_by_conditions(const line_draft *d, size_t index)
     if (!is_nearly_pure(&a) || count_listed(&a, d->open) <= count_listed(&a, d->is_barred))
         return false;
 
-    json_t *when = conjunction_to_text(seed->vocabulary, &a.when);
+    json_auto_t *when = conjunction_to_text(seed->vocabulary, &a.when);
     json_array_append_new(
         d->by_conditions,
         formatted("%s%soperation=%s&%s", a.clause ? a.clause : "", a.clause ? "&" : "",
                   seed->vocabulary->signature->names[OC_FORM_PLAIN], text_of(when)));
-    json_decref(when);
     for (size_t i = 0; i < d->run->count; i++) {
         if (d->is_barred[i] && lists(&a, i))
             json_array_append_new(d->patterns, formatted("!%s", d->run->rulings[i].test->id));

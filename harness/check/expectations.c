@@ -9,7 +9,6 @@
 
 enum {
     LONGEST_PATTERN = 2048,
-    MOST_MEBIBYTES = 16,
 };
 
 typedef struct line {
@@ -166,13 +165,13 @@ expectations *expectations_create(const case_set *set)
 bool expectations_parse(expectations *e, const char *path, const char *text, problem *p)
 {
     json_array_append_new(e->files, safe_string(path));
-    char *copy = format("%s", text), *rest = copy, *each;
+    AUTO_FREE char *copy = format("%s", text);
+    char *rest = copy, *each;
     size_t total = 0;
     bool sound = true;
     for (int number = 0; sound && (each = next_line(&rest, &number));)
         if (!(sound = parse_any_line(e, each, number, &total, p)))
             describe_problem(p, "line %d: %s", number, p->text);
-    free(copy);
     return sound;
 }
 
@@ -180,11 +179,6 @@ void expectations_bind(expectations *e)
 {
     for (line *l = e->first; l; l = l->next)
         find_listed_cases(e, l);
-}
-
-char *expectations_read(const char *path)
-{
-    return read_text_file(path, MOST_MEBIBYTES);
 }
 
 void expectations_free(expectations *e)
@@ -351,7 +345,7 @@ json_t *expectations_unmatched(const expectations *e, const test_case *const sel
 void expectations_add_unbroken(const expectations *e, const ruling rulings[], size_t count,
                                json_t *unmatched)
 {
-    json_t *unbroken = json_copy(e->set->general_clauses);
+    json_auto_t *unbroken = json_copy(e->set->general_clauses);
     for (size_t i = 0; i < count; i++)
         json_object_del(unbroken, rulings[i].judged.breaks);
     for (const line *l = e->first; l; l = l->next) {
@@ -361,5 +355,4 @@ void expectations_add_unbroken(const expectations *e, const ruling rulings[], si
                 json_array_append_new(unmatched, about_line(l, "no case breaks ", clause, ""));
         }
     }
-    json_decref(unbroken);
 }

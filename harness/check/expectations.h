@@ -11,9 +11,6 @@ typedef struct expectations expectations;
 expectations *expectations_create(const case_set *set);
 void expectations_free(expectations *e);
 
-/* The text, for the caller to free. A file that cannot be read, or is too large, is fatal. */
-char *expectations_read(const char *path);
-
 /* Adds the lines of one file. False, with the line's number in `p`, if the text is malformed. */
 bool expectations_parse(expectations *e, const char *path, const char *text, problem *p);
 

@@ -56,11 +56,10 @@ static condition_row conditions_of_failure(const ruling *r)
     size_t position = first_failing_call(r);
     if (position == 0 || t->has_twin)
         return t->conditions;
-    json_t *calls = case_calls(t);
+    json_auto_t *calls = case_calls(t);
     test_call c;
     case_get_call(t, calls, position, &c);
     condition_row conditions = conditions_of_call(t->vocabulary, t->conditions.values[0], &c);
-    json_decref(calls);
     return conditions;
 }
 
@@ -203,7 +202,7 @@ static void add_separated(sorting *s, const vocabulary *v, const separation *fou
 
 static void separate_by_conditions(sorting *s)
 {
-    json_t *tried = json_object(); /* operation: cause_set */
+    json_auto_t *tried = json_object(); /* operation: cause_set */
     for (size_t i = 0; i < s->run->count; i++) {
         if (!is_explicable(s, i))
             continue;
@@ -219,7 +218,6 @@ static void separate_by_conditions(sorting *s)
              k < MOST_PER_SYMPTOM && find_separation(v, s->samples, s->sample_count, &found); k++)
             add_separated(s, v, &found);
     }
-    json_decref(tried);
 }
 
 /* A twin or a row is a plain call of its operation, and may break any clause that it relies on. */
@@ -237,7 +235,7 @@ static const char *clause_of_leftover(const sorting *s, size_t index)
 
 static void gather_by_clause(const sorting *s)
 {
-    json_t *passes = json_object();
+    json_auto_t *passes = json_object();
     for (size_t i = 0; i < s->run->count; i++)
         add_to_count(passes, s->rulings[i].test->clause,
                      s->rulings[i].judged.verdict == VERDICT_PASS);
@@ -248,7 +246,6 @@ static void gather_by_clause(const sorting *s)
         add_case(s, finding_for(s, clause, NULL, json_object(), (size_t)integer_at(passes, clause)),
                  i);
     }
-    json_decref(passes);
 }
 
 json_t *find_causes(const check_run *run)

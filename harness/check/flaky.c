@@ -1,5 +1,5 @@
-/* A case id is operation/clause/dtype/what. Its family is the first two parts. */
-#include "harness/check/flaky.h"
+/* Finds out what varies from run to run. A case id is operation/clause/dtype/what. Its family is
+ * the first two parts. */
 
 #include "harness/check/runner.h"
 
@@ -27,14 +27,12 @@ static int family_length(const char *id)
 static size_t *find_families(const ledger *l)
 {
     size_t *families = allocate(l->count, sizeof *families);
-    json_t *firsts = json_object();
+    json_auto_t *firsts = json_object();
     for (size_t i = 0; i < l->count; i++) {
-        char *name = format("%.*s", family_length(l->cases[i]->id), l->cases[i]->id);
+        AUTO_FREE char *name = format("%.*s", family_length(l->cases[i]->id), l->cases[i]->id);
         families[i] =
             (size_t)json_integer_value(member_or(firsts, name, json_integer((json_int_t)i)));
-        free(name);
     }
-    json_decref(firsts);
     return families;
 }
 
@@ -68,20 +66,19 @@ static variation variation_of(const ledger *l, size_t index)
 /* Sets `wanted` for all cases, or for the families that have varied. False if there are none. */
 static bool choose(const ledger *l, bool all, bool wanted[])
 {
-    size_t *families = find_families(l);
-    bool *has_varied = allocate(l->count, sizeof *has_varied), any = false;
+    AUTO_FREE size_t *families = find_families(l);
+    AUTO_FREE bool *has_varied = allocate(l->count, sizeof *has_varied);
+    bool any = false;
     for (size_t i = 0; i < l->count; i++)
         has_varied[families[i]] |= variation_of(l, i).sightings > 0;
     for (size_t i = 0; i < l->count; i++)
         any |= wanted[i] = (all || has_varied[families[i]]) && ledger_timeouts(l, i) < 2;
-    free(has_varied);
-    free(families);
     return any;
 }
 
 void repeat_cases(ledger *l, port *p, arena *memory, double seconds)
 {
-    bool *wanted = allocate(l->count, sizeof *wanted);
+    AUTO_FREE bool *wanted = allocate(l->count, sizeof *wanted);
     pass what = {.wanted = wanted};
     double deadline = now() + spare_seconds - seconds;
     while (what.repeat < MOST_WHOLE_REPEATS && (what.repeat == 0 || now() < deadline) &&
@@ -96,7 +93,6 @@ void repeat_cases(ledger *l, port *p, arena *memory, double seconds)
         what.repeat++;
         run_pass(l, p, memory, what);
     }
-    free(wanted);
 }
 
 static size_t choose_excused(const ledger *l, bool wanted[])
@@ -112,7 +108,7 @@ static size_t choose_excused(const ledger *l, bool wanted[])
 
 void retry_excused_cases(ledger *l, port *p, arena *memory)
 {
-    bool *wanted = allocate(l->count, sizeof *wanted);
+    AUTO_FREE bool *wanted = allocate(l->count, sizeof *wanted);
     pass what = {.wanted = wanted};
     size_t count = choose_excused(l, wanted);
     for (size_t failed_tries = 0; count > 0 && failed_tries < ENOUGH_TRIES && !must_stop(l);) {
@@ -122,7 +118,6 @@ void retry_excused_cases(ledger *l, port *p, arena *memory)
         failed_tries = left < count ? 0 : failed_tries + count;
         count = left;
     }
-    free(wanted);
 }
 
 /* How one cause comes and goes in one family. */
@@ -172,7 +167,7 @@ static bool is_widespread(const survey *s, const flicker flickers[], cause_set w
                           const char *operation)
 {
     size_t all = 0, varying = 0, rare = 0;
-    json_t *operations = json_object();
+    json_auto_t *operations = json_object();
     for (size_t i = 0; i < s->ledger->count; i++) {
         if (s->families[i] != i || (operation && !equal(s->ledger->cases[i]->operation, operation)))
             continue;
@@ -184,7 +179,6 @@ static bool is_widespread(const survey *s, const flicker flickers[], cause_set w
         }
     }
     bool is_spread = operation || json_object_size(operations) >= ENOUGH_FAMILIES;
-    json_decref(operations);
     return is_spread && varying >= ENOUGH_FAMILIES &&
            (2 * varying >= all || (why & may_strike_anywhere && rare >= ENOUGH_FAMILIES));
 }

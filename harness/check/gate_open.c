@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 
+enum {
+    MOST_EXPECTATIONS_MEBIBYTES = 16
+};
+
 /* It may be a pipe, and so is read once. */
 typedef struct {
     const char *path;
@@ -27,20 +31,19 @@ static void pin_to(pin *p, int edition, const char *path)
 
 static void pin_by_text(pin *p, const stored_text *file)
 {
-    char *copy = format("%s", file->text), *rest = copy, *line;
+    AUTO_FREE char *copy = format("%s", file->text);
+    char *rest = copy, *line;
     for (int number = 0, edition; (line = next_line(&rest, &number));)
         if (parse_edition_line(line, &edition, &(problem){""}) && edition)
             pin_to(p, edition, file->path);
-    free(copy);
 }
 
 static void pin_by_results(pin *p, const char *path)
 {
-    json_t *names = results_sources(path);
+    json_auto_t *names = results_sources(path);
     int64_t edition = 1;
     FOR_EACH (name, names)
         edition = larger(edition, edition_of_file(text_of(name)));
-    json_decref(names);
     pin_to(p, (int)edition, path);
 }
 
@@ -63,12 +66,16 @@ gate gate_open(const options *o, const operation_table *table)
     stored_text *files = allocate(o->baseline_count + o->expect_count + 1, sizeof *files),
                 *expected = files + o->baseline_count;
     for (size_t i = 0; i < o->baseline_count; i++)
-        files[i] = (stored_text){o->baselines[i], baseline_read(o->baselines[i])};
+        files[i] = (stored_text){o->baselines[i],
+                                 read_text_file(o->baselines[i], MOST_BASELINE_MEBIBYTES)};
     for (size_t i = 0; i < o->expect_count; i++)
-        expected[i] = (stored_text){o->expects[i], expectations_read(o->expects[i])};
+        expected[i] = (stored_text){o->expects[i],
+                                    read_text_file(o->expects[i], MOST_EXPECTATIONS_MEBIBYTES)};
 
     stored_text updated = {o->save_baseline,
-                           has_contents(o->save_baseline) ? baseline_read(o->save_baseline) : NULL};
+                           has_contents(o->save_baseline)
+                               ? read_text_file(o->save_baseline, MOST_BASELINE_MEBIBYTES)
+                               : NULL};
     int edition = named_edition(o, files, &updated);
     case_set *set = case_set_load(o->golden, edition ? edition : NEWEST_EDITION, table);
     gate g = {o, set, expectations_create(set), baseline_create(),

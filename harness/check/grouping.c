@@ -44,9 +44,8 @@ static const char *group_of(const check_run *run, const ruling *r, json_t *known
 
 void group_by_clause(const check_run *run)
 {
-    json_t *known = json_object(); /* function: {clause: whether it is wholly broken} */
+    json_auto_t *known = json_object(); /* function: {clause: whether it is wholly broken} */
     for (ruling *r = run->rulings; r < run->rulings + run->count; r++)
         if (r->judged.verdict != VERDICT_PASS || r->listed.kind)
             r->group = r->judged.breaks ? r->judged.breaks : group_of(run, r, known);
-    json_decref(known);
 }

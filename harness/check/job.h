@@ -39,4 +39,13 @@ void job_record(const job *j, step *s);
 
 void history_release(history *h);
 
+/* confirm.c */
+
+/* Whether the step failed, and an earlier case or a stalled machine could be the cause. */
+bool needs_confirming(const job *j, const history *h, size_t position);
+
+/* Records what a process did, as far as that holds, and returns the number of those steps. The
+ * rest must be run again, because some case spoils later ones. */
+size_t confirm(job *j, history *h);
+
 #endif

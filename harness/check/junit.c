@@ -26,23 +26,20 @@ static void write_case(xmlTextWriterPtr xml, const char *name, const char *class
     attribute(xml, "classname", class_name);
     if (element_for(entry)) {
         const char *reason = text_at(json_object_get(entry, "expectation"), "reason");
-        json_t *message =
+        json_auto_t *message =
             formatted("%s: %s", text_at(entry, "verdict"),
                       has_verdict(entry, "expected") ? reason : text_at(entry, "message"));
         text_builder text;
         print_finding(text_begin(&text), "", entry);
-        json_t *details = text_end(&text);
+        json_auto_t *details = text_end(&text);
         xmlTextWriterStartElement(xml, BAD_CAST element_for(entry));
         attribute(xml, "message", text_of(message));
         xmlTextWriterWriteString(xml, BAD_CAST text_of(details));
         xmlTextWriterEndElement(xml);
-        json_decref(details);
-        json_decref(message);
     }
-    json_t *warning = stall_warning(entry);
+    json_auto_t *warning = stall_warning(entry);
     if (warning)
         xmlTextWriterWriteElement(xml, BAD_CAST "system-out", BAD_CAST text_of(warning));
-    json_decref(warning);
     xmlTextWriterEndElement(xml);
 }
 
@@ -62,7 +59,7 @@ static void write_counts(xmlTextWriterPtr xml, const json_t *entries)
 void print_junit(FILE *stream, const check_run *run)
 {
     /* A problem of the whole run fails it, so it must show here too. */
-    json_t *entries = json_copy(run->entries), *problems = problems_of(run->document);
+    json_auto_t *entries = json_copy(run->entries), *problems = problems_of(run->document);
     FOR_EACH (each, problems) {
         const char *kind = text_at(each, "kind"), *message = text_at(each, "message");
         json_array_append_new(
@@ -72,7 +69,6 @@ void print_junit(FILE *stream, const check_run *run)
                       "clause", kind, "verdict", equal(kind, "partial") ? kind : "fail", "message",
                       message));
     }
-    json_decref(problems);
 
     /* Through memory, so that a failed write is ours to report and not libxml2's. */
     xmlBufferPtr text = xmlBufferCreate();
@@ -91,5 +87,4 @@ void print_junit(FILE *stream, const check_run *run)
     xmlFreeTextWriter(xml);
     fputs((const char *)xmlBufferContent(text), stream);
     xmlBufferFree(text);
-    json_decref(entries);
 }

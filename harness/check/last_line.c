@@ -23,7 +23,7 @@ static bool any_fails_as(const check_run *run, const char *verdict)
 static void advise_after_pass(FILE *stream, const check_run *run)
 {
     const options *o = run->gate->options;
-    json_t *narrowings = narrowings_of(run->document);
+    json_auto_t *narrowings = narrowings_of(run->document);
     if (o->save_baseline)
         print_option(stream, "commit the file, and check with --baseline", o->save_baseline);
     else if (count_changes(run, CHANGE_FIXED) > 0)
@@ -38,7 +38,6 @@ static void advise_after_pass(FILE *stream, const check_run *run)
         fputs("save the results again when the implementation changes", stream);
     else
         fputs("try random calls, with `opconform fuzz`", stream);
-    json_decref(narrowings);
 }
 
 /* What the baseline does not accept can be saved in it, but only with its own port options. */
@@ -75,7 +74,8 @@ static void advise_on_findings(FILE *stream, const check_run *run, size_t core)
 static void advise_after_failure(FILE *stream, const check_run *run)
 {
     const options *o = run->gate->options;
-    json_t *findings = findings_of(run->document), *other_version = version_note(run->document);
+    json_auto_t *findings = findings_of(run->document),
+                *other_version = version_note(run->document);
     if (run->has_lost_port)
         fputs("find out why the port no longer starts, with --verbose", stream);
     else if (run->has_lost_output)
@@ -101,29 +101,24 @@ static void advise_after_failure(FILE *stream, const check_run *run)
         advise_on_saving(stream, run->gate, "get those cases judged again");
     else
         fputs("take what no longer holds out of the expectations", stream);
-    json_decref(other_version);
-    json_decref(findings);
 }
 
 void print_last_line(FILE *stream, const check_run *run, bool passed)
 {
     const selection *select = &run->gate->options->select;
-    json_t *answer = describe_answer(run->document), *narrowings = narrowings_of(run->document);
+    json_auto_t *answer = describe_answer(run->document),
+                *narrowings = narrowings_of(run->document);
     if (select->shard_count > 1)
         json_array_append_new(narrowings,
                               formatted("shard %d/%d", select->shard, select->shard_count));
-    json_t *scope = joined(narrowings, ", ");
+    json_auto_t *scope = joined(narrowings, ", ");
     text_builder text;
     FILE *line = text_begin(&text);
     fprintf(line, "%s%s%s%s: %s. Next: ", passed ? "PASS" : "FAIL", *text_of(scope) ? " (" : "",
             text_of(scope), *text_of(scope) ? ")" : "", text_of(answer));
     (passed ? advise_after_pass : advise_after_failure)(line, run);
-    json_t *whole = text_end(&text);
+    json_auto_t *whole = text_end(&text);
     for (const char *c = text_of(whole); *c; c++)
         fputc(*c == '\n' ? '?' : *c, stream); /* A file's name may hold one. */
     fputs(".\n", stream);
-    json_decref(whole);
-    json_decref(scope);
-    json_decref(narrowings);
-    json_decref(answer);
 }

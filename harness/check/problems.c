@@ -70,17 +70,14 @@ json_t *version_note(const json_t *check)
             return NULL;
     if (json_array_size(versions) == 0)
         return NULL;
-    json_t *list = joined(versions, " or ");
-    json_t *note = formatted("%s was made for %s, and this %s%s.", text_at(expect, "file"),
-                             text_of(list), *own ? "is " : "port names no version", own);
-    json_decref(list);
-    return note;
+    json_auto_t *list = joined(versions, " or ");
+    return formatted("%s was made for %s, and this %s%s.", text_at(expect, "file"), text_of(list),
+                     *own ? "is " : "port names no version", own);
 }
 
 void print_other_version(FILE *stream, const json_t *check)
 {
-    json_t *sentence = version_note(check);
+    json_auto_t *sentence = version_note(check);
     if (sentence)
         fprintf(stream, "Note: %s\n", text_of(sentence));
-    json_decref(sentence);
 }

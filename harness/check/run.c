@@ -2,7 +2,6 @@
 
 #include "harness/base/cleanup.h"
 #include "harness/base/files.h"
-#include "harness/check/flaky.h"
 #include "harness/check/runner.h"
 #include "harness/check/support.h"
 #include "harness/command/claims.h"
@@ -73,7 +72,7 @@ static void describe_baseline(const check_run *run, size_t selected)
     for (size_t i = 0; i < run->count; i++)
         recorded += json_object_get(b->cases, run->rulings[i].test->id) != NULL;
     bool is_shared = json_object_size(b->cases) > selected;
-    json_t *files = json_array();
+    json_auto_t *files = json_array();
     for (size_t i = 0; i < o->baseline_count; i++) {
         json_array_append_new(files, safe_string(o->baselines[i]));
         is_shared &= !is_same_file(o->baselines[i], o->save_baseline);
@@ -83,7 +82,6 @@ static void describe_baseline(const check_run *run, size_t selected)
                                   is_shared ? formatted("%016" PRIx64, baseline_digest(b)) : NULL,
                                   "options", b->options, "unrecorded",
                                   (json_int_t)(run->count - recorded)));
-    json_decref(files);
 }
 
 static void describe_ending(check_run *run, const support *s)
@@ -134,9 +132,8 @@ static void run_cases(check_run *run, const support *s)
     ledger_settle_stalls(&run->ledger);
     run->flaky = repeats ? flaky_patterns(&run->ledger) : NULL;
     if (o->expect_count > 0 && !must_stop(&run->ledger) && !flag_at(port_facts(p), "python")) {
-        json_t *supported = supported_functions(&run->ledger);
+        json_auto_t *supported = supported_functions(&run->ledger);
         probe_functions(s, supported);
-        json_decref(supported);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "harness/check/runner.h"
 
 #include "harness/base/progress.h"
-#include "harness/check/confirm.h"
+#include "harness/check/job.h"
 
 #include <stdlib.h>
 
@@ -142,7 +142,7 @@ void run_pass(ledger *l, port *p, arena *memory, pass what)
     const options *o = l->gate->options;
     int jobs = port_is_live(p) ? (int)larger(1, smaller(o->jobs, (int64_t)all.count)) : 1;
     schedule *shared = schedule_create(all.count, jobs, o->memory_bytes);
-    runner *runners = allocate((size_t)jobs, sizeof *runners);
+    AUTO_FREE runner *runners = allocate((size_t)jobs, sizeof *runners);
     progress_start(&all.progress, all.count, what.repeat ? "repeated cases" : "cases");
     int first_copy = what.repeat == 0;
     for (int i = 0; i < jobs; i++) {
@@ -160,7 +160,6 @@ void run_pass(ledger *l, port *p, arena *memory, pass what)
         pthread_join(runners[i].thread, NULL);
     progress_stop(&all.progress);
 
-    free(runners);
     schedule_free(shared);
     free(all.is_begun);
     free(all.order);

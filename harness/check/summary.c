@@ -16,7 +16,8 @@ enum {
 /* {operation: verdict}, where all its cases have that one, and it is unsupported or missing. */
 static json_t *lacking_operations(const check_run *run)
 {
-    json_t *verdicts = json_object(), *lacking = json_object(), *verdict;
+    json_auto_t *verdicts = json_object();
+    json_t *lacking = json_object(), *verdict;
     FOR_EACH (entry, run->entries) {
         const char *operation = text_at(entry, "op");
         const char *own = has_verdict(entry, "missing")        ? "Missing"
@@ -30,23 +31,21 @@ static json_t *lacking_operations(const check_run *run)
     json_object_foreach (verdicts, operation, verdict)
         if (*text_of(verdict))
             json_object_set(lacking, operation, verdict);
-    json_decref(verdicts);
     return lacking;
 }
 
 static void print_lacking(FILE *stream, json_t *lacking)
 {
-    json_t *by_verdict = json_object(), *value;
+    json_auto_t *by_verdict = json_object();
+    json_t *value;
     const char *key;
     json_object_foreach (lacking, key, value)
         json_array_append_new(member_or(by_verdict, text_of(value), json_array()),
                               json_string(key));
     json_object_foreach (by_verdict, key, value) {
-        json_t *operations = joined(value, ", ");
+        json_auto_t *operations = joined(value, ", ");
         fprintf(stream, "%s: all of %s.\n", key, text_of(operations));
-        json_decref(operations);
     }
-    json_decref(by_verdict);
 }
 
 static void print_examples(FILE *stream, const json_t *cases)
@@ -71,7 +70,8 @@ static void print_clause_text(FILE *stream, const check_run *run, const char *na
 /* What fails the run although the port did no wrong, by clause and verdict. */
 static void print_other_verdicts(FILE *stream, const check_run *run, const json_t *lacking)
 {
-    json_t *groups = json_object(), *by_verdict, *cases;
+    json_auto_t *groups = json_object();
+    json_t *by_verdict, *cases;
     FOR_EACH (entry, run->entries) {
         if (fails_run(entry) && !is_failure(entry) &&
             !json_object_get(lacking, text_at(entry, "op"))) {
@@ -87,27 +87,24 @@ static void print_other_verdicts(FILE *stream, const check_run *run, const json_
         json_object_foreach (by_verdict, verdict, cases)
             print_examples(stream, cases);
     }
-    json_decref(groups);
 }
 
 static void print_in_full(FILE *stream, const check_run *run, const json_t *finding)
 {
-    json_t *heading = group_heading(run->document, finding);
+    json_auto_t *heading = group_heading(run->document, finding);
     fprintf(stream, "%s\n", text_of(heading));
     print_clause_text(stream, run, text_at(finding, "clause"));
     print_wrapped(stream, "  ", text_at(finding, "extent"));
     print_examples(stream, json_object_get(finding, "cases"));
-    json_decref(heading);
 }
 
 static void print_in_brief(FILE *stream, const check_run *run, const json_t *finding)
 {
     const json_t *first = json_array_get(json_object_get(finding, "cases"), 0);
-    json_t *heading = group_heading(run->document, finding);
+    json_auto_t *heading = group_heading(run->document, finding);
     fprintf(stream, "  %s: %s\n    %s: %.*s\n", text_of(heading), text_at(finding, "extent"),
             text_at(first, "id"), (int)strcspn(text_at(first, "message"), "\n"),
             text_at(first, "message"));
-    json_decref(heading);
 }
 
 /* Core findings are bugs, and must not be buried under conventions. Against expectations or a
@@ -115,7 +112,7 @@ static void print_in_brief(FILE *stream, const check_run *run, const json_t *fin
 static void print_findings(FILE *stream, const check_run *run)
 {
     const options *o = run->gate->options;
-    json_t *findings = findings_of(run->document);
+    json_auto_t *findings = findings_of(run->document);
     size_t count = json_array_size(findings);
     bool shows_all =
         count <= FEW_FINDINGS || o->port.verbose || o->expect_count || o->baseline_count;
@@ -128,7 +125,6 @@ static void print_findings(FILE *stream, const check_run *run)
         (finding_index < in_full ? print_in_full : print_in_brief)(stream, run, finding);
     }
     fputs(in_full < count ? "\n" : "", stream);
-    json_decref(findings);
 }
 
 static void print_failures(FILE *stream, const check_run *run, const json_t *lacking)
@@ -136,16 +132,14 @@ static void print_failures(FILE *stream, const check_run *run, const json_t *lac
     print_findings(stream, run);
     print_other_verdicts(stream, run, lacking);
     FOR_EACH (entry, run->entries) {
-        json_t *warning = stall_warning(entry);
+        json_auto_t *warning = stall_warning(entry);
         if (warning)
             fprintf(stream, "warning: %s\n\n", text_of(warning));
-        json_decref(warning);
     }
-    json_t *problems = problems_of(run->document);
+    json_auto_t *problems = problems_of(run->document);
     FOR_EACH (each, problems)
         if (equal(text_at(each, "kind"), "expectations"))
             fprintf(stream, "%s\n\n", text_at(each, "message"));
-    json_decref(problems);
 }
 
 /* A column is shown if any case has its verdict, and pass and fail always are. */
@@ -182,7 +176,9 @@ static json_t *count_verdicts(const check_run *run, const json_t *lacking, bool 
 
 static void print_table(FILE *stream, const check_run *run, const json_t *lacking)
 {
-    json_t *operations = count_verdicts(run, lacking, false), *totals = json_object(), *levels;
+    json_t *operations = count_verdicts(run, lacking, false);
+    json_auto_t *totals = json_object();
+    json_t *levels;
     const char *operation;
     size_t rows = 0;
     json_object_foreach (operations, operation, levels)
@@ -200,12 +196,11 @@ static void print_table(FILE *stream, const check_run *run, const json_t *lackin
                 print_row(stream, operation, *level, json_object_get(levels, *level), totals);
     print_row(stream, "total", "", totals, totals);
     json_decref(operations);
-    json_decref(totals);
 }
 
 static void print_unsupported_reasons(FILE *stream, const check_run *run)
 {
-    json_t *reasons = unsupported_reasons(run->document);
+    json_auto_t *reasons = unsupported_reasons(run->document);
     size_t others = 0;
     FOR_EACH (each, reasons) {
         size_t count = (size_t)integer_at(each, "cases");
@@ -217,7 +212,6 @@ static void print_unsupported_reasons(FILE *stream, const check_run *run)
     }
     if (others > 0)
         fprintf(stream, "Unsupported in %zu more, for reasons that --json gives.\n", others);
-    json_decref(reasons);
 }
 
 static void print_left_out(FILE *stream, const char *need, size_t count)
@@ -229,7 +223,8 @@ static void print_left_out(FILE *stream, const char *need, size_t count)
 
 void print_summary(FILE *stream, const check_run *run)
 {
-    json_t *lacking = lacking_operations(run), *count;
+    json_auto_t *lacking = lacking_operations(run);
+    json_t *count;
     print_failures(stream, run, lacking);
     print_baseline_news(stream, run);
     const char *version = text_at(run->document, "port_version"), *need;
@@ -251,5 +246,4 @@ void print_summary(FILE *stream, const check_run *run)
     print_other_version(stream, run->document);
     print_baseline_tally(stream, run);
     print_flaky_patterns(stream, run);
-    json_decref(lacking);
 }

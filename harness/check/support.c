@@ -19,21 +19,18 @@ const char *obstacle(const support *s, const test_case *t)
 /* An array of their names. */
 static json_t *selected_functions(const support *s)
 {
-    json_t *seen = json_object();
+    json_auto_t *seen = json_object();
     for (const test_case *const *t = s->selected; *t; t++)
         json_object_set(seen, (*t)->operation, json_true());
-    json_t *names = sorted_keys(seen);
-    json_decref(seen);
-    return names;
+    return sorted_keys(seen);
 }
 
 void ask_for_functions(const support *s)
 {
-    json_t *names = selected_functions(s);
+    json_auto_t *names = selected_functions(s);
     FOR_EACH (name, names)
         if (port_find(s->port, text_of(name)) != FUNCTION_PRESENT)
             json_object_set(s->absent, text_of(name), json_true());
-    json_decref(names);
 }
 
 /* Tries the case outside the run, unless it needs more than `most_bytes`. */
@@ -60,18 +57,17 @@ bool supports_some_of(const support *s, const char *function)
 
 void probe_functions(const support *s, const json_t *supported)
 {
-    json_t *names = selected_functions(s);
+    json_auto_t *names = selected_functions(s);
     FOR_EACH (name, names)
         if (!json_object_get(supported, text_of(name)) && !supports_some_of(s, text_of(name)))
             json_object_set(s->absent, text_of(name), json_true());
-    json_decref(names);
 }
 
 json_t *unjudged_operations(const support *s, const json_t *entries)
 {
     const operation_table *table = s->gate->set->table;
     const selection *select = &s->gate->options->select;
-    json_t *judged = json_object(), *unjudged = json_object();
+    json_auto_t *judged = json_object(), *unjudged = json_object();
     FOR_EACH (entry, entries) {
         const char *listed = listed_operation(s->port, table, text_at(entry, "op"));
         if (listed && was_judged(entry))
@@ -91,8 +87,5 @@ json_t *unjudged_operations(const support *s, const json_t *entries)
             json_object_set(unjudged, listed, json_true());
         }
     }
-    json_t *names = sorted_keys(unjudged);
-    json_decref(unjudged);
-    json_decref(judged);
-    return names;
+    return sorted_keys(unjudged);
 }

@@ -1,8 +1,7 @@
-#include "harness/check/wrapping.h"
+/* Tells the refusal of a negative index from a refusal for any other reason. */
+#include "harness/check/attempt.h"
 
 #include "harness/judge/judge.h"
-
-#include <stdlib.h>
 
 static json_t *run(port *p, arena *memory, const test_call *c)
 {
@@ -26,18 +25,16 @@ static bool has_negative_index(const test_call *c, const argument *index)
 static bool passes_twin(port *p, arena *memory, test_call twin, const view *index, int64_t length)
 {
     bit_pattern *contents = &twin.buffers[index->buffer].contents;
-    void *wrapped = allocate((size_t)contents->count, (size_t)index->type->width);
+    AUTO_FREE void *wrapped = allocate((size_t)contents->count, (size_t)index->type->width);
     for (int64_t i = 0; i < contents->count; i++) {
         int64_t at = element_integer(index->type, element_load(index->type, contents->data, i));
         element_store(index->type, wrapped, i, (uint64_t)(at < 0 ? at + length : at));
     }
     contents->data = wrapped;
-    json_t *reply = run(p, memory, &twin);
+    json_auto_t *reply = run(p, memory, &twin);
     judgement j = judge_call(&twin, reply, memory);
     bool passes = j.verdict == VERDICT_PASS;
     judgement_release(&j);
-    json_decref(reply);
-    free(wrapped);
     return passes;
 }
 
@@ -45,16 +42,13 @@ static bool accepts_forward(port *p, arena *memory, test_call gradient, const ch
 {
     json_t *arguments = json_copy(json_object_get(gradient.json, "arguments"));
     json_array_remove(arguments, (size_t)--gradient.argument_count);
-    json_t *json =
+    json_auto_t *json =
         json_pack("{s:O, s:o, s:[]}", "buffers", json_object_get(gradient.json, "buffers"),
                   "arguments", arguments, "outputs");
     gradient.json = json;
     gradient.operation = plain_name;
-    json_t *reply = run(p, memory, &gradient);
-    bool accepts = equal(text_at(reply, "status"), "ok");
-    json_decref(reply);
-    json_decref(json);
-    return accepts;
+    json_auto_t *reply = run(p, memory, &gradient);
+    return equal(text_at(reply, "status"), "ok");
 }
 
 const char *clause_of_refusal(port *p, arena *memory, const test_case *t, const test_call *c)

@@ -2,7 +2,6 @@
 
 #include "harness/base/digest.h"
 #include "harness/cases/view_row.h"
-#include "harness/judge/result_digest.h"
 
 #include <math.h>
 

@@ -17,4 +17,9 @@ typedef struct {
  * has only a digest, and `wrong` is then 1 if that differs. */
 comparison compare_output(const output *o, const arena *memory);
 
+/* result_digest.c */
+
+/* As docs/formats.md defines it: one for all results that the rule accepts. */
+uint64_t digest_of_output(const output *o, const char *buffer_start);
+
 #endif

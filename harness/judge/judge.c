@@ -58,10 +58,9 @@ static bool check_description(const output *o, const json_t *result, judgement *
         json_dumpf(shape, stream, 0);
         fprintf(stream, ", but must be %s", o->place.type->name);
         describe_integers(stream, o->place.shape, o->place.rank);
-        json_t *shapes = text_end(&text);
+        json_auto_t *shapes = text_end(&text);
         FAIL(j, same_dtype ? CAUSE_SHAPE : CAUSE_DTYPE, "%s is %s%s", o->name,
              text_at(result, "dtype"), text_of(shapes));
-        json_decref(shapes);
         return false;
     }
     if (flag_at(o->json, "fresh") && flag_at(result, "aliases"))
@@ -106,7 +105,7 @@ static bool fail_by_elements(const test_call *c, const output *o, const comparis
 /* The digest alone gives the verdict. The reference only says which elements are wrong. */
 static bool fail_by_digest(const test_call *c, const output *o, const arena *memory, judgement *j)
 {
-    void *elements = oracle_spell_out(c, o);
+    AUTO_FREE void *elements = oracle_spell_out(c, o);
     if (!elements)
         return FAIL(j, CAUSE_VALUE,
                     "%s lacks the expected digest, and the reference cannot say where it differs",
@@ -116,7 +115,6 @@ static bool fail_by_digest(const test_call *c, const output *o, const arena *mem
     spelled.expected = (bit_pattern){elements, o->place.count};
     comparison result = compare_output(&spelled, memory);
     fail_by_elements(c, &spelled, &result, j);
-    free(elements);
     return false;
 }
 
@@ -189,9 +187,8 @@ static void fail_by_stray_write(const test_call *c, stray_write change, failure_
                                 judgement *j, uint64_t *digest)
 {
     const buffer *b = &c->buffers[change.buffer];
-    char *message = explain_stray_write(c, change);
+    AUTO_FREE char *message = explain_stray_write(c, change);
     FAIL(j, why, "%s", message);
-    free(message);
     j->has_overrun |= change.byte < 0 || change.byte >= b->length * b->type->width;
     digest_add(digest, (uint64_t)change.buffer);
     digest_add(digest, (uint64_t)change.byte);

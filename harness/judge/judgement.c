@@ -26,11 +26,10 @@ void set_message(judgement *j, const char *template, ...)
 {
     va_list arguments;
     va_start(arguments, template);
-    json_t *safe = vformatted(template, arguments);
+    json_auto_t *safe = vformatted(template, arguments);
     va_end(arguments);
     free(j->message);
     j->message = format("%s", text_of(safe));
-    json_decref(safe);
 }
 
 json_t *judgement_to_json(const judgement *j)

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -108,11 +107,8 @@ char *outcome_without_digests(const char *outcome)
 
 bool outcomes_are_alike(const char *a, const char *b)
 {
-    char *first = outcome_without_digests(a), *second = outcome_without_digests(b);
-    bool alike = equal(first, second);
-    free(first);
-    free(second);
-    return alike;
+    AUTO_FREE char *first = outcome_without_digests(a), *second = outcome_without_digests(b);
+    return equal(first, second);
 }
 
 bool lists_outcome(const char *list, const char *outcome)
@@ -127,7 +123,7 @@ void add_outcome(char **list, const char *outcome)
 {
     if (lists_outcome(*list, outcome))
         return;
-    char *old = *list;
+    AUTO_FREE char *old = *list;
     size_t before = 0;
     FOR_EACH_PART (each, old, BAR)
         before += strcmp(each, outcome) < 0 ? strlen(each) + strlen(BAR) : 0;
@@ -135,7 +131,6 @@ void add_outcome(char **list, const char *outcome)
             : before > strlen(old)
                 ? format("%s" BAR "%s", old, outcome)
                 : format("%.*s%s" BAR "%s", (int)before, old, outcome, old + before);
-    free(old);
 }
 
 json_t *outcomes_in(const json_t *entry)

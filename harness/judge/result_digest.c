@@ -1,4 +1,5 @@
-#include "harness/judge/result_digest.h"
+/* The digest that a case stores in place of a large result. */
+#include "harness/judge/compare.h"
 
 #include "harness/base/random.h"
 #include "harness/cases/view_row.h"

@@ -45,12 +45,11 @@ const char *default_interpreter(const char *package)
         return text_at(chosen, package);
 
     const char *own = getenv("OPCONFORM_PYTHON");
-    char *python = own && *own ? format("%s", own) : first_on_path(package);
+    AUTO_FREE char *python = own && *own ? format("%s", own) : first_on_path(package);
     if (!python)
         return NULL;
     note("the interpreter is %s; --python names another", python);
     chosen = chosen ? chosen : json_object();
     json_object_set_new_nocheck(chosen, package, json_string_nocheck(python));
-    free(python);
     return text_at(chosen, package);
 }

@@ -18,12 +18,10 @@ static char *existing(char *path)
 
 static char *adapter_of(const char *family)
 {
-    char *name = format("ports/adapters/%s_port.py", family);
+    AUTO_FREE char *name = format("ports/adapters/%s_port.py", family);
     for (char *hyphen = name; (hyphen = strchr(hyphen, '-'));)
         *hyphen = '_';
-    char *path = existing(path_of_source(name));
-    free(name);
-    return path;
+    return existing(path_of_source(name));
 }
 
 /* A backend with heavy dependencies has a worker of its own, named after its port. Else NULL. */
@@ -49,13 +47,10 @@ void refuse_unknown_port(const char *name)
     }
     if (strchr(name, '/'))
         die("%s: a port's file name must end in .py, .so or .h5", name);
-    char *family = format("%.*s", (int)strcspn(name, ":"), name);
-    char *adapter = adapter_of(family), *worker = own_worker_of(family, "");
+    AUTO_FREE char *family = format("%.*s", (int)strcspn(name, ":"), name);
+    AUTO_FREE char *adapter = adapter_of(family), *worker = own_worker_of(family, "");
     if (!adapter && !worker && find_name(built_in, family) < 0)
         die("%s: there is no such port; `opconform check --help` lists them", name);
-    free(worker);
-    free(adapter);
-    free(family);
 }
 
 /* The top-level package that a Python port needs. */
@@ -77,14 +72,13 @@ static const char *python_of(const char *name, const char *family, const char *v
         if (*text_at(settings->pythons, keys[i]))
             return text_at(settings->pythons, keys[i]);
 
-    char *package = package_of(name, family, variant);
+    AUTO_FREE char *package = package_of(name, family, variant);
     const char *python = default_interpreter(package);
     if (!python)
         quit(settings->must_run ? EXIT_UNUSABLE : EXIT_CANNOT_RUN,
              "%s cannot run here: no python3 on PATH has the package %s; name an interpreter with "
              "--python",
              name, package);
-    free(package);
     return python;
 }
 
@@ -112,8 +106,8 @@ launch_plan launch_plan_for(const char *name, const port_settings *settings)
     bool is_file = has_suffix(name, ".so") || has_suffix(name, ".py");
     size_t length = is_file ? strlen(name) : strcspn(name, ":");
     const char *variant = name + length + (name[length] == ':');
-    char *family = format("%.*s", (int)length, name);
-    char *file = is_file ? realpath(name, NULL) : adapter_of(family);
+    AUTO_FREE char *family = format("%.*s", (int)length, name);
+    AUTO_FREE char *file = is_file ? realpath(name, NULL) : adapter_of(family);
     if (is_file && !file)
         die("cannot read %s: %s", name, strerror(errno));
 
@@ -132,8 +126,6 @@ launch_plan launch_plan_for(const char *name, const port_settings *settings)
         plan.command[0] = own ? own : path_of_program("opconform-worker");
     }
     plan.environment = environment_for(settings);
-    free(file);
-    free(family);
     return plan;
 }
 

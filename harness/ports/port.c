@@ -172,11 +172,10 @@ presence port_find(port *p, const char *function)
 {
     if (!flag_at(p->facts, "python"))
         return FUNCTION_PRESENT;
-    json_t *reply = ask(p, json_pack("{s:s, s:s}", "request", "find", "operation", function));
+    json_auto_t *reply = ask(p, json_pack("{s:s, s:s}", "request", "find", "operation", function));
     presence found = flag_at(reply, "unlisted")                  ? FUNCTION_UNLISTED
                      : equal(text_at(reply, "status"), "absent") ? FUNCTION_ABSENT
                                                                  : FUNCTION_PRESENT;
-    json_decref(reply);
     return found;
 }
 

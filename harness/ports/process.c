@@ -155,7 +155,7 @@ void process_pause(const process *p)
 
 static void send_request(process *p, const json_t *request)
 {
-    char *text = json_dumps(request, JSON_COMPACT);
+    AUTO_FREE char *text = json_dumps(request, JSON_COMPACT);
     if (!text)
         die("out of memory");
     size_t size = strlen(text) + 1;
@@ -163,7 +163,6 @@ static void send_request(process *p, const json_t *request)
     signal_groups(p, SIGCONT);
     /* If this fails the worker is gone, which the wait for its reply will show. */
     send(p->channel, text, size, MSG_NOSIGNAL);
-    free(text);
 }
 
 static json_t *ending(const process *p, const char *status, json_t *message)

@@ -45,11 +45,10 @@ static json_t *attempted_operations(const json_t *index, const case_set *cases)
 {
     json_t *operations = json_object();
     for (const test_case *t = cases->cases; t < cases->cases + cases->count; t++) {
-        json_t *name = safe_string(basename(t->path));
+        json_auto_t *name = safe_string(basename(t->path));
         if (json_object_get(json_object_get(index, "golden"), text_of(name)) ||
             json_object_get(json_object_get(index, "cases"), t->id))
             json_object_set(operations, t->operation, json_true());
-        json_decref(name);
     }
     return operations;
 }
@@ -126,11 +125,10 @@ static void add_digest(const results_file *file, json_t *result)
         start < 0 || count < 0 || start > store_count(file->store, type->width) - count)
         return;
     count = smaller(count, MOST_DIGESTED_BYTES / type->width);
-    void *elements = allocate((size_t)count, (size_t)type->width);
+    AUTO_FREE void *elements = allocate((size_t)count, (size_t)type->width);
     store_read(file->store, type->width, start, count, elements);
     json_object_set_new(result, "digest",
                         json_integer(digest_of_result(elements, (size_t)(count * type->width))));
-    free(elements);
 }
 
 /* A result of the wrong dtype or shape has no place to go. The judge will say what is wrong. */
@@ -149,10 +147,9 @@ static void replay_results(const results_file *file, const char *id, const json_
             add_digest(file, result);
             continue;
         }
-        void *elements = allocate((size_t)o->place.count, (size_t)o->place.type->width);
+        AUTO_FREE void *elements = allocate((size_t)o->place.count, (size_t)o->place.type->width);
         read_elements(file, id, result, o->place.type, o->place.count, elements);
         arena_scatter(memory, &o->place, elements);
-        free(elements);
     }
 }
 

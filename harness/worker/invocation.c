@@ -186,12 +186,9 @@ static json_t *digest_of_spare(const invocation *in, const struct result *r)
 {
     const oc_port_memory *m = in->port->memory;
     size_t size = (size_t)smaller((int64_t)r->spare_size, MOST_DIGESTED_BYTES);
-    void *copy = m ? allocate(size, 1) : NULL;
+    AUTO_FREE void *copy = m ? allocate(size, 1) : NULL;
     bool has_it = !m || m->download(in->state, copy, r->spare_memory, size) == 0;
-    json_t *digest =
-        has_it ? json_integer(digest_of_result(m ? copy : r->spare_memory, size)) : NULL;
-    free(copy);
-    return digest;
+    return has_it ? json_integer(digest_of_result(m ? copy : r->spare_memory, size)) : NULL;
 }
 
 static json_t *describe_result(const invocation *in, const struct result *r)

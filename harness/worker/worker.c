@@ -298,13 +298,10 @@ int worker_main(const worker_table *table)
     worker w = {.table = table};
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, requests) > 0;) {
-        json_t *request = json_loads(line, 0, NULL);
-        json_t *reply = w.port ? serve_call(&w, request) : open_port(&w, request);
-        char *text = json_dumps(reply, JSON_COMPACT);
+        json_auto_t *request = json_loads(line, 0, NULL);
+        json_auto_t *reply = w.port ? serve_call(&w, request) : open_port(&w, request);
+        AUTO_FREE char *text = json_dumps(reply, JSON_COMPACT);
         dprintf(CHANNEL_DESCRIPTOR, "%s\n", text);
-        free(text);
-        json_decref(reply);
-        json_decref(request);
     }
     device_copy_release(&w.copy);
     if (w.port && w.port->close)
