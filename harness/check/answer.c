@@ -5,17 +5,14 @@
 #include "harness/check/deviations.h"
 #include "harness/check/problems.h"
 
-#include <stdlib.h>
-
 enum {
     LONGEST_REASON = 120
 };
 
 bool has_passed(const json_t *check)
 {
-    json_t *problems = problems_of(check);
+    json_auto_t *problems = problems_of(check);
     bool passed = json_array_size(problems) == 0;
-    json_decref(problems);
     FOR_EACH (entry, json_object_get(check, "cases"))
         passed &= !fails_run(entry);
     return passed;
@@ -31,7 +28,7 @@ static void add_count(json_t *phrases, int64_t count, const char *one, const cha
 
 static void add_other_failures(json_t *phrases, const json_t *check)
 {
-    json_t *counts = json_object();
+    json_auto_t *counts = json_object();
     FOR_EACH (entry, json_object_get(check, "cases"))
         add_to_count(counts, text_at(entry, "verdict"), fails_run(entry));
     if (flag_at(check, "partial"))
@@ -41,26 +38,24 @@ static void add_other_failures(json_t *phrases, const json_t *check)
               "listed cases pass");
     add_count(phrases, (int64_t)json_array_size(json_object_get(check, "unmatched")),
               "line of the expectations is stale", "lines of the expectations are stale");
-    json_t *unjudged = joined(json_object_get(check, "unjudged"), ", ");
+    json_auto_t *unjudged = joined(json_object_get(check, "unjudged"), ", ");
     if (*text_of(unjudged))
         json_array_append_new(phrases, formatted("no case was judged of %s, which OPERATIONS lists",
                                                  text_of(unjudged)));
-    json_decref(unjudged);
     add_count(phrases, integer_at(counts, "missing"), "case is missing", "cases are missing");
     add_count(phrases, integer_at(counts, "unsupported"), "case must be supported, and is not",
               "cases must be supported, and are not");
-    json_decref(counts);
 }
 
 static void add_what_was_not_held(json_t *phrases, const json_t *check)
 {
-    json_t *known = known_deviations_of(check), *count;
+    json_auto_t *known = known_deviations_of(check);
+    json_t *count;
     size_t deviations = json_array_size(known);
     if (deviations > 0)
         json_array_append_new(phrases,
                               formatted("%zu known deviation%s (%zu core)", deviations,
                                         plural(deviations), count_at_level(known, LEVEL_CORE)));
-    json_decref(known);
     int64_t unsupported = 0, broken = 0, left_out = 0;
     FOR_EACH (entry, json_object_get(check, "cases"))
         *(has_cause(entry, "port") ? &broken : &unsupported) +=
@@ -77,7 +72,7 @@ static void add_what_was_not_held(json_t *phrases, const json_t *check)
 
 json_t *describe_answer(const json_t *check)
 {
-    json_t *findings = findings_of(check), *phrases = json_array();
+    json_auto_t *findings = findings_of(check), *phrases = json_array();
     size_t core = count_at_level(findings, LEVEL_CORE), judged = 0;
     FOR_EACH (entry, json_object_get(check, "cases"))
         judged += was_judged(entry);
@@ -95,8 +90,6 @@ json_t *describe_answer(const json_t *check)
     add_other_failures(phrases, check);
     add_what_was_not_held(phrases, check);
     json_t *answer = joined(phrases, "; ");
-    json_decref(phrases);
-    json_decref(findings);
     return answer;
 }
 
@@ -143,9 +136,8 @@ static json_t *reason_of(const json_t *check, const json_t *entry)
     return formatted("%.*s%s", (int)length, message, length < whole ? "..." : "");
 }
 
-static int compare_counts(const void *a, const void *b)
+static int compare_counts(const json_t *first, const json_t *second)
 {
-    const json_t *first = *(json_t *const *)a, *second = *(json_t *const *)b;
     int64_t more = integer_at(second, "cases") - integer_at(first, "cases");
     return more ? (more > 0) - (more < 0)
                 : strcmp(text_at(first, "reason"), text_at(second, "reason"));
@@ -153,23 +145,16 @@ static int compare_counts(const void *a, const void *b)
 
 json_t *unsupported_reasons(const json_t *check)
 {
-    json_t *counts = json_object(), *reasons = json_array(), *count;
+    json_auto_t *counts = json_object();
+    json_t *reasons = json_array(), *count;
     FOR_EACH (entry, json_object_get(check, "cases")) {
         if (was_judged(entry) || has_cause(entry, "port") || has_verdict(entry, "missing"))
             continue;
-        json_t *reason = reason_of(check, entry);
+        json_auto_t *reason = reason_of(check, entry);
         add_to_count(counts, *text_of(reason) ? text_of(reason) : "the port gives no reason", 1);
-        json_decref(reason);
     }
-    json_t **items = allocate(json_object_size(counts), sizeof(json_t *));
-    size_t total = 0;
     const char *reason;
     json_object_foreach (counts, reason, count)
-        items[total++] = json_pack("{s:s, s:O}", "reason", reason, "cases", count);
-    qsort(items, total, sizeof(json_t *), compare_counts);
-    for (size_t i = 0; i < total; i++)
-        json_array_append_new(reasons, items[i]);
-    free(items);
-    json_decref(counts);
-    return reasons;
+        json_array_append_new(reasons, json_pack("{s:s, s:O}", "reason", reason, "cases", count));
+    return sort_array(reasons, compare_counts);
 }

@@ -1,14 +1,11 @@
 /* Every line stands alone and starts with its keyword, so that files can be joined by cat or sort.
  * "selection" sorts last, which tells a whole file from one that was cut short. */
 #include "harness/base/digest.h"
-#include "harness/base/text.h"
 #include "harness/check/baseline.h"
-#include "harness/judge/outcome.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_MEBIBYTES = 32,
     LONGEST_LINE = 1 << 20,
 };
 
@@ -27,6 +24,7 @@ baseline *baseline_create(void)
     baseline *b = allocate(1, sizeof *b);
     *b = (baseline){.edition = 1,
                     .cases = json_object(),
+                    .numbers = json_object(),
                     .flaky = json_object(),
                     .ports = json_object(),
                     .selections = json_object()};
@@ -36,6 +34,7 @@ baseline *baseline_create(void)
 void baseline_free(baseline *b)
 {
     json_decref(b->cases);
+    json_decref(b->numbers);
     json_decref(b->flaky);
     json_decref(b->options);
     json_decref(b->ports);
@@ -56,26 +55,10 @@ static bool is_unknown_case(const reader *r, const char *id)
 {
     if (!r->set || case_with_id(r->set, id))
         return false;
-    char *operation = format("%.*s/*", (int)strcspn(id, "/"), id);
+    AUTO_FREE char *operation = format("%.*s/*", (int)strcspn(id, "/"), id);
     size_t count;
     cases_that_may_match(r->set, operation, &count);
-    free(operation);
     return count > 0 || !r->is_partial_set;
-}
-
-static bool parse_outcomes(const reader *r, char *text, json_t *outcomes)
-{
-    for (char *next; text; text = next) {
-        next = strstr(text, " | ");
-        if (next) {
-            *next = '\0';
-            next += strlen(" | ");
-        }
-        if (!outcome_is_valid(text) && !equal(text, "unsupported required"))
-            return REJECT(r->problem, "\"%.60s\" is not an outcome", text);
-        json_array_append_new(outcomes, json_string(text));
-    }
-    return true;
 }
 
 static bool parse_case(const reader *r, char *rest)
@@ -83,14 +66,12 @@ static bool parse_case(const reader *r, char *rest)
     const char *id = next_word(&rest);
     if (!is_plain_name(id) || is_unknown_case(r, id))
         return REJECT(r->problem, "there is no case \"%.200s\"", id);
-    json_t *outcomes = json_array();
-    bool parsed = parse_outcomes(r, rest, outcomes);
-    const json_t *known = member_or(
-        r->baseline->cases, id, json_pack("{s:i, s:O}", "line", r->number, "outcomes", outcomes));
-    bool agrees = json_equal(outcomes, json_object_get(known, "outcomes"));
-    json_decref(outcomes);
-    return parsed &&
-           (agrees || REJECT(r->problem, "%s has another outcome in an earlier line", id));
+    FOR_EACH_PART (outcome, rest, BAR)
+        if (!outcome_is_valid(outcome) && !equal(outcome, "unsupported required"))
+            return REJECT(r->problem, "\"%.60s\" is not an outcome", outcome);
+    member_or(r->baseline->numbers, id, json_integer(r->number));
+    return equal(text_of(member_or(r->baseline->cases, id, json_string(rest))), rest) ||
+           REJECT(r->problem, "%s has another outcome in an earlier line", id);
 }
 
 static bool parse_flaky(const reader *r, char *rest)
@@ -101,12 +82,12 @@ static bool parse_flaky(const reader *r, char *rest)
             return REJECT(r->problem, "a pattern must be ASCII");
     if (!*rest)
         return REJECT(r->problem, "flaky needs a pattern, and the causes that come and go");
-    json_t *causes = member_or(r->baseline->flaky, glob, json_object());
     while (*rest) {
-        const char *cause = next_word(&rest);
-        if (!is_cause(cause))
-            return REJECT(r->problem, "\"%.40s\" is not a cause of failure", cause);
-        json_object_set(causes, cause, json_true());
+        const char *word = next_word(&rest);
+        int why = find_name(cause_names, word);
+        if (why < 0 || 1U << why & UNJUDGED_CAUSES)
+            return REJECT(r->problem, "\"%.40s\" is not a cause of failure", word);
+        add_flaky_causes(r->baseline->flaky, glob, 1U << why);
     }
     return json_object_size(r->baseline->flaky) <= MOST_FLAKY_LINES ||
            REJECT(r->problem, "there are more than %d flaky patterns", MOST_FLAKY_LINES);
@@ -126,21 +107,20 @@ static json_t *parse_object(const reader *r, const char *text)
 
 static bool parse_options(const reader *r, const char *text)
 {
-    json_t *options = parse_object(r, text), *earlier = r->baseline->options;
+    json_t *options = parse_object(r, text);
+    json_auto_t *earlier = r->baseline->options;
     if (!options)
         return false;
     bool agrees = !earlier || json_equal(earlier, options);
-    json_decref(earlier);
     r->baseline->options = options;
     return agrees || REJECT(r->problem, "it was saved with other port options than the rest");
 }
 
 static bool parse_edition(const reader *r, const char *text)
 {
-    char *line = format("edition %s", text);
+    AUTO_FREE char *line = format("edition %s", text);
     int edition = 0;
     parse_edition_line(line, &edition, r->problem);
-    free(line);
     r->baseline->edition = (int)larger(r->baseline->edition, edition);
     return edition > 0;
 }
@@ -181,7 +161,8 @@ bool baseline_parse(baseline *b, const char *text, const case_set *set, bool is_
                     problem *p)
 {
     reader r = {b, set, is_partial_set, 0, p};
-    char *copy = format("%s", text), *rest = copy, *line;
+    AUTO_FREE char *copy = format("%s", text);
+    char *rest = copy, *line;
     bool sound = true, has_header = false, has_options = false, is_open = false;
     while (sound && (line = next_line(&rest, &r.number))) {
         const char *keyword = next_word(&line);
@@ -201,59 +182,41 @@ bool baseline_parse(baseline *b, const char *text, const case_set *set, bool is_
                        has_header ? "cut short" : "empty");
     if (!sound)
         describe_problem(p, "line %d: %s", (int)larger(r.number, 1), p->text);
-    free(copy);
     return sound;
 }
 
-char *baseline_read(const char *path)
+/* After its key, a line has the member's outcomes or causes, if it has any. */
+static void print_lines(FILE *stream, const char *keyword, const json_t *members)
 {
-    return read_text_file(path, MOST_MEBIBYTES);
-}
-
-static json_t *outcomes_as_text(const json_t *known)
-{
-    return joined(json_object_get(known, "outcomes"), " | ");
-}
-
-static json_t *causes_as_text(const json_t *causes)
-{
-    json_t *names = sorted_keys(causes), *text = joined(names, " ");
-    json_decref(names);
-    return text;
-}
-
-static void print_lines(FILE *stream, const char *keyword, const json_t *members,
-                        json_t *(*as_text)(const json_t *))
-{
-    json_t *keys = sorted_keys(members);
+    json_auto_t *keys = sorted_keys(members);
     FOR_EACH (key, keys) {
-        json_t *text = as_text ? as_text(json_object_get(members, text_of(key))) : NULL;
-        fprintf(stream, "%s %s%s%s\n", keyword, text_of(key), text ? " " : "", text_of(text));
-        json_decref(text);
+        json_t *value = json_object_get(members, text_of(key));
+        json_auto_t *causes = causes_as_text((cause_set)json_integer_value(value), " ");
+        fprintf(stream, "%s %s%s%s%s\n", keyword, text_of(key), json_is_true(value) ? "" : " ",
+                text_of(value), text_of(causes));
     }
-    json_decref(keys);
 }
 
-void baseline_print(FILE *stream, const baseline *b)
+json_t *baseline_text(const baseline *b)
 {
+    text_builder text;
+    FILE *stream = text_begin(&text);
     fprintf(stream, "%s\n", header);
-    print_lines(stream, "case", b->cases, outcomes_as_text);
+    print_lines(stream, "case", b->cases);
     fprintf(stream, "edition %d\n", b->edition);
-    print_lines(stream, "flaky", b->flaky, causes_as_text);
+    print_lines(stream, "flaky", b->flaky);
     fputs("options ", stream);
     json_dumpf(b->options, stream, JSON_SORT_KEYS);
     fputc('\n', stream);
-    print_lines(stream, "port", b->ports, NULL);
-    print_lines(stream, "selection", b->selections, NULL);
+    print_lines(stream, "port", b->ports);
+    print_lines(stream, "selection", b->selections);
+    return text_end(&text);
 }
 
 uint64_t baseline_digest(const baseline *b)
 {
-    text_builder printed;
-    baseline_print(text_begin(&printed), b);
-    json_t *text = text_end(&printed);
+    json_auto_t *text = baseline_text(b);
     uint64_t digest = 0;
     digest_add_text(&digest, text_of(text));
-    json_decref(text);
     return digest;
 }

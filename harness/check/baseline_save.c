@@ -1,32 +1,23 @@
 /* Saves a run over what a baseline's file already holds. */
 #include "harness/base/files.h"
-#include "harness/base/text.h"
-#include "harness/check/baseline.h"
+#include "harness/check/run.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The file's text for the caller to free, or NULL if it has none. */
-static char *old_text(const char *path)
+static bool parse_old(baseline *b, const char *text, const json_t *port_options, problem *p)
 {
-    return has_contents(path) ? baseline_read(path) : NULL;
+    return !text || (baseline_parse(b, text, NULL, true, p) &&
+                     (json_equal(b->options, port_options) ||
+                      REJECT(p, "it was saved with other port options")));
 }
 
-static bool parse_old(baseline *b, const char *text, const json_t *options, problem *p)
-{
-    return !text ||
-           (baseline_parse(b, text, NULL, true, p) &&
-            (json_equal(b->options, options) || REJECT(p, "it was saved with other port options")));
-}
-
-baseline *baseline_to_update(const char *path, const json_t *options)
+baseline *baseline_to_update(const char *path, const char *text, const json_t *port_options)
 {
     baseline *b = baseline_create();
-    char *text = old_text(path);
     problem p;
-    if (!parse_old(b, text, options, &p))
+    if (!parse_old(b, text, port_options, &p))
         die("cannot update %s: %s; choose another name, or remove the file", path, p.text);
-    free(text);
     return b;
 }
 
@@ -49,10 +40,9 @@ static json_t *comments_in(char *text)
         if (*line == '#') {
             json_array_append_new(above, json_string_nocheck(line));
         } else if (*line && json_array_size(above) > 0) {
-            char *subject = subject_of(line);
+            AUTO_FREE char *subject = subject_of(line);
             json_array_extend(member_or(comments, subject, json_array()), above);
             json_array_clear(above);
-            free(subject);
         }
     }
     json_object_set_new(comments, "", above);
@@ -68,43 +58,39 @@ static void print_comments(FILE *stream, const json_t *lines)
 /* A comment stays above its line, and goes to the end if that is gone. */
 static void print_with_comments(FILE *stream, const baseline *b, json_t *comments)
 {
-    text_builder printed;
-    baseline_print(text_begin(&printed), b);
-    json_t *text = text_end(&printed), *lines;
-    char *copy = format("%s", text_of(text)), *rest = copy, *line;
+    json_auto_t *text = baseline_text(b);
+    json_t *lines;
+    AUTO_FREE char *copy = format("%s", text_of(text));
+    char *rest = copy, *line;
     for (int number = 0; (line = next_line(&rest, &number));) {
-        char *subject = subject_of(line);
+        AUTO_FREE char *subject = subject_of(line);
         print_comments(stream, json_object_get(comments, subject));
         json_object_del(comments, subject);
         fprintf(stream, "%s\n", line);
-        free(subject);
     }
     const char *subject;
     json_object_foreach (comments, subject, lines)
         print_comments(stream, lines);
-    free(copy);
-    json_decref(text);
 }
 
-bool baseline_save(output_file *file, const json_t *document, json_t *flaky)
+bool baseline_save(output_file *file, const check_run *run)
 {
     int lock = output_lock(file); /* Other shards may update the file too. */
     baseline *b = baseline_create();
-    char *text = old_text(file->path);
+    AUTO_FREE char *text =
+        has_contents(file->path) ? read_text_file(file->path, MOST_BASELINE_MEBIBYTES) : NULL;
     problem p;
-    bool saved = parse_old(b, text, json_object_get(document, "options"), &p) &&
-                 baseline_update(b, document, flaky, &p);
+    bool saved =
+        parse_old(b, text, run->gate->options->port.options, &p) && baseline_update(b, run, &p);
     if (saved) {
-        json_t *comments = comments_in(text);
+        json_auto_t *comments = comments_in(text);
         print_with_comments(file->stream, b, comments);
-        json_decref(comments);
         saved = output_try_commit(file);
     } else {
         note("cannot update %s: %s", file->path, p.text);
         output_abandon(file);
     }
     close(lock);
-    free(text);
     baseline_free(b);
     return saved;
 }

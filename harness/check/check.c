@@ -50,7 +50,7 @@ static bool save_for_later_runs(const outputs *files, const check_run *run)
         output_abandon(files->draft);
     }
     if (files->baseline && is_whole && !has_judged_nothing(run->document)) {
-        written &= baseline_save(files->baseline, run->document, run->flaky);
+        written &= baseline_save(files->baseline, run);
     } else if (files->baseline) {
         note("%s is left as it was, because %s", o->save_baseline,
              is_whole ? "no case was judged" : "the run is not whole");
@@ -75,12 +75,11 @@ static bool write_outputs(const outputs *files, const check_run *run)
 /* Where both streams go to one place, the answer still comes last. */
 static int conclude(const check_run *run)
 {
-    json_t *problems = problems_of(run->document);
+    json_auto_t *problems = problems_of(run->document);
     fflush(stdout);
     FOR_EACH (each, problems)
         if (!equal(text_at(each, "kind"), "expectations")) /* Those are in the summary. */
             note("%s", text_at(each, "message"));
-    json_decref(problems);
     int status = run->has_lost_port || run->has_lost_output ? EXIT_UNUSABLE
                  : has_passed(run->document)                ? EXIT_SUCCESS
                                                             : EXIT_FAILED;
@@ -92,14 +91,15 @@ int command_check(const options *o, const operation_table *table)
 {
     gate g = gate_open(o, table);
     refuse_idle_globs("--require", o->typed_required, g.set);
-    const test_case **selected = selection_apply(&o->select, g.set);
-    const test_case **own = selection_shard(&o->select, selected);
+    AUTO_FREE const test_case **selected = selection_apply(&o->select, g.set);
+    AUTO_FREE const test_case **own = selection_shard(&o->select, selected);
     outputs files = open_outputs(o);
 
     arena memory;
     arena_open(&memory);
     port *p = open_port(&g, &memory, &files);
-    check_run run = run_check(&g, p, &memory, selected, own);
+    check_run run;
+    run_check(&run, &g, p, &memory, selected, own);
     port_close(p);
     arena_close(&memory);
 
@@ -107,8 +107,6 @@ int command_check(const options *o, const operation_table *table)
     print_summary(stdout, &run);
     int status = conclude(&run);
     check_run_release(&run);
-    free(own);
-    free(selected);
     gate_close(&g);
     return status;
 }

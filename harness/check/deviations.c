@@ -2,7 +2,6 @@
 
 #include "harness/check/problems.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char *clause_level_name(const json_t *check, const char *clause)
@@ -36,13 +35,11 @@ static json_t *by_level(const json_t *check, json_t *groups)
     return sorted;
 }
 
-static int compare_examples(const void *a, const void *b)
+static int compare_levels_first(const json_t *first, const json_t *second)
 {
-    const json_t *first = *(json_t *const *)a, *second = *(json_t *const *)b;
     int order = find_name(level_names, text_at(first, "level")) -
                 find_name(level_names, text_at(second, "level"));
-    order = order ? order : is_better_example(second, first) - is_better_example(first, second);
-    return order ? order : strcmp(text_at(first, "id"), text_at(second, "id"));
+    return order ? order : compare_examples(first, second);
 }
 
 /* Makes a group of each list in `lists`, and takes the reference. */
@@ -52,26 +49,21 @@ static void add_groups(json_t *groups, json_t *lists)
     json_t *list;
     json_object_foreach (lists, key, list) {
         size_t count = json_array_size(list);
-        json_t **entries = allocate(count, sizeof(json_t *)), *cases = json_array();
-        FOR_EACH (entry, list)
-            entries[entry_index] = entry;
-        qsort(entries, count, sizeof(json_t *), compare_examples);
-        for (size_t i = 0; i < count; i++)
-            json_array_append(cases, entries[i]);
-        const json_t *listed = json_object_get(entries[0], "expectation");
-        json_array_append_new(groups, json_pack("{s:s, s:o, s:o, s:s, s:s}", "clause",
-                                                text_at(entries[0], "group"), "extent",
+        const json_t *best = json_array_get(sort_array(list, compare_levels_first), 0);
+        const json_t *listed = json_object_get(best, "expectation");
+        json_array_append_new(groups, json_pack("{s:s, s:o, s:O, s:s, s:s}", "clause",
+                                                text_at(best, "group"), "extent",
                                                 formatted("%zu case%s", count, plural(count)),
-                                                "cases", cases, "kind", text_at(listed, "kind"),
+                                                "cases", list, "kind", text_at(listed, "kind"),
                                                 "reason", text_at(listed, "reason")));
-        free(entries);
     }
     json_decref(lists);
 }
 
 json_t *findings_of(const json_t *check)
 {
-    json_t *open = json_object(), *groups = json_array(), *by_clause = json_object(), *entry;
+    json_auto_t *open = json_object();
+    json_t *groups = json_array(), *by_clause = json_object(), *entry;
     FOR_EACH (each, json_object_get(check, "cases"))
         if (is_failure(each))
             json_object_set(open, text_at(each, "id"), each);
@@ -91,7 +83,6 @@ json_t *findings_of(const json_t *check)
     json_object_foreach (open, id, entry)
         json_array_append(member_or(by_clause, text_at(entry, "group"), json_array()), entry);
     add_groups(groups, by_clause);
-    json_decref(open);
     return by_level(check, groups);
 }
 
@@ -103,11 +94,10 @@ json_t *known_deviations_of(const json_t *check)
             continue;
         /* A baseline gives no reasons. */
         const json_t *listed = json_object_get(entry, "expectation");
-        char *key = equal(text_at(listed, "kind"), "baseline")
-                        ? format("%s %s", text_at(entry, "op"), text_at(entry, "group"))
-                        : format("%s", text_at(listed, "reason"));
+        AUTO_FREE char *key = equal(text_at(listed, "kind"), "baseline")
+                                  ? format("%s %s", text_at(entry, "op"), text_at(entry, "group"))
+                                  : format("%s", text_at(listed, "reason"));
         json_array_append(member_or(lists, key, json_array()), entry);
-        free(key);
     }
     add_groups(groups, lists);
     return by_level(check, groups);

@@ -3,19 +3,19 @@
 #include <ctype.h>
 #include <string.h>
 
-bool was_judged(const json_t *finding)
+bool was_judged(const json_t *entry)
 {
-    const char *verdict = observed_verdict(finding);
+    const char *verdict = observed_verdict(entry);
     return !equal(verdict, "unsupported") && !equal(verdict, "missing") &&
-           !has_cause(finding, "port") &&
+           !has_cause(entry, "port") &&
            (equal(verdict, "pass") ||
-            !equal(text_at(json_object_get(finding, "expectation"), "kind"), "unsupported"));
+            !equal(text_at(json_object_get(entry, "expectation"), "kind"), "unsupported"));
 }
 
 bool has_judged_nothing(const json_t *check)
 {
-    FOR_EACH (finding, json_object_get(check, "cases"))
-        if (was_judged(finding))
+    FOR_EACH (entry, json_object_get(check, "cases"))
+        if (was_judged(entry))
             return false;
     return true;
 }
@@ -70,17 +70,14 @@ json_t *version_note(const json_t *check)
             return NULL;
     if (json_array_size(versions) == 0)
         return NULL;
-    json_t *list = joined(versions, " or ");
-    json_t *note = formatted("%s was made for %s, and this %s%s.", text_at(expect, "file"),
-                             text_of(list), *own ? "is " : "port names no version", own);
-    json_decref(list);
-    return note;
+    json_auto_t *list = joined(versions, " or ");
+    return formatted("%s was made for %s, and this %s%s.", text_at(expect, "file"), text_of(list),
+                     *own ? "is " : "port names no version", own);
 }
 
 void print_other_version(FILE *stream, const json_t *check)
 {
-    json_t *sentence = version_note(check);
+    json_auto_t *sentence = version_note(check);
     if (sentence)
         fprintf(stream, "Note: %s\n", text_of(sentence));
-    json_decref(sentence);
 }
