@@ -1,6 +1,6 @@
 libinternal_la_SOURCES += \
-	core/apply.c core/arguments.c core/arguments.h core/backend.h core/bits.h core/call.h \
-	core/context.c core/context.h core/dtype.c core/dtype.h core/elementwise.c core/entry.h \
-	core/flat.c core/flat.h core/indexing.c core/invoke.c core/number.c core/number.h \
+	core/arguments.c core/arguments.h core/backend.h core/binding.c core/binding.h core/bits.h \
+	core/call.h core/context.c core/context.h core/dtype.c core/dtype.h core/entry.c \
+	core/flat.c core/flat.h core/invoke.c core/number.c core/number.h \
 	core/operands.c core/operations.h core/overlap.c core/overlap.h core/request.h \
-	core/signature.h core/staging.c core/staging.h core/view.c core/view.h
+	core/signature.h core/signatures.c core/staging.c core/staging.h core/view.c core/view.h

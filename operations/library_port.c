@@ -1,8 +1,9 @@
 #include "operations/library_port.h"
 
-#include "operations/binding.h"
-#include "operations/operations.h"
+#include "core/binding.h"
+#include "harness/base/base.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 oc_port_result port_give_up(oc_port_setup *setup, oc_port_result result, const char *why,
@@ -34,13 +35,7 @@ oc_port_result library_port_open(const oc_backend *backend, oc_port_setup *setup
 
 oc_port_result library_port_run(void *state, oc_port_call *call)
 {
-    oc_form form;
-    const operation_family *family = family_of_operation(&operations, call->operation, &form);
-    if (!family) {
-        snprintf(call->message, sizeof call->message, "there is no operation %s", call->operation);
-        return OC_PORT_UNSUPPORTED;
-    }
-    return library_port_result(state, call, bind_call(state, family->rules.signature, form, call));
+    return library_port_result(state, call, oc_private_call(state, call));
 }
 
 oc_port_result library_port_result(void *state, oc_port_call *call, oc_status status)

@@ -52,7 +52,7 @@ static void write_output(oc_element_rule *rule, const oc_call *call, const oc_vi
 static oc_status run(oc_context *context, const oc_call *call)
 {
 #define REFERENCE_OF(name) &oc_reference_##name,
-    static const oc_reference_operation *const operations[] = {OC_OPERATIONS(REFERENCE_OF)};
+    static const oc_reference_operation *const operations[] = {OC_EVERY_OPERATION(REFERENCE_OF)};
     const oc_reference_operation *operation = operations[call->signature->id];
     bool is_gradient = call->form == OC_FORM_GRADIENT;
     if (operation->forward)
