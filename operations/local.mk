@@ -1,6 +1,6 @@
 noinst_LTLIBRARIES += liboperations.la
 liboperations_la_SOURCES = \
-	operations/apply.c operations/astype.c operations/binding.c operations/binding.h \
+	operations/apply.c operations/astype.c operations/binding.h \
 	operations/catalogue.h operations/copysign.c operations/functions.c operations/functions.h \
 	operations/index_fill.c operations/indexing.c operations/library_port.c \
 	operations/library_port.h operations/limit.c operations/limit.h \

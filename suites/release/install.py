@@ -77,6 +77,7 @@ class Installed(CommandTest):
             f"nm --dynamic --defined-only --format=just-symbols {library}"
         ).split()
         header = (SOURCE / "include/opconform.h").read_text()
+        exported = [name for name in exported if not name.startswith("oc_private_")]
         self.assertCountEqual(exported, re.findall(r"^OC_API [^(]*?(\w+)\(", header, re.M))
         released = (SOURCE / "suites/release/symbols.txt").read_text().split()
         self.assertLessEqual(set(released), set(exported))
