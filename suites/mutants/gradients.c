@@ -210,7 +210,7 @@ static oc_port_result drop_dvalue(mutation *m)
 
 static oc_port_result reshape_dout(mutation *m)
 {
-    const DLTensor *like = m->operation == FILL_GRAD || !m->in[Y] ? m->in[X] : m->in[Y];
+    const DLTensor *like = m->signature->id == OC_ID_index_fill || !m->in[Y] ? m->in[X] : m->in[Y];
     int rank;
     int64_t shape[OC_MAX_RANK];
     if (oc_broadcast_shape(m->context, m->in[X], oc_tensor(like), &rank, shape) == OC_OK &&
@@ -267,7 +267,7 @@ const mutant gradient_mutants[] = {
      .paths = EVERY_PATH},
     {"negated-dout-quieted", "copysign.grad-bits", COPYSIGN_GRAD, FLOATS, quiet_result,
      .paths = EVERY_PATH},
-    {"subnormal-dout-flushed", "tensor.subnormal", GRADIENTS &PROPOSED, FLOATS, flush_result,
+    {"subnormal-dout-flushed", "tensor.subnormal", COPYSIGN_GRAD FILL_GRAD, FLOATS, flush_result,
      .paths = EVERY_PATH},
     {"subnormal-x-taken-for-zero", "tensor.subnormal", COPYSIGN_GRAD, FLOATS, subnormal_x_is_zero,
      .paths = EVERY_PATH},
@@ -293,6 +293,7 @@ const mutant gradient_mutants[] = {
     {"middle-axis-accumulator-too-narrow", "sum.accuracy", COPYSIGN_GRAD, HALVES | ONLY(FLOAT64),
      .run = sum_dx_narrowly, .when = sums_a_middle_axis},
     {"dout-cast", "grad.argument", GRADIENTS, FLOATS, .run = cast_operand, .operand = DOUT},
-    {"dout-reshaped", "grad.argument", GRADIENTS &PROPOSED, .run = reshape_dout, .operand = DOUT},
+    {"dout-reshaped", "grad.argument", COPYSIGN_GRAD FILL_GRAD, .run = reshape_dout,
+     .operand = DOUT},
     {0},
 };

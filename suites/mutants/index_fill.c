@@ -174,7 +174,7 @@ const mutant index_fill_mutants[] = {
     {"nan-value-loses-its-sign", CONVERT, FILL, FLOATS, .element = clear_sign_of_nan_value},
     {"signalling-value-quieted", CONVERT, FILL_IN_PLACE, FLOATS, quiet_value,
      .when = has_tensor_value},
-    {"kept-nans-quieted", EDGE, FILL | FILL_GRAD, FLOATS, quiet_kept, .paths = EVERY_PATH},
+    {"kept-nans-quieted", EDGE, FILL FILL_GRAD, FLOATS, quiet_kept, .paths = EVERY_PATH},
     {"value-of-shape-one-accepted", EDGE, FILL, .run = take_first_value},
     {"subnormal-value-flushed", "tensor.subnormal", FILLS, FLOATS, flush_value,
      .paths = EVERY_PATH},

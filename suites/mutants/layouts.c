@@ -123,8 +123,8 @@ static bool has_far_rows(const mutation *m)
 
 static bool has_rank_n_or_more(const mutation *m)
 {
-    bool is_slice_index = m->operation & (FORMS_OF(index_fill) | FORMS_OF(index_select)) &&
-                          m->operand == m->in[INDEX];
+    bool is_slice_index =
+        oc_find_role(m->signature, OC_ROLE_SLICE_INDEX) >= 0 && m->operand == m->in[INDEX];
     return m->operand && (is_slice_index ? m->x : m->operand)->ndim >= m->n;
 }
 
@@ -219,7 +219,7 @@ const mutant layout_mutants[] = {
      .operand = EACH_OPERAND},
     {"dense-rows-taken-for-dense", LAYOUT, FORWARD, .run = assume_dense, .when = has_dense_rows,
      .n = 2},
-    {"outer-axes-merged", LAYOUT, FORWARD | COPYSIGN_GRAD, .run = merge_outer_axes,
+    {"outer-axes-merged", LAYOUT, FORWARD COPYSIGN_GRAD, .run = merge_outer_axes,
      .when = has_dense_rows, .n = 3},
     {"strides-ignored-from-rank-5", LAYOUT, EVERY_OPERATION, .run = assume_dense,
      .when = has_rank_n_or_more, .operand = EACH_OPERAND, .n = 5},
@@ -229,7 +229,7 @@ const mutant layout_mutants[] = {
      .when = has_n_elements_or_more, .operand = Y, .n = 1 << 17},
     {"x-strides-ignored-by-threads", LAYOUT, FILLS, .run = assume_dense,
      .when = is_large_and_transposed, .n = 1 << 17},
-    {"transposed-x-with-uniform-y", LAYOUT, COPYSIGN | COPYSIGN_GRAD, FLOATS, .run = assume_dense,
+    {"transposed-x-with-uniform-y", LAYOUT, COPYSIGN COPYSIGN_GRAD, FLOATS, .run = assume_dense,
      .when = is_transposed_with_uniform_y},
     {"expanded-dout", LAYOUT, GRADIENTS, .run = assume_dense, .when = is_one_element_expanded,
      .operand = DOUT},
@@ -237,13 +237,13 @@ const mutant layout_mutants[] = {
     {"whole-index-sets-memory", LAYOUT, FILL_IN_PLACE, .run = assume_dense,
      .when = fills_everything},
     {"zero-value-sets-memory", LAYOUT, FILL_IN_PLACE, .run = assume_dense, .when = fills_with_zero},
-    {"square-y-assumed-dense", LAYOUT, COPYSIGNS | COPYSIGN_GRAD, .run = assume_dense,
+    {"square-y-assumed-dense", LAYOUT, COPYSIGNS COPYSIGN_GRAD, .run = assume_dense,
      .when = is_square_and_transposed, .operand = Y, .n = 1024},
-    {"channels-last-taken-for-dense", LAYOUT, (FORWARD & ~APPLY_IN_PLACE) | COPYSIGN_GRAD,
-     .run = assume_dense, .when = is_channels_last},
-    {"same-address-taken-for-same-tensor", LAYOUT, COPYSIGN | COPYSIGN_GRAD,
-     .run = borrow_x_strides, .when = starts_where_x_does, .operand = Y},
-    {"long-index-assumed-dense", LAYOUT, FILLS | FILL_GRAD, .run = assume_dense,
+    {"channels-last-taken-for-dense", LAYOUT, FORWARD "-apply_ " COPYSIGN_GRAD, .run = assume_dense,
+     .when = is_channels_last},
+    {"same-address-taken-for-same-tensor", LAYOUT, COPYSIGN COPYSIGN_GRAD, .run = borrow_x_strides,
+     .when = starts_where_x_does, .operand = Y},
+    {"long-index-assumed-dense", LAYOUT, FILLS FILL_GRAD, .run = assume_dense,
      .when = has_n_elements_or_more, .operand = INDEX, .n = 1024},
     {"offset-ignored", LAYOUT, EVERY_OPERATION, .run = ignore_offset, .operand = EACH_OPERAND},
     {"x-offset-ignored-by-threads", LAYOUT, FORWARD, .run = ignore_offset,
@@ -253,19 +253,19 @@ const mutant layout_mutants[] = {
     {"negative-strides-made-positive", LAYOUT, EVERY_OPERATION, .run = drop_stride_signs,
      .operand = EACH_OPERAND},
     {"stride-zero-taken-for-one", LAYOUT, OUT_OF_PLACE, .run = take_stride_zero_for_one},
-    {"y-read-with-x-strides", LAYOUT, COPYSIGNS | COPYSIGN_GRAD, .run = borrow_x_strides,
+    {"y-read-with-x-strides", LAYOUT, COPYSIGNS COPYSIGN_GRAD, .run = borrow_x_strides,
      .operand = Y},
-    {"aligned-load-at-16-bytes", LAYOUT, COPYSIGNS | FILLS, .run = round_address_down,
+    {"aligned-load-at-16-bytes", LAYOUT, COPYSIGNS FILLS, .run = round_address_down,
      .when = is_aligned_to_16_only, .n = 32},
     {"aligned-load-of-y-at-32-bytes", LAYOUT, COPYSIGNS, FLOATS, .run = round_address_down,
      .when = is_aligned_to_16_only, .operand = Y, .n = 64},
-    {"peeled-head-skipped", LAYOUT, FORWARD & ~(FILL | APPLY), .element = skip_peeled_head,
+    {"peeled-head-skipped", LAYOUT, FORWARD "-index_fill -apply ", .element = skip_peeled_head,
      .paths = THREADED},
-    {"partial-tiles-skipped", LAYOUT, COPYSIGN | FILL | APPLY, .element = skip_partial_tiles,
+    {"partial-tiles-skipped", LAYOUT, COPYSIGN FILL APPLY, .element = skip_partial_tiles,
      .when = is_large_and_transposed, .n = 1 << 14},
-    {"result-written-densely", LAYOUT, OUT_OF_PLACE | GRADIENTS, .run = write_densely},
-    {"dy-written-densely", LAYOUT, COPYSIGN_GRAD | GRAD(where) | GRAD(scatter),
-     .run = write_densely, .n = 1},
+    {"result-written-densely", LAYOUT, OUT_OF_PLACE GRADIENTS, .run = write_densely},
+    {"dy-written-densely", LAYOUT, COPYSIGN_GRAD GRAD(where) GRAD(scatter), .run = write_densely,
+     .n = 1},
     {"unit-axis-stride-refused", LAYOUT, FORWARD, .run = refuse, .when = has_odd_unit_axis},
     {"permuted-x-asserts", LAYOUT, FILLS, .run = crash, .when = is_permuted},
     {"offsets-of-31-bits", LAYOUT, OUT_OF_PLACE, ONLY(INT8) | ONLY(FLOAT32), .run = wrap_offsets,

@@ -1,6 +1,7 @@
 #include "suites/mutants/mutant.h"
 
-#include "operations/operations.h"
+#include <fnmatch.h>
+#include <stdio.h>
 
 const char *const path_names[] = {"body", "tail", "strided", "threaded", NULL};
 
@@ -26,9 +27,30 @@ const mutant *mutant_at(int position)
     return NULL;
 }
 
-uint64_t bit_of_call(const char *name, const oc_signature **signature)
+bool is_among(const char *calls, const char *name)
 {
-    oc_form form;
-    *signature = family_of_operation(&operations, name, &form)->rules.signature;
-    return UINT64_C(1) << (OC_FORM_COUNT * (*signature)->id + (int)form);
+    char glob[64];
+    bool found = false;
+    for (int length; sscanf(calls, "%63s%n", glob, &length) == 1; calls += length)
+        if (fnmatch(glob + (*glob == '-'), name, 0) == 0)
+            found = *glob != '-';
+    return found;
+}
+
+static bool matches_a_call(const char *glob)
+{
+    for (const oc_signature *const *each = oc_signatures; *each; each++)
+        for (oc_form form = 0; form < OC_FORM_COUNT; form++)
+            if ((*each)->names[form] && is_among(glob, (*each)->names[form]))
+                return true;
+    return false;
+}
+
+bool are_known(const char *calls)
+{
+    char glob[64];
+    for (int length; sscanf(calls, "%63s%n", glob, &length) == 1; calls += length)
+        if (!matches_a_call(glob + (*glob == '-')))
+            return false;
+    return true;
 }

@@ -1,4 +1,5 @@
-/* A mutant is the CPU backend with one fault. */
+/* A mutant is the CPU backend with one fault, or the reference for an operation that only it has.
+ */
 #ifndef SUITES_MUTANT_H
 #define SUITES_MUTANT_H
 
@@ -9,35 +10,32 @@
 typedef struct mutation mutation;
 typedef struct site site;
 
-/* A set of calls has a bit for each form of each operation, even for a form that it lacks. */
-#define FORMS_OF(name) (UINT64_C(7) << OC_FORM_COUNT * OC_ID_##name)
-#define OUT_OF_PLACE UINT64_C(0111111111111111111111)
-#define IN_PLACE (OUT_OF_PLACE << OC_FORM_IN_PLACE)
-#define GRADIENTS (OUT_OF_PLACE << OC_FORM_GRADIENT)
-#define FORWARD (OUT_OF_PLACE | IN_PLACE)
-#define EVERY_OPERATION (FORWARD | GRADIENTS)
+/* A set of calls is globs of their names, each followed by a space. "-" before one leaves its calls
+ * out, and the last that matches decides. So sets that stand side by side are joined. */
+#define PLAIN(name) #name " "
+#define BOTH(name) #name " " #name "_ "
+#define GRAD(name) #name "_grad "
 
-#define PLAIN(name) (FORMS_OF(name) & OUT_OF_PLACE)
-#define BOTH(name) (FORMS_OF(name) & FORWARD)
-#define GRAD(name) (FORMS_OF(name) & GRADIENTS)
+#define EVERY_OPERATION "* "
+#define FORWARD "* -*_grad "
+#define OUT_OF_PLACE FORWARD "-*_ "
+#define IN_PLACE "*_ "
+#define GRADIENTS "*_grad "
 
 #define COPYSIGN PLAIN(copysign)
 #define COPYSIGNS BOTH(copysign)
-#define COPYSIGN_IN_PLACE (COPYSIGNS & IN_PLACE)
+#define COPYSIGN_IN_PLACE PLAIN(copysign_)
 #define COPYSIGN_GRAD GRAD(copysign)
 #define FILL PLAIN(index_fill)
 #define FILLS BOTH(index_fill)
-#define FILL_IN_PLACE (FILLS & IN_PLACE)
+#define FILL_IN_PLACE PLAIN(index_fill_)
 #define FILL_GRAD GRAD(index_fill)
 #define APPLY PLAIN(apply)
 #define APPLIES BOTH(apply)
-#define APPLY_IN_PLACE (APPLIES & IN_PLACE)
-
-/* The three operations of the proposals. */
-#define PROPOSED (FORMS_OF(copysign) | FORMS_OF(index_fill) | FORMS_OF(apply))
-#define SELECTS (FORMS_OF(where) | FORMS_OF(masked_fill))
-#define GATHERS (FORMS_OF(index_select) | FORMS_OF(gather))
-#define INDEXING (GATHERS | FORMS_OF(scatter))
+#define APPLY_IN_PLACE PLAIN(apply_)
+#define GATHERS PLAIN(index_select) PLAIN(gather)
+#define INDEXED GATHERS BOTH(scatter)
+#define INDEXING INDEXED GRAD(index_select) GRAD(gather) GRAD(scatter)
 
 #define ONLY(dtype) (1 << OC_##dtype)
 enum {
@@ -72,8 +70,7 @@ enum {
 
 /* It must be caught in each of its calls and dtypes, on each of its paths and operands. */
 typedef struct {
-    const char *name, *clause;
-    uint64_t operations;
+    const char *name, *clause, *calls;
     unsigned dtypes;
 
     /* The fault: either what an element of the first result becomes, */
@@ -92,8 +89,10 @@ extern const mutant layout_mutants[], size_mutants[], memory_mutants[], copysign
     index_fill_mutants[], gradient_mutants[], apply_mutants[], sign_mutants[], select_mutants[],
     index_mutants[], repeat_mutants[], astype_mutants[];
 
-/* The bit of the call with that name. Also gives its signature. */
-uint64_t bit_of_call(const char *name, const oc_signature **signature);
+bool is_among(const char *calls, const char *name);
+
+/* False if a glob matches no call of the library, as a misspelt one would. */
+bool are_known(const char *calls);
 
 /* NULL past the last. */
 const mutant *mutant_at(int position);

@@ -34,6 +34,7 @@ static void find_roles(mutation *m)
     int i = 0;
     for (; m->signature->operands[i].name; i++) {
         oc_role role = m->signature->operands[i].role;
+        m->y = role <= OC_ROLE_DATA_OR_VALUE && i != m->signature->target ? m->in[i] : m->y;
         m->mask = role == OC_ROLE_MASK ? m->in[i] : m->mask;
         m->other = oc_may_be_number(role) ? &m->arguments[i] : m->other;
     }
@@ -46,7 +47,7 @@ void mutation_start(mutation *m, oc_port_call *call, oc_context *context, const 
 {
     *m = (mutation){.call = *call, .original = call, .context = context, .mutant = chosen};
     m->n = chosen->n;
-    m->operation = bit_of_call(call->operation, &m->signature);
+    m->signature = oc_find_signature(call->operation, &m->form);
     m->call.arguments = m->pointers;
     m->call.output = output;
     for (int i = 0; i < call->argument_count; i++) {
@@ -70,7 +71,7 @@ void mutation_release(mutation *m)
 
 oc_port_result correct(mutation *m)
 {
-    if (m->operation & IN_PLACE && (m->results[0] = m->x) && m->on_result)
+    if (m->form == OC_FORM_IN_PLACE && (m->results[0] = m->x) && m->on_result)
         m->on_result(m, 0, m->x);
     return library_port_run(m->context, &m->call);
 }
@@ -204,7 +205,7 @@ int axis_of(const mutation *m)
 {
     const DLTensor *index = m->in[INDEX];
     if (!m->dtype || !index || index->dtype.code != kDLInt ||
-        index->ndim != (m->operation & (FORMS_OF(gather) | FORMS_OF(scatter)) ? m->x->ndim : 1))
+        index->ndim != (oc_find_role(m->signature, OC_ROLE_ELEMENT_INDEX) >= 0 ? m->x->ndim : 1))
         return -1;
     int64_t axis = m->in[AXIS] ? load_integer(m->in[AXIS], 0) : m->arguments[AXIS].integer;
     int rank = m->in[X]->ndim;

@@ -3,6 +3,7 @@
 #define SUITES_MUTATION_H
 
 #include "core/arguments.h"
+#include "core/binding.h"
 #include "core/bits.h"
 #include "harness/base/base.h"
 #include "suites/mutants/mutant.h"
@@ -31,15 +32,15 @@ struct mutation {
     const mutant *mutant;
     int64_t n;
     const oc_signature *signature;
-    uint64_t operation;
+    oc_form form;
     unsigned path;
     const oc_dtype *dtype; /* Of x. NULL if x is no valid tensor. */
 
     /* Copies, which a fault may edit. in[i] is NULL unless argument i is a tensor. */
     oc_port_argument arguments[MOST_ARGUMENTS];
     DLTensor *in[MOST_ARGUMENTS], *operand;
-    DLTensor *x, *mask, *dout;
-    oc_port_argument *other; /* What is paired with x or stored in it: y, value or src. */
+    DLTensor *x, *y, *mask, *dout; /* y is the other data of an elementwise call. */
+    oc_port_argument *other;       /* What is paired with x or stored in it: y, value or src. */
 
     /* Optional: sees, and may edit, each result before the backend writes it. In place, that is x.
      */

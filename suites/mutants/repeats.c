@@ -107,7 +107,7 @@ const mutant repeat_mutants[] = {
     {"repeated-elements-overwrite", "gather.grad", GRAD(gather), FLOATS, .run = overwrite_repeats},
     {"ungathered-elements-unwritten", "gather.grad", GRAD(gather), FLOATS, leave_the_rest_unwritten,
      .paths = EVERY_PATH},
-    {"repeats-summed-in-own-dtype", "sum.accuracy", GATHERS &GRADIENTS, HALVES,
+    {"repeats-summed-in-own-dtype", "sum.accuracy", GRAD(index_select) GRAD(gather), HALVES,
      .run = sum_in_own_dtype},
     {"gather-multiplies-by-a-mask", "gather.select", PLAIN(gather), FLOATS,
      .run = multiply_by_mask},

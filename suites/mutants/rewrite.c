@@ -50,12 +50,11 @@ static void take_snapshot(mutation *m, int position, DLTensor *result)
     if (position != 0 || oc_check_input(m->context, "it", result, &like) != OC_OK)
         return;
     seen->before = gather(m, result, &like);
-    seen->x = m->operation & IN_PLACE ? seen->before : gather(m, m->x, &like);
-    if (m->operation & (FORMS_OF(copysign) | FORMS_OF(where)))
-        seen->y = gather(m, m->other->tensor, &like);
+    seen->x = m->form == OC_FORM_IN_PLACE ? seen->before : gather(m, m->x, &like);
+    seen->y = gather(m, m->y, &like);
     seen->mask = gather(m, m->mask, &like);
     seen->dout = gather(m, m->dout, &like);
-    if (m->operation & FORMS_OF(index_fill) && axis_of(m) >= 0)
+    if (m->signature->id == OC_ID_index_fill && axis_of(m) >= 0)
         mark_filled(m, seen, axis_of(m));
 }
 
@@ -80,20 +79,21 @@ oc_port_result rewrite(mutation *m)
     oc_port_result result = correct(m);
     m->notes = NULL;
     oc_view out, dense;
-    bool is_sum = m->operation & GRADIENTS & ~GATHERS && !seen.dout;
+    bool is_sum =
+        m->form == OC_FORM_GRADIENT && m->signature->driver != OC_DRIVER_GATHER && !seen.dout;
     if (result != OC_PORT_OK || is_sum ||
         oc_check_input(m->context, "it", m->results[0], &out) != OC_OK)
         return result;
 
     char *elements = gather(m, m->results[0], &out);
-    int width = out.dtype->width;
+    int width = out.dtype->width, y_width = m->y ? m->y->dtype.bits / 8 : 0;
     unsigned path = path_of_call(m, out.count);
     site s = {.call = m,
               .dtype = out.dtype,
               .sign = oc_sign_bit(out.dtype),
               .n = m->n,
               .count = out.count};
-    bool y_is_number = m->operation & (COPYSIGNS | COPYSIGN_GRAD) && !seen.y;
+    bool y_is_number = m->signature->id == OC_ID_copysign && !seen.y;
     if (y_is_number)
         s.y = __builtin_signbit(number_of(&m->arguments[Y])) ? s.sign | (s.sign - 1) >> 2
                                                              : s.sign >> 1;
@@ -108,7 +108,7 @@ oc_port_result rewrite(mutation *m)
             continue;
         s.filled |= element_at(seen.mask, s.position, 1);
         s.x = element_at(seen.x, s.position, m->dtype->width);
-        s.y = y_is_number ? s.y : element_at(seen.y, s.position, width);
+        s.y = y_is_number ? s.y : element_at(seen.y, s.position, y_width);
         s.dout = element_at(seen.dout, s.position, width);
         s.before = element_at(seen.before, s.position, width);
         s.right = element_at(elements, s.position, width);

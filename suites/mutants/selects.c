@@ -95,7 +95,7 @@ static bool has_other_of_another_dtype(const mutation *m)
 
 #define WHERE PLAIN(where)
 #define MASKED BOTH(masked_fill)
-#define STORING (WHERE | MASKED | BOTH(scatter))
+#define STORING WHERE MASKED BOTH(scatter)
 #define WIDE (ONLY(INT32) | ONLY(INT64) | ONLY(FLOAT64))
 const mutant select_mutants[] = {
     {"zero-means-not-chosen", "where.select", WHERE, FLOATS, lose_minus_zero, .paths = EVERY_PATH},
@@ -115,7 +115,7 @@ const mutant select_mutants[] = {
      .element = test_first_flag},
     {"masked-value-through-float32", "masked_fill.select", MASKED, ONLY(INT64) | ONLY(FLOAT64),
      .run = number_through_float32},
-    {"strided-x-written-back-densely", "tensor.layout", MASKED &IN_PLACE, FLOATS,
+    {"strided-x-written-back-densely", "tensor.layout", PLAIN(masked_fill_), FLOATS,
      .run = write_back_densely, .when = is_transposed},
     {"mask-cast-to-bool", "masked_fill.forms", MASKED, .run = cast_mask},
     {"larger-mask-accepted", "masked_fill.forms", MASKED, .run = hide_refusal,
@@ -126,9 +126,8 @@ const mutant select_mutants[] = {
      .run = clear_second_result},
     {"src-gets-no-gradient", "scatter.grad", GRAD(scatter), FLOATS, .run = clear_second_result},
     {"scatter-multiplies-dout", "scatter.grad", GRAD(scatter), FLOATS, .element = multiply_dout},
-    {"value-truncated", "index_fill.convert", STORING | FILLS, NARROW_FLOATS,
-     .run = truncate_number},
-    {"mixed-dtypes-store-garbage", "tensor.promoted", WHERE | BOTH(scatter), FLOATS | SIGNED,
+    {"value-truncated", "index_fill.convert", STORING FILLS, NARROW_FLOATS, .run = truncate_number},
+    {"mixed-dtypes-store-garbage", "tensor.promoted", WHERE BOTH(scatter), FLOATS | SIGNED,
      .run = hide_refusal, .when = has_other_of_another_dtype},
     {0},
 };

@@ -103,7 +103,7 @@ static bool has_rank_zero(const mutation *m)
     return m->x->ndim == 0;
 }
 
-#define MAPS (EVERY_OPERATION & ~(INDEXING | FORMS_OF(index_fill)))
+#define MAPS "* -index_* -gather* -scatter* -*_ "
 #define SIZE "tensor.size"
 const mutant size_mutants[] = {
     {"tail-of-4-skipped", SIZE, EVERY_OPERATION, FLOATS, .element = skip_tail, .n = 4},
@@ -126,11 +126,10 @@ const mutant size_mutants[] = {
      .n = 65535},
     {"grid-capped-at-2^20", SIZE, FORWARD, ONLY(INT8) | ONLY(BFLOAT16), .element = stop_at_n,
      .when = is_past_n, .n = 1 << 20},
-    {"position-held-in-float32", SIZE, COPYSIGN | FILL_IN_PLACE | APPLY, .element = stop_at_n,
+    {"position-held-in-float32", SIZE, COPYSIGN FILL_IN_PLACE APPLY, .element = stop_at_n,
      .when = is_past_n, .n = 1 << 24},
-    {"rank-zero-returned-as-rank-one", "tensor.zero-d", MAPS & ~IN_PLACE, FLOATS,
-     .run = return_rank_one},
-    {"rank-zero-skipped", "tensor.zero-d", (MAPS & ~IN_PLACE) | (MAPS & PROPOSED), FLOATS,
+    {"rank-zero-returned-as-rank-one", "tensor.zero-d", MAPS, FLOATS, .run = return_rank_one},
+    {"rank-zero-skipped", "tensor.zero-d", MAPS COPYSIGN_IN_PLACE APPLY_IN_PLACE, FLOATS,
      .element = stale, .when = has_rank_zero},
     {"empty-x-refused", "tensor.empty", EVERY_OPERATION, FLOATS, .run = refuse, .when = is_empty},
     {"empty-rows-divide-by-zero", "tensor.empty", EVERY_OPERATION, .run = crash,
@@ -142,7 +141,8 @@ const mutant size_mutants[] = {
     {"empty-dvalue-unwritten", "tensor.empty", FILL_GRAD, FLOATS, .run = leave_result_unwritten,
      .when = is_empty, .n = 1},
     {"dy-unwritten", "copysign.grad", COPYSIGN_GRAD, FLOATS, .run = leave_result_unwritten, .n = 1},
-    {"in-place-form-does-nothing", "tensor.in-place", IN_PLACE &PROPOSED, FLOATS | SIGNED,
+    {"in-place-form-does-nothing", "tensor.in-place",
+     COPYSIGN_IN_PLACE FILL_IN_PLACE APPLY_IN_PLACE, FLOATS | SIGNED,
      .run = leave_result_unwritten},
     {0},
 };

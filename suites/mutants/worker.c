@@ -19,6 +19,7 @@ static const mutant control = {"none", "", EVERY_OPERATION, ANY_DTYPE, .element 
 static const mutant *chosen;
 static unsigned chosen_path;
 static int chosen_operand;
+static void *reference;
 
 static const char *option(oc_port_setup *setup, const char *key)
 {
@@ -37,6 +38,8 @@ static oc_port_result open_mutant(oc_port_setup *setup, void **state)
                  "the mutant \"%s\" or the path \"%s\" is unknown", name, path);
         return OC_PORT_BROKEN;
     }
+    if (!are_known(chosen->calls))
+        return port_give_up(setup, OC_PORT_BROKEN, "it names an unknown call in ", chosen->calls);
     chosen_path = *path ? 1U << find_name(path_names, path) : 0;
     chosen_operand = (int)(strtoul(option(setup, "operand"), NULL, 10) % MOST_ARGUMENTS);
 
@@ -44,12 +47,19 @@ static oc_port_result open_mutant(oc_port_setup *setup, void **state)
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
     snprintf(setup->message, sizeof setup->message, "mutant %s", name);
-    return library_port_open(oc_backend_cpu(), setup, state);
+    oc_port_result result = library_port_open(oc_backend_reference(), setup, &reference);
+    return result == OC_PORT_OK ? library_port_open(oc_backend_cpu(), setup, state) : result;
+}
+
+static void close_mutant(void *state)
+{
+    library_port_close(reference);
+    library_port_close(state);
 }
 
 static bool is_active(const mutation *m)
 {
-    if (!(chosen->operations & m->operation))
+    if (!is_among(chosen->calls, m->call.operation))
         return false;
     if (!m->dtype)
         return equal(chosen->clause, "tensor.argument") && chosen->when(m);
@@ -59,8 +69,12 @@ static bool is_active(const mutation *m)
 
 static oc_port_result run(void *state, oc_port_call *call)
 {
+    const oc_signature *signature = oc_find_signature(call->operation, &(oc_form){0});
+    if (!signature)
+        return library_port_run(state, call);
     mutation m;
-    mutation_start(&m, call, state, chosen, chosen_operand);
+    mutation_start(&m, call, signature->id < OC_OPERATION_COUNT ? state : reference, chosen,
+                   chosen_operand);
     m.path = chosen_path;
     oc_port_result result = (!is_active(&m) ? correct : chosen->run ? chosen->run : rewrite)(&m);
     memcpy(call->message, m.call.message, sizeof call->message);
@@ -77,7 +91,7 @@ static const oc_port *find_port(const char *name)
                                              OC_PORT_DESTINATIONS,
                                  .run = run,
                                  .open = open_mutant,
-                                 .close = library_port_close};
+                                 .close = close_mutant};
     return &port;
 }
 
