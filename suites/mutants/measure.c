@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const char *operation, *dtype, *path;
     int operand;
+    int first_dtype; /* A fault of many operations is not sought in dtypes that one refuses. */
 } variant;
 
 static port *open_mutant(survey *s, const char *name, const char *path, int operand)
@@ -112,7 +113,7 @@ static bool is_caught_in_each_dtype(survey *s, port *p, const mutant *m, variant
 {
     bool caught = true;
     for (int dtype = 0; dtype < OC_CAST_DTYPE_COUNT; dtype++) {
-        if (m->dtypes ? !(m->dtypes >> dtype & 1) : dtype > 0)
+        if (m->dtypes ? !(m->dtypes >> dtype & 1) || dtype < v.first_dtype : dtype > 0)
             continue;
         v.dtype = m->dtypes ? oc_dtypes[dtype].name : NULL;
         caught &= is_caught(s, p, m, v);
@@ -125,11 +126,11 @@ static bool is_caught_in_each_call(survey *s, const mutant *m, variant v, json_t
 {
     port *p = open_mutant(s, m->name, v.path, v.operand);
     bool caught = true;
-    for (const operation_family *const *family = operations.operations; *family; family++) {
-        const oc_signature *signature = (*family)->rules.signature;
+    for (const oc_signature *const *each = oc_signatures; *each; each++) {
+        const oc_signature *signature = *each;
+        v.first_dtype = has_prefix(m->clause, "tensor.") ? (int)signature->domain : 0;
         for (oc_form form = 0; form < OC_FORM_COUNT; form++)
-            if ((v.operation = signature->names[form]) &&
-                m->operations & bit_of_call(v.operation, &signature) &&
+            if ((v.operation = signature->names[form]) && is_among(m->calls, v.operation) &&
                 (m->operand != EACH_OPERAND || is_read(signature, form, v.operand)))
                 caught &= is_caught_in_each_dtype(s, p, m, v, counts);
     }
@@ -164,14 +165,14 @@ static bool fails_below(survey *s, port *p, const test_case *t, int level)
 }
 
 /* The cases of its operations below `level`. */
-static bool passes_below(survey *s, const char *name, const char *clause, uint64_t calls, int level)
+static bool passes_below(survey *s, const char *name, const char *clause, const char *calls,
+                         int level)
 {
-    const oc_signature *signature;
     port *p = open_mutant(s, name, NULL, 0);
     const test_case *t = s->set->cases, *end = t + s->set->count;
     while (t < end &&
-           (t->level >= level || !(calls & bit_of_call(t->operation, &signature)) ||
-            may_break_core_in(clause, t) || !is_in_sample(s, t) || !fails_below(s, p, t, level)))
+           (t->level >= level || !is_among(calls, t->operation) || may_break_core_in(clause, t) ||
+            !is_in_sample(s, t) || !fails_below(s, p, t, level)))
         t++;
     s->turn++;
     if (t < end)
@@ -199,7 +200,7 @@ static void measure(survey *s, const mutant *m)
     int level = find_name(
         level_names, equal(m->clause, "tensor.write-through") ? "rfc" : text_at(counts, "level"));
     if (level > 0)
-        s->problems += !passes_below(s, m->name, m->clause, m->operations, level);
+        s->problems += !passes_below(s, m->name, m->clause, m->calls, level);
 }
 
 static void count_cases(survey *s)
