@@ -4,5 +4,5 @@ EXTRA_DIST += pyproject.toml python/build-wheel python/build_hook.py \
 	python/opconform/__init__.py python/opconform/__main__.py python/opconform/_cases.py \
 	python/opconform/_check.py python/opconform/_command.py python/opconform/_kernels.py \
 	python/opconform/_library.py python/opconform/_paths.py python/opconform/_pytest_run.py \
-	python/opconform/_signatures.py python/opconform/cpu.py python/opconform/py.typed \
+	python/opconform/cpu.py python/opconform/py.typed \
 	python/opconform/pytest_plugin.py python/opconform/reference.py

@@ -22,7 +22,6 @@ from opconform import reference
 from opconform._command import Listed, Selection, Texts, list_cases
 from opconform._library import Array
 from opconform._paths import DATA_DIR
-from opconform._signatures import SIGNATURES
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -196,16 +195,15 @@ class _CaseFile:
         )
 
 
-def _paths(operations: set[str]) -> Iterator[Path]:
-    for each in SIGNATURES:
-        if operations & {each.name + suffix for suffix in each.suffixes}:
-            yield from DATA_DIR.glob(f"golden/{each.name}.h5")
-            yield from sorted(DATA_DIR.glob(f"golden/*/{each.name}-*.h5"))
+def _paths(operations: list[str]) -> Iterator[Path]:
+    for name in dict.fromkeys(each.removesuffix("_grad").rstrip("_") for each in operations):
+        yield from DATA_DIR.glob(f"golden/{name}.h5")
+        yield from sorted(DATA_DIR.glob(f"golden/*/{name}-*.h5"))
 
 
 def _load(selected: dict[str, Listed], memory: int) -> Iterator[Case]:
     too_large = 0
-    for path in _paths({each.operation for each in selected.values()}):
+    for path in _paths([each.operation for each in selected.values()]):
         if not selected:
             break
         file = _CaseFile(path)

@@ -1,4 +1,4 @@
-"""Makes a backend's Python functions from the signatures."""
+"""Makes a backend's Python functions from the library's list of operations."""
 
 import ctypes
 import inspect
@@ -9,7 +9,6 @@ import numpy as np
 
 from opconform import _library
 from opconform._library import Array
-from opconform._signatures import SIGNATURES, Kind, Signature
 
 Kernel = Callable[..., Any]
 
@@ -31,156 +30,117 @@ def _element(result: Any, dtype: np.dtype[Any]) -> bytes:
     return np.array(result, dtype).tobytes()
 
 
-def _array(value: Any, label: str) -> Array:
-    if not isinstance(value, np.ndarray | np.generic):
-        raise TypeError(f"{label} must be a NumPy array, not {type(value).__name__}")
-    return np.asarray(value)
-
-
-def _checked(kind: Kind, value: Any, label: str) -> Any:
+def _checked(takes: str, value: Any, label: str) -> Any:
     """The value as an array, a Python number, a dtype or a function."""
-    if kind is Kind.DTYPE:
+    _unmasked(value, label)
+    if takes == "dtype":
         if value is None:  # NumPy would read it as float64.
             raise TypeError(f"{label} must name a dtype, not None")
         return np.dtype(value)
-    if kind is Kind.FUNCTION:
+    if takes == "function":
         if not callable(value):
             raise TypeError(f"{label} must be callable, not {type(value).__name__}")
         return value
-    if kind is Kind.AXIS:
+    if takes == "int":
         if isinstance(value, bool) or not isinstance(value, int | np.integer):
             raise TypeError(f"{label} must be an int, not {type(value).__name__}")
         return int(value)
-    if kind is Kind.OPERAND and not isinstance(value, np.ndarray):
+    if takes == "operand" and not isinstance(value, np.ndarray):
         number = value.item() if isinstance(value, np.generic) else value
         if not isinstance(number, int | float):
             raise TypeError(
                 f"{label} must be an array or a real number, not {type(value).__name__}"
             )
         return number
-    if kind is Kind.INDICES and isinstance(value, list | tuple):
+    if takes == "indices" and isinstance(value, list | tuple):
         return np.array(value, None if value else np.int64)
-    return _array(value, label)
+    if not isinstance(value, np.ndarray | np.generic) or (
+        takes == "output" and isinstance(value, np.generic)
+    ):
+        raise TypeError(f"{label} must be a NumPy array, not {type(value).__name__}")
+    if takes == "output" and not value.flags.writeable:
+        raise ValueError(f"{label} is read-only")
+    return np.asarray(value)
 
 
 class _Call:
-    """One call's operands, checked and converted."""
+    """What the library calls back. An exception cannot pass through C, so it waits in `failure`."""
 
-    def __init__(
-        self, backend: str, signature: Signature, name: str, given: dict[str, Any]
-    ) -> None:
-        self._backend, self._signature, self._name = backend, signature, name
-        self._failures: list[BaseException] = []
-        self._operands = {
-            each: _checked(kind, given[each], f"{name}: {each}")
-            for each, kind in signature.operands.items()
-        }
-        self._x = self._operands["x"]
-        self._arguments = [a for each in signature.operands for a in self._arguments_for(each)]
+    def __init__(self, name: str, values: dict[str, Any]) -> None:
+        self.name, self.values = name, values
+        self.results: dict[int, Array] = {}
+        self.failure: BaseException | None = None
+        self._tensors: list[Any] = []
 
-    def _arguments_for(self, operand: str) -> list[Any]:
-        kind, value = self._signature.operands[operand], self._operands[operand]
-        if kind is Kind.FUNCTION:  # apply's flags, f and user.
-            return [0, _library.ElementFunction(self._element_function(value)), None]
-        converters: dict[Kind, Callable[[Any, str], Any]] = {
-            Kind.TENSOR: _library.tensor,
-            Kind.INDICES: _library.tensor,
-            Kind.OPERAND: _library.operand,
-            Kind.AXIS: _library.integer,
-            Kind.DTYPE: _library.data_type,
-        }
-        return [converters[kind](value, f"{self._name}: {operand}")]
+    def element(self, source: int, target: int, _: int) -> int:
+        f, dtype = self.values["f"], self.values["x"].dtype
+        try:
+            result = f(np.frombuffer(ctypes.string_at(source, dtype.itemsize), dtype)[0])
+            ctypes.memmove(target, _element(result, dtype), dtype.itemsize)
+        except BaseException as error:
+            self.failure = error
+            return 1
+        return 0
 
-    def _element_function(self, f: Callable[[Any], Any]) -> Callable[[int, int, int], int]:
-        dtype, failures = self._x.dtype, self._failures
+    def output(self, _: int, position: int, dtype: Any, rank: int, shape: Any) -> int | None:
+        try:
+            result = self.values.get("out")
+            if result is None:
+                result = np.empty(shape[:rank], _library.numpy_dtype(dtype))
+            self.results[position] = result
+            self._tensors.append(_library.tensor(result, f"{self.name}: out"))
+        except BaseException as error:
+            self.failure = error
+            return None
+        return ctypes.addressof(self._tensors[-1].contents)
 
-        def element_function(source: int, target: int, _: int) -> int:
-            try:
-                result = f(np.frombuffer(ctypes.string_at(source, dtype.itemsize), dtype)[0])
-                ctypes.memmove(target, _element(result, dtype), dtype.itemsize)
-            except BaseException as error:  # It cannot pass through C.
-                failures.append(error)
-                return 1
-            return 0
-
-        return element_function
-
-    def _writable(self, name: str, array: Any) -> Any:
-        if not isinstance(array, np.ndarray):
-            raise TypeError(
-                f"{self._name}: {name} must be a NumPy array, not {type(array).__name__}"
-            )
-        if not array.flags.writeable:
-            raise ValueError(f"{self._name}: {name} is read-only")
-        return array
-
-    def _run(self, suffix: str, **tensors: Array | None) -> None:
-        pointers = [
-            None if array is None else _library.tensor(array, f"{self._name}: {name}")
-            for name, array in tensors.items()
+    def run(self, backend: str) -> None:
+        arguments = [
+            _library.argument(self.element if callable(value) else value, f"{self.name}: {each}")
+            for each, value in self.values.items()
+            if each != "out"
         ]
-        function = f"oc_{self._signature.name}{suffix}"
-        _library.call(self._backend, function, *self._arguments, *pointers)
-        if self._failures:
-            raise self._failures.pop()
-
-    def plain(self, given: dict[str, Any]) -> Any:
-        out = given.get("out")
-        if out is None:
-            dtype = self._operands.get("dtype", self._signature.dtype or self._x.dtype)
-            out = np.empty(self._signature.shape(**self._operands), dtype)
-        self._run("", out=self._writable("out", out))
-        return out
-
-    def in_place(self, given: dict[str, Any]) -> Any:
-        x = self._writable("x", given["x"])
-        self._run("_inplace")
-        return x
-
-    def gradient(self, given: dict[str, Any]) -> Any:
-        gradients: dict[str, Array | None] = {}
-        for name in self._signature.differentiable:
-            operand = self._operands[name]
-            is_array = isinstance(operand, np.ndarray)
-            gradients[f"d{name}"] = np.empty(operand.shape, self._x.dtype) if is_array else None
-        self._run("_grad", dout=_array(given["dout"], f"{self._name}: dout"), **gradients)
-        return tuple(gradients.values()) if len(gradients) > 1 else gradients["dx"]
+        try:
+            _library.call(backend, self.name, arguments, self.output)
+        finally:
+            if self.failure is not None:
+                raise self.failure
 
 
-def _kernel(backend: str, signature: Signature, suffix: str) -> Kernel:
-    name, parameter = signature.name + suffix, inspect.Parameter
-    gradients = ", ".join(f"d{each}" for each in signature.differentiable)
-    form, summary, more = {
-        "": (
-            _Call.plain,
-            signature.summary,
-            [parameter("out", parameter.KEYWORD_ONLY, default=None)],
-        ),
-        "_": (_Call.in_place, f"{signature.name}, in place. Returns x.", []),
-        "_grad": (
-            _Call.gradient,
-            f"The gradient of {signature.name}: {gradients}. A number's is None.",
-            [parameter("dout", parameter.POSITIONAL_OR_KEYWORD)],
-        ),
-    }[suffix]
-    operands = [parameter(each, parameter.POSITIONAL_OR_KEYWORD) for each in signature.operands]
-    parameters = inspect.Signature([*operands, *more])
+def _kernel(backend: str, name: str, operands: list[list[str]]) -> Kernel:
+    takes, parameter = {each[0]: each[1] for each in operands}, inspect.Parameter
+    gradients = [each[2] for each in operands if each[2:] and name.endswith("_grad")]
+    is_in_place = name.endswith("_")
+    takes |= {"dout": "tensor"} if gradients else {"x": "output"} if is_in_place else {}
+    parameters = [parameter(each, parameter.POSITIONAL_OR_KEYWORD) for each in takes]
+    if not gradients and not is_in_place:
+        parameters.append(parameter("out", parameter.KEYWORD_ONLY, default=None))
+    signature = inspect.Signature(parameters)
 
     def kernel(*positional: Any, **named: Any) -> Any:
-        bound = parameters.bind(*positional, **named).arguments
-        given = {each: _unmasked(value, f"{name}: {each}") for each, value in bound.items()}
-        return form(_Call(backend, signature, name, given), given)
+        given = signature.bind(*positional, **named).arguments
+        values = {each: _checked(takes[each], given[each], f"{name}: {each}") for each in takes}
+        if (written := given.get("out")) is not None:
+            values["out"] = _checked("output", written, f"{name}: out")
+        call = _Call(name, values)
+        call.run(backend)
+        if is_in_place or written is not None:
+            return given["x"] if is_in_place else written
+        results = tuple(call.results.get(i) for i in range(len(gradients)))
+        return results if len(gradients) > 1 else call.results[0]
 
+    returns = ", ".join(gradients) or ("x, changed in place" if is_in_place else "the result")
     kernel.__name__ = kernel.__qualname__ = name
-    kernel.__module__, kernel.__doc__ = f"opconform.{backend}", summary
-    kernel.__signature__ = parameters  # type: ignore[attr-defined]
+    kernel.__module__ = f"opconform.{backend}"
+    kernel.__doc__ = f"Returns {returns}, as docs/semantics.md defines {name}."
+    kernel.__signature__ = signature  # type: ignore[attr-defined]
     return kernel
 
 
 def kernels_of(backend: str) -> dict[str, Kernel]:
     """Each form of each operation, by the name that it has in a port."""
     return {
-        each.name + suffix: _kernel(backend, each, suffix)
-        for each in SIGNATURES
-        for suffix in each.suffixes
+        name: _kernel(backend, name, operands)
+        for names, *operands in _library.operations(backend)
+        for name in names
     }

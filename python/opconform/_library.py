@@ -1,7 +1,9 @@
-"""libopconform through ctypes: its types, and a call with a context of its own."""
+"""libopconform through ctypes: core/binding.h, and the types of opconform_port.h."""
 
 import ctypes
 import functools
+import itertools
+from collections.abc import Iterator
 from ctypes import POINTER, byref, c_int, c_int64, c_uint8, c_uint16, c_uint64, c_void_p
 from typing import Any
 
@@ -12,12 +14,11 @@ import numpy.typing as npt
 from opconform._paths import LIBRARY
 
 Array = npt.NDArray[Any]
-ElementFunction: Any = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p)
 
 _DL_CPU = 1
 _DL_CODES_BY_KIND = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 _DL_CODES_BY_NAME = {"bfloat16": 4, "float8_e4m3fn": 10, "float8_e5m2": 12}
-_OPERAND_BOOL, _OPERAND_INT, _OPERAND_FLOAT, _OPERAND_TENSOR = range(1, 5)
+_BOOL, _INT, _FLOAT, _TENSOR, _FUNCTION, _DTYPE = range(1, 7)
 _ERRORS: dict[int, type[Exception]] = {-1: ValueError, -2: MemoryError}
 
 
@@ -38,15 +39,52 @@ class _Tensor(ctypes.Structure):
     )
 
 
-class _Operand(ctypes.Structure):
-    """The union is given as its bits, because ctypes cannot pass a union by value."""
+_Element: Any = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p)
+_Output: Any = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_int, DataType, c_int, POINTER(c_int64))
 
-    _fields_ = (("kind", c_int), ("bits", c_int64))
+
+class _Function(ctypes.Structure):
+    _fields_ = (("name", c_void_p), ("element", _Element), ("block", c_void_p), ("user", c_void_p))
+
+
+class _Argument(ctypes.Structure):
+    _fields_ = (
+        ("kind", c_int),
+        ("needs_grad", ctypes.c_bool),
+        ("integer", c_int64),
+        ("real", ctypes.c_double),
+        ("tensor", POINTER(_Tensor)),
+        ("function", POINTER(_Function)),
+        ("dtype", DataType),
+    )
+
+
+class _Call(ctypes.Structure):
+    _fields_ = (
+        ("operation", ctypes.c_char_p),
+        ("argument_count", c_int),
+        ("arguments", POINTER(POINTER(_Argument))),
+        ("output", _Output),
+        ("message", ctypes.c_char * 512),
+        ("function_status", c_int),
+        ("is_repeated", ctypes.c_bool),
+    )
 
 
 _library = ctypes.CDLL(str(LIBRARY))
 _library.oc_backend_reference.restype = _library.oc_backend_cpu.restype = c_void_p
 _library.oc_context_error.restype = ctypes.c_char_p
+_library.oc_private_describe.restype = ctypes.c_bool
+_BACKENDS = {"cpu": _library.oc_backend_cpu(), "reference": _library.oc_backend_reference()}
+
+
+def operations(backend: str) -> Iterator[list[list[str]]]:
+    """Of each: the names of its forms, then each operand's name, what it takes and its gradient."""
+    text = ctypes.create_string_buffer(512)
+    for number in itertools.count():
+        if not _library.oc_private_describe(c_void_p(_BACKENDS[backend]), number, text):
+            return
+        yield [part.split() for part in text.value.decode().split(";")]
 
 
 @functools.cache
@@ -67,6 +105,11 @@ def data_type(dtype: np.dtype[Any], name: str) -> DataType:
     return DataType(code, 8 * dtype.itemsize, 1)
 
 
+def numpy_dtype(given: DataType) -> np.dtype[Any]:
+    names = {code: f"{kind}{given.bits // 8}" for kind, code in _DL_CODES_BY_KIND.items()}
+    return np.dtype((names | {code: name for name, code in _DL_CODES_BY_NAME.items()})[given.code])
+
+
 def tensor(array: Array, name: str) -> Any:
     """A pointer to a DLTensor on the array's own memory, which the caller must keep alive."""
     dtype, width = data_type(array.dtype, name), array.itemsize
@@ -79,32 +122,31 @@ def tensor(array: Array, name: str) -> Any:
     return ctypes.pointer(_Tensor(array.ctypes.data, _DL_CPU, 0, array.ndim, dtype, shape, strides))
 
 
-def integer(value: int, name: str) -> c_int64:
-    if not -(2**63) <= value < 2**63:
+def argument(value: Any, name: str) -> Any:
+    """A pointer to an array, a dtype, an element function or a number, as a port takes it."""
+    if isinstance(value, np.ndarray):
+        made = _Argument(_TENSOR, tensor=tensor(value, name))
+    elif isinstance(value, np.dtype):
+        made = _Argument(_DTYPE, dtype=data_type(value, name))
+    elif callable(value):
+        made = _Argument(_FUNCTION, function=ctypes.pointer(_Function(element=_Element(value))))
+    elif isinstance(value, float):
+        made = _Argument(_FLOAT, real=value)
+    elif -(2**63) <= value < 2**63:
+        made = _Argument(_BOOL if isinstance(value, bool) else _INT, integer=value)
+    else:
         raise OverflowError(f"{name} = {value} does not fit in 64 bits")
-    return c_int64(value)
+    return ctypes.pointer(made)
 
 
-def operand(value: Array | bool | int | float, name: str) -> _Operand:
-    if isinstance(value, bool):
-        return _Operand(_OPERAND_BOOL, value)
-    if isinstance(value, int):
-        return _Operand(_OPERAND_INT, integer(value, name))
-    if isinstance(value, float):
-        return _Operand(_OPERAND_FLOAT, c_int64.from_buffer(ctypes.c_double(value)))
-    pointer = tensor(value, name)
-    made = _Operand(_OPERAND_TENSOR, ctypes.addressof(pointer.contents))
-    made.keeps_alive = pointer
-    return made
-
-
-def call(backend: str, function: str, *arguments: Any) -> None:
+def call(backend: str, name: str, arguments: list[Any], output: Any) -> None:
     """Raises the library's message if the status is one of its own failures."""
-    context, table = c_void_p(), c_void_p(getattr(_library, f"oc_backend_{backend}")())
-    if _library.oc_context_create(table, byref(context)) != 0:
+    pointers = (POINTER(_Argument) * len(arguments))(*arguments)
+    made, context = _Call(name.encode(), len(arguments), pointers, _Output(output)), c_void_p()
+    if _library.oc_context_create(c_void_p(_BACKENDS[backend]), byref(context)) != 0:
         raise MemoryError("no memory for a context")
     try:
-        status = getattr(_library, function)(context, *arguments)
+        status = _library.oc_private_call(context, byref(made))
         if status < 0:
             raise _ERRORS.get(status, RuntimeError)(_library.oc_context_error(context).decode())
     finally:

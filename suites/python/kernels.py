@@ -53,7 +53,8 @@ class Kernels(WheelTest):
         header = (opconform.INCLUDE_DIR / "opconform.h").read_text()
         names = re.findall(r"oc_(\w+)\(oc_context \*context, const DLTensor", header)
         names = {n.replace("inplace", "") for n in names if not re.search("blocks|broadcast", n)}
-        self.assertEqual(set(reference.__all__), names)
+        self.assertEqual(set(cpu.__all__), names)
+        self.assertLessEqual(names, set(reference.__all__))
 
     def test_nothing_is_copied(self):
         x, out = np.ones((512, 1024))[::-1, ::2].T, np.zeros((512, 1024))[:, ::-2]
@@ -105,6 +106,7 @@ class Kernels(WheelTest):
             (OverflowError, "-1.* uint8", cpu.apply, x.astype("u1"), lambda _: np.array(-1.0)),
             (OverflowError, "axis = .* 64 bits", cpu.gather, x, 2**64, index[:1]),
             (OverflowError, "y = .* 64 bits", cpu.copysign, x, 2**63),
+            (MemoryError, "allocate", cpu.abs, np.broadcast_to(x[0], 2**58)),
             (ZeroDivisionError, "by zero", cpu.apply_, x, lambda _: 1 // 0),
         ):
             with self.subTest(saying), self.assertRaisesRegex(error, saying):
