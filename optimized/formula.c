@@ -12,19 +12,20 @@ enum {
 static const struct {
     oc_expression of_floats, of_signed, of_unsigned;
     int inputs[OC_INPUTS];
-    oc_expression terms[OC_MOST_GRADIENTS];
-    int term_inputs[OC_INPUTS];
 } formulas[OC_OPERATION_COUNT] = {
-    [OC_ID_copysign] =
-        {E(copy_sign), E(match_sign), E(copy), {1, 2}, {E(copysign_term), E(zero)}, {DOUT, 1, 2}},
-    [OC_ID_signbit] = {E(has_any_bit), E(has_any_bit), E(zero), .inputs = {1}},
-    [OC_ID_negative] = {E(flip_sign), E(negate), E(negate), {1}, {E(flip_sign)}, {DOUT}},
-    [OC_ID_abs] = {E(clear_sign), E(absolute), E(copy), {1}, {E(abs_term)}, {DOUT, 1}},
-    [OC_ID_where] =
-        {E(select), E(select), E(select), {3, 2, 1}, {E(keep), E(drop)}, {DOUT, UNUSED, 1}},
-    [OC_ID_masked_fill] =
-        {E(select), E(select), E(select), {1, 3, 2}, {E(drop), E(keep)}, {DOUT, UNUSED, 2}},
+    [OC_ID_copysign] = {E(copy_sign), E(match_sign), E(copy), {1, 2}},
+    [OC_ID_signbit] = {E(has_any_bit), E(has_any_bit), E(zero), {1}},
+    [OC_ID_negative] = {E(flip_sign), E(negate), E(negate), {1}},
+    [OC_ID_abs] = {E(clear_sign), E(absolute), E(copy), {1}},
+    [OC_ID_where] = {E(select), E(select), E(select), {3, 2, 1}},
+    [OC_ID_masked_fill] = {E(select), E(select), E(select), {1, 3, 2}},
 };
+
+#define GRADIENT(name, first, second, ...) [OC_ID_##name] = {{E(first), E(second)}, {__VA_ARGS__}},
+static const struct {
+    oc_expression terms[OC_MOST_GRADIENTS];
+    int inputs[OC_INPUTS];
+} gradients[OC_OPERATION_COUNT] = {OC_GRADIENTS(GRADIENT)};
 
 static oc_formula with_inputs(const oc_call *call, oc_expression expression, const int inputs[])
 {
@@ -129,7 +130,7 @@ oc_formula oc_formula_of_result(const oc_call *call)
 oc_formula oc_formula_of_terms(const oc_call *call, int which)
 {
     int id = call->signature->id;
-    oc_formula formula = with_inputs(call, formulas[id].terms[which], formulas[id].term_inputs);
+    oc_formula formula = with_inputs(call, gradients[id].terms[which], gradients[id].inputs);
     formula.constant = oc_infinity_bits(call->out.dtype);
     return formula;
 }

@@ -27,6 +27,14 @@ typedef struct {
 
 oc_formula oc_formula_of_result(const oc_call *call);
 
+/* X(the operation, the terms of its first gradient, those of its second, their inputs) */
+#define OC_GRADIENTS(X)                                                                            \
+    X(copysign, copysign_term, zero, DOUT, 1, 2)                                                   \
+    X(negative, flip_sign, zero, DOUT)                                                             \
+    X(abs, abs_term, zero, DOUT, 1)                                                                \
+    X(where, keep, drop, DOUT, UNUSED, 1)                                                          \
+    X(masked_fill, drop, keep, DOUT, UNUSED, 2)
+
 /* The terms of gradient number `which`. Unless they are zero, a is dout and both gradients have the
  * same inputs. */
 oc_formula oc_formula_of_terms(const oc_call *call, int which);

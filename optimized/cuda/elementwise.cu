@@ -19,10 +19,21 @@ template <class Bits> struct copy_elements {
     }
 };
 
-/* Only these are ever summed. */
+/* The kernel of the sums holds only these, and would add up zeros for any other. */
 template <oc_expression Name>
 constexpr bool is_summed =
     Name == OC_EXPRESSION_keep || Name == OC_EXPRESSION_drop || Name == OC_EXPRESSION_copysign_term;
+
+/* With one operand nothing is broadcast, so nothing is summed. */
+template <int Id, oc_expression Name>
+constexpr bool has_kernel =
+    Id == OC_ID_negative || Id == OC_ID_abs || Name == OC_EXPRESSION_zero || is_summed<Name>;
+
+#define REQUIRE_KERNELS(name, first, second, ...)                                                  \
+    static_assert(has_kernel<OC_ID_##name, OC_EXPRESSION_##first> &&                               \
+                      has_kernel<OC_ID_##name, OC_EXPRESSION_##second>,                            \
+                  "is_summed lacks a term of " #name);
+OC_GRADIENTS(REQUIRE_KERNELS)
 
 template <class Bits, bool Summed = false> struct evaluate {
     using bits = Bits;
