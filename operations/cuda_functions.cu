@@ -1,5 +1,5 @@
 /* Written as a user of opconform_cuda.cuh would write them. */
-#include "operations/cuda_functions.h"
+#include "operations/cuda_kernels.h"
 
 #include "opconform_cuda.cuh"
 #include "operations/catalogue.h"

@@ -2,9 +2,7 @@
 
 #include "harness/base/base.h"
 #include "operations/binding.h"
-#include "operations/cuda_functions.h"
-#include "operations/cuda_limit.h"
-#include "operations/cuda_zeros.h"
+#include "operations/cuda_kernels.h"
 #include "operations/functions.h"
 #include "operations/library_port.h"
 #include "optimized/cuda/backend.h"

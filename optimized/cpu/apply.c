@@ -1,6 +1,6 @@
 #include "core/bits.h"
 #include "optimized/cpu/cursor.h"
-#include "optimized/cpu/map.h"
+#include "optimized/cpu/job.h"
 
 typedef struct {
     const oc_function *f;

@@ -1,6 +1,9 @@
-/* A band is seen as a matrix whose rows run through memory: a row is a line, or else one position
+/* Runs an indexed kernel on a band of neighbouring lines at a time, while the cache holds it. One
+ * thread takes each line, in the order of its indices.
+ *
+ * A band is seen as a matrix whose rows run through memory: a row is a line, or else one position
  * of all the lines. It has three phases: load, index and store. */
-#include "optimized/cpu/bands.h"
+#include "optimized/cpu/lines.h"
 
 #include "optimized/cpu/plan.h"
 

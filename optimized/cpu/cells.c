@@ -1,8 +1,9 @@
-#include "optimized/cpu/cells.h"
+/* Runs a job whose rows are short, a cell at a time. A cell is a box of up to some hundred elements
+ * that uses whole cache lines of every view, and a table of offsets says where they lie. */
+#include "optimized/cpu/plan.h"
 
 #include "optimized/cpu/axes.h"
 #include "optimized/cpu/cursor.h"
-#include "optimized/cpu/map.h"
 
 #include <stdlib.h>
 

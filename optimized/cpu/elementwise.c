@@ -1,7 +1,5 @@
 /* The operations that have a formula, and their gradients. */
-#include "optimized/cpu/map.h"
 #include "optimized/cpu/program.h"
-#include "optimized/cpu/sum.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,6 @@
 /* index_fill as an elementwise select, by a mask that runs along the axis. */
-#include "optimized/cpu/map.h"
 #include "optimized/cpu/program.h"
 #include "optimized/cpu/slices.h"
-#include "optimized/cpu/sum.h"
 
 #include <stdlib.h>
 

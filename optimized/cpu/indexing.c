@@ -1,6 +1,6 @@
 /* gather, index_select and scatter: walks over the indices, a matrix of them at a time. */
 #include "optimized/cpu/axes.h"
-#include "optimized/cpu/bands.h"
+#include "optimized/cpu/lines.h"
 #include "optimized/cpu/plan.h"
 
 #include <stdlib.h>

@@ -55,4 +55,7 @@ static inline bool oc_job_failed(const oc_job *job)
     return job->failure && atomic_load_explicit(job->failure, memory_order_relaxed) != 0;
 }
 
+/* Runs a job over every element, in whatever order suits the memory. */
+void oc_map(const oc_context *context, const oc_job *job);
+
 #endif

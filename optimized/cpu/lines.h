@@ -24,4 +24,16 @@ static inline bool oc_lines_are_sparse(const oc_lines *l)
     return l->index_length < l->axis_length / (OC_LINE_BYTES / l->source.dtype->width);
 }
 
+typedef enum {
+    OC_BAND_TAKE,     /* From the source to the plain elements. */
+    OC_BAND_PUT,      /* The target is the source with the plain elements put in. */
+    OC_BAND_TAKE_OUT, /* The target is the source with the plain elements taken out. */
+    OC_BAND_ADD,      /* The target is the sums of the plain elements, added in float64. */
+} oc_band_task;
+
+/* Whether bands are faster than a plain walk over the indices. A sum always needs them. */
+bool oc_bands_pay(const oc_context *context, const oc_lines *l);
+
+oc_status oc_run_bands(oc_context *context, const oc_lines *l, oc_band_task task);
+
 #endif

@@ -1,8 +1,6 @@
-#include "optimized/cpu/map.h"
 
 #include "optimized/cpu/axes.h"
-#include "optimized/cpu/cells.h"
-#include "optimized/cpu/tiles.h"
+#include "optimized/cpu/plan.h"
 #include "optimized/cpu/walk.h"
 
 /* Below this, a kernel call for each row costs more than gathering the rows into cells. A sliced

@@ -37,4 +37,13 @@ oc_grid oc_matrix_at(const oc_view *view, int64_t matrix);
 void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_t rows,
                       int64_t columns, bool stream);
 
+/* For short rows. The plan must follow the output's memory. */
+void oc_map_cells(oc_plan *plan);
+
+/* An axis other than the last along which some view runs through memory, or -1. */
+int oc_crossing_axis(const oc_plan *plan);
+
+/* For transposed inputs, on such a plan. False, with nothing done, if tiles would not help. */
+bool oc_map_tiles(oc_plan *plan);
+
 #endif

@@ -24,4 +24,12 @@ oc_job oc_program_job(oc_program *program, const oc_context *context, const oc_f
 void oc_program_add_output(oc_program *program, oc_job *job, oc_expression expression,
                            const oc_view *out);
 
+/* What any sum over terms of that shape needs, for the caller to free. It may be NULL. */
+oc_status oc_sum_allocate(oc_context *context, const oc_view *shape, double **scratch);
+
+/* `sums` has the rank of the terms, with length 1 on the axes to sum over. An `other` formula of
+ * the same inputs, if there is one, is written to `other_out` in the same pass. */
+void oc_sum(const oc_context *context, const oc_formula *terms, const oc_view *sums,
+            const oc_formula *other, const oc_view *other_out, double *scratch);
+
 #endif

@@ -1,6 +1,6 @@
 /* The gradient of gather and index_select, which sums dout over repeated indices. Each sum is added
  * in float64, in the order of the indices, so its bits depend on nothing but the values. */
-#include "optimized/cpu/bands.h"
+#include "optimized/cpu/lines.h"
 #include "optimized/cpu/plan.h"
 
 #include <stdalign.h>

@@ -1,7 +1,11 @@
-/* The terms are arranged as matrices, whose columns are the sums. A task adds up one band of
+/* Sums of elementwise terms, computed on the fly and added in float64.
+ *
+ * The order of the additions depends on the shapes alone, so a sum has the same bits for every
+ * layout, thread count and instruction set.
+ *
+ * The terms are arranged as matrices, whose columns are the sums. A task adds up one band of
  * columns over one segment of the rows. Narrow matrices put several rows side by side in "lanes".
  */
-#include "optimized/cpu/sum.h"
 
 #include "optimized/cpu/axes.h"
 #include "optimized/cpu/program.h"

@@ -1,4 +1,6 @@
-#include "optimized/cpu/tiles.h"
+/* Runs a job tile by tile when an input is transposed against the output, so that each cache line
+ * of both is fetched once. */
+#include "optimized/cpu/plan.h"
 
 #include "optimized/cpu/axes.h"
 
