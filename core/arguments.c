@@ -135,23 +135,6 @@ oc_status oc_check_output(oc_context *context, const char *name, const DLTensor 
     return refuse_overlap(context, oc_overlap_within(view), name, "itself");
 }
 
-oc_status oc_check_number(oc_context *context, const char *name, oc_operand operand,
-                          oc_number *number)
-{
-    if (operand.kind < OC_OPERAND_BOOL || operand.kind > OC_OPERAND_FLOAT)
-        return OC_REFUSE(context, "%s has kind %d, but must be a bool, int, float or tensor", name,
-                         (int)operand.kind);
-    *number = oc_number_from_operand(operand);
-    return OC_OK;
-}
-
-oc_status oc_check_differentiable(oc_context *context, const oc_view *x)
-{
-    if (!oc_is_float(x->dtype))
-        return OC_REFUSE(context, "x has dtype %s, but only floats have gradients", x->dtype->name);
-    return OC_OK;
-}
-
 oc_status oc_check_apart(oc_context *context, const char *name, const oc_view *view,
                          const char *other_name, const oc_view *other)
 {

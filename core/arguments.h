@@ -26,11 +26,6 @@ oc_status oc_check_input_like(oc_context *context, const char *name, const DLTen
 oc_status oc_check_output(oc_context *context, const char *name, const DLTensor *tensor,
                           const oc_view *like, oc_view *view);
 
-oc_status oc_check_number(oc_context *context, const char *name, oc_operand operand,
-                          oc_number *number);
-
-oc_status oc_check_differentiable(oc_context *context, const oc_view *x);
-
 /* Of two outputs. */
 oc_status oc_check_apart(oc_context *context, const char *name, const oc_view *view,
                          const char *other_name, const oc_view *other);

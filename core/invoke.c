@@ -1,9 +1,7 @@
-/* Checks a call's outputs, lines its inputs up with them, and hands over to the backend. */
+/* Checks a call's outputs, and hands over to the backend. */
 #include "core/arguments.h"
 #include "core/flat.h"
-#include "core/overlap.h"
 #include "core/request.h"
-#include "core/staging.h"
 
 /* False if the full checks must decide. */
 static bool recognise_flat_call(oc_context *context, const oc_request *request, oc_call *call)
@@ -37,7 +35,10 @@ static oc_status check_result(oc_context *context, const oc_request *request, oc
     oc_view like;
     oc_view_assign(&like, &call->out);
     if (call->form == OC_FORM_GRADIENT) {
-        OC_TRY(oc_check_differentiable(context, oc_call_x(call)));
+        const oc_dtype *dtype = oc_call_x(call)->dtype;
+        if (!oc_is_float(dtype))
+            return OC_REFUSE(context, "x has dtype %s, but only floats have gradients",
+                             dtype->name);
         return oc_check_input_like(context, "dout", request->dout, &like, &call->out);
     }
     if (call->form == OC_FORM_IN_PLACE)
@@ -76,61 +77,6 @@ static oc_status check_gradients(oc_context *context, const oc_request *request,
     return OC_OK;
 }
 
-/* An input that `lines_up` with the first output may be the very same view. */
-static oc_status stage(oc_context *context, oc_staging *staging, const oc_call *call,
-                       oc_view *input, bool lines_up)
-{
-    const oc_view *outputs = call->gradient_count ? call->gradients : &call->out;
-    if (!lines_up || !oc_view_identical(input, outputs))
-        OC_TRY(oc_stage(context, staging, input, outputs));
-    return call->gradient_count > 1 ? oc_stage(context, staging, input, &outputs[1]) : OC_OK;
-}
-
-static void spread_index(oc_call *call)
-{
-    const oc_view *given = oc_call_given_index(call);
-    oc_view *index = &call->index;
-    index->data = given->data;
-    index->dtype = given->dtype;
-    for (int axis = 0; axis < index->rank; axis++) {
-        int own = given->rank == index->rank ? axis : axis == call->axis ? 0 : -1;
-        index->axes[axis].stride = own >= 0 && index->count > 0 ? given->axes[own].stride : 0;
-    }
-}
-
-/* A fill ignores repeats, and an index of stride 0 can have more than any loop would finish. */
-static void drop_endless_repeats(oc_view *index)
-{
-    if (index->count > 1 && index->axes[0].stride == 0)
-        index->count = index->axes[0].length = 1;
-}
-
-static oc_status stage_inputs(oc_context *context, oc_staging *staging, oc_call *call)
-{
-    const oc_signature *signature = call->signature;
-    bool is_map = signature->driver == OC_DRIVER_MAP, is_gradient = call->gradient_count > 0;
-    bool has_indexed_shape = signature->driver == OC_DRIVER_GATHER;
-    for (int i = 0; signature->operands[i].name; i++) {
-        oc_role role = signature->operands[i].role;
-        if (role == OC_ROLE_AXIS || role == OC_ROLE_DTYPE || role == OC_ROLE_FUNCTION)
-            continue;
-        if (is_map || role == OC_ROLE_SOURCE)
-            oc_view_broadcast(&call->operands[i], is_map ? &call->out : &call->index);
-        has_indexed_shape |= role == OC_ROLE_SOURCE;
-        bool is_read = is_map || !is_gradient || i == oc_find_index(signature);
-        if (is_read && !call->is_number[i])
-            OC_TRY(stage(context, staging, call, &call->operands[i],
-                         is_map || (i == signature->target && !has_indexed_shape)));
-    }
-    if (has_indexed_shape)
-        spread_index(call);
-    else if (!is_map)
-        drop_endless_repeats(&call->operands[oc_find_index(signature)]);
-    return is_gradient
-               ? stage(context, staging, call, &call->out, signature->driver != OC_DRIVER_GATHER)
-               : OC_OK;
-}
-
 oc_status oc_invoke(oc_context *context, const oc_request *request)
 {
     oc_call call;
@@ -142,10 +88,5 @@ oc_status oc_invoke(oc_context *context, const oc_request *request)
     OC_TRY(check_result(context, request, &call));
     if (call.form == OC_FORM_GRADIENT)
         OC_TRY(check_gradients(context, request, &call));
-    oc_staging staging;
-    staging.count = 0;
-    oc_status status = stage_inputs(context, &staging, &call);
-    if (status == OC_OK)
-        status = context->backend->run(context, &call);
-    return oc_staging_release(context, &staging, status);
+    return oc_run_staged(context, &call);
 }

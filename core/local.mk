@@ -3,4 +3,4 @@ libinternal_la_SOURCES += \
 	core/call.h core/context.c core/context.h core/dtype.c core/dtype.h core/entry.c \
 	core/flat.c core/flat.h core/invoke.c core/number.c core/number.h \
 	core/operands.c core/operations.h core/overlap.c core/overlap.h core/request.h \
-	core/signature.h core/signatures.c core/staging.c core/staging.h core/view.c core/view.h
+	core/signature.h core/signatures.c core/staging.c core/view.c core/view.h

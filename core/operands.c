@@ -119,8 +119,10 @@ static oc_status store_number(const reader *r, oc_number number)
 
 static oc_status read_number(const reader *r, oc_role role)
 {
-    oc_number number;
-    OC_TRY(oc_check_number(r->context, r->name, r->given, &number));
+    if (r->given.kind < OC_OPERAND_BOOL || r->given.kind > OC_OPERAND_FLOAT)
+        return OC_REFUSE(r->context, "%s has kind %d, but must be a bool, int, float or tensor",
+                         r->name, (int)r->given.kind);
+    oc_number number = oc_number_from_operand(r->given);
     if (role != OC_ROLE_DATA_OR_SIGN)
         return store_number(r, number);
     set_number(r, number.negative ? oc_sign_bit(oc_call_x(r->call)->dtype) : 0);

@@ -20,6 +20,9 @@ oc_status oc_invoke(oc_context *context, const oc_request *request);
 /* Checks the operands alone. It sets those of `call`, and the shape and dtype of its `out`. */
 oc_status oc_check_operands(oc_context *context, const oc_request *request, oc_call *call);
 
+/* Runs a checked call, after copying away the inputs that overlap its outputs. */
+oc_status oc_run_staged(oc_context *context, oc_call *call);
+
 /* The shape that `view` and `other` broadcast to, in place of the first. False if there is none. */
 bool oc_broadcast_together(oc_view *view, const oc_view *other);
 

@@ -46,44 +46,16 @@ static position indexed(const oc_call *call, const position *p)
     return moved(call, *p, place_on_axis(call, &call->index, p));
 }
 
-/* One flag for each place on the axis, so that a repeated index counts once. */
-static bool *flag_selected(oc_context *context, const oc_call *call)
+/* index_fill.select, index_fill.edge: the rest keep their bits. */
+static void fill(const oc_call *call, const bool selected[])
 {
-    /* An empty x is never visited, and its axis may be too long to flag. */
-    int64_t length = oc_call_x(call)->count ? oc_call_axis_length(call) : 0;
-    const oc_view *index = oc_call_given_index(call);
-    bool *selected = oc_host_allocate(context, length, sizeof(bool));
-    if (selected && length > 0) {
-        memset(selected, false, (size_t)length);
-        for (position p = first_position(index); !p.done; advance(&p, index))
-            selected[place_on_axis(call, index, &p)] = true;
-    }
-    return selected;
-}
-
-static oc_status fill_slices(oc_context *context, const oc_call *call)
-{
-    OC_TRY(check_bounds(context, call));
-    bool *selected = flag_selected(context, call);
-    if (!selected)
-        return OC_ERROR_MEMORY;
-
-    /* index_fill.select, index_fill.edge: the rest keep their bits. */
     const oc_view *x = oc_call_x(call), *out = &call->out;
     for (position p = first_position(out); !p.done; advance(&p, out))
         set(out, &p, get(selected[p.index[call->axis]] ? &call->operands[VALUE] : x, &p));
-
-    free(selected);
-    return OC_OK;
 }
 
-static oc_status fill_slices_gradient(oc_context *context, const oc_call *call)
+static void fill_gradient(const oc_call *call, const bool selected[])
 {
-    OC_TRY(check_bounds(context, call));
-    bool *selected = flag_selected(context, call);
-    if (!selected)
-        return OC_ERROR_MEMORY;
-
     const oc_view *dout = &call->out, *dx = &call->gradients[0], *dvalue = &call->gradients[1];
     oc_exact_sum sum = {0};
     for (position p = first_position(dx); !p.done; advance(&p, dx)) {
@@ -96,13 +68,28 @@ static oc_status fill_slices_gradient(oc_context *context, const oc_call *call)
     }
     if (call->gradient_count > 1)
         oc_store_bits(dvalue->data, dvalue->dtype->width, oc_exact_sum_round(&sum, dvalue->dtype));
+}
 
+/* One flag for each place on the axis, so that a repeated index counts once. */
+static oc_status fill_slices(oc_context *context, const oc_call *call)
+{
+    OC_TRY(check_bounds(context, call));
+    /* An empty x is never visited, and its axis may be too long to flag. */
+    int64_t length = oc_call_x(call)->count ? oc_call_axis_length(call) : 0;
+    const oc_view *index = oc_call_given_index(call);
+    bool *selected = oc_host_allocate(context, length, sizeof(bool));
+    if (!selected)
+        return OC_ERROR_MEMORY;
+    memset(selected, false, (size_t)length);
+    for (position p = first_position(index); length > 0 && !p.done; advance(&p, index))
+        selected[place_on_axis(call, index, &p)] = true;
+    (call->form == OC_FORM_GRADIENT ? fill_gradient : fill)(call, selected);
     free(selected);
     return OC_OK;
 }
 
 const oc_reference_operation oc_reference_index_fill = {.forward = fill_slices,
-                                                        .gradient = fill_slices_gradient};
+                                                        .gradient = fill_slices};
 
 /* gather.select. index_select.select is the same, with one index for every line along the axis. */
 static oc_status take(oc_context *context, const oc_call *call)
@@ -119,24 +106,9 @@ static oc_status take(oc_context *context, const oc_call *call)
 typedef struct {
     int64_t *last;     /* For each place. */
     int64_t *previous; /* For each element of the index. */
-    oc_view starts;    /* The shape of the lines' first positions. */
-} namers;
+} repeats;
 
-static oc_status start_lines(oc_context *context, const oc_call *call, namers *n)
-{
-    OC_TRY(check_bounds(context, call));
-    n->starts = *oc_call_x(call);
-    n->starts.axes[call->axis].length = 1;
-    int64_t length = n->starts.count ? oc_call_axis_length(call) : 0;
-    int64_t count = n->starts.count ? call->index.axes[call->axis].length : 0;
-    n->last = oc_host_allocate(context, length, sizeof(int64_t));
-    n->previous = n->last ? oc_host_allocate(context, count, sizeof(int64_t)) : NULL;
-    if (!n->previous)
-        free(n->last);
-    return n->previous ? OC_OK : OC_ERROR_MEMORY;
-}
-
-static void find_namers(const oc_call *call, position p, namers *n)
+static void list_repeats(const oc_call *call, position p, repeats *n)
 {
     for (int64_t place = 0; place < oc_call_axis_length(call); place++)
         n->last[place] = NONE;
@@ -148,31 +120,46 @@ static void find_namers(const oc_call *call, position p, namers *n)
     }
 }
 
-/* gather.grad, index_select.grad */
-static uint64_t sum_over_repeats(const oc_call *call, const namers *n, const position *p)
+typedef void line_rule(const oc_call *call, const repeats *n, position first);
+
+static oc_status for_each_line(oc_context *context, const oc_call *call, line_rule *rule)
 {
-    oc_exact_sum sum = {0};
-    for (int64_t k = n->last[p->index[call->axis]]; k != NONE; k = n->previous[k]) {
-        position term = moved(call, *p, k);
-        oc_exact_sum_add(&sum, call->out.dtype, get(&call->out, &term));
+    OC_TRY(check_bounds(context, call));
+    oc_view starts = *oc_call_x(call);
+    starts.axes[call->axis].length = 1;
+    int64_t length = starts.count ? oc_call_axis_length(call) : 0;
+    int64_t count = starts.count ? call->index.axes[call->axis].length : 0;
+    repeats n = {.last = oc_host_allocate(context, length, sizeof(int64_t))};
+    n.previous = n.last ? oc_host_allocate(context, count, sizeof(int64_t)) : NULL;
+    oc_status status = n.previous ? OC_OK : OC_ERROR_MEMORY;
+    for (position p = first_position(&starts); n.previous && !p.done; advance(&p, &starts)) {
+        list_repeats(call, p, &n);
+        rule(call, &n, p);
     }
-    return oc_exact_sum_round(&sum, call->out.dtype);
+    free(n.last);
+    free(n.previous);
+    return status;
+}
+
+/* gather.grad, index_select.grad */
+static void sum_over_repeats(const oc_call *call, const repeats *n, position p)
+{
+    for (int64_t *along = &p.index[call->axis]; *along < oc_call_axis_length(call); ++*along) {
+        set(&call->gradients[0], &p, 0);
+        if (n->last[*along] == NONE)
+            continue;
+        oc_exact_sum sum = {0};
+        for (int64_t k = n->last[*along]; k != NONE; k = n->previous[k]) {
+            position term = moved(call, p, k);
+            oc_exact_sum_add(&sum, call->out.dtype, get(&call->out, &term));
+        }
+        set(&call->gradients[0], &p, oc_exact_sum_round(&sum, call->out.dtype));
+    }
 }
 
 static oc_status take_gradient(oc_context *context, const oc_call *call)
 {
-    namers n;
-    OC_TRY(start_lines(context, call, &n));
-    for (position line = first_position(&n.starts); !line.done; advance(&line, &n.starts)) {
-        find_namers(call, line, &n);
-        for (position p = line; p.index[call->axis] < oc_call_axis_length(call);
-             p.index[call->axis]++)
-            set(&call->gradients[0], &p,
-                n.last[p.index[call->axis]] == NONE ? 0 : sum_over_repeats(call, &n, &p));
-    }
-    free(n.last);
-    free(n.previous);
-    return OC_OK;
+    return for_each_line(context, call, sum_over_repeats);
 }
 
 const oc_reference_operation oc_reference_gather = {.forward = take, .gradient = take_gradient};
@@ -191,7 +178,7 @@ static oc_status put(oc_context *context, const oc_call *call)
     return OC_OK;
 }
 
-static void put_gradient_in_line(const oc_call *call, const namers *n, position p)
+static void put_gradient_in_line(const oc_call *call, const repeats *n, position p)
 {
     const oc_view *dout = &call->out, *dx = &call->gradients[0], *dsrc = &call->gradients[1];
     int64_t *along = &p.index[call->axis];
@@ -207,15 +194,7 @@ static void put_gradient_in_line(const oc_call *call, const namers *n, position 
 
 static oc_status put_gradient(oc_context *context, const oc_call *call)
 {
-    namers n;
-    OC_TRY(start_lines(context, call, &n));
-    for (position line = first_position(&n.starts); !line.done; advance(&line, &n.starts)) {
-        find_namers(call, line, &n);
-        put_gradient_in_line(call, &n, line);
-    }
-    free(n.last);
-    free(n.previous);
-    return OC_OK;
+    return for_each_line(context, call, put_gradient_in_line);
 }
 
 const oc_reference_operation oc_reference_scatter = {.forward = put, .gradient = put_gradient};
