@@ -1,8 +1,7 @@
 /* The error of the gradients' sums, against their length. */
-#include "reports/plot.h"
+#include "reports/page.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     MOST_LENGTHS = 32
@@ -70,17 +69,15 @@ static void add_dtype(page *p, xmlNodePtr table, xmlNodePtr plots, const char *d
         }
         json_array_append_new(rows, values);
     }
-    char *stem = format("accuracy-%s", dtype), *title = format("Error of %s sums", dtype);
-    add_plot(p, plots, stem,
+    add_plot(p, plots,
              (plot){.script = "curves",
-                    .title = title,
+                    .stem = formatted("accuracy-%s", dtype),
+                    .title = formatted("Error of %s sums", dtype),
                     .x_label = "terms",
                     .y_label = "largest error (ULP)",
                     .logarithmic = true,
                     .series = series,
                     .rows = rows});
-    free(stem);
-    free(title);
 }
 
 void add_accuracy(page *p)
@@ -98,11 +95,7 @@ void add_accuracy(page *p)
               "below %g at %g.",
               least_drawn, least_drawn);
     xmlNodePtr plots = html_add(p->body, "div", "plots");
-    xmlNodePtr table = html_table(p->body, "figures"), head = html_add(table, "tr", NULL);
-    html_text(head, "th", NULL, "dtype");
-    html_text(head, "th", "port", "terms");
-    FOR_EACH (check, p->runs->checks)
-        add_port_heading(head, check);
+    xmlNodePtr table = add_port_table(p, "figures", "dtype", "terms");
     for (size_t i = 0; i < COUNT_OF(dtypes); i++)
         add_dtype(p, table, plots, dtypes[i]);
 }

@@ -29,7 +29,7 @@ static void add_deviation(xmlNodePtr cell, const json_t *check, const json_t *fo
     if (expectation)
         html_text(panel, "p", NULL, "Known (%s): %s", text_at(expectation, "kind"),
                   text_at(expectation, "reason"));
-    add_case_details(panel, found);
+    html_take(panel, "pre", NULL, case_details(found));
 }
 
 static void add_clause(const page *p, xmlNodePtr table, const char *name)
@@ -53,16 +53,10 @@ void add_clause_matrix(page *p)
               "Open a cell with a deviation to see its smallest case, and how to reproduce it. A "
               "case that deviates only because of a higher clause that it relies on is counted "
               "under that one.");
-    xmlNodePtr table = html_table(p->body, "scores"), head = html_add(table, "tr", NULL);
-    html_text(head, "th", NULL, "clause");
-    html_text(head, "th", NULL, "level");
-    FOR_EACH (check, p->runs->checks)
-        add_port_heading(head, check);
+    xmlNodePtr table = add_port_table(p, "scores", "clause", "level");
 
-    json_t *clauses = distinct_values(p->runs->checks, "cases", "group");
-    json_t *names = sorted_keys(clauses);
+    json_auto_t *clauses = distinct_values(p->runs->checks, "cases", "group");
+    json_auto_t *names = sorted_keys(clauses);
     FOR_EACH (name, names)
         add_clause(p, table, text_of(name));
-    json_decref(names);
-    json_decref(clauses);
 }

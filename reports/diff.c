@@ -31,10 +31,10 @@ static state state_of(const json_t *entry)
 {
     if (!entry || !outcome_is_judged(observed_verdict(entry)))
         return NOT_JUDGED;
-    json_t *outcomes = outcomes_in(entry);
-    bool unsafe = any_is_unsafe(outcomes);
-    json_decref(outcomes);
-    return equal(observed_verdict(entry), "pass") ? PASSES : unsafe ? IS_UNSAFE : FAILS;
+    json_auto_t *outcomes = outcomes_in(entry);
+    return equal(observed_verdict(entry), "pass") ? PASSES
+           : any_is_unsafe(outcomes)              ? IS_UNSAFE
+                                                  : FAILS;
 }
 
 /* What a file from before outcomes were recorded has instead. */
@@ -85,14 +85,13 @@ static json_t *label_of(const json_t *entry)
 /* Adds to {"clause: from -> to": [cases, the best example first]}. */
 static void add_to_group(json_t *groups, json_t *old, json_t *new, direction way)
 {
-    json_t *shown = way == BETTER || !new ? old : new, *from = label_of(old), *to = label_of(new);
-    json_t *name = formatted("%s: %s -> %s", text_at(shown, "group"), text_of(from), text_of(to));
+    json_t *shown = way == BETTER || !new ? old : new;
+    json_auto_t *from = label_of(old), *to = label_of(new);
+    json_auto_t *name =
+        formatted("%s: %s -> %s", text_at(shown, "group"), text_of(from), text_of(to));
     json_t *list = member_or(groups, text_of(name), json_array());
     bool is_best = json_array_size(list) > 0 && is_better_example(shown, json_array_get(list, 0));
     json_array_insert(list, is_best ? 0 : json_array_size(list), shown);
-    json_decref(name);
-    json_decref(from);
-    json_decref(to);
 }
 
 /* The files are other people's, so their text must not reach the terminal's controls. */
@@ -104,7 +103,7 @@ static void print_text(const char *prefix, json_t *text)
 
 static size_t print_groups(const char *heading, const json_t *groups)
 {
-    json_t *names = sorted_keys(groups);
+    json_auto_t *names = sorted_keys(groups);
     size_t total = 0;
     if (json_array_size(names) > 0)
         printf("%s\n", heading);
@@ -123,7 +122,6 @@ static size_t print_groups(const char *heading, const json_t *groups)
     }
     if (total > 0)
         putchar('\n');
-    json_decref(names);
     return total;
 }
 

@@ -60,7 +60,7 @@ static void add_grid(const page *p, const json_t *check, const grid *g)
     for (int column = 0; dtypes[column]; column++)
         if (g->has_column[column])
             html_text(head, "th", NULL, "%s", dtypes[column]);
-    json_t *operations = sorted_keys(g->rows);
+    json_auto_t *operations = sorted_keys(g->rows);
     FOR_EACH (operation, operations) {
         int64_t at = integer_at(g->rows, text_of(operation));
         if (at >= MOST_OPERATIONS || !has_supported_case(g->cells[at]))
@@ -71,7 +71,6 @@ static void add_grid(const page *p, const json_t *check, const grid *g)
             if (g->has_column[column])
                 add_brief_cell(row, g->cells[at][column]);
     }
-    json_decref(operations);
 }
 
 void add_dtype_grids(page *p)

@@ -1,16 +1,10 @@
 /* Each check's findings and known deviations, with a small case of each and its reproduction. */
 #include "harness/check/deviations.h"
 #include "reports/page.h"
-#include "reports/sentences.h"
 
 enum {
     MOST_SHOWN = 200
 };
-
-void add_case_details(xmlNodePtr parent, const json_t *entry)
-{
-    html_take(parent, "pre", NULL, case_details(entry));
-}
 
 static void add_group(xmlNodePtr parent, const json_t *check, const json_t *group, bool is_open)
 {
@@ -29,7 +23,7 @@ static void add_group(xmlNodePtr parent, const json_t *check, const json_t *grou
     else
         html_text(summary, "span", NULL, ": %s", text_at(group, "extent"));
     html_text(details, "p", "note", "%s", text_at(clause, "text"));
-    add_case_details(details, example);
+    html_take(details, "pre", NULL, case_details(example));
     if (*text_at(example, "reproduction")) {
         html_text(details, "p", "note",
                   "This program needs nothing of opconform. A click selects it, to paste into a "

@@ -2,8 +2,8 @@ noinst_LTLIBRARIES += libreports.la
 libreports_la_SOURCES = \
 	reports/accuracy.c reports/clauses.c reports/diff.c reports/diff.h reports/dtypes.c \
 	reports/findings.c reports/html.c reports/html.h reports/markdown.c reports/page.h reports/performance.c reports/plot.c \
-	reports/plot.h reports/report.c reports/report.h reports/runs.c reports/runs.h \
-	reports/scoreboard.c reports/sentences.c reports/sentences.h reports/staging.c \
+	reports/report.c reports/report.h reports/runs.c reports/runs.h \
+	reports/scoreboard.c reports/sentences.c reports/staging.c \
 	reports/staging.h
 
 nobase_dist_pkgdata_DATA += \

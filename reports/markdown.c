@@ -2,7 +2,6 @@
 #include "harness/base/text.h"
 #include "harness/check/deviations.h"
 #include "reports/page.h"
-#include "reports/sentences.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -51,9 +50,8 @@ static json_t *escaped(const char *text)
 
 static void print_line(FILE *stream, const char *lead, const char *text)
 {
-    json_t *safe = escaped(text);
+    json_auto_t *safe = escaped(text);
     fprintf(stream, "%s%s\n", lead, text_of(safe));
-    json_decref(safe);
 }
 
 /* Takes the reference to `texts`. */
@@ -83,12 +81,11 @@ static void print_answers(FILE *stream, const runs *r)
 {
     fputc('\n', stream);
     FOR_EACH (check, r->checks) {
-        json_t *sentence = answer_sentence(check);
+        json_auto_t *sentence = answer_sentence(check);
         fprintf(stream, "- **%s**", answer_word(check));
         print_line(stream, " ", text_of(sentence));
         print_items(stream, "  - Warning: ", warnings_about(check));
         print_items(stream, "  - Note: ", caveats_about(check));
-        json_decref(sentence);
     }
     FOR_EACH (bench, r->benches) {
         if (is_incomplete(bench))
@@ -100,9 +97,9 @@ static void print_answers(FILE *stream, const runs *r)
 static void print_core_finding(FILE *stream, const json_t *check, const json_t *finding)
 {
     const json_t *example = example_of(finding);
-    json_t *title = formatted("%s, %s: %s", text_at(check, "label"), text_at(finding, "clause"),
-                              text_at(finding, "extent"));
-    json_t *details = case_details(example), *excuse = no_reproduction_sentence(example);
+    json_auto_t *title = formatted("%s, %s: %s", text_at(check, "label"),
+                                   text_at(finding, "clause"), text_at(finding, "extent"));
+    json_auto_t *details = case_details(example), *excuse = no_reproduction_sentence(example);
     const char *program = text_at(example, "reproduction");
     print_line(stream, "\n### Core finding in ", text_of(title));
     print_fenced(stream, "text", text_of(details));
@@ -112,20 +109,16 @@ static void print_core_finding(FILE *stream, const json_t *check, const json_t *
         fputs("\nindex.html has a program that shows this without opconform.\n", stream);
     else
         print_fenced(stream, "python", program);
-    json_decref(excuse);
-    json_decref(details);
-    json_decref(title);
 }
 
 static void print_core_findings(FILE *stream, const json_t *check)
 {
-    json_t *findings = findings_of(check);
+    json_auto_t *findings = findings_of(check);
     size_t count = count_at_level(findings, LEVEL_CORE);
     for (size_t i = 0; i < count && i < MOST_ITEMS; i++)
         print_core_finding(stream, check, json_array_get(findings, i));
     if (count > MOST_ITEMS)
         fprintf(stream, "\nindex.html has %zu more core findings.\n", count - MOST_ITEMS);
-    json_decref(findings);
 }
 
 static void print_list(FILE *stream, const char *title, const json_t *check, json_t *items)
@@ -140,7 +133,8 @@ static void print_list(FILE *stream, const char *title, const json_t *check, jso
 
 static void print_other_failures(FILE *stream, const json_t *check)
 {
-    json_t *findings = findings_of(check), *items = json_array(), *seen = json_object();
+    json_auto_t *findings = findings_of(check), *seen = json_object();
+    json_t *items = json_array();
     FOR_EACH (finding, findings) {
         const json_t *example = example_of(finding);
         if (integer_at(finding, "level") > LEVEL_CORE)
@@ -161,8 +155,6 @@ static void print_other_failures(FILE *stream, const json_t *check)
         json_object_set(operations, text_at(entry, "op"), json_true());
     }
     print_list(stream, "Other failures", check, items);
-    json_decref(seen);
-    json_decref(findings);
 }
 
 static void print_known_bugs(FILE *stream, const json_t *check)
@@ -189,7 +181,7 @@ static json_t *row_of(const json_t *check)
 
 static void print_table(FILE *stream, const runs *r)
 {
-    json_t *rows = json_pack("[[s, s]]", "port", "version");
+    json_auto_t *rows = json_pack("[[s, s]]", "port", "version");
     for (int s = 0; s < STANDING_COUNT; s++)
         json_array_append_new(json_array_get(rows, 0), json_string(standings[s].meaning));
     FOR_EACH (check, r->checks)
@@ -211,7 +203,6 @@ static void print_table(FILE *stream, const runs *r)
             fputs(column < 2 ? "-" : column + 1 < COLUMNS ? ":" : ":|\n", stream);
         }
     }
-    json_decref(rows);
 }
 
 void print_markdown(FILE *stream, const runs *r)

@@ -29,12 +29,23 @@ xmlNodePtr add_tally_cell(xmlNodePtr row, tally t);
 /* A cell with only the gravest of those counts. */
 void add_brief_cell(xmlNodePtr row, tally t);
 
-/* What a case did, and how to do it again. */
-void add_case_details(xmlNodePtr parent, const json_t *entry);
-
-/* The heading of a check's row or column. */
-void add_port_heading(xmlNodePtr row, const json_t *check);
+/* A table with its headings: one or two of its own, and then one for each check. */
+xmlNodePtr add_port_table(const page *p, const char *class, const char *first, const char *second);
 
 void print_markdown(FILE *stream, const runs *r);
+
+typedef struct {
+    const char *script; /* In reports/: "bars", "curves" or "ratios". */
+    json_t *stem;       /* It names the files, and must be plain. */
+    json_t *title;
+    const char *x_label, *y_label;
+    bool logarithmic; /* The axis of the values. */
+    json_t *series;   /* [title], which is a port's name unless `own_colours`. */
+    bool own_colours;
+    json_t *rows; /* [[x or label, a value or null for each series]] */
+} plot;
+
+/* Writes it as data, script, SVG and PNG, and puts it on the page. Takes its references. */
+void add_plot(page *p, xmlNodePtr parent, plot figure);
 
 #endif

@@ -1,8 +1,6 @@
 /* The plots and the table of one benchmark run. */
 #include "harness/bench/scores.h"
-#include "reports/plot.h"
-
-#include <stdlib.h>
+#include "reports/page.h"
 
 enum {
     MOST_CURVE_PLOTS = 6
@@ -16,19 +14,13 @@ typedef struct {
 
 static void add_numbered_plot(section *s, xmlNodePtr parent, const char *kind, plot figure)
 {
-    char *stem = format("bench%d-%02d-%s", s->run, ++s->plots, kind);
-    add_plot(s->page, parent, stem, figure);
-    free(stem);
+    figure.stem = formatted("bench%d-%02d-%s", s->run, ++s->plots, kind);
+    add_plot(s->page, parent, figure);
 }
 
 static json_t *ratio(double numerator, double denominator)
 {
     return numerator > 0 && denominator > 0 ? json_real(numerator / denominator) : json_null();
-}
-
-static const char *threads_noun(int64_t threads)
-{
-    return threads == 1 ? "thread" : "threads";
 }
 
 static void add_throughput(section *s, xmlNodePtr parent, const char *family, json_t *sizes)
@@ -46,17 +38,16 @@ static void add_throughput(section *s, xmlNodePtr parent, const char *family, js
         }
         json_array_append_new(rows, row);
     }
-    char *title =
-        format("%s, %lld %s", family, (long long)t->most_threads, threads_noun(t->most_threads));
-    add_numbered_plot(s, parent, "throughput",
-                      (plot){.script = "curves",
-                             .title = title,
-                             .x_label = "operand size",
-                             .y_label = "throughput (GB/s)",
-                             .logarithmic = true,
-                             .series = json_incref(t->ports),
-                             .rows = rows});
-    free(title);
+    add_numbered_plot(
+        s, parent, "throughput",
+        (plot){.script = "curves",
+               .title = formatted("%s, %lld thread%s", family, (long long)t->most_threads,
+                                  plural((size_t)t->most_threads)),
+               .x_label = "operand size",
+               .y_label = "throughput (GB/s)",
+               .logarithmic = true,
+               .series = json_incref(t->ports),
+               .rows = rows});
 }
 
 /* Those that were timed at the most sizes. */
@@ -83,7 +74,7 @@ static json_t *ratio_rows(const timings *t, json_t *families, const char *port,
     json_t *rows = json_array(), *sizes;
     const char *family;
     json_object_foreach (families, family, sizes) {
-        json_t *row = json_pack("[s]", family);
+        json_auto_t *row = json_pack("[s]", family);
         bool any = false;
         FOR_EACH (column, columns) {
             json_t *cell = value(t, family, port, text_of(column));
@@ -92,7 +83,6 @@ static json_t *ratio_rows(const timings *t, json_t *families, const char *port,
         }
         if (any && !is_reported_apart(family))
             json_array_append(rows, row);
-        json_decref(row);
     }
     return rows;
 }
@@ -132,36 +122,32 @@ static void add_lead_by_operation(section *s, const char *port)
         json_array_append_new(rows, row);
     }
     json_decref(operations);
-    char *title = format("Speed of %s over the fastest peer on each workload", port);
-    add_numbered_plot(s, s->page->body, "operations",
-                      (plot){.script = "bars",
-                             .title = title,
-                             .x_label = "speed-up (geometric mean)",
-                             .series = json_pack("[s, s]", "1 to 64 MiB", "64 MiB alone"),
-                             .own_colours = true,
-                             .rows = rows});
-    free(title);
+    add_numbered_plot(
+        s, s->page->body, "operations",
+        (plot){.script = "bars",
+               .title = formatted("Speed of %s over the fastest peer on each workload", port),
+               .x_label = "speed-up (geometric mean)",
+               .series = json_pack("[s, s]", "1 to 64 MiB", "64 MiB alone"),
+               .own_colours = true,
+               .rows = rows});
 }
 
 static void add_lead(section *s, const char *port)
 {
-    json_t *lead = describe_lead(s->timings, port);
+    json_auto_t *lead = describe_lead(s->timings, port);
     if (!lead)
         return;
-    json_decref(lead);
     add_lead_by_operation(s, port);
-    char *title = format("Speed of %s over the fastest peer on each workload", port);
     json_t *sizes = json_pack("[s, s]", "large", "medium");
     add_numbered_plot(
         s, s->page->body, "speed-up",
         (plot){.script = "ratios",
-               .title = title,
+               .title = formatted("Speed of %s over the fastest peer on each workload", port),
                .x_label = "speed-up",
                .logarithmic = true,
                .series = sizes,
                .own_colours = true,
                .rows = ratio_rows(s->timings, s->timings->families, port, sizes, over_peers)});
-    free(title);
 }
 
 static void add_plots(section *s)
@@ -180,21 +166,20 @@ static void add_plots(section *s)
     json_array_remove(ports, json_array_size(ports) - 1);
     add_numbered_plot(s, s->page->body, "limit",
                       (plot){.script = "ratios",
-                             .title = "Speed against the limit, on large operands",
+                             .title = json_string("Speed against the limit, on large operands"),
                              .x_label = "speed over a plain loop with the same traffic",
                              .series = ports,
                              .rows = ratio_rows(t, t->families, NULL, ports, over_limit)});
     if (t->fewest_threads < t->most_threads) {
-        char *label = format("speed on %lld threads over speed on %lld", (long long)t->most_threads,
-                             (long long)t->fewest_threads);
+        json_auto_t *label = formatted("speed on %lld threads over speed on %lld",
+                                       (long long)t->most_threads, (long long)t->fewest_threads);
         add_numbered_plot(
             s, s->page->body, "threads",
             (plot){.script = "ratios",
-                   .title = "Thread scaling, on large operands",
-                   .x_label = label,
+                   .title = json_string("Thread scaling, on large operands"),
+                   .x_label = text_of(label),
                    .series = json_incref(t->ports),
                    .rows = ratio_rows(t, swept, NULL, t->ports, over_fewest_threads)});
-        free(label);
     }
     json_decref(swept);
 }
@@ -230,9 +215,9 @@ static void add_table(xmlNodePtr body, const timings *t, int64_t threads, bool a
             continue;
         if (!table) {
             xmlNodePtr details = html_add(body, "details", NULL);
-            html_text(details, "summary", NULL, "%s: microseconds for one call on %lld %s",
+            html_text(details, "summary", NULL, "%s: microseconds for one call on %lld thread%s",
                       apart ? "The element form of apply" : "Every workload", (long long)threads,
-                      threads_noun(threads));
+                      plural((size_t)threads));
             table = html_table(details, "figures");
             xmlNodePtr head = html_add(table, "tr", NULL);
             html_text(head, "th", NULL, "workload");

@@ -1,4 +1,5 @@
-#include "reports/plot.h"
+/* The figures, which gnuplot draws. */
+#include "reports/page.h"
 
 #include "harness/base/paths.h"
 #include "harness/base/text.h"
@@ -97,7 +98,7 @@ static void print_extent(FILE *stream, const plot *figure)
 static void write_script(output_file *file, const page *p, const char *stem, const plot *figure)
 {
     const char *const settings[][2] = {{"stem", stem},
-                                       {"heading", figure->title},
+                                       {"heading", text_of(figure->title)},
                                        {"x_label", figure->x_label},
                                        {"y_label", figure->y_label}};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
@@ -140,8 +141,9 @@ static bool run_gnuplot(const char *directory, const char *stem)
     return error == 0;
 }
 
-void add_plot(page *p, xmlNodePtr parent, const char *stem, plot figure)
+void add_plot(page *p, xmlNodePtr parent, plot figure)
 {
+    const char *stem = text_of(figure.stem);
     if (json_array_size(figure.rows) > 0 && json_array_size(figure.series) > 0) {
         write_data(open_in_report(p, stem, "tsv"), &figure);
         write_script(open_in_report(p, stem, "gp"), p, stem, &figure);
@@ -151,15 +153,17 @@ void add_plot(page *p, xmlNodePtr parent, const char *stem, plot figure)
         if (!p->lacks_gnuplot) {
             xmlNodePtr image = html_add(frame, "img", NULL);
             html_set(image, "src", formatted("%s.svg", stem));
-            html_set(image, "alt", safe_string(figure.title));
+            html_set(image, "alt", json_incref(figure.title));
         }
-        xmlNodePtr caption =
-            html_text(frame, "figcaption", NULL, "%s", p->lacks_gnuplot ? figure.title : "");
+        xmlNodePtr caption = html_text(frame, "figcaption", NULL, "%s",
+                                       p->lacks_gnuplot ? text_of(figure.title) : "");
         const char *const links[][2] = {{"tsv", "data"}, {"gp", "script"}, {"png", "PNG"}};
         for (size_t i = 0; i < COUNT_OF(links) - p->lacks_gnuplot; i++)
             html_set(html_text(caption, "a", NULL, "%s", links[i][1]), "href",
                      formatted("%s.%s", stem, links[i][0]));
     }
+    json_decref(figure.stem);
+    json_decref(figure.title);
     json_decref(figure.series);
     json_decref(figure.rows);
 }

@@ -5,7 +5,6 @@
 #include "harness/base/text.h"
 #include "harness/check/problems.h"
 #include "reports/page.h"
-#include "reports/sentences.h"
 #include "reports/staging.h"
 
 #include <stdlib.h>

@@ -40,13 +40,12 @@ json_t *warnings_about(const json_t *check)
     FOR_EACH (index, missing) {
         size_t later = json_array_size(missing) - index_index - 1;
         bool is_last = index_index + 1 == MOST_SHARD_WARNINGS && later > 0;
-        json_t *more = is_last ? formatted(", and so are %zu later ones", later) : NULL;
+        json_auto_t *more = is_last ? formatted(", and so are %zu later ones", later) : NULL;
         json_array_append_new(warnings,
                               formatted("%s is incomplete: shard %d/%d is missing%s", label,
                                         (int)json_integer_value(index),
                                         (int)integer_at(json_object_get(check, "shard"), "count"),
                                         text_of(more)));
-        json_decref(more);
         if (is_last)
             break;
     }
@@ -57,10 +56,9 @@ json_t *warnings_about(const json_t *check)
                                 text_at(each, "message")));
     json_decref(problems);
     FOR_EACH (each, json_object_get(check, "cases")) {
-        json_t *stall = stall_warning(each);
+        json_auto_t *stall = stall_warning(each);
         if (stall)
             json_array_append_new(warnings, formatted("%s: %s", label, text_of(stall)));
-        json_decref(stall);
     }
     return warnings;
 }
@@ -129,9 +127,8 @@ static void validate_check(const char *path, const json_t *check)
 
 static void validate_bench(const char *path, const json_t *bench)
 {
-    json_t *alone = json_pack("[O]", bench);
+    json_auto_t *alone = json_pack("[O]", bench);
     json_decref(distinct_values(alone, "rows", "workload")); /* Refuses too many. */
-    json_decref(alone);
     FOR_EACH (row, json_object_get(bench, "rows")) {
         problem p;
         const char *text;
@@ -272,7 +269,7 @@ static void add_file(runs *r, const char *path)
 {
     json_error_t error;
     char *text = read_text_file(path, MOST_MEBIBYTES);
-    json_t *run = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    json_auto_t *run = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     free(text);
     if (!run)
         die("%s, line %d: it is not JSON, or is cut short: %s", path, error.line, error.text);
@@ -291,13 +288,12 @@ static void add_file(runs *r, const char *path)
     } else {
         die("%s was not written by `check --json` or `bench --json`", path);
     }
-    json_decref(run);
 }
 
 /* Two runs of one port are told apart by a number. */
 static void label_checks(json_t *checks)
 {
-    json_t *seen = json_object();
+    json_auto_t *seen = json_object();
     FOR_EACH (check, checks) {
         const char *port = text_at(check, "port");
         add_to_count(seen, port, 1);
@@ -305,7 +301,6 @@ static void label_checks(json_t *checks)
         json_object_set_new(check, "label",
                             number > 1 ? formatted("%s (%d)", port, number) : safe_string(port));
     }
-    json_decref(seen);
 }
 
 runs runs_load(char *const paths[], int count)

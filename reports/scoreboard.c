@@ -43,11 +43,10 @@ xmlNodePtr add_tally_cell(xmlNodePtr row, tally t)
 {
     xmlNodePtr cell = add_cell(row, t);
     for (standing s = 0; s < STANDING_COUNT; s++) {
-        json_t *core =
+        json_auto_t *core =
             s == FAILED || s == KNOWN ? formatted(" (%lld core)", (long long)t.core[s]) : NULL;
         if (t.counts[s] > 0)
             add_count(cell, s, t.counts[s], t.core[s] > 0 ? text_of(core) : "");
-        json_decref(core);
     }
     return cell;
 }
@@ -61,15 +60,21 @@ void add_brief_cell(xmlNodePtr row, tally t)
                   is_core ? " core" : "");
 }
 
-void add_port_heading(xmlNodePtr row, const json_t *check)
+xmlNodePtr add_port_table(const page *p, const char *class, const char *first, const char *second)
 {
-    xmlNodePtr cell = html_text(row, "th", "port", "%s", text_at(check, "label"));
-    json_t *narrowings = narrowings_of(check);
-    FOR_EACH (each, narrowings)
-        html_text(cell, "em", "tag", "%s", text_of(each));
-    json_decref(narrowings);
-    if (is_incomplete(check))
-        html_text(cell, "em", "tag warning", "incomplete");
+    xmlNodePtr table = html_table(p->body, class), head = html_add(table, "tr", NULL);
+    html_text(head, "th", NULL, "%s", first);
+    if (second)
+        html_text(head, "th", equal(class, "figures") ? "port" : NULL, "%s", second);
+    FOR_EACH (check, p->runs->checks) {
+        xmlNodePtr cell = html_text(head, "th", "port", "%s", text_at(check, "label"));
+        json_auto_t *narrowings = narrowings_of(check);
+        FOR_EACH (each, narrowings)
+            html_text(cell, "em", "tag", "%s", text_of(each));
+        if (is_incomplete(check))
+            html_text(cell, "em", "tag warning", "incomplete");
+    }
+    return table;
 }
 
 static void add_row(const page *p, xmlNodePtr table, const char *class, const char *title,
@@ -93,7 +98,7 @@ static bool is_supported_nowhere(const runs *r, const char *operation)
 
 static void add_unsupported_reasons(const page *p, const json_t *check)
 {
-    json_t *reasons = unsupported_reasons(check);
+    json_auto_t *reasons = unsupported_reasons(check);
     xmlNodePtr list = NULL;
     FOR_EACH (each, reasons) {
         if (!list) {
@@ -110,7 +115,6 @@ static void add_unsupported_reasons(const page *p, const json_t *check)
         html_text(list, "li", NULL, "%zu case%s: %s", count, plural(count),
                   text_at(each, "reason"));
     }
-    json_decref(reasons);
 }
 
 void add_scoreboard(page *p)
@@ -124,15 +128,12 @@ void add_scoreboard(page *p)
               "The figures count cases. A strong colour, and the word core, mark those that show "
               "a bug. Elsewhere a port may differ on purpose.");
 
-    xmlNodePtr table = html_table(p->body, "scores"), head = html_add(table, "tr", NULL);
-    html_text(head, "th", NULL, "operation");
-    FOR_EACH (check, p->runs->checks)
-        add_port_heading(head, check);
+    xmlNodePtr table = add_port_table(p, "scores", "operation", NULL);
     add_row(p, table, "total", "all", NULL, NULL);
     for (const char *const *level = level_names; *level; level++)
         add_row(p, table, "level", *level, NULL, *level);
-    json_t *operations = distinct_values(p->runs->checks, "cases", "op");
-    json_t *names = sorted_keys(operations), *lacking = json_array();
+    json_auto_t *operations = distinct_values(p->runs->checks, "cases", "op");
+    json_auto_t *names = sorted_keys(operations), *lacking = json_array();
     FOR_EACH (name, names) {
         if (is_supported_nowhere(p->runs, text_of(name)))
             json_array_append(lacking, name);
@@ -140,13 +141,9 @@ void add_scoreboard(page *p)
             add_row(p, table, name_index == json_array_size(lacking) ? "first" : NULL,
                     text_of(name), text_of(name), NULL);
     }
-    json_t *list = joined(lacking, ", ");
+    json_auto_t *list = joined(lacking, ", ");
     if (json_array_size(lacking) > 0)
         html_text(p->body, "p", NULL, "Unsupported: all of %s.", text_of(list));
     FOR_EACH (check, p->runs->checks)
         add_unsupported_reasons(p, check);
-    json_decref(list);
-    json_decref(lacking);
-    json_decref(names);
-    json_decref(operations);
 }

@@ -1,4 +1,5 @@
-#include "reports/sentences.h"
+/* What the page and the summary both say in words. */
+#include "reports/runs.h"
 
 #include "harness/base/text.h"
 #include "harness/bench/scores.h"
@@ -15,11 +16,9 @@ const char *answer_word(const json_t *check)
 json_t *answer_sentence(const json_t *check)
 {
     const char *version = text_at(check, "port_version");
-    json_t *answer = describe_answer(check);
-    json_t *sentence = formatted("%s%s%s%s has %s.", text_at(check, "label"), *version ? " (" : "",
-                                 version, *version ? ")" : "", text_of(answer));
-    json_decref(answer);
-    return sentence;
+    json_auto_t *answer = describe_answer(check);
+    return formatted("%s%s%s%s has %s.", text_at(check, "label"), *version ? " (" : "", version,
+                     *version ? ")" : "", text_of(answer));
 }
 
 static json_t *selection_options(const json_t *check)
@@ -38,12 +37,12 @@ static json_t *selection_options(const json_t *check)
 
 static void add_caveats_of_check(json_t *caveats, const json_t *check)
 {
-    json_t *narrowings = narrowings_of(check), *options = selection_options(check);
+    json_auto_t *narrowings = narrowings_of(check), *options = selection_options(check);
     FOR_EACH (each, narrowings)
         if (equal(text_of(each), "filtered"))
             json_array_set_new(narrowings, each_index,
                                formatted("filtered by%s", text_of(options)));
-    json_t *list = joined(narrowings, "; ");
+    json_auto_t *list = joined(narrowings, "; ");
     if (json_array_size(narrowings) > 0)
         json_array_append_new(caveats, formatted("This run was limited: %s.", text_of(list)));
     int shards = (int)integer_at(json_object_get(check, "shard"), "count");
@@ -53,9 +52,6 @@ static void add_caveats_of_check(json_t *caveats, const json_t *check)
                               formatted("It was split into %d shards, of which %d %s here.", shards,
                                         shards - missing, shards - missing == 1 ? "is" : "are"));
     json_array_append_new(caveats, version_note(check));
-    json_decref(list);
-    json_decref(options);
-    json_decref(narrowings);
 }
 
 json_t *caveats_about(const json_t *run)
@@ -79,10 +75,9 @@ json_t *speed_headlines(const json_t *bench)
     json_t *headlines = json_array();
     timings t = timings_arrange(bench);
     FOR_EACH (port, t.ports) {
-        json_t *lead = describe_lead(&t, text_of(port));
+        json_auto_t *lead = describe_lead(&t, text_of(port));
         if (lead)
             json_array_append_new(headlines, formatted("%s %s", text_of(port), text_of(lead)));
-        json_decref(lead);
     }
     bool has_lead = json_array_size(headlines) > 0;
     FOR_EACH (port, t.ports) {
@@ -95,10 +90,9 @@ json_t *speed_headlines(const json_t *bench)
                                      text_of(port), 100 * large.mean, large.count,
                                      plural((size_t)large.count)));
     }
-    json_t *signs = signs_of_noise(&t);
+    json_auto_t *signs = signs_of_noise(&t);
     FOR_EACH (sign, signs)
         json_array_append_new(headlines, formatted("This run was noisy. %s", text_of(sign)));
-    json_decref(signs);
     timings_release(&t);
     return headlines;
 }
