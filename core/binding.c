@@ -1,6 +1,29 @@
-#include "operations/binding.h"
+#include "core/binding.h"
 
 #include "core/request.h"
+
+#include <stdio.h>
+
+const oc_signature *oc_find_signature(const char *name, oc_form *form)
+{
+    for (const oc_signature *const *each = oc_signatures; *each; each++)
+        for (*form = 0; *form < OC_FORM_COUNT; ++*form)
+            if ((*each)->names[*form] && strcmp((*each)->names[*form], name) == 0)
+                return *each;
+    return NULL;
+}
+
+static bool has_operation(const oc_backend *backend, const oc_signature *signature)
+{
+    return signature && (signature->id < OC_OPERATION_COUNT || backend == oc_backend_reference());
+}
+
+/* NULL unless that argument is a tensor whose shape can be worked with. */
+static const DLTensor *shaped_argument(const oc_port_call *call, int position)
+{
+    const DLTensor *t = position < call->argument_count ? call->arguments[position]->tensor : NULL;
+    return t && t->ndim <= OC_MAX_RANK ? t : NULL;
+}
 
 static oc_operand operand_of(const oc_port_argument *a)
 {
@@ -49,10 +72,10 @@ static const DLTensor *ask_for_result(const oc_request *request, oc_port_call *c
     DLTensor result = {.shape = shape, .dtype = request->dtype.lanes ? request->dtype : x->dtype};
     broadcast_with(&result, x);
     for (int i = 0; signature->operands[i].name && !signature->keeps_shape; i++)
-        if (oc_broadcasts(signature->operands[i].role) && tensor_argument(call, i))
-            broadcast_with(&result, tensor_argument(call, i));
+        if (oc_broadcasts(signature->operands[i].role) && shaped_argument(call, i))
+            broadcast_with(&result, shaped_argument(call, i));
     if (signature->driver == OC_DRIVER_GATHER) {
-        const DLTensor *index = tensor_argument(call, oc_find_index(signature));
+        const DLTensor *index = shaped_argument(call, oc_find_index(signature));
         int64_t axis = request->operands[oc_find_role(signature, OC_ROLE_AXIS)].as.integer;
         axis += axis < 0 ? x->ndim : 0;
         if (index && axis >= 0 && axis < x->ndim && (index->ndim == 1 || index->ndim == x->ndim))
@@ -60,24 +83,52 @@ static const DLTensor *ask_for_result(const oc_request *request, oc_port_call *c
     }
     if (signature->gives_bool)
         result.dtype = (DLDataType){OC_DL_BOOL, 8, 1};
-    return output_like(call, 0, &result);
+    return call->output(call, 0, result.dtype, result.ndim, shape);
 }
 
-oc_status bind_call(oc_context *context, const oc_signature *signature, oc_form form,
-                    oc_port_call *call)
+oc_status oc_private_call(oc_context *context, oc_port_call *call)
 {
+    oc_form form;
+    const oc_signature *signature = oc_find_signature(call->operation, &form);
+    if (!has_operation(context->backend, signature)) {
+        context->operation = context->backend->name;
+        return OC_FAIL(context, OC_ERROR_UNSUPPORTED, "there is no operation %s", call->operation);
+    }
     oc_request request = {.signature = signature, .form = form};
     int count = read_operands(&request, call);
-    const DLTensor *x = tensor_argument(call, signature->target);
+    const DLTensor *x = shaped_argument(call, signature->target);
     if (x && form == OC_FORM_PLAIN)
         request.outputs[0] = ask_for_result(&request, call, x);
     if (x && form == OC_FORM_GRADIENT) {
-        request.dout = tensor_argument(call, count);
+        request.dout = count < call->argument_count ? call->arguments[count]->tensor : NULL;
         for (int i = 0, position; (position = oc_find_differentiable(signature, i)) >= 0; i++) {
-            const DLTensor *own = tensor_argument(call, position);
+            const DLTensor *own = shaped_argument(call, position);
             request.outputs[i] =
                 own ? call->output(call, i, x->dtype, own->ndim, own->shape) : NULL;
         }
     }
     return oc_invoke(context, &request);
+}
+
+static const char *what_it_takes(const oc_parameter *p)
+{
+    if (p->role == OC_ROLE_AXIS)
+        return p->has_second_form ? "operand" : "int";
+    if (p->role == OC_ROLE_DTYPE || p->role == OC_ROLE_FUNCTION)
+        return p->role == OC_ROLE_DTYPE ? "dtype" : "function";
+    return oc_may_be_number(p->role) ? "operand" : p->has_second_form ? "indices" : "tensor";
+}
+
+bool oc_private_describe(const oc_backend *backend, int id, char text[512])
+{
+    const oc_signature *signature = oc_signatures[id];
+    if (!has_operation(backend, signature))
+        return false;
+    for (oc_form form = 0; form < OC_FORM_COUNT; form++)
+        if (signature->names[form])
+            text += sprintf(text, "%s ", signature->names[form]);
+    for (const oc_parameter *p = signature->operands; p->name; p++)
+        text +=
+            sprintf(text, ";%s %s %s", p->name, what_it_takes(p), p->gradient ? p->gradient : "");
+    return true;
 }
