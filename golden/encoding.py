@@ -169,6 +169,6 @@ def _decode_argument(given: Json, buffers: list[Buffer]) -> Any:
     return BY_NAME[given["value"]] if given["kind"] == "dtype" else given.get("value")
 
 
-def decode_arguments(call: Json, pools: Pools) -> dict[str, Argument]:
+def decode_arguments(call: Json, pools: Pools) -> list[Argument]:
     buffers = [_decode_buffer(each, pools) for each in call["buffers"]]
-    return {each["name"]: _decode_argument(each, buffers) for each in call["arguments"]}
+    return [_decode_argument(each, buffers) for each in call["arguments"]]

@@ -1,13 +1,18 @@
 """Makes calls for the command, by the protocol in harness/cases/generator.h."""
 
+import contextlib
+import signal
+import itertools
 import json
 import random
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict
 
 from golden.call import Call
 from golden.conditions import coverage
 from golden.conditions.observe import conditions_of
+from golden.conditions.rules import Row
 from golden.declaration import declaration_of, declarations
 from golden.encoding import WIDTHS, Encoder, Json, Pools, decode_arguments
 from golden.fuzz.choices import Choices
@@ -53,20 +58,19 @@ class Server:
     """A request names one of the methods, and has its arguments."""
 
     def __init__(self) -> None:
-        self._targets: list[Target] = []
+        self._targets: Iterator[Target] = iter(())
         self._random = random.Random()
         self._last: Trial | None = None
         self._failures: list[Failure] = []
         self.pools: Pools = {}  # The request's.
 
     def fuzz(self, seed: int, level: str, features: list[str], dtypes: Json) -> Message:
-        self._targets = [Target(form, level, features, own) for form, own in dtypes.items()]
+        self._targets = itertools.cycle([Target(f, level, features, dtypes[f]) for f in dtypes])
         self._random.seed(seed)
         return {}, {}
 
-    def draw(self, number: int) -> Message:
-        target = self._targets[number % len(self._targets)]
-        self._last = trial_of(target, Choices(source=self._random))
+    def draw(self) -> Message:
+        self._last = trial_of(next(self._targets), Choices(source=self._random))
         return _with_case({}, self._last) if self._last else ({}, {})
 
     def explain(self, answer: Json) -> Message:
@@ -76,7 +80,7 @@ class Server:
         trial.answer = answer
         if any(failure.covers(trial) for failure in self._failures):
             return {"found": "old"}, {}
-        if not _judge(trial)["fails"]:
+        if not (again := _judge(trial))["fails"] and not again["stopped"]:
             return {"found": "not-alone"}, {}
         shrunk = shrink(trial, _judge)
         if earlier := next((each for each in self._failures if each.covers(shrunk)), None):
@@ -106,7 +110,7 @@ class Server:
     def limit(self, traffic: Json, on_device: bool) -> Message:
         return _with_call({}, copy(Traffic(**traffic), on_device))
 
-    def coverage(self, cases: dict[str, list[str]]) -> Message:
+    def coverage(self, cases: dict[str, list[Row]]) -> Message:
         return {"text": coverage.report(cases)}, {}
 
     def conditions(self, calls: list[tuple[str, Json]]) -> Message:
@@ -114,17 +118,17 @@ class Server:
         found = []
         for form, call in calls:
             vocabulary = declaration_of(form).vocabulary
-            row = conditions_of(vocabulary, form, decode_arguments(call, self.pools))
+            names = vocabulary.signature.operands(form)  # Arguments count by their positions.
+            arguments = dict(zip(names, decode_arguments(call, self.pools), strict=False))
+            row = conditions_of(vocabulary, form, arguments)
             found.append(vocabulary.encode(row))
         return {"conditions": found}, {}
 
 
 def main() -> None:
     server = Server()
-    while True:
-        request, server.pools = _receive()
-        _send(*getattr(server, request["request"])(**request["arguments"]))
-
-
-if __name__ == "__main__":
-    main()
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    with contextlib.suppress(ConnectionError):
+        while True:
+            request, server.pools = _receive()
+            _send(*getattr(server, request["request"])(**request["arguments"]))

@@ -8,8 +8,4 @@ pkglibexec_PROGRAMS += opconform-worker
 opconform_worker_SOURCES = main/worker.c
 opconform_worker_LDADD = $(worker_libraries)
 
-noinst_PROGRAMS = opconform-rows
-opconform_rows_SOURCES = main/rows.c
-opconform_rows_LDADD = libconditions.la $(worker_libraries)
-
 dist_man1_MANS = main/opconform.1

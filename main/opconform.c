@@ -3,7 +3,6 @@
 #include "harness/base/files.h"
 #include "harness/base/paths.h"
 #include "harness/command/commands.h"
-#include "operations/operations.h"
 #include "reports/diff.h"
 #include "reports/report.h"
 
@@ -23,23 +22,21 @@ enum {
     TAKES_SELECTION = TAKES_GOLDEN | TAKES_EDITION | TAKES_FILTER | TAKES_CLAUSE | TAKES_LEVEL
 };
 
-static int command_report(const options *o, const operation_table *table)
+static int command_report(const options *o)
 {
-    (void)table;
     if (!o->output)
         die("report needs -o DIR");
     return write_report(o->operands, o->operand_count, o->output);
 }
 
-static int command_diff(const options *o, const operation_table *table)
+static int command_diff(const options *o)
 {
-    (void)table;
     return print_diff(o->operands[0], o->operands[1]);
 }
 
 static const struct command {
     command_syntax syntax;
-    int (*run)(const options *o, const operation_table *table);
+    int (*run)(const options *o);
 } commands[] = {
     {{"list", NULL, "List the golden cases, with their clauses and levels.",
       TAKES_SELECTION | TAKES_COVERAGE, 0, 0},
@@ -104,7 +101,7 @@ static int dispatch(int argc, char **argv)
     for (const struct command *c = commands; c < commands + COUNT_OF(commands); c++) {
         if (equal(name, c->syntax.name)) {
             options o = options_parse(&c->syntax, argc, argv);
-            int status = c->run(&o, &operations);
+            int status = c->run(&o);
             options_release(&o);
             return status;
         }

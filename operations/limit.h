@@ -3,12 +3,10 @@
 #ifndef OPERATIONS_LIMIT_H
 #define OPERATIONS_LIMIT_H
 
-#include "harness/command/operation.h"
+#include "opconform_port.h"
 
 /* Runs the operation "copy" (x, method, y, written): it reads x, updates y, and writes a result of
  * `written` bytes. A device's limit takes only the first two, and copies x. */
 extern const oc_port limit_port;
-
-bool build_limit(builder *b, int method, traffic t, bool on_device);
 
 #endif

@@ -24,6 +24,7 @@ endif
 # The default for a program, so that a Check suite needs only its name in test_programs.
 LDADD = libsupport.la libinternal.la
 
+include suites/generator/local.mk
 include suites/library/local.mk
 include suites/command/local.mk
 include suites/cuda/local.mk

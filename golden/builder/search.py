@@ -23,7 +23,7 @@ from golden.declaration import Declaration
 MOST_ELEMENTS = 1_200_000
 DRAWS_IN_VAIN = 5000  # So many geometries in a row without a new class end the search for classes.
 MOST_DRAWS = 1 << 18
-CLASSES_PER_ROW = 30
+CLASSES_PER_ROW, MOST_TRIED = 20, 300  # That many feasible ones are compared, out of so many.
 INDEX_WEIGHT = 50  # An index is stored whole, and other operands as a short pattern.
 CHEAP = 2000  # Below this many elements, a call's time does not depend on them.
 COSTLY = 60_000  # A row of this cost must cover twice as much as a small one.
@@ -49,7 +49,11 @@ def _cost(g: Geometry) -> int:
 class _Search:
     def __init__(self, declaration: Declaration, form: str) -> None:
         self.vocabulary, self.random = declaration.vocabulary, random.Random(0)
-        self.covered = Tuples(self.vocabulary)
+        self.kind, self.covered = declaration.signature.kind_of(form), Tuples(self.vocabulary)
+        conditions = self.vocabulary.conditions
+        self.geometric = {c.name for c in conditions if c.aspect in GEOMETRIC}
+        # Any other may not apply, so that it is no dead end if it has no value left.
+        self.open = [c.name for c in conditions if c.name in self.geometric or not c.applies.terms]
         self.classes = self._find_classes(form)
         # For each condition and value, which classes allow it.
         self.having = {
@@ -82,19 +86,17 @@ class _Search:
         return sorted(values, key=lambda value: self.random.random() - gains[value])
 
     def _row_with(self, seed: Row, rules: Constraints, width: int) -> tuple[Row, ShapeClass] | None:
-        left = rules.allowed(
-            seed, [c.name for c in self.vocabulary.conditions if not c.applies.terms]
-        )
+        left = rules.allowed({"form": self.kind} | seed, self.open)
         if left is None:
             return None
         fits = np.logical_and.reduce([self.having[item] for item in seed.items()])
-        for c in self.vocabulary.conditions:
-            if c.aspect in GEOMETRIC and c.name in left:
-                for value in set(self.vocabulary.values[c.name]) - set(left[c.name]):
-                    fits &= ~self.having[c.name, value]
-        fitting = [self.classes[i] for i in np.flatnonzero(fits)]
-        self.random.shuffle(fitting)
-        feasible = (c for c in fitting if rules.allowed(c.row | seed, c.unset) is not None)
+        for name in left.keys() & self.geometric:
+            for value in set(self.vocabulary.values[name]) - set(left[name]):
+                fits &= ~self.having[name, value]
+        fitting = np.flatnonzero(fits)
+        tried = self.random.sample(range(len(fitting)), min(len(fitting), MOST_TRIED))
+        classes = (self.classes[fitting[i]] for i in tried)
+        feasible = (c for c in classes if rules.allowed(c.row | seed, c.unset) is not None)
 
         def worth(c: ShapeClass) -> float:
             gain = self.covered.lacking(c.row | seed, width) + len(c.unset) ** (width - 1) / 8

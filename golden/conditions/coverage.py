@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from golden.builder import rows
-from golden.conditions.rules import first_that_holds
+from golden.conditions.rules import Row, first_that_holds
 from golden.conditions.tuples import Tuples
 from golden.declaration import Declaration, declaration_of, declarations
 
@@ -21,10 +21,10 @@ def _vocabulary(d: Declaration) -> Iterator[str]:
     yield "  broadcast in place. size=1M+ counts in pairs only.\n"
 
 
-def _shares(form: str, cases: Sequence[str]) -> str:
+def _shares(form: str, cases: Sequence[Row]) -> str:
     """A case counts if it breaks no rule. A tuple is feasible if a row or such a case has it."""
     d = declaration_of(form)
-    valid = [r for r in map(d.vocabulary.decode, cases) if not first_that_holds(d.infeasible, r)]
+    valid = [r for r in cases if not first_that_holds(d.infeasible, r)]
     tuples = Tuples(d.vocabulary)
     for row in valid:
         tuples.add(row)
@@ -39,7 +39,7 @@ def _shares(form: str, cases: Sequence[str]) -> str:
     return line
 
 
-def report(cases: Mapping[str, Sequence[str]]) -> str:
+def report(cases: Mapping[str, Sequence[Row]]) -> str:
     """`cases` has the conditions of each function's selected cases."""
     chosen = [d for d in declarations() if any(form in cases for form in d.signature.forms)]
     lines = [line for d in chosen for line in _vocabulary(d)]

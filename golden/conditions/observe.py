@@ -87,7 +87,7 @@ def _layout(t: Tensor) -> str:
 def _scanned(t: Tensor) -> Bits:
     pattern = t.buffer.pattern
     if t.count <= MOST_SCANNED:
-        return t.bits().ravel()
+        return t.bits().ravel() if t.count else np.zeros(0, np.uint64)
     if pattern is not None:
         return pattern[:MOST_SCANNED]
     places = np.unravel_index(np.arange(MOST_SCANNED), t.shape)

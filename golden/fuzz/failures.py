@@ -69,6 +69,8 @@ def shrink(best: Trial, judge: Judge) -> Trial:
                 trial = _with_choice(best, position, choice)
                 if trial and trial.complexity < best.complexity and time.monotonic() < deadline:
                     trial.answer = judge(trial)
+                    if trial.answer["stopped"]:
+                        return best
                     if trial.fails_like(best):
                         best = trial
                         break
@@ -98,9 +100,9 @@ class Failure:
         }
         deadline, failing, passing = time.monotonic() + SEARCH_SECONDS, [shrunk.row], []
         for trial in filter(None, _neighbours(shrunk)):
-            if time.monotonic() > deadline:
-                break
             trial.answer = judge(trial)
+            if time.monotonic() > deadline or trial.answer["stopped"]:
+                break
             failing += [trial.row] if trial.fails_like(shrunk) else []
             passing += [trial.row] if trial.answer["passes"] else []
         self._explain(passing, {name: {row.get(name) for row in failing} for name in self.values})

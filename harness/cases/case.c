@@ -1,7 +1,5 @@
 #include "harness/cases/case.h"
 
-#include "harness/conditions/observe.h"
-
 #include <ctype.h>
 
 enum {
@@ -37,19 +35,17 @@ void case_get_call(const test_case *t, const json_t *calls, size_t position, tes
         die("%s: %s", t->id, p.text);
 }
 
-static void find_conditions(test_case *t, const test_call *first, const operation_table *table)
+condition_row conditions_of_call(const test_case *t, size_t position)
 {
-    oc_form form;
-    const operation_family *family = table ? family_of_operation(table, t->operation, &form) : NULL;
-    if (family) {
-        t->vocabulary = vocabulary_of(&family->rules);
-        t->conditions = conditions_of_call(t->vocabulary, form, first);
-    }
+    json_auto_t *calls = case_calls(t);
+    condition_row r;
+    row_parse(&t->declaration->vocabulary, text_at(json_array_get(calls, position), "conditions"), &r);
+    return r;
 }
 
-static bool examine_calls(test_case *t, const json_t *calls, const operation_table *table,
-                          problem *p)
+bool case_examine(test_case *t, problem *p)
 {
+    json_auto_t *calls = case_calls(t);
     t->call_count = json_array_size(calls);
     if (t->call_count == 0 || t->call_count > MOST_CALLS)
         return REJECT(p, "\"calls\" must list 1 to %d calls", MOST_CALLS);
@@ -65,26 +61,20 @@ static bool examine_calls(test_case *t, const json_t *calls, const operation_tab
         t->footprint_with_holes = larger(t->footprint_with_holes, call_footprint(&c, true));
         t->has_bad_call = c.expect == EXPECT_REFUSAL || c.expect == EXPECT_HARMLESS;
         t->has_twin = t->has_bad_call || flag_at(json, "may_refuse");
-        if (json_index == 0)
-            find_conditions(t, &c, table);
+        if (t->declaration && !row_parse(&t->declaration->vocabulary, text_at(json, "conditions"),
+                                         json_index ? &(condition_row){0} : &t->conditions))
+            return REJECT(p, "\"conditions\" must have a digit for each of its operation's");
     }
     return true;
 }
 
-bool case_examine(test_case *t, const operation_table *table, problem *p)
-{
-    json_t *calls = case_calls(t);
-    bool sound = examine_calls(t, calls, table, p);
-    json_decref(calls);
-    return sound;
-}
-
 bool case_parse(test_case *t, const json_t *json, const pools *patterns,
-                const operation_table *table, problem *p)
+                const declaration *d, problem *p)
 {
     const char *level;
     *t = (test_case){.json = json,
                      .patterns = patterns,
+ .declaration = d,
                      .relies = json_object_get(json, "relies"),
                      .needs = json_object_get(json, "needs")};
     if (!unpack(json, p, "{s:s, s:s, s:s, s:s}", "id", &t->id, "op", &t->operation, "clause",
@@ -98,5 +88,5 @@ bool case_parse(test_case *t, const json_t *json, const pools *patterns,
     t->level = find_name(level_names, level);
     if (t->level < 0)
         return REJECT(p, "the level must be core, rfc or strict");
-    return case_examine(t, table, p);
+    return case_examine(t, p);
 }

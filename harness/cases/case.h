@@ -2,9 +2,9 @@
 #ifndef HARNESS_CASE_H
 #define HARNESS_CASE_H
 
+#include "harness/base/finding.h"
 #include "harness/cases/call.h"
-#include "harness/command/operation.h"
-#include "harness/conditions/vocabulary.h"
+#include "harness/cases/declaration.h"
 
 typedef struct {
     const char *id, *operation, *clause;
@@ -13,6 +13,7 @@ typedef struct {
     int edition; /* The first that has it. */
     bool is_quick;
     const char *path; /* Of its file. */
+    const declaration *declaration; /* NULL if its calls have no conditions. */
 
     /* It is either parsed, or a stretch of its file's index, which takes far less memory. */
     const json_t *json;
@@ -26,23 +27,22 @@ typedef struct {
     bool has_twin;     /* It may be refused, and so comes after a plain call. */
     int64_t elements;  /* In its tensor arguments. The smallest failing case is shown first. */
     int64_t footprint, footprint_with_holes;
-    const vocabulary *vocabulary; /* NULL if the operation is not one of ours. */
     condition_row conditions;     /* Of its first call. */
 } test_case;
 
 /* Ids and clause names go into globs, commands and code, so none may hold a special character. */
 bool is_plain_name(const char *name);
 
-/* Checks all its calls, and sets what follows from them. Without a `table` it gets no conditions.
- */
-bool case_examine(test_case *t, const operation_table *table, problem *p);
+/* Checks all its calls, and sets what follows from them. */
+bool case_examine(test_case *t, problem *p);
 
 /* Also examines it. It does not check that its clauses are defined. */
-bool case_parse(test_case *t, const json_t *json, const pools *patterns,
-                const operation_table *table, problem *p);
+bool case_parse(test_case *t, const json_t *json, const pools *patterns, const declaration *d,
+                problem *p);
 
 /* A new reference to the array of its calls, which must outlive any that is taken from it. */
 json_t *case_calls(const test_case *t);
 void case_get_call(const test_case *t, const json_t *calls, size_t position, test_call *c);
+condition_row conditions_of_call(const test_case *t, size_t position);
 
 #endif

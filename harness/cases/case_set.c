@@ -2,63 +2,9 @@
 
 #include "harness/base/files.h"
 #include "harness/cases/catalogue.h"
+#include "harness/cases/user_files.h"
 
-#include <dirent.h>
 #include <stdlib.h>
-
-static void add_file(case_set *set, case_file *file, json_t *ids)
-{
-    case_file_open(file, true);
-    const json_t *index = store_index(file->store), *cases = json_object_get(index, "cases");
-    json_t *clauses = json_object_get(index, "clauses");
-    set->edition = (int)larger(set->edition, integer_at(index, "version"));
-    if (json_array_size(cases) == 0)
-        die("%s: it has no cases", file->path);
-    json_object_update(set->clauses, clauses);
-    json_t *name = safe_string(basename(file->path));
-    json_object_set_new(set->digests, text_of(name), json_string(text_at(index, "digest")));
-    json_decref(name);
-
-    set->cases = reallocate(set->cases, set->count + json_array_size(cases), sizeof *set->cases);
-    FOR_EACH (json, cases) {
-        test_case *t = &set->cases[set->count++];
-        problem p;
-        if (!case_parse(t, json, &file->patterns, set->table, &p))
-            die("%s: case %zu (%s): %s", file->path, json_index + 1,
-                is_plain_name(text_at(json, "id")) ? text_at(json, "id") : "bad id", p.text);
-        if (!is_plain_name(t->clause) || !json_object_get(clauses, t->clause))
-            die("%s: %s has a clause that the file does not define", file->path, t->id);
-        if (json_object_get(ids, t->id))
-            die("%s: the id %s is used twice", file->path, t->id);
-        json_object_set_new(ids, t->id, json_true());
-        t->path = file->path;
-    }
-}
-
-static int is_case_file(const struct dirent *entry)
-{
-    return has_suffix(entry->d_name, ".h5");
-}
-
-/* A NULL-terminated list. The caller frees all. */
-static char **case_file_paths(const char *where)
-{
-    struct dirent **entries;
-    int count = scandir(where, &entries, is_case_file, alphasort);
-    if (count == 0)
-        die("%s holds no case file (*.h5)", where);
-    char **paths = allocate((size_t)larger(count, 1) + 1, sizeof *paths);
-    if (count < 0) {
-        paths[0] = format("%s", where);
-        return paths;
-    }
-    for (int i = 0; i < count; i++) {
-        paths[i] = format("%s/%s", where, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
-    return paths;
-}
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -79,30 +25,15 @@ bool case_set_would_read(const char *golden, const char *path)
     return found;
 }
 
-static void load_files(case_set *set, const char *path)
-{
-    char **paths = case_file_paths(path);
-    while (paths[set->file_count])
-        set->file_count++;
-    set->files = allocate(set->file_count, sizeof *set->files);
-    json_t *ids = json_object();
-    for (size_t i = 0; i < set->file_count; i++) {
-        set->files[i].path = paths[i];
-        add_file(set, &set->files[i], ids);
-    }
-    json_decref(ids);
-    free(paths);
-}
-
-case_set *case_set_load(const char *path, int edition, const operation_table *table)
+case_set *case_set_load(const char *path, int edition)
 {
     case_set *set = allocate(1, sizeof *set);
-    *set = (case_set){.edition = path ? 1 : edition,
+    *set = (case_set){.edition = path ? 1 : edition ? edition : newest_edition(),
                       .clauses = json_object(),
                       .digests = json_object(),
-                      .table = table};
+                      .declarations = golden_declarations()};
     if (path)
-        load_files(set, path);
+        user_files_load(set, path);
     else
         catalogue_load(set);
     set->general_clauses = catalogue_general_clauses();
@@ -128,7 +59,7 @@ void case_set_read(const case_set *set, const test_case *t)
     if (!t->text)
         die("%s is shorter than the catalogue says; install the golden set again", t->path);
     problem p;
-    if (!case_examine(own, set->table, &p))
+    if (!case_examine(own, &p))
         die("%s: %s: %s", t->path, t->id, p.text);
 }
 
@@ -139,10 +70,10 @@ bool parse_edition_line(const char *line, int *edition, problem *p)
         return false;
     char *end;
     long number = strtol(line + length, &end, 10);
-    *edition = *end || number < 1 || number > NEWEST_EDITION ? 0 : (int)number;
+    *edition = *end || number < 1 || number > newest_edition() ? 0 : (int)number;
     if (!*edition)
         describe_problem(p, "it says \"%.40s\", and this opconform has editions 1 to %d", line,
-                         NEWEST_EDITION);
+                         newest_edition());
     return true;
 }
 
@@ -190,6 +121,7 @@ void case_set_free(case_set *set)
     json_decref(set->clauses);
     json_decref(set->general_clauses);
     json_decref(set->digests);
+    declarations_free(set->declarations);
     free(set->files);
     free(set->cases);
     free(set->by_id);

@@ -5,10 +5,6 @@
 #include "harness/cases/case.h"
 #include "harness/cases/case_file.h"
 
-enum {
-    NEWEST_EDITION = 2
-};
-
 typedef struct {
     int edition; /* The cases of later ones are known by name, and never selected. */
     size_t count, file_count;
@@ -18,13 +14,17 @@ typedef struct {
     json_t *general_clauses; /* Those of them that have no cases, and are judged in any case. */
     json_t *digests;         /* file name: digest */
     case_file *files;
-    const operation_table *table;
+    declaration *declarations; /* The golden set's, and then any others of the files. */
     json_t *catalogue; /* These two hold the golden cases' names. */
     char *catalogue_text;
 } case_set;
 
-/* `path` NULL means that edition of the golden set. Anything wrong in a file is fatal. */
-case_set *case_set_load(const char *path, int edition, const operation_table *table);
+/* That of the golden set which the command comes with. */
+int newest_edition(void);
+
+/* `path` NULL means that edition of the golden set, or with 0 its newest. Anything wrong in a file
+ * is fatal. */
+case_set *case_set_load(const char *path, int edition);
 void case_set_free(case_set *set);
 
 /* Reads and examines a case, which must be done before its calls are used. Only the main thread

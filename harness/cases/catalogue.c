@@ -31,41 +31,68 @@ static char *path_in_edition(int edition, const char *name)
     return path;
 }
 
-/* A member of editions.json. */
-static json_t *load_member(const char *key)
+/* It lies with the newest edition, and is read once, by the main thread. */
+static json_t *about_editions(void)
 {
-    char *path = path_in_edition(NEWEST_EDITION, editions_name);
-    json_error_t error;
-    json_t *about = json_load_file(path, 0, &error),
-           *member = json_incref(json_object_get(about, key));
-    if (!member || json_array_size(json_object_get(about, "editions")) != NEWEST_EDITION)
-        die("cannot read %s: %s", path, about ? "it belongs to another opconform" : error.text);
-    json_decref(about);
-    free(path);
-    return member;
+    static json_t *about;
+    for (int edition = 2; !about; edition++) {
+        AUTO_FREE char *path = path_in_edition(edition, editions_name);
+        AUTO_FREE char *next = path_in_edition(edition + 1, editions_name);
+        if (has_contents(next))
+            continue;
+        json_error_t error;
+        about = json_load_file(path, 0, &error);
+        if (!json_object_get(about, "operations") ||
+            (int)json_array_size(json_object_get(about, "editions")) != edition)
+            die("cannot read %s: %s", path, about ? "it belongs to another opconform" : error.text);
+    }
+    return about;
+}
+
+int newest_edition(void)
+{
+    return (int)json_array_size(json_object_get(about_editions(), "editions"));
 }
 
 json_t *catalogue_general_clauses(void)
 {
-    return load_member("general_clauses");
+    return json_incref(json_object_get(about_editions(), "general_clauses"));
+}
+
+declaration *golden_declarations(void)
+{
+    declaration *list = NULL;
+    const char *name;
+    json_t *declared;
+    json_object_foreach (json_object_get(about_editions(), "operations"), name, declared)
+        if (!declarations_add(&list, declared))
+            die("%s is damaged at %s; install the golden set again", editions_name, name);
+    return list;
+}
+
+bool is_golden_function(const char *function)
+{
+    const char *name;
+    json_t *declared;
+    json_object_foreach (json_object_get(about_editions(), "operations"), name, declared)
+        if (lists_text(json_object_get(declared, "forms"), function))
+            return true;
+    return false;
 }
 
 int edition_of_file(const char *name)
 {
-    json_t *editions = load_member("editions");
-    size_t found = 0;
-    FOR_EACH (edition, editions)
-        found =
-            json_object_get(json_object_get(edition, "files"), name) ? edition_index + 1 : found;
-    json_decref(editions);
-    return (int)found;
+    FOR_EACH (edition, json_object_get(about_editions(), "editions"))
+        if (json_object_get(json_object_get(edition, "files"), name))
+            return (int)edition_index + 1;
+    return 0;
 }
 
 bool is_golden_file(const char *path)
 {
     char *target = resolve_path(path);
     bool found = false;
-    for (int edition = 1; edition <= NEWEST_EDITION; edition++) {
+    for (int edition = 1; edition <= newest_edition(); edition++) {
         char *own = path_in_edition(edition, basename(target));
         found |= has_contents(own) && is_same_file(own, path);
         free(own);
@@ -106,16 +133,17 @@ static bool parse_line(case_set *set, char *line, const int file_editions[], tes
                      .edition = file_editions[file],
                      .is_quick = equal(fields[IS_QUICK], "quick"),
                      .path = set->files[file].path,
+.declaration = declaration_of(set->declarations, operation),
                      .start = strtoul(fields[START], NULL, 10),
                      .length = strtoul(fields[LENGTH], NULL, 10),
                      .patterns = &set->files[file].patterns};
     free(operation);
-    return t->level >= 0;
+    return t->level >= 0 && t->declaration;
 }
 
 static void read_cases(case_set *set, const int file_editions[], const json_t *corrections)
 {
-    char *path = path_in_edition(NEWEST_EDITION, catalogue_name), *line;
+    char *path = path_in_edition(newest_edition(), catalogue_name), *line;
     char *rest = set->catalogue_text = read_text_file(path, 64);
     size_t lines = 1;
     for (const char *c = rest; (c = strchr(c, '\n')); c++)
@@ -132,7 +160,7 @@ static void read_cases(case_set *set, const int file_editions[], const json_t *c
         }
     }
     if ((int64_t)set->count !=
-        integer_at(json_array_get(json_object_get(set->catalogue, "editions"), NEWEST_EDITION - 1),
+        integer_at(json_array_get(json_object_get(set->catalogue, "editions"), (size_t)newest_edition() - 1),
                    "cases"))
         die("%s is cut short; install the golden set again", path);
     free(path);
@@ -140,8 +168,8 @@ static void read_cases(case_set *set, const int file_editions[], const json_t *c
 
 void catalogue_load(case_set *set)
 {
-    json_t *editions = load_member("editions"), *digest;
-    set->catalogue = json_pack("{s:o, s:{}}", "editions", editions, "lists");
+    json_t *editions = json_object_get(about_editions(), "editions"), *digest;
+    set->catalogue = json_pack("{s:O, s:{}}", "editions", editions, "lists");
     size_t most_files = 0;
     FOR_EACH (edition, editions)
         most_files += json_object_size(json_object_get(edition, "files"));

@@ -11,6 +11,10 @@ void catalogue_load(case_set *set);
 
 json_t *catalogue_general_clauses(void);
 
+/* A new list. */
+declaration *golden_declarations(void);
+bool is_golden_function(const char *function);
+
 /* The edition that first has a case file of that name, or 0. */
 int edition_of_file(const char *name);
 

@@ -1,7 +1,5 @@
 #include "harness/cases/pattern.h"
 
-#include "harness/conditions/conjunction.h"
-
 #include <fnmatch.h>
 #include <stdlib.h>
 
@@ -14,11 +12,11 @@ static bool term_matches(const char *term, const test_case *t)
         return equal(term + 1, t->clause) || lists_text(t->relies, term + 1);
     if (!strchr(term, '='))
         return equal(term, t->clause) || fnmatch(term, t->id, 0) == 0;
-    if (!t->vocabulary)
+    if (!t->declaration || t->call_count == 0)
         return t->call_count == 0;
     if (has_prefix(term, operation_key))
-        return equal(term + strlen(operation_key), t->vocabulary->signature->names[OC_FORM_PLAIN]);
-    return term_parse(t->vocabulary, term, strlen(term), &parsed) &&
+        return equal(term + strlen(operation_key), t->declaration->name);
+    return term_parse(&t->declaration->vocabulary, term, strlen(term), &parsed) &&
            term_holds(parsed, &t->conditions);
 }
 
@@ -34,25 +32,23 @@ bool pattern_matches(const char *pattern, const test_case *t)
     return matches;
 }
 
-static bool is_known(const char *term, const operation_table *table)
+static bool is_known(const char *term, const declaration *declarations)
 {
-    for (const operation_family *const *each = table->operations; *each; each++) {
-        const oc_signature *s = (*each)->rules.signature;
+    for (const declaration *d = declarations; d; d = d->next)
         if (has_prefix(term, operation_key)
-                ? equal(term + strlen(operation_key), s->names[OC_FORM_PLAIN])
-                : term_parse(vocabulary_of(&(*each)->rules), term, strlen(term), &(struct term){0}))
+                ? equal(term + strlen(operation_key), d->name)
+                : term_parse(&d->vocabulary, term, strlen(term), &(struct term){0}))
             return true;
-    }
     return false;
 }
 
-bool pattern_is_sound(const char *pattern, const operation_table *table, problem *p)
+bool pattern_is_sound(const char *pattern, const declaration *declarations, problem *p)
 {
     char *copy = format("%s", pattern), *rest = copy;
     bool sound = true;
     for (const char *term; sound && (term = strsep(&rest, "&"));)
         sound =
-            !strchr(term, '=') || is_known(term, table) ||
+            !strchr(term, '=') || is_known(term, declarations) ||
             REJECT(p, "there is no condition \"%.80s\"; `opconform list --coverage` has them all",
                    term);
     free(copy);

@@ -12,6 +12,6 @@
 bool pattern_matches(const char *pattern, const test_case *t);
 
 /* Refuses a condition or a value that no operation has. */
-bool pattern_is_sound(const char *pattern, const operation_table *table, problem *p);
+bool pattern_is_sound(const char *pattern, const declaration *declarations, problem *p);
 
 #endif

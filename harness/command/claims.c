@@ -11,7 +11,7 @@ bool port_reads_option(const port *p, const char *key)
 }
 
 void refuse_wrong_claims(port *const ports[], int count, const options *o,
-                         const operation_table *table)
+                         const declaration *declarations)
 {
     const char *key;
     json_t *value;
@@ -25,32 +25,27 @@ void refuse_wrong_claims(port *const ports[], int count, const options *o,
                 : has_suffix(o->operands[0], ".py") ? "; setup() must look it up"
                                                     : "");
     }
-    oc_form form;
     for (int i = 0; i < count; i++)
         FOR_EACH (name, operations_of(ports[i]))
-            if (!family_of_operation(table, text_of(name), &form) || form != OC_FORM_PLAIN)
+            if (!declaration_of(declarations, text_of(name)) ||
+                form_of(declaration_of(declarations, text_of(name)), text_of(name)) != 0)
                 die("cannot load %s: OPERATIONS must hold names such as 'gather', not '%s'",
                     port_name(ports[i]), text_of(name));
 }
 
-const char *listed_operation(const port *p, const operation_table *table, const char *function)
+const char *listed_operation(const port *p, const declaration *declarations, const char *function)
 {
-    oc_form form;
-    const operation_family *family = family_of_operation(table, function, &form);
-    const char *name = family ? family->rules.signature->names[OC_FORM_PLAIN] : "";
-    return lists_text(operations_of(p), name) ? name : NULL;
+    const declaration *d = declaration_of(declarations, function);
+    return d && lists_text(operations_of(p), d->name) ? d->name : NULL;
 }
 
-json_t *unlisted_functions(port *p, const operation_table *table)
+json_t *unlisted_functions(port *p, const declaration *declarations)
 {
     json_t *functions = json_array();
-    for (const operation_family *const *each = table->operations; *each; each++) {
-        for (oc_form form = 0; form < OC_FORM_COUNT && json_is_array(operations_of(p)); form++) {
-            const char *name = (*each)->rules.signature->names[form];
-            if (name && port_find(p, name) == FUNCTION_UNLISTED)
-                json_array_append_new(functions, json_string(name));
-        }
-    }
+    for (const declaration *d = declarations; d && json_is_array(operations_of(p)); d = d->next)
+        for (const char *const *name = d->forms; name < d->forms + FORM_COUNT; name++)
+            if (*name && !lists_text(functions, *name) && port_find(p, *name) == FUNCTION_UNLISTED)
+                json_array_append_new(functions, json_string(*name));
     return functions;
 }
 

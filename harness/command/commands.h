@@ -2,14 +2,13 @@
 #ifndef HARNESS_COMMANDS_H
 #define HARNESS_COMMANDS_H
 
-#include "harness/command/operation.h"
 #include "harness/command/options.h"
 
-int command_list(const options *o, const operation_table *table);
-int command_show(const options *o, const operation_table *table);
-int command_check(const options *o, const operation_table *table);
-int command_fuzz(const options *o, const operation_table *table);
-int command_bench(const options *o, const operation_table *table);
+int command_list(const options *o);
+int command_show(const options *o);
+int command_check(const options *o);
+int command_fuzz(const options *o);
+int command_bench(const options *o);
 
 /* What every JSON result starts with: its version and kind, and when, where and how it was made. */
 json_t *run_header(const char *kind, const options *o);

@@ -1,14 +1,33 @@
+#include "harness/cases/generator.h"
+#include "harness/cases/catalogue.h"
 #include "harness/command/commands.h"
-#include "harness/command/coverage.h"
 
 #include <stdlib.h>
 
-int command_list(const options *o, const operation_table *table)
+static void print_coverage(const case_set *set, const test_case *const cases[])
 {
-    case_set *set = case_set_load(o->golden, o->edition ? o->edition : NEWEST_EDITION, table);
+    json_t *by_function = json_object();
+    for (const test_case *const *t = cases; *t; t++) {
+        case_set_read(set, *t);
+        if (!is_golden_function((*t)->operation) ||
+            (*t)->declaration != declaration_of(set->declarations, (*t)->operation))
+            continue;
+        json_array_append_new(member_or(by_function, (*t)->operation, json_array()),
+                              row_to_json(&(*t)->declaration->vocabulary, &(*t)->conditions));
+    }
+    generator *g = generator_start("--coverage");
+    message m = generator_ask(g, "coverage", json_pack("{s:o}", "cases", by_function), NULL);
+    fputs(text_at(m.json, "text"), stdout);
+    message_release(&m);
+    generator_stop(g);
+}
+
+int command_list(const options *o)
+{
+    case_set *set = case_set_load(o->golden, o->edition);
     const test_case **chosen = selection_apply(&o->select, set);
     if (o->coverage)
-        print_coverage(stdout, set, chosen);
+        print_coverage(set, chosen);
     for (const test_case **t = chosen; !o->coverage && *t; t++)
         printf("%-72s %-22s %s\n", (*t)->id, (*t)->clause, level_names[(*t)->level]);
     free(chosen);

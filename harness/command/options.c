@@ -241,7 +241,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         o->dry_run = true;
         break;
     case KEY_EDITION:
-        o->edition = (int)whole_number("--edition", value, 1, NEWEST_EDITION);
+        o->edition = (int)whole_number("--edition", value, 1, newest_edition());
         break;
     case KEY_QUICK_SET:
         o->select.quick = true;

@@ -2,8 +2,6 @@
  * The search improves a rule one term at a time, from several starts. */
 #include "harness/conditions/separation.h"
 
-#include "harness/conditions/conjunction.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef HARNESS_SEPARATION_H
 #define HARNESS_SEPARATION_H
 
-#include "harness/conditions/vocabulary.h"
+#include "harness/conditions/conditions.h"
 
 enum {
     MOST_SEPARATED_CLAUSES = 64

@@ -6,8 +6,8 @@
 #include "harness/check/support.h"
 #include "harness/command/claims.h"
 #include "harness/command/commands.h"
-#include "harness/fuzz/distinct.h"
 #include "harness/fuzz/requests.h"
+#include "harness/fuzz/trial.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -22,10 +22,8 @@ enum {
 
 typedef struct {
     campaign campaign;
-    call_request *requests;
     json_t *listed; /* {operation of the port's OPERATIONS: whether it was judged} */
-    distinct_failure found[MOST_FINDINGS];
-    int found_count, reported, core_reported, stalls;
+    int reported, core_reported, stalls;
     int64_t passed, refusals, failed, known, unsupported;
 } fuzzing;
 
@@ -52,13 +50,13 @@ static void save(const campaign *c, const trial *t)
         note("cannot write %s: %s", o->save ? o->save : "fuzz-failure.h5", strerror(errno));
         return;
     }
-    const char *clause = text_at(t->description, "clause");
-    json_t *index =
-        json_pack("{s:s, s:i, s:s, s:{s:O}, s:[O]}", "format", CASE_FORMAT, "version", CASE_VERSION,
-                  "digest", "", "clauses", clause, json_object_get(c->gate.set->clauses, clause),
-                  "cases", t->description);
+    const test_case *own = &t->parsed;
+    json_t *index = json_pack(
+        "{s:s, s:i, s:s, s:{s:O}, s:{s:O}, s:[O]}", "format", CASE_FORMAT, "version", CASE_VERSION,
+        "digest", "", "clauses", own->clause, json_object_get(c->gate.set->clauses, own->clause),
+        "operations", own->declaration->name, own->declaration->json, "cases", own->json);
     int ticket = cleanup_file(has_contents(path) ? NULL : path); /* It is only a claim so far. */
-    store_write(path, index, &t->built.patterns);
+    store_write(path, index, &t->drawn.patterns);
     cleanup_cancel(ticket);
     json_decref(index);
 
@@ -71,53 +69,27 @@ static void save(const campaign *c, const trial *t)
     free(path);
 }
 
-/* Drops the requests for functions that the port says it lacks. */
-static void fit_requests_to_port(fuzzing *f)
+/* Tells the generator which calls to make. False if the port says that it lacks every function. */
+static bool start_generator(fuzzing *f, json_t *selected)
 {
     campaign *c = &f->campaign;
-    call_request *kept = f->requests;
-    for (call_request *r = f->requests; r->vocabulary; r++) {
-        const char *listed = listed_operation(c->port, c->gate.set->table, function_of(r));
-        if (listed && r->form == OC_FORM_PLAIN)
+    const options *o = c->gate.options;
+    json_auto_t *present = json_object();
+    const char *function;
+    json_t *dtypes;
+    json_object_foreach (selected, function, dtypes) {
+        const char *listed = listed_operation(c->port, c->gate.set->declarations, function);
+        if (listed && equal(listed, function))
             json_object_set(f->listed, listed, json_false());
-        r->features = json_object_get(port_facts(c->port), "features");
-        if (port_find(c->port, function_of(r)) == FUNCTION_PRESENT)
-            *kept++ = *r;
+        if (port_find(c->port, function) == FUNCTION_PRESENT)
+            json_object_set(present, function, dtypes);
     }
-    *kept = (call_request){0};
-}
-
-/* Only a failure that also happens in a fresh process can be shrunk and replayed. */
-static bool fails_alone(campaign *c, const trial *t)
-{
-    trial again = repeat_trial(c, t);
-    bool fails = has_failed(&again.judged) || c->stop_reason;
-    release_trial(&again);
-    return fails;
-}
-
-static distinct_failure *found_before(fuzzing *f, const trial *t)
-{
-    for (distinct_failure *each = f->found; each < f->found + f->found_count; each++)
-        if (distinct_has(each, t))
-            return each;
-    return NULL;
-}
-
-static void report(campaign *c, const distinct_failure *d, int64_t first_elements)
-{
-    const trial *t = &d->shrunk;
-    json_t *pattern = distinct_pattern(d);
-    printf("%s: %s\n", verdict_words[t->judged.verdict], text_at(t->description, "id"));
-    json_t *entry = judgement_to_json(&t->judged);
-    print_finding(stdout, "  ", entry);
-    json_decref(entry);
-    printf("  shrunk    from %" PRId64 " elements to %" PRId64 "\n", first_elements, t->elements);
-    printf("  likely    %s\n", text_of(pattern));
-    fflush(stdout);
-    save(c, t);
-    putchar('\n');
-    json_decref(pattern);
+    json_t *arguments = json_pack("{s:I, s:s, s:O, s:O}", "seed", (json_int_t)o->seed, "level",
+                                  level_names[o->select.level], "features",
+                                  json_object_get(port_facts(c->port), "features"), "dtypes", present);
+    message done = generator_ask(c->generator, "fuzz", arguments, NULL);
+    message_release(&done);
+    return json_object_size(present) > 0;
 }
 
 static bool is_core(const campaign *c, const char *clause)
@@ -125,79 +97,80 @@ static bool is_core(const campaign *c, const char *clause)
     return equal(text_at(json_object_get(c->gate.set->clauses, clause), "level"), "core");
 }
 
-static void count_report(fuzzing *f, const trial *t)
+static void count_report(fuzzing *f, const test_case *t, int64_t level_of_failure)
 {
-    bool all_core = is_core(&f->campaign, text_at(t->description, "clause")) &&
-                    level_broken(&f->campaign.gate, &t->judged) == LEVEL_CORE;
-    FOR_EACH (clause, json_object_get(t->description, "relies"))
+    bool all_core = is_core(&f->campaign, t->clause) && level_of_failure == LEVEL_CORE;
+    FOR_EACH (clause, t->relies)
         all_core &= is_core(&f->campaign, text_of(clause));
     f->core_reported += all_core;
     f->reported++;
 }
 
-/* May take the trial, and then leaves it empty. */
-static void look_into(fuzzing *f, trial *t, int64_t number)
+static void report(fuzzing *f, const trial *shrunk, int64_t first_elements)
+{
+    const json_t *answer = json_object_get(shrunk->drawn.json, "answer");
+    const json_t *shown = json_object_get(answer, "shown");
+    count_report(f, &shrunk->parsed, integer_at(answer, "level"));
+    printf("%s: %s\n", text_at(shown, "verdict"), shrunk->parsed.id);
+    print_finding(stdout, "  ", shown);
+    printf("  shrunk    from %" PRId64 " elements to %" PRId64 "\n", first_elements,
+           shrunk->parsed.elements);
+    printf("  likely    %s\n", text_at(shrunk->drawn.json, "likely"));
+    fflush(stdout);
+    save(&f->campaign, shrunk);
+    putchar('\n');
+}
+
+/* Only a failure that also happens in a fresh process can be shrunk and replayed. */
+static void look_into(fuzzing *f, const trial *t, int64_t number)
 {
     campaign *c = &f->campaign;
-    if (!fails_alone(c, t)) {
-        /* One may be a stalled machine. */
-        if (t->judged.verdict == VERDICT_TIMEOUT && ++f->stalls == 1) {
-            f->failed--;
-            return;
-        }
+    trial shrunk = {.drawn = explain_failure(c, t)};
+    prepare_trial(c, &shrunk);
+    if (shrunk.parsed.id) {
+        report(f, &shrunk, t->parsed.elements);
+    } else if (equal(text_at(shrunk.drawn.json, "found"), "old")) {
+        /* It has been reported. */
+    } else if (t->judged.verdict == VERDICT_TIMEOUT && ++f->stalls == 1) {
+        f->failed--; /* One may be a stalled machine. */
+    } else {
         printf("call %" PRId64 " fails after the calls before it, but not alone: %s\n  %s\n\n",
                number, t->judged.message, text_at(t->judged.evidence, "call"));
-        count_report(f, t);
-        return;
+        count_report(f, &t->parsed, level_broken(&c->gate, &t->judged));
     }
-    condition_row first_conditions = t->conditions;
-    int64_t first_elements = t->elements;
-    shrink(c, t);
-    distinct_failure *earlier = found_before(f, t);
-    if (earlier) {
-        distinct_widen(earlier, &first_conditions);
-        return;
-    }
-    f->found[f->found_count] = distinct_create(c, *t);
-    *t = (trial){0};
-    count_report(f, &f->found[f->found_count].shrunk);
-    report(c, &f->found[f->found_count++], first_elements);
+    release_trial(&shrunk);
 }
 
 static void count(fuzzing *f, const trial *t)
 {
-    bool passed = t->judged.verdict == VERDICT_PASS;
+    bool passed = t->judged.verdict == VERDICT_PASS, failed = has_failed(&t->judged);
     f->passed += passed;
-    f->refusals += passed && equal(text_at(t->built.json, "expect"), "refusal");
-    f->failed += has_failed(&t->judged) && !t->is_known;
+    f->refusals += passed && t->parsed.has_bad_call;
+    f->failed += failed && !t->is_known;
     f->known += t->is_known;
     f->unsupported += t->judged.verdict == VERDICT_UNSUPPORTED;
-    const char *operation = t->request->vocabulary->signature->names[OC_FORM_PLAIN];
-    if (json_object_get(f->listed, operation) && (passed || has_failed(&t->judged)))
-        json_object_set(f->listed, operation, json_true());
+    if ((passed || failed) && json_object_get(f->listed, t->parsed.declaration->name))
+        json_object_set(f->listed, t->parsed.declaration->name, json_true());
 }
 
 static void make_calls(fuzzing *f)
 {
     campaign *c = &f->campaign;
     const options *o = c->gate.options;
-    uint64_t state = (uint64_t)o->seed;
     int most_reports = o->expect_count ? MOST_FINDINGS : 1;
     int64_t calls = o->cases ? o->cases : o->seconds > 0 ? 0 : DEFAULT_CALLS; /* 0 is no limit. */
     double deadline = o->seconds > 0 ? now() + o->seconds : INFINITY;
-    const call_request *next = f->requests;
     progress shown;
     progress_start(&shown, (size_t)calls, "calls");
-    for (int64_t made = 0; next->vocabulary && (!calls || made < calls) && now() < deadline &&
+    for (int64_t made = 0; (!calls || made < calls) && now() < deadline &&
                            f->reported < most_reports && !c->stop_reason;
          made++) {
-        trial t = {.request = next, .choices.state = state};
-        next = next[1].vocabulary ? next + 1 : f->requests;
-        run_trial(c, &t);
-        state = t.choices.state;
+        trial t = {.drawn = generator_ask(c->generator, "draw", json_object(), NULL)};
+        prepare_trial(c, &t);
+        judge_trial(c, &t);
         count(f, &t);
         shown.done = (size_t)made + 1;
-        if (has_failed(&t.judged) && !t.is_known && !found_before(f, &t)) {
+        if (has_failed(&t.judged) && !t.is_known) {
             progress_stop(&shown);
             look_into(f, &t, made + 1);
             progress_start(&shown, (size_t)calls, "calls");
@@ -250,7 +223,7 @@ static int conclude(fuzzing *f)
     print_counts(f);
     if (c->stop_reason)
         note("the run is partial: %s",
-             interruption() ? "the command was interrupted" : text_of(c->stop_reason));
+             interruption() ? "the command was interrupted" : c->stop_reason);
     bool has_unjudged = !c->stop_reason && report_unjudged(f);
     int status = c->stop_reason                                          ? EXIT_UNUSABLE
                  : f->failed || has_unjudged || f->passed == f->refusals ? EXIT_FAILED
@@ -272,36 +245,36 @@ static int conclude(fuzzing *f)
     return status;
 }
 
-int command_fuzz(const options *o, const operation_table *table)
+int command_fuzz(const options *o)
 {
     fuzzing *f = allocate(1, sizeof *f);
     campaign *c = &f->campaign;
-    c->gate = gate_open(o, table);
-    f->requests = select_requests(&o->select, c->gate.set);
+    c->gate = gate_open(o);
+    json_auto_t *selected = select_functions(&o->select, c->gate.set);
+    c->generator = generator_start("fuzz");
     f->listed = json_object();
     port_settings plain = {.options = json_object(), .timeout = 600};
     arena_open(&c->memory);
     c->port = port_open(o->operands[0], &o->port, &c->memory, NULL);
-    refuse_wrong_claims(&c->port, 1, o, table);
+    refuse_wrong_claims(&c->port, 1, o, c->gate.set->declarations);
     c->reference = port_open("reference", &plain, &c->memory, NULL);
-    json_t *unlisted = unlisted_functions(c->port, table);
+    json_t *unlisted = unlisted_functions(c->port, c->gate.set->declarations);
     print_unlisted(stdout, o->operands[0], unlisted);
     json_decref(unlisted);
-    fit_requests_to_port(f);
+    bool has_functions = start_generator(f, selected);
     interruptions_defer();
-    make_calls(f);
+    if (has_functions)
+ make_calls(f);
     int status = conclude(f);
 
-    while (f->found_count > 0)
-        release_trial(&f->found[--f->found_count].shrunk);
+    generator_stop(c->generator);
     port_close(c->port);
     port_close(c->reference);
     arena_close(&c->memory);
     gate_close(&c->gate);
     json_decref(plain.options);
-    json_decref(c->stop_reason);
+    free(c->stop_reason);
     json_decref(f->listed);
-    free(f->requests);
     free(f);
     return status;
 }

@@ -3,28 +3,15 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-static call_request *all_requests(const operation_table *table, clause_level level)
-{
-    size_t count = 0;
-    while (table->operations[count])
-        count++;
-    call_request *all = allocate(count * OC_FORM_COUNT + 1, sizeof *all), *next = all;
-    for (const operation_family *const *each = table->operations; *each; each++)
-        for (oc_form form = 0; form < OC_FORM_COUNT; form++)
-            if ((*each)->rules.signature->names[form])
-                *next++ = (call_request){
-                    .vocabulary = vocabulary_of(&(*each)->rules), .form = form, .level = level};
-    return all;
-}
-
-static json_t *globs_of_ids(const json_t *globs, const call_request all[])
+static json_t *globs_of_ids(const json_t *globs, const case_set *set)
 {
     json_t *of_ids = json_array();
     FOR_EACH (glob, globs) {
         size_t before = json_array_size(of_ids);
-        for (const call_request *r = all; r->vocabulary; r++)
-            if (fnmatch(text_of(glob), function_of(r), 0) == 0)
-                json_array_append_new(of_ids, formatted("%s/*", function_of(r)));
+        for (const declaration *d = set->declarations; d; d = d->next)
+            for (int form = 0; form < FORM_COUNT; form++)
+                if (d->forms[form] && fnmatch(text_of(glob), d->forms[form], 0) == 0)
+                    json_array_append_new(of_ids, formatted("%s/*", d->forms[form]));
         if (json_array_size(of_ids) == before)
             json_array_append(of_ids, glob);
     }
@@ -32,64 +19,52 @@ static json_t *globs_of_ids(const json_t *globs, const call_request all[])
 }
 
 /* The level is left to the random calls, which have more to draw from than the cases do. */
-static const test_case **select_cases(const selection *select, const case_set *set,
-                                      const call_request all[])
+static const test_case **select_cases(selection by_id, const case_set *set)
 {
-    selection by_id = *select;
-    by_id.level = LEVEL_STRICT;
-    by_id.filters = globs_of_ids(select->filters, all);
-    by_id.excludes = globs_of_ids(select->excludes, all);
-    by_id.typed_filters = json_object();
+    json_auto_t *filters = globs_of_ids(by_id.filters, set), *typed_filters = json_object(),
+                *excludes = globs_of_ids(by_id.excludes, set);
     const char *typed;
     json_t *globs;
-    json_object_foreach (select->typed_filters, typed, globs)
-        json_object_set_new(by_id.typed_filters, typed, globs_of_ids(globs, all));
-    const test_case **cases = selection_apply(&by_id, set);
-    json_decref(by_id.filters);
-    json_decref(by_id.excludes);
-    json_decref(by_id.typed_filters);
-    return cases;
+    json_object_foreach (by_id.typed_filters, typed, globs)
+        json_object_set_new(typed_filters, typed, globs_of_ids(globs, set));
+    by_id.level = LEVEL_STRICT;
+    by_id.filters = filters;
+    by_id.excludes = excludes;
+    by_id.typed_filters = typed_filters;
+    return selection_apply(&by_id, set);
 }
 
-static size_t count_cases_of(const char *function, const case_set *set)
+static int64_t count_cases_of(const char *function, const case_set *set)
 {
-    size_t count, in_edition = 0;
+    size_t count;
+    int64_t in_edition = 0;
     const test_case *const *cases = cases_of_function(set, function, &count);
     for (size_t i = 0; i < count; i++)
         in_edition += cases[i]->edition <= set->edition;
     return in_edition;
 }
 
-/* Bars the dtypes that its selected cases lack, unless all are selected. False if none is. */
-static bool narrow(call_request *r, const test_case *const selected[], const case_set *set)
+json_t *select_functions(const selection *select, const case_set *set)
 {
-    size_t count = 0;
-    for (const test_case *const *t = selected; *t; t++)
-        count += equal((*t)->operation, function_of(r));
-    if (count == count_cases_of(function_of(r), set))
-        return count > 0;
-    unsigned dtypes = 0;
-    for (const test_case *const *t = selected; *t; t++) {
-        if (!equal((*t)->operation, function_of(r)))
-            continue;
-        case_set_read(set, *t);
-        int dtype =
-            (*t)->vocabulary ? value_of(r->vocabulary, &(*t)->conditions, OF_DTYPE, -1) : ABSENT;
-        dtypes |= dtype < ABSENT ? 1U << dtype : 0;
+    const test_case **selected = select_cases(*select, set);
+    json_auto_t *counts = json_object();
+    for (const test_case **t = selected; *t; t++)
+        add_to_count(counts, (*t)->operation, 1);
+    json_t *functions = json_object(), *count;
+    const char *function;
+    json_object_foreach (counts, function, count) {
+        json_auto_t *dtypes = json_object();
+        bool is_whole = json_integer_value(count) == count_cases_of(function, set);
+        for (const test_case **t = selected; *t && !is_whole; t++) {
+            if (!equal((*t)->operation, function))
+                continue;
+            case_set_read(set, *t);
+            const char *dtype = value_of(&(*t)->declaration->vocabulary, &(*t)->conditions, "dtype");
+            json_object_set(dtypes, dtype, json_true());
+        }
+        json_object_del(dtypes, "");
+        json_object_set_new(functions, function, sorted_keys(dtypes));
     }
-    r->barred_dtypes = dtypes ? ~dtypes & ((1U << ABSENT) - 1) : 0;
-    return count > 0;
-}
-
-call_request *select_requests(const selection *select, const case_set *set)
-{
-    call_request *requests = all_requests(set->table, (clause_level)select->level),
-                 *kept = requests;
-    const test_case **selected = select_cases(select, set, requests);
-    for (call_request *r = requests; r->vocabulary; r++)
-        if (narrow(r, selected, set))
-            *kept++ = *r;
-    *kept = (call_request){0};
     free(selected);
-    return requests;
+    return functions;
 }

@@ -3,6 +3,7 @@
 import re
 import unittest
 
+from golden import manual
 from golden.clauses import CLAUSES
 from suites.support import SOURCE
 
@@ -10,6 +11,7 @@ from suites.support import SOURCE
 class Manual(unittest.TestCase):
     def test_every_clause_is_there_word_for_word(self):
         page = (SOURCE / "docs/semantics.md").read_text()
+        self.assertEqual(manual.updated(page), page, "run make update-golden")
         tables = "".join(re.findall(r"^\| clause \| level \| rule \|\n(?:\|.*\n)+", page, re.M))
         rows = re.findall(r"^\| `(\w+\.[\w-]+)` \| (\w+) \| (.*) \|$", tables, re.M)
         self.assertCountEqual(rows, [(name, c.level, c.text) for name, c in CLAUSES.items()])

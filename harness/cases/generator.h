@@ -1,0 +1,35 @@
+/* The generator, golden/serve.py, which makes the calls that no case file holds.
+ *
+ * A message, either way, is a line of JSON and then four pools of bit patterns, whose sizes in bytes
+ * are its member "pools". A call in it is as in a case file, but an output with a "pending_rule" has
+ * yet to get its elements. Each method of the class Server is a request. The generator ends
+ * when the command does. */
+#ifndef HARNESS_GENERATOR_H
+#define HARNESS_GENERATOR_H
+
+#include "harness/cases/call.h"
+
+typedef struct generator generator;
+
+typedef struct {
+    json_t *json;
+    pools patterns;
+} message;
+
+/* NULL if there is no Python with NumPy. */
+generator *generator_try_start(void);
+
+/* The same, but that is fatal. `purpose` is what needs it. */
+generator *generator_start(const char *purpose);
+void generator_stop(generator *g);
+
+/* Each takes its JSON, and returns the generator's next message. `patterns` may be NULL. */
+message generator_ask(generator *g, const char *request, json_t *arguments, const pools *patterns);
+message generator_answer(generator *g, json_t *answer);
+
+void message_release(message *m);
+
+/* Parses a call of the message. It is valid until the message changes. */
+void message_get_call(const message *m, const char *function, const json_t *json, test_call *c);
+
+#endif

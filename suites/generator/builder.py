@@ -1,0 +1,71 @@
+"""The builder makes calls with the conditions that were asked for, and its rows cover them."""
+
+import random
+import unittest
+
+from golden.builder import rows, search
+from golden.builder.recipe import Recipe
+from golden.builder.shapes import draw_geometry
+from golden.conditions.observe import conditions_of
+from golden.conditions.rules import Constraints, first_that_holds
+from golden.conditions.tuples import Tuples
+from golden.declaration import declaration_of, declarations
+from golden.fuzz.choices import Choices
+from golden.fuzz.draw import Target, draw
+
+
+def random_recipes(d, form, count):
+    source, rules = random.Random(1), Constraints(d.vocabulary.values, d.infeasible)
+
+    def shuffled(row, name, values):
+        return source.sample(list(values), len(values))
+
+    for _ in range(count):
+        g = draw_geometry(d.signature, form, source.choice((60, 5000)), source.randrange)
+        geometric, others = g.conditions(d.vocabulary)
+        if row := rules.complete(geometric, [each.name for each in others], shuffled):
+            yield Recipe(g, row, source.getrandbits(64))
+
+
+def committed_tuples(d, form):
+    tuples = Tuples(d.vocabulary)
+    for recipe, _ in rows.read(d.vocabulary):
+        if recipe.geometry.form == form:
+            tuples.add(recipe.row)
+    return tuples
+
+
+class Builder(unittest.TestCase):
+    def test_a_random_call_has_its_conditions_and_no_triple_that_the_rows_lack(self):
+        for d in declarations():
+            for form in d.signature.forms:
+                with self.subTest(form):
+                    tuples, recipes = committed_tuples(d, form), list(random_recipes(d, form, 100))
+                    self.assertGreater(len(recipes), 50)
+                    for recipe in recipes:
+                        self.assertIsNone(first_that_holds(d.infeasible, recipe.row))
+                        seen = conditions_of(d.vocabulary, form, recipe.arguments())
+                        self.assertEqual(seen, recipe.row)
+                        self.assertEqual(tuples.lacking(seen, 2) + tuples.lacking(seen, 3), 0, seen)
+
+    def test_a_new_search_covers_all_that_the_released_rows_do(self):
+        d = declaration_of("signbit")
+        found, lines = Tuples(d.vocabulary), list(search.covering_array(d, "signbit"))
+        for line in lines:
+            row = d.vocabulary.decode(line.split('"')[1])
+            self.assertIsNone(first_that_holds(d.infeasible, row))
+            found.add(row)
+        released = [recipe.row for recipe, _ in rows.read(d.vocabulary)]
+        self.assertEqual([r for r in released if found.lacking(r, 2) or found.lacking(r, 3)], [])
+        self.assertLess(len(lines), 1.5 * len(released))
+
+    def test_the_same_choices_make_the_same_call(self):
+        features = ("destinations", "element-functions")
+        for form in (form for d in declarations() for form in d.signature.forms):
+            target, choices = Target(form, "strict", features, []), Choices(source=random.Random(2))
+            first, again = draw(target, choices), draw(target, Choices(choices.made))
+            self.assertEqual(repr(first), repr(again))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,1 @@
+test_scripts += suites/generator/builder.py suites/generator/declarations.py
