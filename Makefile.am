@@ -38,7 +38,7 @@ include reference/local.mk
 include optimized/cpu/local.mk
 include golden/local.mk
 include harness/local.mk
-include operations/local.mk
+include backends/local.mk
 include ports/local.mk
 include python/local.mk
 include reports/local.mk

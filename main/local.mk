@@ -1,4 +1,4 @@
-worker_libraries = liboperations.la libworker.la libinternal.la
+worker_libraries = libbackends.la libworker.la libinternal.la
 
 bin_PROGRAMS = opconform
 opconform_SOURCES = main/opconform.c

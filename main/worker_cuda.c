@@ -1,5 +1,5 @@
 /* opconform-worker-cuda: serves the port cuda. */
-#include "operations/cuda_port.h"
+#include "backends/cuda_port.h"
 
 static const oc_port *find_port(const char *name)
 {

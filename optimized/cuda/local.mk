@@ -8,14 +8,14 @@ cuda_host_sources = optimized/cuda/apply.c optimized/cuda/backend.c optimized/cu
 	optimized/cuda/memory.c optimized/cuda/plan.c
 cuda_kernels = optimized/cuda/bounds.cu optimized/cuda/cast.cu optimized/cuda/elementwise.cu \
 	optimized/cuda/gather.cu optimized/cuda/index_fill.cu optimized/cuda/scatter.cu
-cuda_port_sources = operations/cuda_kernels.h operations/cuda_port.c operations/cuda_port.h
-cuda_port_kernels = operations/cuda_functions.cu operations/cuda_limit.cu operations/cuda_zeros.cu
+cuda_port_sources = backends/cuda_kernels.h backends/cuda_port.c backends/cuda_port.h
+cuda_port_kernels = backends/cuda_functions.cu backends/cuda_limit.cu backends/cuda_zeros.cu
 cuda_tuner = optimized/cuda/tune.cu
 cuda_units = $(cuda_kernels) $(cuda_port_kernels) $(cuda_tuner)
 cuda_includes = $(cuda_headers) $(cuda_private_headers) include/opconform.h include/opconform_dlpack.h \
 	include/opconform_port.h core/backend.h core/call.h core/context.h core/dtype.h \
 	core/operations.h core/signature.h core/view.h optimized/casts.h optimized/expressions.h \
-	optimized/formula.h operations/catalogue.h operations/cuda_kernels.h
+	optimized/formula.h backends/catalogue.h backends/cuda_kernels.h
 EXTRA_DIST += $(cuda_tuner) optimized/cuda/bundle/make-bundle optimized/cuda/bundle/run-on-gpu \
 	optimized/cuda/bundle/steps
 

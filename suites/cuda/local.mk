@@ -1,7 +1,7 @@
 test_scripts += suites/cuda/emulated.sh suites/cuda/orders.sh suites/cuda/planted.sh \
 	suites/cuda/machine_code.sh suites/cuda/gpu.sh suites/cuda/devices.py suites/cuda/peer_step.py
 AM_TESTS_ENVIRONMENT += NVCC='$(NVCC)' NVCC_FLAGS='$(nvcc_flags)' \
-	CUDA_KERNELS='$(cuda_kernels) operations/cuda_functions.cu'; \
+	CUDA_KERNELS='$(cuda_kernels) backends/cuda_functions.cu'; \
 	export NVCC NVCC_FLAGS CUDA_KERNELS;
 
 shim_headers = suites/cuda/shim/cuda_runtime.h suites/cuda/shim/cuda_runtime_api.h \
@@ -53,8 +53,8 @@ suites_cuda_planted_LINK = $(emulation_link)
 
 test_programs += suites/cuda/backend
 suites_cuda_backend_SOURCES =
-suites_cuda_backend_LDADD = suites/cuda/backend.emulated.o operations/cuda_limit.emulated.o \
-	operations/cuda_zeros.emulated.o \
+suites_cuda_backend_LDADD = suites/cuda/backend.emulated.o backends/cuda_limit.emulated.o \
+	backends/cuda_zeros.emulated.o \
 	$(emulated_kernels) libemulation.a $(LDADD)
 suites_cuda_backend_DEPENDENCIES = $(suites_cuda_backend_LDADD)
 suites_cuda_backend_LINK = $(emulation_link)

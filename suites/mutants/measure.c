@@ -1,7 +1,7 @@
 /* Runs the golden set on a share of the mutants, and prints the table of docs/testing.md. */
 #include "harness/base/cleanup.h"
 #include "harness/check/attempt.h"
-#include "operations/operations.h"
+#include "backends/operations.h"
 #include "suites/mutants/mutant.h"
 
 #include <stdlib.h>

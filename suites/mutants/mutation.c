@@ -1,6 +1,6 @@
 #include "suites/mutants/mutation.h"
 
-#include "operations/library_port.h"
+#include "backends/library_port.h"
 
 #include <math.h>
 #include <signal.h>

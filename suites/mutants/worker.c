@@ -1,7 +1,7 @@
 /* opconform-worker-mutant: serves the port mutant:NAME. Its options: path=NAME to confine the fault
  * to one loop, and operand=POSITION for a mutant of each operand. */
-#include "operations/functions.h"
-#include "operations/library_port.h"
+#include "backends/functions.h"
+#include "backends/library_port.h"
 #include "suites/mutants/mutation.h"
 
 #include <malloc.h>

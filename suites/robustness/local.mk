@@ -49,10 +49,10 @@ CLANG = clang
 FUZZ_SECONDS = 180
 parser_sources = suites/robustness/parsers.c \
 	$(filter %.c,$(libworker_la_SOURCES) $(libconditions_la_SOURCES) $(libharness_la_SOURCES))
-fuzz-parsers: liboperations.la libinternal.la
+fuzz-parsers: libbackends.la libinternal.la
 	$(MKDIR_P) parser-corpus
 	$(CLANG) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(DEFS) $(AM_CPPFLAGS) \
-		$(addprefix $(srcdir)/,$(parser_sources)) .libs/liboperations.a .libs/libinternal.a \
+		$(addprefix $(srcdir)/,$(parser_sources)) .libs/libbackends.a .libs/libinternal.a \
 		$(JANSSON_LIBS) $(HDF5_LIBS) $(XML_LIBS) $(if $(OPENMP_CFLAGS),-lgomp) -lm -o parser-fuzzer
 	./parser-fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_final_stats=1 \
 		parser-corpus $(srcdir)/suites/robustness/seeds

@@ -2,7 +2,7 @@
  * of expectations and baselines. What each accepts is then used, so that the sanitizers see it. */
 #include "harness/check/baseline.h"
 #include "harness/check/expectations.h"
-#include "operations/operations.h"
+#include "backends/operations.h"
 
 #include <stdlib.h>
 

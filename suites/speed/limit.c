@@ -1,5 +1,5 @@
 /* A limit that skipped some of its lines would be too high, and nothing else judges it. */
-#include "operations/limit_loops.h"
+#include "backends/limit_loops.h"
 #include "suites/support/support.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 test_scripts += suites/speed/benchmark.py
 test_programs += suites/speed/limit
-suites_speed_limit_LDADD = liboperations.la $(LDADD)
+suites_speed_limit_LDADD = libbackends.la $(LDADD)
 EXTRA_DIST += suites/speed/layouts.py
 
 # The rest are benchmarks, and no part of `make check`.

@@ -1,7 +1,7 @@
 /* A benchmark and not a test: the CPU backend as a port that logs the bytes which each call
  * allocates. The linker sends the library's allocations here, and a call makes them on one thread.
  */
-#include "operations/library_port.h"
+#include "backends/library_port.h"
 
 #include <stdio.h>
 

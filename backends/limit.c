@@ -1,7 +1,7 @@
-#include "operations/limit.h"
+#include "backends/limit.h"
 
-#include "operations/binding.h"
-#include "operations/limit_loops.h"
+#include "backends/binding.h"
+#include "backends/limit_loops.h"
 
 #include <stdlib.h>
 

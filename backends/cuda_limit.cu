@@ -1,4 +1,4 @@
-#include "operations/cuda_kernels.h"
+#include "backends/cuda_kernels.h"
 
 #include <cuda_runtime.h>
 

@@ -1,7 +1,7 @@
 /* The memory limit: the fastest of several plain loops that read, write and update as much as a
  * workload must. It shares no code with the library. */
-#ifndef OPERATIONS_LIMIT_H
-#define OPERATIONS_LIMIT_H
+#ifndef BACKENDS_LIMIT_H
+#define BACKENDS_LIMIT_H
 
 #include "opconform_port.h"
 

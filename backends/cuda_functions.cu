@@ -1,8 +1,8 @@
 /* Written as a user of opconform_cuda.cuh would write them. */
-#include "operations/cuda_kernels.h"
+#include "backends/cuda_kernels.h"
 
 #include "opconform_cuda.cuh"
-#include "operations/catalogue.h"
+#include "backends/catalogue.h"
 
 namespace
 {

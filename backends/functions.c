@@ -1,8 +1,8 @@
-#include "operations/functions.h"
+#include "backends/functions.h"
 
 #include "harness/base/base.h"
 #include "harness/worker/protocol.h"
-#include "operations/catalogue.h"
+#include "backends/catalogue.h"
 
 static uint64_t evaluate(catalogue_formula formula, const element_type *type, uint64_t bits)
 {

@@ -1,4 +1,4 @@
-#include "operations/library_port.h"
+#include "backends/library_port.h"
 
 #include "core/binding.h"
 #include "harness/base/base.h"

@@ -1,6 +1,6 @@
 /* The kernels of the port cuda. Only the first uses the library. */
-#ifndef OPERATIONS_CUDA_KERNELS_H
-#define OPERATIONS_CUDA_KERNELS_H
+#ifndef BACKENDS_CUDA_KERNELS_H
+#define BACKENDS_CUDA_KERNELS_H
 
 #include "opconform_cuda.h"
 

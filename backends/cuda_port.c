@@ -1,10 +1,10 @@
-#include "operations/cuda_port.h"
+#include "backends/cuda_port.h"
 
 #include "harness/base/base.h"
-#include "operations/binding.h"
-#include "operations/cuda_kernels.h"
-#include "operations/functions.h"
-#include "operations/library_port.h"
+#include "backends/binding.h"
+#include "backends/cuda_kernels.h"
+#include "backends/functions.h"
+#include "backends/library_port.h"
 #include "optimized/cuda/backend.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The library's backends, as ports. */
-#ifndef OPERATIONS_LIBRARY_PORT_H
-#define OPERATIONS_LIBRARY_PORT_H
+#ifndef BACKENDS_LIBRARY_PORT_H
+#define BACKENDS_LIBRARY_PORT_H
 
 #include "opconform.h"
 #include "opconform_port.h"

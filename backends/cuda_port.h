@@ -1,6 +1,6 @@
 /* The CUDA backend as a port. Its variant "limit" also runs the operation "copy" (x, method). */
-#ifndef OPERATIONS_CUDA_PORT_H
-#define OPERATIONS_CUDA_PORT_H
+#ifndef BACKENDS_CUDA_PORT_H
+#define BACKENDS_CUDA_PORT_H
 
 #include "harness/worker/worker.h"
 

@@ -1,6 +1,6 @@
 /* The loops of the memory limit. */
-#ifndef OPERATIONS_LIMIT_LOOPS_H
-#define OPERATIONS_LIMIT_LOOPS_H
+#ifndef BACKENDS_LIMIT_LOOPS_H
+#define BACKENDS_LIMIT_LOOPS_H
 
 #include <stdint.h>
 

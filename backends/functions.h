@@ -1,6 +1,6 @@
 /* The catalogue of functions that cases name for apply, on the host. */
-#ifndef OPERATIONS_FUNCTIONS_H
-#define OPERATIONS_FUNCTIONS_H
+#ifndef BACKENDS_FUNCTIONS_H
+#define BACKENDS_FUNCTIONS_H
 
 #include "harness/worker/worker.h"
 

@@ -1,7 +1,7 @@
 /* The pure functions of apply's catalogue, for C and for CUDA. Cases use them only where every step
  * is exact, so the 16-bit floats need no rounding and have no subnormal to handle. */
-#ifndef OPERATIONS_CATALOGUE_H
-#define OPERATIONS_CATALOGUE_H
+#ifndef BACKENDS_CATALOGUE_H
+#define BACKENDS_CATALOGUE_H
 
 #include <stdint.h>
 #include <string.h>

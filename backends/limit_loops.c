@@ -1,6 +1,6 @@
-#include "operations/limit_loops.h"
+#include "backends/limit_loops.h"
 
-#include "operations/workloads.h"
+#include "backends/workloads.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

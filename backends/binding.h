@@ -1,6 +1,6 @@
 /* A call's tensors, for the ports that copy memory. */
-#ifndef OPERATIONS_BINDING_H
-#define OPERATIONS_BINDING_H
+#ifndef BACKENDS_BINDING_H
+#define BACKENDS_BINDING_H
 
 #include "opconform_port.h"
 
