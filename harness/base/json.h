@@ -33,7 +33,7 @@ json_t *joined(const json_t *texts, const char *separator);
 
 json_t *integer_array(const int64_t *values, int count);
 
-/* For a flag that json_pack()'s "o*" leaves out unless it is set. */
+/* For a flag that is left out unless it is set. */
 static inline json_t *true_or_null(bool flag)
 {
     return flag ? json_true() : NULL;

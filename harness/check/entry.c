@@ -27,14 +27,14 @@ static void add_listing(json_t *entry, const ruling *r)
 {
     const listing *l = &r->listed;
     bool passed = r->judged.verdict == VERDICT_PASS;
-    json_object_update_new(
-        entry,
-        json_pack("{s:s, s:s, s:{s:i, s:s, s:s}, s:o*}", "verdict",
-                  passed ? "unexpected-pass" : "expected", "observed",
-                  verdict_words[r->judged.verdict], "expectation", "line", l->number, "kind",
-                  kind_names[l->kind], "reason", l->reason, "message",
-                  passed ? formatted("it passes, but line %d of %s lists it", l->number, l->file)
-                         : NULL));
+    json_object_set(entry, "observed", json_object_get(entry, "verdict"));
+    json_object_set_new(entry, "verdict", json_string(passed ? "unexpected-pass" : "expected"));
+    json_object_set_new(entry, "expectation",
+                        json_pack("{s:i, s:s, s:s}", "line", l->number, "kind", kind_names[l->kind],
+                                  "reason", l->reason));
+    if (passed)
+        json_object_set_new(entry, "message",
+                            formatted("it passes, but line %d of %s lists it", l->number, l->file));
 }
 
 json_t *ruling_to_json(const ruling *r, const options *o)
@@ -48,12 +48,12 @@ json_t *ruling_to_json(const ruling *r, const options *o)
     /* One outcome that is a bare verdict would only say the same again. */
     FOR_EACH_PART (outcome, strchr(r->judged.outcome, ' ') ? r->judged.outcome : NULL, BAR)
         json_array_append_new(member_or(entry, "outcomes", json_array()), json_string(outcome));
-    if (has_failed(&r->judged))
-        json_object_update_new(
-            entry, json_pack("{s:I, s:o, s:o*}", "elements", (json_int_t)t->elements, "rerun",
-                             rerun_command(o, t, r->judged.victim), "conditions",
-                             t->vocabulary && o->json ? row_to_json(t->vocabulary, &t->conditions)
-                                                      : NULL));
+    if (has_failed(&r->judged)) {
+        json_object_set_new(entry, "elements", json_integer(t->elements));
+        json_object_set_new(entry, "rerun", rerun_command(o, t, r->judged.victim));
+        if (t->vocabulary && o->json)
+            json_object_set_new(entry, "conditions", row_to_json(t->vocabulary, &t->conditions));
+    }
     if (r->obstacle)
         json_object_set_new(
             entry, "message",

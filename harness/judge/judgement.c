@@ -32,14 +32,18 @@ void set_message(judgement *j, const char *template, ...)
     j->message = format("%s", text_of(safe));
 }
 
+/* Jansson sets no member to NULL, and makes NULL of a NULL string. */
 json_t *judgement_to_json(const judgement *j)
 {
-    json_t *json = json_pack(
-        "{s:s, s:s*, s:s*, s:s*, s:o*, s:o*, s:o*, s:o*, s:s*}", "verdict",
-        verdict_words[j->verdict], "cause", j->cause ? cause_names[j->cause] : NULL, "message",
-        j->message, "breaks", j->breaks, "absent", true_or_null(j->is_absent), "call_number",
-        j->call_number ? json_integer(j->call_number) : NULL, "twin", true_or_null(j->is_in_twin),
-        "intermittent", true_or_null(j->is_intermittent), "victim", j->victim);
+    json_t *json = json_pack("{s:s}", "verdict", verdict_words[j->verdict]);
+    json_object_set_new(json, "cause", j->cause ? json_string(cause_names[j->cause]) : NULL);
+    json_object_set_new(json, "message", json_string(j->message));
+    json_object_set_new(json, "breaks", json_string(j->breaks));
+    json_object_set_new(json, "absent", true_or_null(j->is_absent));
+    json_object_set_new(json, "call_number", j->call_number ? json_integer(j->call_number) : NULL);
+    json_object_set_new(json, "twin", true_or_null(j->is_in_twin));
+    json_object_set_new(json, "intermittent", true_or_null(j->is_intermittent));
+    json_object_set_new(json, "victim", json_string(j->victim));
     json_object_update(json, j->evidence);
     if (j->stall)
         json_object_set_new(json, "unconfirmed",

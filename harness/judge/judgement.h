@@ -48,7 +48,7 @@ judgement judgement_copy(const judgement *j);
 void judgement_release(judgement *j);
 
 /* The old message may be an argument. */
-void set_message(judgement *j, const char *format, ...) PRINTF_LIKE(2);
+void set_message(judgement *j, const char *template, ...) PRINTF_LIKE(2);
 
 /* Its members of a case in docs/formats.md, as print_finding() takes them. */
 json_t *judgement_to_json(const judgement *j);
