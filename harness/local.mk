@@ -56,7 +56,6 @@ libharness_la_SOURCES = \
 	harness/ports/interpreter.h harness/ports/launch.c harness/ports/launch.h \
 	harness/ports/oracle.c harness/ports/oracle.h harness/ports/port.c harness/ports/port.h \
 	harness/ports/process.c harness/ports/process.h harness/ports/results.c \
-	harness/ports/results.h
+	harness/ports/results.h harness/ports/reproducer.c harness/ports/reproducer.h
 
 include harness/check/local.mk
-include harness/reproduce/local.mk

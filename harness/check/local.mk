@@ -9,7 +9,7 @@ libharness_la_SOURCES += \
 	harness/check/flaky.h harness/check/gate.c harness/check/gate.h harness/check/gate_open.c \
 	harness/check/grouping.c harness/check/job.c harness/check/job.h harness/check/junit.c \
 	harness/check/last_line.c harness/check/ledger.c harness/check/ledger.h \
-	harness/check/problems.c harness/check/problems.h \
+	harness/check/problems.c harness/check/problems.h harness/check/reproductions.c \
 	harness/check/run.c harness/check/run.h harness/check/runner.c harness/check/runner.h \
 	harness/check/schedule.c harness/check/schedule.h harness/check/summary.c \
 	harness/check/support.c harness/check/support.h harness/check/wrapping.c \

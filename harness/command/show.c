@@ -1,8 +1,7 @@
 #include "harness/base/text.h"
 #include "harness/cases/describe.h"
 #include "harness/command/commands.h"
-#include "harness/command/snippet.h"
-#include "harness/reproduce/reproduce.h"
+#include "harness/ports/reproducer.h"
 
 #include <stdlib.h>
 
@@ -47,7 +46,7 @@ static void show_conditions(const test_case *t)
     json_decref(conditions);
 }
 
-static void show_case(const test_case *t, const case_set *set, const operation_table *table)
+static void show_case(const test_case *t, const case_set *set)
 {
     printf("%s\n\nClause %s, level %s\n", t->id, t->clause, level_names[t->level]);
     print_wrapped(stdout, "  ", text_at(json_object_get(set->clauses, t->clause), "text"));
@@ -64,19 +63,27 @@ static void show_case(const test_case *t, const case_set *set, const operation_t
         show_call(&c);
     }
     json_decref(calls);
-    printf("\n```python\n");
-    print_snippet(stdout, t, table);
-    printf("```\n");
 }
 
+/* Without a port it is NumPy's, or PyTorch's for a gradient, which NumPy lacks. */
 static void show_program(const test_case *t, const options *o)
 {
+    bool is_alone = o->operand_count > 1;
+    const char *usual = has_suffix(t->operation, "_grad") ? "torch" : "numpy";
+    const char *python = getenv("OPCONFORM_PYTHON");
+    reproducer subject = {.port = is_alone ? o->operands[1] : usual,
+                          .version = "",
+                          .settings = &o->port,
+                          .python = python && *python ? python : "python3"};
     problem why_not;
-    json_t *program =
-        reproduce(&(reproduced_port){o->operands[1], "", &o->port}, t, NULL, false, &why_not);
-    if (!program)
-        die("there is no program for %s on %s: %s", t->id, o->operands[1], why_not.text);
-    fputs(text_of(program), stdout);
+    json_t *program = reproduce(&subject, t, NULL, false, &why_not);
+    process_stop(&subject.writer);
+    if (program)
+        printf(is_alone ? "%s" : "\n```python\n%s```\n", text_of(program));
+    else if (is_alone)
+        die("there is no program for %s on %s: %s", t->id, subject.port, why_not.text);
+    else
+        printf("\nThere is no program: %s.\n", why_not.text);
     json_decref(program);
 }
 
@@ -87,10 +94,9 @@ int command_show(const options *o, const operation_table *table)
     if (!t)
         die("there is no case \"%s\"; `opconform list` shows the ids", o->operands[0]);
     case_set_read(set, t);
-    if (o->operand_count > 1)
-        show_program(t, o);
-    else
-        show_case(t, set, table);
+    if (o->operand_count == 1)
+        show_case(t, set);
+    show_program(t, o);
     case_set_free(set);
     return EXIT_SUCCESS;
 }

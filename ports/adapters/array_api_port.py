@@ -12,28 +12,33 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-from common import Unsupported, functions, is_row_major
+from common import Settings, Unsupported, is_row_major
 from numpy.lib.stride_tricks import as_strided
 
 Array = npt.NDArray[Any]
-xp: Any = None
+xp: Any
+settings = Settings()
 
-_STANDARD_NAMES = {"index_select": "take", "gather": "take_along_axis"} | {
-    name: name for name in ("copysign", "signbit", "negative", "abs", "where", "astype")
-}
+# Our name, and the standard's for a function that takes the axis last. The rest are as ours.
+_ALONG_AXIS = {"index_select": "take", "gather": "take_along_axis"}
+# A namespace may have these names, but the standard does not say what they mean.
+_NOT_STANDARD = ("apply", "index_fill", "masked_fill", "scatter")
 # NumPy's letters for the kinds of x that the standard leaves out, though a namespace may have them.
 _OPTIONAL_KINDS = {"copysign": "biu", "signbit": "biu", "abs": "b"}
 
 
-def setup(variant: str, options: dict[str, str], threads: int) -> str:
+def configure(threads: int) -> None:
     global xp
+    xp = importlib.import_module(settings.variant)
+
+
+def setup(variant: str, options: dict[str, str], threads: int) -> str:
     if not variant:
         raise ValueError("name the namespace's module, as in array-api:array_api_strict")
-    xp = importlib.import_module(variant)
-    present = [name for name, own in _STANDARD_NAMES.items() if hasattr(xp, own)]
-    if not present or not hasattr(xp, "asarray"):
+    settings.variant = variant
+    configure(threads)
+    if not hasattr(xp, "asarray") or not any(map(has_function, ("abs", "where", "gather"))):
         raise ValueError(f"{variant} is not an Array API namespace")
-    globals().update(functions({"": _forward}, present))
     package = sys.modules[variant.partition(".")[0]]
     return f"{variant} {getattr(package, '__version__', '')}".strip()
 
@@ -45,8 +50,8 @@ def to_numpy(tensor: Any) -> Any:
 
 
 @functools.cache
-def _dtype(name: str) -> Any:
-    """The namespace's dtype of that name, if arrays of it go in and come out with every bit."""
+def _require_dtype(name: str) -> str:
+    """Arrays of it must go in and come out with every bit."""
     if not hasattr(xp, name):
         raise Unsupported(f"it has no {name}")
     # Each byte beside each other, which gives subnormals, and NaNs of both kinds with payloads.
@@ -58,19 +63,16 @@ def _dtype(name: str) -> Any:
         raise Unsupported(f"it cannot exchange {name} with NumPy: {error}") from None
     if back is None or back.dtype != sent.dtype or back.tobytes() != sent.tobytes():
         raise Unsupported(f"its asarray() does not keep the bits of {name}")
-    return getattr(xp, name)
+    return name
 
 
 def _long_strides(array: Array) -> list[int]:
     return [stride for length, stride in zip(array.shape, array.strides) if length > 1]
 
 
-def make_view(buffer: Array, shape: list[int], strides: list[int], offset: int) -> Any:
-    dtype, width = _dtype(buffer.dtype.name), buffer.itemsize
-    bits = buffer[offset:].view(f"u{width}")  # as_strided() would forget a dtype of ml_dtypes.
-    view = as_strided(bits, shape, [stride * width for stride in strides]).view(buffer.dtype)
-    if not offset and is_row_major(shape, strides):
-        return xp.asarray(view, dtype=dtype)
+def _require_the_view(view: Array, dtype: Any, is_plain: bool) -> None:
+    if is_plain:
+        return
     try:
         tensor = xp.asarray(view, dtype=dtype)
     except (BufferError, ValueError) as error:
@@ -78,27 +80,43 @@ def make_view(buffer: Array, shape: list[int], strides: list[int], offset: int) 
     back = to_numpy(tensor)
     if (back.ctypes.data, _long_strides(back)) != (view.ctypes.data, _long_strides(view)):
         raise Unsupported("its asarray() copies a view")
-    return tensor
 
 
-def _call(name: str, x: Any, *rest: Any) -> Any:
-    function = getattr(xp, _STANDARD_NAMES[name])
+def make_view(buffer: Array, shape: list[int], strides: list[int], offset: int) -> Any:
+    dtype, width = getattr(xp, _require_dtype(buffer.dtype.name)), buffer.itemsize
+    raw = buffer[offset:].view(f"u{width}")  # as_strided() would forget a dtype of ml_dtypes.
+    view = as_strided(raw, shape, [stride * width for stride in strides]).view(buffer.dtype)
+    _require_the_view(view, dtype, not offset and is_row_major(shape, strides))
+    return xp.asarray(view, dtype=dtype)
+
+
+def has_function(name: str) -> bool:
+    return (
+        not name.endswith("_")
+        and name not in _NOT_STANDARD
+        and hasattr(xp, _ALONG_AXIS.get(name, name))
+    )
+
+
+def _spelled(name: str) -> Any:
     if name == "astype":
-        return function(x, _dtype(*rest))
-    if name in ("index_select", "gather"):
-        axis, index = rest
-        return function(x, index, axis=axis)
-    return function(x, *rest)
+        return lambda x, dtype: xp.astype(x, getattr(xp, _require_dtype(dtype)))
+    if name in _ALONG_AXIS:
+        return lambda x, axis, index: getattr(xp, _ALONG_AXIS[name])(x, index, axis=axis)
+    return getattr(xp, name)
 
 
-def _forward(name: str, x: Any, *rest: Any) -> Any:
+def _computed(result: Any) -> Any:
+    """Without DLPack an array may be lazy, as Dask's is. An error in computing it is the call's."""
+    is_lazy = hasattr(result, "__array__") and not hasattr(result, "__dlpack__")
+    return np.asarray(result) if is_lazy else result
+
+
+def call_function(name: str, x: Any, *rest: Any) -> Any:
     try:
-        result = _call(name, x, *rest)
+        return _computed(_spelled(name)(x, *rest))
     except TypeError:
         array = to_numpy(x)
         if array is not None and array.dtype.kind in _OPTIONAL_KINDS.get(name, ""):
             raise Unsupported(f"it has no {name} of {array.dtype}") from None
         raise
-    # Without DLPack an array may be lazy, as Dask's is. An error in computing it is this call's.
-    is_lazy = hasattr(result, "__array__") and not hasattr(result, "__dlpack__")
-    return np.asarray(result) if is_lazy else result

@@ -1,39 +1,25 @@
-"""What the adapters share."""
+"""What the adapters share. docs/frameworks.md says how an adapter is written."""
 
-import functools
 import math
 import zlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
-
-# Each operation, with the places of its operands that have a gradient.
-LEAVES: dict[str, tuple[int, ...]] = {
-    "copysign": (0, 1),
-    "index_fill": (0, 3),
-    "apply": (),
-    "signbit": (),
-    "negative": (0,),
-    "abs": (0,),
-    "where": (1, 2),
-    "masked_fill": (0, 2),
-    "index_select": (0,),
-    "gather": (0,),
-    "scatter": (0, 3),
-    "astype": (),
-}
 # All but astype's two float8s.
 ORDINARY_DTYPES = (
     *("bool", "uint8", "int8", "int16", "int32", "int64"),
     *("float16", "bfloat16", "float32", "float64"),
 )
+ML_DTYPES = ("bfloat16", "float8_e4m3fn", "float8_e5m2")  # NumPy has them from that package.
 _ALL_DTYPES = (*ORDINARY_DTYPES, "float8_e4m3fn", "float8_e5m2", "complex64")
 Call = Callable[..., Any]
+Leaves = tuple[int, ...]  # The places of the operands that get a gradient.
 
 
 def dtypes_of_device(put: Call, names: Iterable[str] = _ALL_DTYPES) -> list[str]:
     """DTYPES, by asking. `put` takes a NumPy array to the device, which may refuse its dtype."""
+    import numpy as np  # Programs are written without it.
+
     found = []
     for name in names:
         try:
@@ -44,19 +30,8 @@ def dtypes_of_device(put: Call, names: Iterable[str] = _ALL_DTYPES) -> list[str]
     return found
 
 
-def functions(forms: dict[str, Call], names: Iterable[str] = LEAVES) -> dict[str, Call]:
-    """A port's functions. `forms` has one for each suffix, and gets the operation's name."""
-    return {
-        name + suffix: functools.partial(form, name)
-        for name in names
-        for suffix, form in forms.items()
-    }
-
-
-def in_order(name: str, places: list[int], found: Any) -> tuple[Any, ...]:
-    """The gradients that were found for the operands at `places`, with None for a number."""
-    by_place = dict(zip(places, found))
-    return tuple(by_place.get(place) for place in LEAVES[name])
+def dtype_name(tensor: Any) -> str:
+    return str(tensor.dtype).rpartition(".")[2]
 
 
 class Unsupported(Exception):  # noqa: N818 - the name is the interface.
@@ -120,7 +95,7 @@ def along_axis(x: Any, axis: Any, index: Any) -> tuple[Any, ...]:
     return tuple(subscript)
 
 
-def with_leaves(function: Call, operands: list[Any], places: list[int]) -> Call:
+def with_leaves(function: Call, operands: list[Any], places: Leaves) -> Call:
     """The function of only the operands at `places`, for a vjp."""
 
     def of_leaves(*leaves: Any) -> Any:

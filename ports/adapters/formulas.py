@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from common import Call
+from common import Call, Leaves
 
 Idioms = dict[str, Call]
 
@@ -25,6 +25,12 @@ def prepared(prepare: Callable[..., Callable[[], Any]]) -> Call:
         return calls[key][0]()
 
     return idiom
+
+
+def float_leaves(arguments: list[Any]) -> Leaves:
+    """A workload wants the gradient of each float tensor before dout."""
+    dtypes = (str(getattr(each, "dtype", "")) for each in arguments[:-1])
+    return tuple(place for place, dtype in enumerate(dtypes) if "float" in dtype)
 
 
 def along(vector: Any, x: Any, axis: int) -> Any:

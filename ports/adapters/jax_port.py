@@ -6,50 +6,56 @@ the whole array. Even eager JAX compiles each primitive for each shape, which is
 the option cache=DIR keeps what it compiled.
 """
 
+from __future__ import annotations
+
 import functools
 import os
-from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from common import (
-    LEAVES,
     AdapterError,
     Call,
+    Leaves,
     Settings,
     Unsupported,
     along_axis,
     dense_part,
     dtypes_of_device,
     formula_of,
-    functions,
-    in_order,
     with_leaves,
 )
-from formulas import Idioms, allocating, along, integer_copysign, shared_spellings
+from formulas import Idioms, allocating, along, float_leaves, integer_copysign, shared_spellings
 
+Tensor = jax.Array
 settings = Settings()
 COPIES_BUFFERS = True
 DTYPES: list[str] | None = None
 
 
+def configure(threads: int) -> None:
+    jax.config.update("jax_enable_x64", True)
+    jax.config.update("jax_platforms", settings.device.partition(":")[0])
+    if settings.device != "cpu":
+        number = int(settings.device.partition(":")[2] or 0)
+        jax.config.update("jax_default_device", jax.devices()[number])
+
+
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
     global DTYPES
     settings.choose(variant, ("jit",), options)
-    platform, _, number = settings.device.partition(":")
     # The first worker would take three quarters of a GPU, and leave too little for the next.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    jax.config.update("jax_enable_x64", True)
-    jax.config.update("jax_platforms", platform)
     # Every result is waited for, and handing a call to another thread can triple its time.
     jax.config.update("jax_cpu_enable_async_dispatch", False)
     if "cache" in options:
         jax.config.update("jax_compilation_cache_dir", options["cache"])
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     try:
-        jax.config.update("jax_default_device", jax.devices()[int(number or 0)])
+        configure(threads)
+        jax.devices()
     except (AssertionError, IndexError, RuntimeError) as error:
         raise Unsupported(f"no device {settings.device}: {error}") from None
     DTYPES = None if settings.is_on_host else dtypes_of_device(_put)
@@ -68,64 +74,69 @@ def shares_memory(a: Any, b: Any) -> bool:
     return bool(a.unsafe_buffer_pointer() == b.unsafe_buffer_pointer())
 
 
-def _index_fill(x: Any, axis: Any, index: Any, value: Any) -> Any:
-    return x.at[along_axis(x, axis, index)].set(value)
-
-
-# The rest are spelled as in jax.numpy. In each of these, operand 1 is fixed when it is compiled.
+# In each of these, operand 1 is fixed when it is compiled.
 _WITH_STATIC: dict[str, Call] = {
-    "index_fill": _index_fill,
+    "index_fill": lambda x, axis, index, value: x.at[along_axis(x, axis, index)].set(value),
     "apply": lambda x, f: f(x),
     "index_select": lambda x, axis, index: jnp.take(x, index, axis),
     "gather": lambda x, axis, index: jnp.take_along_axis(x, index, axis),
     "scatter": lambda x, axis, index, src: jnp.put_along_axis(x, index, src, axis, inplace=False),
     "astype": jnp.astype,
 }
-_SPELLINGS: dict[str, Call] = _WITH_STATIC | {
-    "masked_fill": lambda x, mask, value: jnp.where(mask, value, x),
-}
+# The rest have our name and our order of operands.
+_CALLS: dict[str, Call] = {"masked_fill": lambda x, mask, value: jnp.where(mask, value, x)}
 
 
-def _gradients(name: str, forward: Call, places: list[int], *arguments: Any) -> tuple[Any, ...]:
+def has_function(name: str) -> bool:
+    return name in _WITH_STATIC or name in _CALLS or (name[-1] != "_" and hasattr(jnp, name))
+
+
+def _spelled(name: str) -> Any:
+    return _WITH_STATIC.get(name) or _CALLS.get(name) or getattr(jnp, name)
+
+
+def _gradients(forward: Call, leaves: Leaves, *arguments: Any) -> Any:
     *operands, dout = arguments
-    of_leaves = with_leaves(forward, operands, places)
-    return in_order(name, places, jax.vjp(of_leaves, *(operands[i] for i in places))[1](dout))
+    return jax.vjp(with_leaves(forward, operands, leaves), *(operands[i] for i in leaves))[1](dout)
 
 
-@functools.cache
-def _function(name: str, places: tuple[int, ...]) -> Any:
-    """With `places`, the gradient of the operands there."""
-    function = _SPELLINGS.get(name) or getattr(jnp, name)
-    if places:
-        function = functools.partial(_gradients, name, function, list(places))
-    if not settings.variant:
-        return function
-
+def _require_tracing(function: Call) -> Call:
     def traced(*arguments: Any) -> Any:
-        if isinstance(arguments[0], jax.Array) and not isinstance(arguments[0], jax.core.Tracer):
+        if isinstance(arguments[0], Tensor) and not isinstance(arguments[0], jax.core.Tracer):
             raise AdapterError("jax.jit ran the call without tracing it")
         return function(*arguments)
 
-    return jax.jit(traced, static_argnums=1 if name in _WITH_STATIC else ())
+    return traced
 
 
-def _prepared(operation: str, arguments: list[Any]) -> Callable[[], Any]:
-    name = operation.removesuffix("_grad")
-    first, *later = LEAVES[name] if name != operation else (None,)
-    tensors = (place for place in later if isinstance(arguments[place], jax.Array))
-    function = _function(name, () if first is None else (first, *tensors))
-    if settings.variant and name == "apply":
-        arguments = [arguments[0], formula_of(arguments[1])]
-    if settings.variant and name in _WITH_STATIC and isinstance(arguments[1], jax.Array):
+def _compiled(function: Call, name: str) -> Any:
+    if not settings.variant:
+        return function
+    return jax.jit(_require_tracing(function), static_argnums=1 if name in _WITH_STATIC else ())
+
+
+@functools.cache
+def _function(name: str, leaves: Leaves | None) -> Any:
+    """With `leaves`, their gradient."""
+    if leaves is None:
+        return _compiled(_spelled(name), name)
+    return _compiled(lambda *arguments: _gradients(_spelled(name), leaves, *arguments), name)
+
+
+def _run(name: str, leaves: Leaves | None, *arguments: Any) -> Any:
+    if settings.variant and name in _WITH_STATIC and isinstance(arguments[1], Tensor):
         raise Unsupported("under jit, the axis must be a Python number")
-    return lambda: jax.block_until_ready(function(*arguments))
+    return jax.block_until_ready(_function(name, leaves)(*arguments))
 
 
-def _run(suffix: str, name: str, *arguments: Any) -> Any:
-    return _prepared(name + suffix, list(arguments))()
+def call_function(name: str, x: Any, *rest: Any) -> Any:
+    if settings.variant and name == "apply":
+        return _run(name, None, x, formula_of(*rest))
+    return _run(name, None, x, *rest)
 
 
-globals().update(functions({each: functools.partial(_run, each) for each in ("", "_grad")}))
+def call_gradient(name: str, leaves: Leaves, *arguments: Any) -> Any:
+    return _run(name, leaves, *arguments)
 
 
 # Benchmarks
@@ -176,7 +187,7 @@ def idioms(operation: str, arguments: list[Any]) -> Idioms:
     name = formed.removesuffix("_grad")
     if in_place and (not settings.variant or name == "apply"):
         return {}
-    spellings = {"plain": _SPELLINGS.get(name) or getattr(jnp, name)}
+    spellings = {"plain": _spelled(name)}
     if name in _UNCHECKED:
         spellings["unchecked"] = _UNCHECKED[name]
     if name == "apply":
@@ -184,9 +195,8 @@ def idioms(operation: str, arguments: list[Any]) -> Idioms:
     if name == "copysign" and jnp.issubdtype(arguments[0].dtype, jnp.integer):
         spellings = {"where": functools.partial(integer_copysign, jnp)}
     if name != formed:
-        places = [place for place in LEAVES[name] if isinstance(arguments[place], jax.Array)]
         spellings = {
-            f"vjp of {key}": functools.partial(_gradients, name, each, places)
+            f"vjp of {key}": functools.partial(_gradients, each, float_leaves(arguments))
             for key, each in spellings.items()
         }
     spellings |= shared_spellings(jnp, _mask_of, formed)

@@ -11,57 +11,79 @@ import mlx.core as mx
 import numpy as np
 import numpy.typing as npt
 from common import (
-    LEAVES,
     ORDINARY_DTYPES,
     Call,
+    Leaves,
     Settings,
     Unsupported,
     along_axis,
+    dtype_name,
     dtypes_of_device,
-    functions,
-    in_order,
     with_leaves,
 )
 
 Array = npt.NDArray[Any]
+Tensor = mx.array
 settings = Settings()
 COPIES_BUFFERS = True
+DTYPES = list(ORDINARY_DTYPES)
 
-_DTYPES = {name: getattr(mx, "bool_" if name == "bool" else name) for name in ORDINARY_DTYPES}
-DTYPES = list(_DTYPES)
+
+def configure(threads: int) -> None:
+    mx.set_default_device(_device())
+
+
+def _device() -> Any:
+    return mx.Device(
+        mx.cpu if settings.is_on_host else mx.gpu, int(settings.device.partition(":")[2] or 0)
+    )
 
 
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
     settings.choose(variant, (), options)
-    name, _, number = settings.device.partition(":")
-    kind = {"cpu": mx.cpu, "gpu": mx.gpu, "cuda": mx.gpu}.get(name)
-    if kind is None or not mx.is_available(device := mx.Device(kind, int(number or 0))):
+    if settings.device.partition(":")[0] not in ("cpu", "gpu", "cuda") or not mx.is_available(
+        _device()
+    ):
         raise Unsupported(f"no device {settings.device}")
-    mx.set_default_device(device)
+    configure(threads)
     if not settings.is_on_host:
-        DTYPES[:] = dtypes_of_device(lambda array: mx.eval(from_numpy(array)), _DTYPES)
+        DTYPES[:] = dtypes_of_device(lambda array: mx.eval(from_numpy(array)), ORDINARY_DTYPES)
     return f"MLX {mx.__version__} on {settings.device}"
+
+
+def _dtype(name: str) -> Any:
+    if name not in ORDINARY_DTYPES:
+        raise Unsupported(f"it has no {name}")
+    return getattr(mx, "bool_" if name == "bool" else name)
+
+
+def _evaluated(arrays: Any) -> Any:
+    mx.eval(arrays)
+    return arrays
 
 
 def from_numpy(buffer: Array) -> Any:
     """As integers, because mx.array() would narrow float64 to float32."""
-    return mx.array(buffer.view(f"u{buffer.itemsize}")).view(_DTYPES[buffer.dtype.name])
+    return mx.array(buffer.view(f"u{buffer.itemsize}")).view(_dtype(buffer.dtype.name))
+
+
+def _reversed_view(buffer: Any, shape: list[int], strides: list[int], offset: int) -> Any:
+    """as_strided() does not promise to take a negative stride, so a slice reverses that axis."""
+    lowest = offset + sum(min(0, stride * max(0, n - 1)) for n, stride in zip(shape, strides))
+    view = mx.as_strided(buffer, shape, [abs(stride) for stride in strides], lowest)
+    return view[tuple(slice(None, None, -1 if stride < 0 else 1) for stride in strides)]
 
 
 def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) -> Any:
-    """as_strided() does not promise to take a negative stride, so a slice reverses that axis."""
-    lowest = offset + sum(min(0, stride * max(0, n - 1)) for n, stride in zip(shape, strides))
-    view = mx.as_strided(buffer, shape, [max(stride, -stride) for stride in strides], lowest)
-    if any(stride < 0 for stride in strides):
-        view = view[tuple(slice(None, None, -1 if stride < 0 else 1) for stride in strides)]
-    mx.eval(view)
-    return view
+    if min(strides, default=0) < 0:
+        return _evaluated(_reversed_view(buffer, shape, strides, offset))
+    return _evaluated(mx.as_strided(buffer, shape, strides, offset))
 
 
 def to_numpy(tensor: Any) -> Any:
-    if not isinstance(tensor, mx.array):
+    if not isinstance(tensor, Tensor):
         return None
-    if tensor.dtype == mx.bfloat16:
+    if dtype_name(tensor) == "bfloat16":
         return np.asarray(tensor.view(mx.uint16)).view("bfloat16")
     return np.asarray(tensor)
 
@@ -71,47 +93,40 @@ def _assign(x: Any, axis: Any, index: Any, value: Any) -> Any:
     return x
 
 
-def index_fill_(x: Any, axis: Any, index: Any, value: Any) -> None:
-    mx.eval(_assign(x, axis, index, value))
-
-
 def _scatter(x: Any, axis: Any, index: Any, src: Any) -> Any:
-    if not isinstance(src, mx.array):
+    if not isinstance(src, Tensor):
         raise Unsupported("put_along_axis takes no number")
     return mx.put_along_axis(x, index, src, axis)
 
 
-def _astype(x: Any, dtype: str) -> Any:
-    if dtype not in _DTYPES:
-        raise Unsupported(f"it has no {dtype}")
-    return x.astype(_DTYPES[dtype])
-
-
-_SPELLINGS: dict[str, Call] = {
-    "negative": mx.negative,
-    "abs": mx.abs,
-    "where": mx.where,
-    "index_fill": lambda x, *rest: _assign(copy.copy(x), *rest),
+# The rest have our name and our order of operands.
+_CALLS: dict[str, Call] = {
+    "index_fill": lambda x, axis, index, value: _assign(copy.copy(x), axis, index, value),
+    "index_fill_": _assign,
     "index_select": lambda x, axis, index: mx.take(x, index, axis),
     "gather": lambda x, axis, index: mx.take_along_axis(x, index, axis),
     "scatter": _scatter,
-    "astype": _astype,
+    "astype": lambda x, dtype: x.astype(_dtype(dtype)),
 }
 
 
-def _forward(name: str, *operands: Any) -> Any:
-    result = _SPELLINGS[name](*operands)
-    mx.eval(result)
-    return result
+def has_function(name: str) -> bool:
+    return name in _CALLS or (not name.endswith("_") and hasattr(mx, name))
 
 
-def _gradient(name: str, *arguments: Any) -> tuple[Any, ...]:
+def _spelled(name: str) -> Any:
+    return _CALLS.get(name) or getattr(mx, name)
+
+
+def call_function(name: str, *operands: Any) -> Any:
+    return _evaluated(_spelled(name)(*operands))
+
+
+def _gradients(forward: Call, leaves: Leaves, *arguments: Any) -> Any:
     *operands, dout = arguments
-    places = [place for place in LEAVES[name] if isinstance(operands[place], mx.array)]
-    forward = with_leaves(_SPELLINGS[name], operands, places)
-    _, found = mx.vjp(forward, [operands[place] for place in places], [dout])
-    mx.eval(found)
-    return in_order(name, places, found)
+    _, found = mx.vjp(with_leaves(forward, operands, leaves), [operands[i] for i in leaves], [dout])
+    return tuple(found)
 
 
-globals().update(functions({"": _forward, "_grad": _gradient}, _SPELLINGS))
+def call_gradient(name: str, leaves: Leaves, *arguments: Any) -> Any:
+    return _evaluated(_gradients(_spelled(name), leaves, *arguments))

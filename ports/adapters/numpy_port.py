@@ -11,69 +11,48 @@ from formulas import Idioms, allocating, along, integer_copysign, shared_spellin
 
 Array = npt.NDArray[Any]
 
-copysign, signbit, negative, where = np.copysign, np.signbit, np.negative, np.where
-abs = np.abs
 
-
-def copysign_(x: Array, y: Any) -> None:
-    np.copysign(x, y, out=x)
-
-
-def negative_(x: Array) -> None:
-    np.negative(x, out=x)
-
-
-def abs_(x: Array) -> None:
-    np.abs(x, out=x)
-
-
-def masked_fill(x: Array, mask: Array, value: Any) -> Array:
-    return np.where(mask, value, x)
-
-
-def masked_fill_(x: Array, mask: Array, value: Any) -> None:
-    np.copyto(x, value, where=mask)
-
-
-def index_fill(x: Array, axis: Any, index: Any, value: Any) -> Array:
-    out = np.copy(x)
-    index_fill_(out, axis, index, value)
-    return out
-
-
-def index_fill_(x: Array, axis: Any, index: Any, value: Any) -> None:
+def _index_fill(x: Array, axis: Any, index: Any, value: Any) -> Array:
     np.moveaxis(x, axis, 0)[index, ...] = value
+    return x
 
 
-def index_select(x: Array, axis: int, index: Array) -> Any:
-    return np.take(x, index, axis)
-
-
-def gather(x: Array, axis: int, index: Array) -> Array:
-    return np.take_along_axis(x, index, axis)
-
-
-def scatter(x: Array, axis: int, index: Array, src: Any) -> Array:
-    out = np.copy(x)
-    scatter_(out, axis, index, src)
-    return out
-
-
-def scatter_(x: Array, axis: int, index: Array, src: Any) -> None:
+def _scatter(x: Array, axis: int, index: Array, src: Any) -> Array:
     np.put_along_axis(x, index, src, axis)
+    return x
 
 
-def astype(x: Array, dtype: str) -> Array:
-    return x.astype(dtype)
-
-
-def apply(x: Array, f: Any) -> Array:
-    return np.fromiter(map(f, x.flat), x.dtype, x.size).reshape(x.shape)
-
-
-def apply_(x: Array, f: Any) -> None:
+def _apply(x: Array, f: Any) -> None:
     for position in np.ndindex(x.shape):
         x[position] = f(x[position])
+
+
+# The rest have our name and our order of operands. In place, they get out=x.
+_CALLS: dict[str, Call] = {
+    "masked_fill": lambda x, mask, value: np.where(mask, value, x),
+    "masked_fill_": lambda x, mask, value: np.copyto(x, value, where=mask),
+    "index_fill": lambda x, *rest: _index_fill(np.copy(x), *rest),
+    "index_fill_": _index_fill,
+    "index_select": lambda x, axis, index: np.take(x, index, axis),
+    "gather": lambda x, axis, index: np.take_along_axis(x, index, axis),
+    "scatter": lambda x, *rest: _scatter(np.copy(x), *rest),
+    "scatter_": _scatter,
+    "astype": lambda x, dtype: x.astype(dtype),
+    "apply": lambda x, f: np.fromiter(map(f, x.flat), x.dtype, x.size).reshape(x.shape),
+    "apply_": _apply,
+}
+
+
+def has_function(name: str) -> bool:
+    return name in _CALLS or hasattr(np, name.removesuffix("_"))
+
+
+def call_function(name: str, x: Any, *rest: Any) -> Any:
+    if name in _CALLS:
+        return _CALLS[name](x, *rest)
+    if name.endswith("_"):
+        return getattr(np, name[:-1])(x, *rest, out=x)
+    return getattr(np, name)(x, *rest)
 
 
 # Benchmarks
@@ -86,7 +65,7 @@ def _mask_of(x: Array, axis: int, index: Array) -> Any:
 
 
 def _fill_by_mask(x: Array, axis: int, index: Array, value: Any) -> None:
-    masked_fill_(x, _mask_of(x, axis, index), value)
+    np.copyto(x, value, where=_mask_of(x, axis, index))
 
 
 def _copied(outs: list[Array], x: Any) -> Array:
@@ -114,7 +93,7 @@ def _gather_grad(outs: list[Array], x: Array, axis: int, index: Array, dout: Arr
 
 
 def _scatter_grad(outs: list[Array], x: Array, axis: int, index: Array, *rest: Array) -> Any:
-    scatter_(_copied(outs, rest[-1]), axis, index, 0)
+    _scatter(_copied(outs, rest[-1]), axis, index, 0)
     return outs[0], np.take_along_axis(rest[-1], index, axis)
 
 
@@ -123,12 +102,13 @@ def _signs_multiplied(outs: list[Array], x: Array, y: Array) -> Any:
     return np.multiply(np.bitwise_or(signs, 1, out=signs), x, out=signs)
 
 
+_fill_a_copy = _on_a_copy(_CALLS["masked_fill_"])
 _IDIOMS: dict[str, Idioms] = {
-    "index_fill": {"out=": _on_a_copy(index_fill_), "mask and copyto": _on_a_copy(_fill_by_mask)},
+    "index_fill": {"out=": _on_a_copy(_index_fill), "mask and copyto": _on_a_copy(_fill_by_mask)},
     "index_fill_": {"mask and copyto": allocating(_fill_by_mask)},
-    "masked_fill": {"plain": allocating(_filled), "out=": _on_a_copy(masked_fill_)},
-    "where": {"out=": lambda outs, c, x, y: _on_a_copy(masked_fill_)(outs, y, c, x)},
-    "scatter": {"out=": _on_a_copy(scatter_)},
+    "masked_fill": {"plain": allocating(_filled), "out=": _fill_a_copy},
+    "where": {"out=": lambda outs, c, x, y: _fill_a_copy(outs, y, c, x)},
+    "scatter": {"out=": _on_a_copy(_scatter)},
     # In the default mode, take() writes to a buffer of its own first.
     "index_select": {"out=": lambda outs, x, axis, i: np.take(x, i, axis, outs[0], "wrap")},
     "astype": {"out=": lambda outs, x, dtype: _copied(outs, x)},
@@ -143,7 +123,7 @@ _IDIOMS: dict[str, Idioms] = {
 
 
 def idioms(operation: str, arguments: list[Any]) -> Idioms:
-    plain = globals().get(operation)
+    plain = _CALLS.get(operation) or getattr(np, operation, None)
     if operation == "apply":
         return {"out=": lambda outs, x, f: np.add(np.multiply(x, 3, out=outs[0]), 2, out=outs[0])}
     if operation == "apply_":
@@ -160,5 +140,7 @@ def idioms(operation: str, arguments: list[Any]) -> Idioms:
         }
     if isinstance(plain, np.ufunc):
         return {"out=": lambda outs, *operands: plain(*operands, out=outs[0])}
+    if not plain and has_function(operation):
+        plain = functools.partial(call_function, operation)
     spellings = ({"plain": plain} if plain else {}) | shared_spellings(np, _mask_of, operation)
     return {key: allocating(each) for key, each in spellings.items()} | _IDIOMS.get(operation, {})

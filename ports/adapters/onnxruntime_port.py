@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 import onnx
 import onnxruntime
-from common import AdapterError, Settings, Unsupported, dense_part
+from common import AdapterError, Call, Settings, Unsupported, dense_part
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as MissingKernel
 
 Array = npt.NDArray[Any]
@@ -20,11 +20,15 @@ _OPSETS = [onnx.helper.make_opsetid("", 21)]
 _options = onnxruntime.SessionOptions()
 
 
+def configure(threads: int) -> None:
+    _options.intra_op_num_threads = threads
+
+
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
     settings.choose(variant, (), options)
     if settings.device != "cpu":
         raise Unsupported(f"no device {settings.device}: this adapter uses the CPU provider")
-    _options.intra_op_num_threads = threads
+    configure(threads)
     # Each cached session would otherwise keep a pool of spinning threads, and an arena.
     _options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     _options.enable_cpu_mem_arena = False
@@ -88,31 +92,25 @@ def _run(operator: str, inputs: list[Any], **attributes: Any) -> Array:
     return _read(*session.run_with_ort_values(["result"], feed))
 
 
-def negative(x: Any) -> Array:
-    return _run("Neg", [x])
+_CALLS: dict[str, Call] = {
+    "negative": lambda x: _run("Neg", [x]),
+    "abs": lambda x: _run("Abs", [x]),
+    "where": lambda condition, x, y: _run("Where", [condition, x, y]),
+    "index_select": lambda x, axis, index: _run("Gather", [x, index], axis=axis),
+    "gather": lambda x, axis, index: _run("GatherElements", [x, index], axis=axis),
+    "scatter": lambda x, axis, index, src: _run("ScatterElements", [x, index, src], axis=axis),
+    # saturate=0 asks for astype's rules for float8. Other dtypes refuse the attribute.
+    "astype": lambda x, dtype: (
+        _run("Cast", [x], to=_onnx_type(dtype), saturate=0)
+        if dtype.startswith("float8")
+        else _run("Cast", [x], to=_onnx_type(dtype))
+    ),
+}
 
 
-def abs(x: Any) -> Array:
-    return _run("Abs", [x])
+def has_function(name: str) -> bool:
+    return name in _CALLS
 
 
-def where(condition: Any, x: Any, y: Any) -> Array:
-    return _run("Where", [condition, x, y])
-
-
-def index_select(x: Any, axis: Any, index: Any) -> Array:
-    return _run("Gather", [x, index], axis=axis)
-
-
-def gather(x: Any, axis: Any, index: Any) -> Array:
-    return _run("GatherElements", [x, index], axis=axis)
-
-
-def scatter(x: Any, axis: Any, index: Any, src: Any) -> Array:
-    return _run("ScatterElements", [x, index, src], axis=axis)
-
-
-def astype(x: Any, dtype: str) -> Array:
-    """saturate=0 asks for astype's rules for float8. Other dtypes refuse the attribute."""
-    attributes = {"saturate": 0} if dtype.startswith("float8") else {}
-    return _run("Cast", [x], to=_onnx_type(dtype), **attributes)
+def call_function(name: str, *operands: Any) -> Any:
+    return _CALLS[name](*operands)

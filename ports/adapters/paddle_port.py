@@ -3,63 +3,69 @@
 Its apply calls f once, on the whole tensor.
 """
 
-import functools
 import re
 import warnings
 from collections.abc import Callable
 from typing import Any
 
-import ml_dtypes
+import ml_dtypes  # noqa: F401 - NumPy learns its dtypes' names from it.
 import numpy as np
 import numpy.typing as npt
 import paddle
 from common import (
-    LEAVES,
     AdapterError,
     Call,
+    Leaves,
     Settings,
     Unsupported,
+    dtype_name,
     dtypes_of_device,
     formula_of,
-    functions,
-    in_order,
     is_row_major,
 )
-from formulas import Idioms, allocating, along, prepared, shared_spellings
+from formulas import Idioms, allocating, along, float_leaves, prepared, shared_spellings
 
 Array = npt.NDArray[Any]
+Tensor = paddle.Tensor
 settings = Settings()
 COPIES_BUFFERS = True
 DTYPES: list[str] | None = None
+
+
+def configure(threads: int) -> None:
+    paddle.disable_signal_handler()  # Its C++ traceback takes most of a second, and may hang.
+    # It would run its CPU kernel wherever the device has none.
+    paddle.set_flags({"FLAGS_enable_api_kernel_fallback": False})
+    paddle.set_device(settings.device.replace("cuda", "gpu"))
+    if threads:
+        paddle.base.core.set_num_threads(threads)
 
 
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
     global DTYPES
     settings.choose(variant, ("static", "to_static"), options)
     settings.choose_spelling(options)
-    # It would run its CPU kernel wherever the device has none.
-    paddle.set_flags({"FLAGS_enable_api_kernel_fallback": False})
     try:
-        paddle.set_device(settings.device.replace("cuda", "gpu"))
+        configure(threads)
     except ValueError as error:
         raise Unsupported(f"no device {settings.device}: {error}") from None
     DTYPES = None if settings.is_on_host else dtypes_of_device(from_numpy)
-    if threads:
-        paddle.base.core.set_num_threads(threads)
     warnings.filterwarnings("ignore", "The shape of broadcast output")
-    paddle.disable_signal_handler()  # Its C++ traceback takes most of a second.
     return f"Paddle {paddle.__version__} on {settings.device}"
 
 
-def from_numpy(buffer: Array) -> Any:
-    if buffer.dtype.name.startswith("float8"):
-        return from_numpy(buffer.view(np.int8)).view(getattr(paddle, buffer.dtype.name))
-    # Paddle reads uint16 as bfloat16.
-    bits = buffer.view(np.uint16) if buffer.dtype == ml_dtypes.bfloat16 else buffer
+def _wrapped(array: Array) -> Any:
     if not settings.is_on_host:
-        return paddle.to_tensor(bits)
+        return paddle.to_tensor(array)
     # Without a copy, a write out of bounds lands in the canaries.
-    return paddle.base.core.eager.Tensor(value=bits, place=paddle.CPUPlace(), zero_copy=True)
+    return paddle.base.core.eager.Tensor(value=array, place=paddle.CPUPlace(), zero_copy=True)
+
+
+def from_numpy(buffer: Array) -> Any:
+    """Paddle reads uint16 as bfloat16."""
+    if buffer.dtype.name.startswith("float8"):
+        return _wrapped(buffer.view(np.int8)).view(getattr(paddle, buffer.dtype.name))
+    return _wrapped(buffer.view(np.uint16) if buffer.dtype.name == "bfloat16" else buffer)
 
 
 def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) -> Any:
@@ -69,16 +75,15 @@ def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) ->
         raise Unsupported("Paddle has no rank above 9")
     if settings.variant == "static" and (offset or not is_row_major(shape, strides)):
         raise Unsupported("a static graph is fed row-major arrays")
-    return paddle.as_strided(buffer, shape, strides, offset * buffer.element_size())
+    return paddle.as_strided(buffer, shape, strides, offset and offset * buffer.element_size())
 
 
 def to_numpy(tensor: Any) -> Any:
-    if not isinstance(tensor, (paddle.Tensor, np.ndarray)):
-        return None
-    array = tensor if isinstance(tensor, np.ndarray) else tensor.numpy()
-    if (name := str(tensor.dtype).removeprefix("paddle.")).startswith("float8"):
-        return array.view(getattr(ml_dtypes, name))
-    return array.view(ml_dtypes.bfloat16) if array.dtype == np.uint16 else array
+    if settings.variant == "static" and isinstance(tensor, np.ndarray):  # As it was fetched.
+        return tensor.view("bfloat16") if tensor.dtype == np.uint16 else tensor
+    if isinstance(tensor, Tensor):
+        return tensor.numpy().view(dtype_name(tensor))
+    return None
 
 
 def require_grad(tensor: Any) -> Any:
@@ -96,36 +101,35 @@ def synchronize() -> None:
         paddle.device.synchronize()
 
 
-# The calls, which work on tensors and on a graph's values alike
-
-
-# Paddle's name, and the order in which it takes our operands. The rest are as ours.
-_SPELLINGS = {
-    "index_fill": ("index_fill", (0, 2, 1, 3)),
-    "negative": ("neg", (0,)),
-    "index_select": ("index_select", (0, 2, 1)),
-    "gather": ("take_along_axis", (0, 2, 1)),
-    "scatter": ("put_along_axis", (0, 2, 3, 1)),
-    "astype": ("cast", (0, 1)),
+# The calls, which work on tensors and on a graph's values alike. `api` is the module, or the class
+# whose method is wanted. The rest have our name and our order of operands.
+_CALLS: dict[str, Call] = {
+    "negative": lambda api, x: api.neg(x),
+    "negative_": lambda api, x: api.neg_(x),
+    "index_fill": lambda api, x, axis, index, value: api.index_fill(x, index, axis, value),
+    "index_fill_": lambda api, x, axis, index, value: api.index_fill_(x, index, axis, value),
+    "index_select": lambda api, x, axis, index: api.index_select(x, index, axis),
+    "gather": lambda api, x, axis, index: api.take_along_axis(x, index, axis),
+    "scatter": lambda api, x, axis, index, src: api.put_along_axis(x, index, src, axis),
+    "scatter_": lambda _, x, axis, index, src: paddle.Tensor.put_along_axis_(x, index, src, axis),
+    "astype": lambda api, x, dtype: api.cast(x, dtype),
 }
 
 
-def _translated(operation: str, operands: tuple[Any, ...]) -> tuple[str, list[Any]]:
-    name = operation.removesuffix("_")
-    own, order = _SPELLINGS.get(name, (name, range(len(operands))))
-    return own + operation.removeprefix(name), [operands[place] for place in order]
+def has_function(name: str) -> bool:
+    return name in _CALLS or hasattr(paddle, name)
 
 
-def _function(name: str) -> Any:
-    """put_along_axis_ is a method only."""
-    return getattr(paddle if hasattr(paddle, name) else paddle.Tensor, name)
+def _api(x: Any) -> Any:
+    if isinstance(x, Tensor) and settings.wants_method(x):
+        return paddle.pir.Value if settings.variant else paddle.Tensor
+    return paddle
 
 
-def _call(operation: str, *operands: Any) -> Any:
-    name, (x, *rest) = _translated(operation, operands)
-    if isinstance(x, (paddle.Tensor, paddle.pir.Value)) and settings.wants_method(x):
-        return getattr(x, name)(*rest)
-    return _function(name)(x, *rest)
+def _spelled(name: str, api: Any) -> Any:
+    if name in _CALLS:
+        return lambda *operands: _CALLS[name](api, *operands)
+    return getattr(api, name)
 
 
 # The three ways to run one
@@ -171,52 +175,19 @@ def _run(function: Call, *arguments: Any) -> Any:
     return (_run_static if settings.variant == "static" else _run_to_static)(function, *arguments)
 
 
-def _only_dynamic() -> None:
-    if settings.variant:
-        raise Unsupported("the in-place forms belong to the dynamic graph")
-
-
-def _backward(name: str, forward: Call, *arguments: Any) -> Callable[[], tuple[Any, ...]]:
+def _backward(forward: Call, leaves: Leaves, *arguments: Any) -> Callable[[], tuple[Any, ...]]:
     """Runs the forward call, and returns its gradient, to call."""
     *operands, dout = arguments
-    places = [place for place in LEAVES[name] if hasattr(operands[place], "stop_gradient")]
-    out, leaves = forward(*operands), [operands[place] for place in places]
-
-    def gradients() -> tuple[Any, ...]:
-        if paddle.in_dynamic_mode():
-            found = paddle.grad([out], leaves, [dout], retain_graph=True, allow_unused=True)
-        else:
-            found = paddle.static.gradients([out], leaves, [dout])
-        return in_order(name, places, found)
-
-    return gradients
-
-
-def _as_leaves(name: str, arguments: tuple[Any, ...]) -> list[Any]:
-    leaves = set(LEAVES[name]) & set(_tensor_places(list(arguments)))
-    return [require_grad(each) if i in leaves else each for i, each in enumerate(arguments)]
-
-
-# The operations
-
-
-def _forward(name: str, *operands: Any) -> Any:
-    dtypes = (str(getattr(each, "dtype", each)) for each in operands)
-    if settings.variant == "static" and name == "astype" and any("float8" in d for d in dtypes):
-        raise Unsupported("a static graph can neither be fed nor fetch float8")
-    return _run(functools.partial(_call, name), *operands)
-
-
-def _in_place(name: str, *operands: Any) -> None:
-    _only_dynamic()
-    _call(f"{name}_", *operands)
-
-
-def _gradient(name: str, *arguments: Any) -> Any:
-    forward, leaves = functools.partial(_call, name), _as_leaves(name, arguments)
+    result, inputs = forward(*operands), [operands[i] for i in leaves]
     if settings.variant == "static":
-        return _run_static(lambda *values: _backward(name, forward, *values)(), *leaves)
-    return _backward(name, functools.partial(_run, forward), *leaves)()
+        return lambda: tuple(paddle.static.gradients([result], inputs, [dout]))
+    return lambda: tuple(
+        paddle.grad([result], inputs, [dout], retain_graph=True, allow_unused=True)
+    )
+
+
+def _as_leaves(leaves: Leaves, *arguments: Any) -> list[Any]:
+    return [require_grad(each) if i in leaves else each for i, each in enumerate(arguments)]
 
 
 # How Paddle says that it has no kernel for a dtype, at the call and when it builds a graph.
@@ -227,19 +198,45 @@ _NO_KERNEL = re.compile(
 )
 
 
-def _unless_no_kernel(form: Call, *arguments: Any) -> Any:
-    try:
-        return form(*arguments)
-    except (RuntimeError, TypeError) as error:
-        if _NO_KERNEL.search(str(error)):
-            raise Unsupported(str(error)) from None
-        raise
+def _require_a_kernel(function: Call) -> Call:
+    def call(*arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except (RuntimeError, TypeError) as error:
+            if _NO_KERNEL.search(str(error)):
+                raise Unsupported(str(error)) from None
+            raise
+
+    return call
 
 
-_FORMS: dict[str, Call] = {"": _forward, "_": _in_place, "_grad": _gradient}
-globals().update(
-    functions({key: functools.partial(_unless_no_kernel, form) for key, form in _FORMS.items()})
-)
+def _require_dynamic_graph() -> None:
+    if settings.variant:
+        raise Unsupported("the in-place forms belong to the dynamic graph")
+
+
+@_require_a_kernel
+def call_function(name: str, x: Any, *rest: Any) -> Any:
+    if name.endswith("_"):
+        _require_dynamic_graph()
+    if (
+        settings.variant == "static"
+        and name == "astype"
+        and "float8" in f"{getattr(x, 'dtype', '')}{rest}"
+    ):
+        raise Unsupported("a static graph can neither be fed nor fetch float8")
+    return _run(_spelled(name, _api(x)), x, *rest)
+
+
+def _gradients(forward: Call, leaves: Leaves, *arguments: Any) -> Any:
+    if settings.variant == "static":
+        return _run_static(lambda *values: _backward(forward, leaves, *values)(), *arguments)
+    return _backward(lambda *operands: _run(forward, *operands), leaves, *arguments)()
+
+
+@_require_a_kernel
+def call_gradient(name: str, leaves: Leaves, x: Any, *rest: Any) -> Any:
+    return _gradients(_spelled(name, _api(x)), leaves, *_as_leaves(leaves, x, *rest))
 
 
 def apply(x: Any, f: Any) -> Any:
@@ -250,7 +247,7 @@ def apply(x: Any, f: Any) -> Any:
 
 
 def apply_(x: Any, f: Any) -> None:
-    _only_dynamic()
+    _require_dynamic_graph()
     paddle.Tensor.apply_(x, f)
 
 
@@ -283,15 +280,15 @@ def idioms(operation: str, arguments: list[Any]) -> Idioms:
     if operation == "apply":
         return {"scale": lambda _, x, f: paddle.scale(x, 3.0, 2.0)}
     if (name := operation.removesuffix("_grad")) != operation:
-        forward = functools.partial(_call, name)
-        found = {"autograd": prepared(lambda *a: _backward(name, forward, *_as_leaves(name, a)))}
+        forward, leaves = _spelled(name, _api(arguments[0])), float_leaves(arguments)
+        found = {
+            "autograd": prepared(lambda *a: _backward(forward, leaves, *_as_leaves(leaves, *a)))
+        }
         if name == "masked_fill" and isinstance(arguments[2], paddle.Tensor):
             found = {}  # Its autograd gives the value a gradient of 0.
         others = shared_spellings(paddle, _mask_of, operation)
     else:
-        own, order = _translated(operation, tuple(range(len(arguments))))
-        function = _function(own)
-        found = {"plain": lambda _, *a: function(*[a[place] for place in order])}
+        found = {"plain": allocating(_spelled(operation, paddle))}
         others = _OTHER_SPELLINGS.get(operation, {})
     found |= {key: allocating(each) for key, each in others.items()}
-    return {key: functools.partial(_unless_no_kernel, each) for key, each in found.items()}
+    return {key: _require_a_kernel(each) for key, each in found.items()}

@@ -15,15 +15,13 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 from common import (
-    LEAVES,
     ORDINARY_DTYPES,
     Call,
+    Leaves,
     Settings,
     Unsupported,
     along_axis,
     dense_part,
-    functions,
-    in_order,
 )
 from tinygrad import Device, Tensor, dtypes
 from tinygrad.helpers import DEV, NUM_CPU_THREADS, PARALLEL
@@ -31,12 +29,10 @@ from tinygrad.helpers import DEV, NUM_CPU_THREADS, PARALLEL
 Array = npt.NDArray[Any]
 settings = Settings()
 COPIES_BUFFERS = True
+DTYPES = [*ORDINARY_DTYPES, "float8_e4m3fn", "float8_e5m2"]
 
-_DTYPES = {"float8_e4m3fn": dtypes.fp8e4m3, "float8_e5m2": dtypes.fp8e5m2} | {
-    name: getattr(dtypes, name) for name in ORDINARY_DTYPES
-}
-_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
-DTYPES = list(_DTYPES)
+_FLOAT8 = {"float8_e4m3fn": dtypes.fp8e4m3, "float8_e5m2": dtypes.fp8e5m2}
+_NAMES = {dtypes.bfloat16: "bfloat16"} | {dtype: name for name, dtype in _FLOAT8.items()}
 
 # tinygrad unrolls a write over its indices. 128 take a second to compile, and 521 over twenty.
 _MOST_UNROLLED = 64
@@ -51,15 +47,19 @@ def _compiler_version() -> str:
     return f"{compiler} {subprocess.check_output([compiler, '-dumpversion'], text=True).strip()}"
 
 
+def configure(threads: int) -> None:
+    PARALLEL.value = 0  # A call has too few kernels to pay for a pool of compilers.
+    if threads:
+        NUM_CPU_THREADS.value = threads
+    DEV.value = settings.device
+
+
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
     """The device is as in tinygrad's DEV, such as cuda or cpu:clang:x86_64,x86-64-v3."""
     settings.choose(variant, (), options)
     compiler = f" with {_compiler_version()}" if settings.is_on_host else ""
-    PARALLEL.value = 0  # A call has too few kernels to pay for a pool of compilers.
-    if threads:
-        NUM_CPU_THREADS.value = threads
     try:
-        DEV.value = settings.device
+        configure(threads)
         renderer = Device[Device.DEFAULT].renderer
     except Exception as error:
         raise Unsupported(f"no device {settings.device}: {error}") from None
@@ -80,13 +80,19 @@ def _compiles_bfloat16() -> bool:
 def _dtype(name: str) -> Any:
     if name == "bfloat16" and not _compiles_bfloat16():
         raise Unsupported("this clang has no __bf16, which tinygrad needs for bfloat16")
-    return _DTYPES[name]
+    return _FLOAT8[name] if name in _FLOAT8 else getattr(dtypes, name)
 
 
 def make_view(buffer: Array, shape: list[int], strides: list[int], offset: int) -> Any:
     """As bytes, because Tensor() passes an array of rank 0 through a Python number."""
-    array = dense_part(buffer, shape, strides, offset, "tinygrad has no as_strided")
-    return Tensor(array.tobytes(), dtype=_dtype(array.dtype.name)).realize().reshape(shape)
+    return (
+        Tensor(
+            dense_part(buffer, shape, strides, offset, "tinygrad has no as_strided").tobytes(),
+            dtype=_dtype(buffer.dtype.name),
+        )
+        .realize()
+        .reshape(shape)
+    )
 
 
 def to_numpy(tensor: Any) -> Any:
@@ -110,22 +116,14 @@ def _count_along(axis: Any, index: Any) -> int:
     return int(shape[axis] if has_axis else math.prod(shape))
 
 
-def _writing(write: Call) -> Call:
-    def limited(x: Any, axis: Any, index: Any, value: Any) -> Any:
-        if _count_along(axis, index) > _MOST_UNROLLED:
-            raise Unsupported(f"a write through over {_MOST_UNROLLED} indices compiles too slowly")
-        return write(x, axis, index, value)
-
-    return limited
-
-
-def _reading(read: Call) -> Call:
-    def limited(x: Any, axis: Any, index: Any) -> Any:
-        if x.numel() * _count_along(axis, index) > _MOST_COMPARED:
-            raise Unsupported("a read through so many indices of so long an x runs too slowly")
-        return read(x, axis, index)
-
-    return limited
+def _require_few_indices(name: str, x: Any, *rest: Any) -> None:
+    if (
+        name in ("index_fill", "index_fill_", "scatter")
+        and _count_along(*rest[:2]) > _MOST_UNROLLED
+    ):
+        raise Unsupported(f"a write through over {_MOST_UNROLLED} indices compiles too slowly")
+    if name in ("index_select", "gather") and x.numel() * _count_along(*rest[:2]) > _MOST_COMPARED:
+        raise Unsupported("a read through so many indices of so long an x runs too slowly")
 
 
 def _subscript(x: Any, axis: Any, index: Any) -> tuple[Any, ...]:
@@ -134,40 +132,41 @@ def _subscript(x: Any, axis: Any, index: Any) -> tuple[Any, ...]:
     return along_axis(x, axis, index)
 
 
-@_writing
 def _assign(x: Any, axis: Any, index: Any, value: Any) -> Any:
     x[_subscript(x, axis, index)] = value
     return x
 
 
-def index_fill_(x: Any, axis: Any, index: Any, value: Any) -> None:
-    _assign(x, axis, index, value).realize()
-
-
-_SPELLINGS: dict[str, Call] = {
-    "copysign": Tensor.copysign,
+# The rest are methods with our name and our order of operands.
+_CALLS: dict[str, Call] = {
     "negative": Tensor.neg,
-    "abs": Tensor.abs,
-    "where": Tensor.where,
-    "masked_fill": Tensor.masked_fill,
     "index_fill": lambda x, *rest: _assign(x.clone(), *rest),
-    "index_select": _reading(lambda x, axis, index: x[_subscript(x, axis, index)]),
-    "gather": _reading(Tensor.gather),
-    "scatter": _writing(Tensor.scatter),
+    "index_fill_": _assign,
+    "index_select": lambda x, axis, index: x[_subscript(x, axis, index)],
     "astype": lambda x, dtype: x.cast(_dtype(dtype)),
 }
 
 
-def _forward(name: str, *operands: Any) -> Any:
-    return _SPELLINGS[name](*operands).realize()
+def has_function(name: str) -> bool:
+    return name in _CALLS or (not name.endswith("_") and hasattr(Tensor, name))
 
 
-def _gradient(name: str, *arguments: Any) -> tuple[Any, ...]:
+def _spelled(name: str) -> Any:
+    return _CALLS.get(name) or getattr(Tensor, name)
+
+
+def call_function(name: str, *operands: Any) -> Any:
+    _require_few_indices(name, *operands)
+    return _spelled(name)(*operands).realize()
+
+
+def _gradients(forward: Call, leaves: Leaves, *arguments: Any) -> Any:
     *operands, dout = arguments
-    places = [place for place in LEAVES[name] if isinstance(operands[place], Tensor)]
-    found = _SPELLINGS[name](*operands).gradient(*(operands[i] for i in places), gradient=dout)
+    found = forward(*operands).gradient(*(operands[i] for i in leaves), gradient=dout)
     Tensor.realize(*found)
-    return in_order(name, places, found)
+    return tuple(found)
 
 
-globals().update(functions({"": _forward, "_grad": _gradient}, _SPELLINGS))
+def call_gradient(name: str, leaves: Leaves, *arguments: Any) -> Any:
+    _require_few_indices(name, *arguments)
+    return _gradients(_spelled(name), leaves, *arguments)

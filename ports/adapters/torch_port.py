@@ -12,27 +12,27 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes
-import numpy as np
+import ml_dtypes  # noqa: F401 - NumPy learns its dtypes' names from it.
 import numpy.typing as npt
 import torch
 import torch.fx.experimental.symbolic_shapes  # Autograd would import it in every fresh process.
 import torch.utils.deterministic
 from common import (
-    LEAVES,
+    ML_DTYPES,
     AdapterError,
     Call,
+    Leaves,
     Settings,
     Unsupported,
+    dtype_name,
     dtypes_of_device,
     formula_of,
-    functions,
-    in_order,
 )
-from formulas import Idioms, prepared
+from formulas import Idioms, float_leaves, prepared
 from torch_idioms import torch_idioms
 
 Array = npt.NDArray[Any]
+Tensor = torch.Tensor
 settings = Settings()
 COPIES_BUFFERS = False
 DTYPES: list[str] | None = None
@@ -40,15 +40,21 @@ DTYPES: list[str] | None = None
 # On CUDA, the default kernels of these may give other bits in each run.
 _NONDETERMINISTIC = ("scatter", "scatter_", "gather_grad", "index_select_grad")
 
-# Neither library takes these from the other, so they cross as integers.
-_FOREIGN = {
-    getattr(torch, name): np.dtype(getattr(ml_dtypes, name))
-    for name in ("bfloat16", "float8_e4m3fn", "float8_e5m2")
-}
+_backend: Any = "inductor"  # setup() wraps it.
+
+
+def configure(threads: int) -> None:
+    if _compiles():
+        _let_inductor_vectorize()
+    if settings.variant == "deterministic":
+        torch.use_deterministic_algorithms(True)
+        torch.utils.deterministic.fill_uninitialized_memory = False
+    if threads:
+        torch.set_num_threads(threads)
 
 
 def setup(variant: str, options: dict[str, str], threads: int) -> str:
-    global COPIES_BUFFERS, DTYPES
+    global COPIES_BUFFERS, DTYPES, _backend
     settings.choose(variant, ("compile", "deterministic"), options)
     settings.choose_spelling(options)
     COPIES_BUFFERS = not settings.is_on_host
@@ -57,21 +63,22 @@ def setup(variant: str, options: dict[str, str], threads: int) -> str:
     except (AssertionError, RuntimeError) as error:
         raise Unsupported(f"no device {settings.device}: {error}") from None
     DTYPES = None if settings.is_on_host else dtypes_of_device(from_numpy)
-    if _compiles():
-        _let_inductor_vectorize()
-    if variant == "deterministic":
-        torch.use_deterministic_algorithms(True)
-        torch.utils.deterministic.fill_uninitialized_memory = False
-    if threads:
-        torch.set_num_threads(threads)
+    _backend = _Graphs()
+    configure(threads)
     return f"PyTorch {torch.__version__} on {settings.device}"
 
 
+def _moved(array: Array) -> Any:
+    if settings.device == "cpu":
+        return torch.from_numpy(array)
+    return torch.from_numpy(array).to(settings.device)
+
+
 def from_numpy(buffer: Array) -> Any:
-    if buffer.dtype in _FOREIGN.values():
-        bits = torch.from_numpy(buffer.view(f"i{buffer.itemsize}")).to(settings.device)
-        return bits.view(getattr(torch, buffer.dtype.name))
-    return torch.from_numpy(buffer).to(settings.device)
+    """Neither library takes ML_DTYPES from the other, so they cross as integers."""
+    if buffer.dtype.name in ML_DTYPES:
+        return _moved(buffer.view(f"i{buffer.itemsize}")).view(getattr(torch, buffer.dtype.name))
+    return _moved(buffer)
 
 
 def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) -> Any:
@@ -81,11 +88,11 @@ def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) ->
 
 
 def to_numpy(tensor: Any) -> Any:
-    if not isinstance(tensor, torch.Tensor):
+    if not isinstance(tensor, Tensor):
         return None
-    if tensor.dtype in _FOREIGN:
-        bits = tensor.detach().view(getattr(torch, f"int{8 * tensor.itemsize}"))
-        return bits.cpu().numpy().view(_FOREIGN[tensor.dtype])
+    if dtype_name(tensor) in ML_DTYPES:
+        raw = tensor.detach().view(getattr(torch, f"int{8 * tensor.itemsize}"))
+        return raw.cpu().numpy().view(dtype_name(tensor))
     return tensor.detach().cpu().numpy()
 
 
@@ -134,83 +141,81 @@ class _Graphs:
         return run
 
 
-_graphs = _Graphs()
-
-
 def reset() -> None:
     # After eight recompilations of a function, torch.compile stops compiling it.
     if _compiles():
         torch.compiler.reset()
 
 
-def _run(function: Callable[..., Any], *arguments: Any) -> Any:
-    if not _compiles():
-        return function(*arguments)
-    before = _graphs.runs
-    try:
-        result = torch.compile(function, fullgraph=True, backend=_graphs)(*arguments)
-    except torch._dynamo.exc.BackendCompilerFailed as error:
-        if "CppCompileError" in str(error) or "InvalidCxxCompiler" in str(error):
-            raise AdapterError(str(error)) from None
-        raise
-    if _graphs.runs == before:
-        raise Unsupported("torch.compile ran no compiled graph for this call")
-    return result
+def _require_a_graph(compiled: Call) -> Call:
+    def run(*arguments: Any) -> Any:
+        before = _backend.runs
+        try:
+            result = compiled(*arguments)
+        except torch._dynamo.exc.BackendCompilerFailed as error:
+            if "CppCompileError" in str(error) or "InvalidCxxCompiler" in str(error):
+                raise AdapterError(str(error)) from None
+            raise
+        if _backend.runs == before:
+            raise Unsupported("torch.compile ran no compiled graph for this call")
+        return result
 
-
-# The operations. Most have our name and our order of operands, as a function and as a method.
-
-_FUNCTIONS: dict[str, Call] = {
-    "apply": lambda x, formula: formula(x),
-    "astype": lambda x, dtype: torch.Tensor.to(x, getattr(torch, dtype)),
-}
-_METHODS: dict[str, Call] = _FUNCTIONS | {
-    "apply_": lambda x, formula: torch.Tensor.copy_(x, formula(x)),
-    "where": lambda condition, x, y: torch.Tensor.where(x, condition, y),
-}
+    return run
 
 
 @functools.cache
-def _spelled(name: str, is_method: bool) -> Call:
-    own = (_METHODS if is_method else _FUNCTIONS).get(name)
-    function = own or getattr(torch.Tensor if is_method else torch, name)
-    return lambda *operands: function(*operands)  # torch.compile wants a Python function.
+def _in_python(function: Call) -> Call:
+    """torch.compile wants a Python function."""
+    return lambda *operands: function(*operands)
 
 
-def _apply_eagerly(x: Any, f: Any) -> Any:
+def _compiled(function: Call) -> Call:
+    if settings.variant != "compile":
+        return function
+    return _require_a_graph(torch.compile(_in_python(function), fullgraph=True, backend=_backend))
+
+
+# The operations. The rest have our name and our order of operands, as a function and as a method.
+
+_CALLS: dict[str, Call] = {
+    "apply": lambda x, formula: formula(x),
+    "apply_": lambda x, formula: torch.Tensor.copy_(x, formula(x)),
+    "astype": lambda x, dtype: torch.Tensor.to(x, getattr(torch, dtype)),
+}
+_METHODS: dict[str, Call] = {"where": lambda condition, x, y: torch.Tensor.where(x, condition, y)}
+
+
+def has_function(name: str) -> bool:
+    return name in _CALLS or hasattr(torch.Tensor if name.endswith("_") else torch, name)
+
+
+def _spelled(name: str, x: Any) -> Any:
+    if name in _CALLS:
+        return _CALLS[name]
+    if name.endswith("_") or (isinstance(x, Tensor) and settings.wants_method(x)):
+        return _METHODS.get(name) or getattr(torch.Tensor, name)
+    return getattr(torch, name)
+
+
+def call_function(name: str, x: Any, *rest: Any) -> Any:
+    if name not in ("apply", "apply_"):
+        return _compiled(_spelled(name, x))(x, *rest)
+    if _compiles():
+        return _compiled(_CALLS[name])(x, formula_of(*rest))
     if not settings.is_on_host:
         raise Unsupported("Tensor.apply_ runs only on the CPU")
-    return torch.Tensor.apply_(x, f)
+    return torch.Tensor.apply_(torch.clone(x) if name == "apply" else x, *rest)
 
 
-def _forward(name: str, x: Any, *rest: Any) -> Any:
-    if name.startswith("apply") and not _compiles():
-        return _apply_eagerly(torch.clone(x) if name == "apply" else x, *rest)
-    if name.startswith("apply"):
-        rest = (formula_of(*rest),)
-    is_method = name.endswith("_") or (isinstance(x, torch.Tensor) and settings.wants_method(x))
-    return _run(_spelled(name, is_method), x, *rest)
-
-
-def _in_place(name: str, *operands: Any) -> None:
-    _forward(f"{name}_", *operands)
-
-
-def _backward(name: str, forward: Call, arguments: list[Any]) -> Callable[[], tuple[Any, ...]]:
+def _backward(forward: Call, leaves: Leaves, *arguments: Any) -> Callable[[], Any]:
     """Runs the forward call, and returns its gradient, to call."""
-    *operands, dout = arguments
-    places = [place for place in LEAVES[name] if isinstance(operands[place], torch.Tensor)]
-    for place in places:
-        operands[place] = require_grad(operands[place])
-    out, leaves = forward(*operands), [operands[place] for place in places]
-    return lambda: in_order(name, places, torch.autograd.grad(out, leaves, dout, retain_graph=True))
+    *operands, dout = (require_grad(a) if i in leaves else a for i, a in enumerate(arguments))
+    result, inputs = forward(*operands), [operands[i] for i in leaves]
+    return lambda: torch.autograd.grad(result, inputs, dout, retain_graph=True)
 
 
-def _gradient(name: str, *arguments: Any) -> tuple[Any, ...]:
-    return _backward(name, functools.partial(_forward, name), list(arguments))()
-
-
-globals().update(functions({"": _forward, "_": _in_place, "_grad": _gradient}))
+def call_gradient(name: str, leaves: Leaves, x: Any, *rest: Any) -> Any:
+    return _backward(_compiled(_spelled(name, x)), leaves, x, *rest)()
 
 
 def idioms(operation: str, arguments: list[Any]) -> Idioms:
@@ -221,7 +226,7 @@ def idioms(operation: str, arguments: list[Any]) -> Idioms:
         if compiles or not settings.is_on_host:
             raise Unsupported("Tensor.apply_ runs only eagerly, on the CPU")
         return {"plain": lambda _, x, f: x.apply_(f.formula)}
-    plain = _spelled(name, name.endswith("_"))
+    plain = _in_python(_spelled(name, None))
     if name == "apply":
         formula = arguments[1].formula
         return torch_idioms(operation, arguments, lambda x, _: formula(x), compiles)
@@ -230,5 +235,6 @@ def idioms(operation: str, arguments: list[Any]) -> Idioms:
         if compiles:
             torch._functorch.config.donated_buffer = False  # It forbids a second backward pass.
             plain = torch.compile(plain, fullgraph=True, dynamic=False)
-        found["autograd"] = prepared(lambda *each: _backward(name, plain, list(each)))
+        leaves = float_leaves(arguments)
+        found["autograd"] = prepared(lambda *each: _backward(plain, leaves, *each))
     return found

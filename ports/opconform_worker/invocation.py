@@ -56,6 +56,16 @@ def _layout(view: Json) -> tuple[Any, ...]:
     return view["buffer"], view["shape"], view["strides"], view["offset"]
 
 
+def leaves_of(call: Json) -> tuple[int, ...]:
+    """The places of the tensors that a gradient's call asks for: x's, if it has an output dx."""
+    wanted = {each["name"] for each in call["outputs"]}
+    return tuple(
+        place
+        for place, each in enumerate(call["arguments"])
+        if each["kind"] == "tensor" and f"d{each['name']}" in wanted
+    )
+
+
 class Invocation:
     def __init__(self, request: Json, memory: mmap.mmap, hooks: Hooks) -> None:
         self._request, self._hooks = request, hooks

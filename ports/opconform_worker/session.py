@@ -15,7 +15,7 @@ from typing import Any
 from opconform_worker.arrays import Array, same_bits
 from opconform_worker.hooks import HookError, Hooks, check_lists, copies_buffers, hooks_of, is_a
 from opconform_worker.idioms import Workload
-from opconform_worker.invocation import Invocation, Json
+from opconform_worker.invocation import Invocation, Json, leaves_of
 from opconform_worker.options import run_setup
 from opconform_worker.script import Script
 
@@ -118,10 +118,21 @@ class Session:
                 return self._ended_by(error, "broken") | {"status": "device-error"}
             return self._ended_by(error, "refused") if reply["status"] == "ok" else reply
 
+    def _function(self, name: str, request: Json) -> Any:
+        """The port's own of that name, or else what an adapter's rules make of it, or None."""
+        port, plain = self._module, name.removesuffix("_grad")
+        if callable(own := getattr(port, name, None)):
+            return own
+        rule = getattr(port, "call_function" if name == plain else "call_gradient", None)
+        if not (rule and hasattr(port, "has_function") and port.has_function(plain)):
+            return None
+        if name == plain:
+            return functools.partial(rule, name)
+        return functools.partial(rule, plain, leaves_of(request) if "outputs" in request else ())
+
     def _call(self, request: Json) -> Json:
         name, budget = request["operation"], request.get("seconds", 0)
-        defined = getattr(self._module, name, None)
-        operation: Any = defined if callable(defined) else None
+        operation = self._function(name, request)
         listed = self._hooks.OPERATIONS
         if listed is not None and name.removesuffix("_grad").removesuffix("_") not in listed:
             message = f"its OPERATIONS leave out {name}"
@@ -168,7 +179,7 @@ class Session:
             return reply
         returned = returned if reply["status"] == "ok" else None
         report = invocation.finish(returned)
-        if request.get("keeps_results"):
+        if request.get("keeps_results") and not request["operation"].endswith("_"):
             report["changed_result"] = self._keep(returned)
         return reply | report
 

@@ -1,5 +1,7 @@
 """A reproduction fails as its finding says, and passes once the port is mended."""
 
+import os
+import re
 import subprocess
 import sys
 import unittest
@@ -190,6 +192,40 @@ class Reproductions(CommandTest):
         script = SOURCE / "suites/ports/run_programs.py"
         printed = self.run_program(sys.executable, "-B", script, "run.json").stdout
         self.assertRegex(printed, r"numpy: [1-9]\d* must fail, 19 must pass, 0 did not")
+
+    def test_show_ends_with_a_program_for_numpy(self):
+        for case in (
+            "copysign/zero/float16/minus-zero-y",
+            "copysign/scalar/float32/minus-nan",
+            "index_fill_/layout/int64/x-reversed-axis-1",
+            "index_fill/forms/int8/tuple-index",
+            "index_fill/bounds/float32/n",
+            "apply/order/int8/previous-dense",
+            "apply_/order/int8/fails-midway-dense",
+        ):
+            with self.subTest(case):
+                program = re.search(
+                    "```python\n(.*)```", self.opconform("show", case).stdout, re.S
+                )[1]
+                self.assertIn("assert", program.lower())
+                self.assertEqual(self.run_python(program).status, 0, program)
+        shown = self.opconform("show", "index_fill_grad/grad-value/float32/twice").stdout
+        self.assertIn("torch.autograd.grad", shown)
+
+    def test_without_python_show_says_why_there_is_no_program(self):
+        bare = os.environ | {"PATH": str(self.directory), "OPCONFORM_PYTHON": ""}
+        done = subprocess.run([OPCONFORM, "show", SIZE], env=bare, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0)
+        self.assertRegex(done.stdout, "(?s)It must succeed.*no program: cannot run python3")
+
+    def test_an_operation_that_numpy_has_by_name_needs_no_line_in_its_adapter(self):
+        adapter = SOURCE / "ports/adapters"
+        script = (
+            f"import sys; sys.path[:0] = [{str(adapter)!r}]; import numpy_port as port\n"
+            "assert port.has_function('nextafter') and not port.has_function('no_such')\n"
+            "assert port.call_function('nextafter', 0.0, 1.0) == 5e-324"
+        )
+        self.assertEqual(self.run_python(script), Ending(0, ""))
 
     def test_where_there_is_none_the_reason_is_given(self):
         plugin = self.compile_plugin(SOURCE / "ports/examples/my_port.c")

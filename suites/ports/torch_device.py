@@ -4,4 +4,4 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "ports/adapters"))
-from torch_port import apply, apply_, from_numpy, make_view, setup  # noqa: F401
+from torch_port import call_function, from_numpy, has_function, make_view, setup  # noqa: F401

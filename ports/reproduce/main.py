@@ -1,0 +1,127 @@
+"""Writes programs that need nothing of opconform, as harness/ports/reproducer.c asks for
+them. It needs neither NumPy nor a framework."""
+
+from __future__ import annotations
+
+import functools
+import json
+import math
+import re
+import socket
+import sys
+import textwrap
+from pathlib import Path
+
+PORTS = Path(__file__).resolve().parents[1]
+sys.path[1:1] = [str(PORTS), str(PORTS / "adapters")]
+
+from checks import add_checked_call, choose_check, keep, outputs_of  # noqa: E402
+from common import Settings  # noqa: E402
+from excerpt import Excerpt  # noqa: E402
+from literals import width_of  # noqa: E402
+from opconform_worker.arrays import ML_DTYPES  # noqa: E402
+from program import Json, NoProgramError, Program, Tensor  # noqa: E402
+
+CHANNEL = 3
+LONGEST_REPLY = 60_000
+MOST_BYTES = 1 << 30
+LONGEST_COMMENT = 300
+
+# It comes first, since the file may configure NumPy.
+LOAD = """import importlib.util, os, sys
+path = os.path.realpath({port!r})
+sys.path.insert(0, os.path.dirname(path))
+spec = importlib.util.spec_from_file_location('port', path)
+port = sys.modules['port'] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(port)
+if hasattr(port, 'setup'):
+    port.setup('', {options!r}, {threads})
+"""
+
+
+@functools.cache
+def source_of(framework: str) -> Excerpt:
+    """Without a framework, the hooks are those of a user's file, or else the worker's own."""
+    worker = [f"opconform_worker/{name}.py" for name in ("arrays", "functions", "hooks")]
+    adapter = f"adapters/{framework.replace('-', '_')}_port.py"
+    if framework and not (re.fullmatch("[a-z_-]+", framework) and (PORTS / adapter).exists()):
+        raise NoProgramError("the port is not in Python, or not one that opconform knows")
+    own = ["adapters/common.py", adapter] if framework else []
+    source = Excerpt()
+    source.define("import mmap, numpy as np; kept = []")
+    for each in worker + own:
+        source.define((PORTS / each).read_text("utf-8"))
+    source.definitions.pop("settings", None)  # A program has its values.
+    if not framework:
+        for hook in ("from_numpy", "make_view", "to_numpy", "shares_memory", "synchronize"):
+            source.defer_to("port", hook)
+    return source
+
+
+def heading(request: Json, entry: Json) -> list[str]:
+    """Python takes "coding:" in the first two lines for an order, so they hold no user's text."""
+    when = "for as long as this fault is there" if entry else "if the call goes wrong"
+    lines = [f"The case {request['id']}", f"This program fails {when}."]
+    if entry:
+        message = re.sub(r" \(line \d+\)$", "", entry.get("message", ""))[:LONGEST_COMMENT]
+        fault = f"{request['version'] or request['port']}: {message}"
+        lines += textwrap.wrap("".join(c if c.isprintable() else " " for c in fault), 98)
+    if entry.get("verdict") == "crash":
+        lines.append(
+            "A crash may depend on what lies in memory. If it stays away, try a memory checker."
+        )
+    return [f"# {line}" for line in lines]
+
+
+def write_program(request: Json) -> str:
+    port, calls, entry = request["port"], request["calls"], request.get("entry", {})
+    framework, _, variant = ("", "", "") if port.endswith(".py") else port.partition(":")
+    source, check = source_of(framework), choose_check(calls[-1], entry)
+    for call in calls:
+        if sum(each["length"] * width_of(each["dtype"]) for each in call["buffers"]) > MOST_BYTES:
+            raise NoProgramError("its tensors take more than 1 GiB")
+    settings = Settings()
+    if framework:
+        settings.choose(variant, (variant,), request["options"])
+        settings.choose_spelling(request["options"])
+    known = {"settings": settings, "Tensor": Tensor, "math": math}
+    program = Program(source, framework, request["function"], known)
+    program.add(*source.body_of("configure", known, threads=request["threads"]), "")
+    for call in calls:
+        program.add_inputs(call, request["aligns"] or check == "memory")
+        if call is calls[-1]:
+            add_checked_call(program, call, check, entry)
+            break
+        may_fail = call["expect"] != "result" or call.get("may_refuse", False)
+        program.add_call(call, may_fail)
+        for tensor, output in outputs_of(program, call):
+            if check == "aliases" and output["source"] == "result" and not may_fail:
+                keep(program, tensor)
+        program.add("")
+
+    body = "\n".join(program.lines)
+    dtypes = {each["dtype"] for call in calls for each in call["buffers"]}
+    dtypes |= {
+        each["value"] for call in calls for each in call["arguments"] if each["kind"] == "dtype"
+    }
+    parts = heading(request, entry) + ([] if framework else [LOAD.format(**request)])
+    parts += ["import ml_dtypes"] if dtypes & set(ML_DTYPES) else []
+    text = "\n".join([*parts, *source.needed_by(body, known), body])
+    return re.sub("\n{3,}", "\n\n", text).rstrip() + "\n"
+
+
+def answer(request: Json) -> str:
+    try:
+        reply = json.dumps({"status": "ok", "program": write_program(request)})
+        if len(reply) > LONGEST_REPLY:
+            raise NoProgramError("it has too many numbers to paste")
+        return reply
+    except Exception as error:  # One odd case must not cost the others their programs.
+        reason = str(error) if isinstance(error, NoProgramError) else f"writing it raised {error!r}"
+        return json.dumps({"status": "ok", "reason": reason})
+
+
+if __name__ == "__main__":
+    with socket.socket(fileno=CHANNEL) as channel:
+        for line in channel.makefile("rb"):
+            channel.sendall(answer(json.loads(line)).encode() + b"\n")
