@@ -45,7 +45,7 @@ static const struct command {
       TAKES_SELECTION | TAKES_COVERAGE, 0, 0},
      command_list},
     {{"show", "CASE [PORT]",
-      "Show a case, and a NumPy program that makes its calls."
+      "Show a case, and a program that checks NumPy on it, or PyTorch on a gradient."
       "\vWith a Python PORT, print only a program that checks that port on the case, and needs "
       "nothing of opconform.",
       TAKES_GOLDEN, 1, 2},

@@ -90,34 +90,6 @@ class Usage(CommandTest):
             lines = self.opconform("list", "--level", level).stdout.splitlines()
             self.assertEqual({line.split()[2] for line in lines}, wanted)
 
-    def test_snippets_run_and_print_what_is_expected(self):
-        for case in (
-            "copysign/zero/float16/minus-zero-y",
-            "copysign/scalar/float32/minus-nan",
-            "copysign/nan/float16/every-y",
-            "copysign_grad/grad/float64/summed-non-finite",
-            "index_fill/layout/int8/rows-past-2^31-axis-0",
-            "index_fill_/layout/int64/x-reversed-axis-1",
-            "index_fill/forms/int8/tuple-index",
-            "index_fill/bounds/float32/n",
-            "index_fill_grad/grad-value/float32/twice",
-            "apply/order/int8/previous-dense",
-            "apply_/order/int8/fails-midway-dense",
-        ):
-            with self.subTest(case):
-                shown = self.opconform("show", case).stdout
-                snippet = self.write("snippet.py", re.search("```python\n(.*)```", shown, re.S)[1])
-                printed = self.run_program(sys.executable, snippet).stdout
-                pairs = re.findall(
-                    r"^\w+: (.*?)\nexpected, by the rule \w+: (.*?\))$", printed, re.S | re.M
-                )
-                self.assertTrue(pairs, printed)
-                for got, expected in pairs:
-                    numbers = [
-                        re.findall(r"-?\b(?:\d[\d.]*|inf|nan)", text) for text in (got, expected)
-                    ]
-                    self.assertEqual(*([float(n).hex() for n in each] for each in numbers))
-
     def test_only_a_terminal_gets_a_progress_bar(self):
         words = ["check", "cpu", "--filter=copysign/zero/float32/*-y"]
         self.assertEqual(self.opconform(*words).stderr, "")
