@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from excerpt import NoProgramError
 from literals import elements, width_of
 from opconform_worker.arrays import ML_DTYPES
-from program import Json, NoProgramError, Program, Tensor, place_of_buffer, tensors_of
+from program import Json, Program, Tensor, place_of_buffer, tensors_of
 
 _LONGEST_WHOLE_RESULT = 64  # Of a longer one, only the first wrong element is checked.
 _LONGEST_SWEEP = 1 << 17  # Where no element is known to be wrong, all are checked.

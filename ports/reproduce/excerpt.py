@@ -17,6 +17,10 @@ _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ListComp, ast.DictComp, ast.Generato
 _GUARDS = ("raise Unsupported(", "raise AdapterError(")
 
 
+class NoProgramError(Exception):
+    """Says why no program would show the failure."""
+
+
 def is_name(text: Any) -> bool:
     return isinstance(text, str) and text.isidentifier() and not keyword.iskeyword(text)
 
@@ -62,15 +66,16 @@ class _Folder(ast.NodeTransformer):
         self._definitions, self._known = definitions, known
 
     def visit(self, node: ast.AST) -> Any:
+        value: Any = NotImplemented
         if isinstance(node, ast.expr) and not isinstance(node, (ast.Name, ast.Constant)):
             # Whatever needs the framework, or the elements of a tensor, raises.
             with contextlib.suppress(Exception):
                 code = compile(ast.fix_missing_locations(ast.Expression(node)), "", "eval")
                 value = eval(code, dict(self._known))
-                if isinstance(value, ast.expr):
-                    return self.visit(_substituted(value, {}))
-                if _is_literal(value):
-                    return _parsed(repr(value))
+        if isinstance(value, ast.expr):
+            return self.visit(_substituted(value, {}))
+        if _is_literal(value):
+            return _parsed(repr(value))
         if isinstance(node, _SCOPES):
             inside = _Folder(self._definitions, _without(self._known, node))
             return ast.NodeTransformer.visit(inside, node)
@@ -104,6 +109,8 @@ class _Folder(ast.NodeTransformer):
     def visit_If(self, node: ast.If) -> Any:
         node.test = self.visit(node.test)
         if isinstance(node.test, ast.Constant):
+            if node.test.value and ast.unparse(node.body[0]).startswith(_GUARDS):
+                raise NoProgramError("the port does not support this call")
             return self.block(node.body if node.test.value else node.orelse)
         body, node.orelse = self.block(node.body), self.block(node.orelse)
         node.body = body or [ast.Pass()]

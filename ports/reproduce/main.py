@@ -16,11 +16,11 @@ PORTS = Path(__file__).resolve().parents[1]
 sys.path[1:1] = [str(PORTS), str(PORTS / "adapters")]
 
 from checks import add_checked_call, choose_check, keep, outputs_of  # noqa: E402
-from common import Settings  # noqa: E402
-from excerpt import Excerpt  # noqa: E402
+from common import Settings, is_row_major  # noqa: E402
+from excerpt import Excerpt, NoProgramError  # noqa: E402
 from literals import width_of  # noqa: E402
 from opconform_worker.arrays import ML_DTYPES  # noqa: E402
-from program import Json, NoProgramError, Program, Tensor  # noqa: E402
+from program import Json, Program, Tensor  # noqa: E402
 
 CHANNEL = 3
 LONGEST_REPLY = 60_000
@@ -84,7 +84,7 @@ def write_program(request: Json) -> str:
     if framework:
         settings.choose(variant, (variant,), request["options"])
         settings.choose_spelling(request["options"])
-    known = {"settings": settings, "Tensor": Tensor, "math": math}
+    known = {"settings": settings, "Tensor": Tensor, "math": math, "is_row_major": is_row_major}
     program = Program(source, framework, request["function"], known)
     program.add(*source.body_of("configure", known, threads=request["threads"]), "")
     for call in calls:

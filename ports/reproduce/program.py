@@ -7,7 +7,7 @@ import math
 import re
 from typing import Any
 
-from excerpt import Excerpt, is_name
+from excerpt import Excerpt, NoProgramError, is_name
 from literals import array_literal, elements, float_literal, literal_length, width_of
 from opconform_worker.invocation import leaves_of
 
@@ -15,10 +15,6 @@ Json = dict[str, Any]
 MOST_LITERALS = 2400  # At 20 characters each, they still fit a GitHub issue.
 _OUTER_GAP, _INNER_GAP, _ALIGNMENT = 64 << 10, 4096, 64
 _OWN_NAMES = re.compile(r"out|got|want|right|memory|before|changed|port|settings|xp|\w+\d")
-
-
-class NoProgramError(Exception):
-    """Says why no program would show the failure."""
 
 
 class _Dtype(str):

@@ -230,6 +230,8 @@ class Reproductions(CommandTest):
     def test_where_there_is_none_the_reason_is_given(self):
         plugin = self.compile_plugin(SOURCE / "ports/examples/my_port.c")
         self.refuses("show", SIZE, plugin, saying="not in Python")
+        view = "index_fill/layout/int8/x-padded-none-axis-0"
+        self.refuses("show", view, "jax", saying="does not support this call")
         for fault, ids, reason in (
             ("from_numpy = lambda _: 1 / 0", [SIZE], "the port itself failed"),
             (
