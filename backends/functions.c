@@ -103,42 +103,22 @@ static int previous(const void *in, void *out, void *user)
     return 0;
 }
 
-#define PYTHON_COUNT "(len(calls) - 1) % (2 if x.dtype == bool else 101)"
-
-static const struct entry {
-    oc_port_function function;
-    const char *python;
-} catalogue[] = {
-    {{"identity", identity, identity_block, NULL}, "lambda v: v"},
-    {{"affine", affine, affine_block, NULL}, "lambda v: 3 * v + 2"},
-    {{"square", square, square_block, NULL}, "lambda v: v * v"},
-    {{"counter", counter, NULL, NULL}, "lambda v: calls.append(v) or " PYTHON_COUNT},
-    {{"fail", counter, fail_block, NULL},
-     "lambda v: calls.append(v) or (1 // 0 if len(calls) == parameter else " PYTHON_COUNT ")"},
-    {{"previous", previous, NULL, NULL},
-     "lambda v: calls.append(v) or calls[max(0, len(calls) - 2)]"},
-};
-
-static const struct entry *find(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(catalogue); i++)
-        if (equal(catalogue[i].function.name, name))
-            return &catalogue[i];
-    return NULL;
-}
-
 void find_host_function(oc_port_function *f, const element_type *type)
 {
-    const struct entry *found = find(f->name);
-    if (!found)
-        return;
-    f->element = found->function.element;
-    f->block = found->function.block;
+    static const oc_port_function catalogue[] = {
+        {"identity", identity, identity_block, NULL},
+        {"affine", affine, affine_block, NULL},
+        {"square", square, square_block, NULL},
+        {"counter", counter, NULL, NULL},
+        {"fail", counter, fail_block, NULL},
+        {"previous", previous, NULL, NULL},
+    };
+    for (const oc_port_function *own = catalogue; own < catalogue + COUNT_OF(catalogue); own++) {
+        if (equal(own->name, f->name)) {
+            f->element = own->element;
+            f->block = own->block;
+        }
+    }
     if (f->block == affine_block && equal(type->name, "float32"))
         f->block = affine_block_float32;
-}
-
-const char *python_function(const char *name)
-{
-    return find(name) ? find(name)->python : NULL;
 }

@@ -6,7 +6,4 @@
 
 void find_host_function(oc_port_function *f, const element_type *type);
 
-/* A Python expression for the function. It may use `parameter` and the empty list `calls`. */
-const char *python_function(const char *name);
-
 #endif

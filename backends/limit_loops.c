@@ -1,6 +1,6 @@
 #include "backends/limit_loops.h"
 
-#include "backends/workloads.h"
+#include "harness/base/base.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 enum {
-    LIMIT_METHODS = 8
+    LIMIT_METHODS = 8,
+    LINE_BYTES = 64,
 };
 
 /* Whole, aligned cache lines. */

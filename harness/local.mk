@@ -34,17 +34,32 @@ libharness_la_SOURCES = \
 	harness/cases/generator.h harness/cases/pattern.c harness/cases/pattern.h \
 	harness/cases/selection.c harness/cases/selection.h harness/cases/store.c \
 	harness/cases/store.h harness/cases/user_files.c harness/cases/user_files.h \
+	harness/check/answer.c harness/check/answer.h harness/check/attempt.c harness/check/attempt.h \
+	harness/check/baseline.c harness/check/baseline.h harness/check/baseline_file.c \
+	harness/check/baseline_save.c harness/check/baseline_summary.c harness/check/baseline_update.c \
+	harness/check/check.c harness/check/confirm.c harness/check/deviations.c \
+	harness/check/deviations.h harness/check/draft.c harness/check/draft.h \
+	harness/check/draft_conditions.c harness/check/entry.c harness/check/expectations.c \
+	harness/check/expectations.h harness/check/findings.c harness/check/flaky.c \
+	harness/check/gate.c harness/check/gate.h harness/check/gate_open.c harness/check/grouping.c \
+	harness/check/job.c harness/check/job.h harness/check/junit.c harness/check/last_line.c \
+	harness/check/ledger.c harness/check/ledger.h harness/check/problems.c \
+	harness/check/problems.h harness/check/reproductions.c harness/check/ruling.h \
+	harness/check/run.c harness/check/run.h harness/check/runner.c harness/check/runner.h \
+	harness/check/schedule.c harness/check/schedule.h harness/check/summary.c \
+	harness/check/support.c harness/check/support.h harness/check/wrapping.c \
 	harness/command/claims.c harness/command/claims.h harness/command/commands.h \
 	harness/command/header.c harness/command/list.c harness/command/mistakes.c \
 	harness/command/mistakes.h harness/command/options.c harness/command/options.h \
 	harness/command/show.c harness/conditions/conditions.c harness/conditions/conditions.h \
 	harness/conditions/separation.c harness/conditions/separation.h harness/fuzz/fuzz.c \
 	harness/fuzz/requests.c harness/fuzz/requests.h harness/fuzz/trial.c harness/fuzz/trial.h \
-	harness/ports/arena.c harness/ports/arena.h harness/ports/interpreter.c \
-	harness/ports/interpreter.h harness/ports/launch.c harness/ports/launch.h \
-	harness/ports/oracle.c harness/ports/oracle.h harness/ports/port.c harness/ports/port.h \
-	harness/ports/process.c harness/ports/process.h harness/ports/results.c \
+	harness/judge/compare.c harness/judge/compare.h harness/judge/explain.c \
+	harness/judge/explain.h harness/judge/judge.c harness/judge/judge.h harness/judge/judgement.c \
+	harness/judge/judgement.h harness/judge/outcome.c harness/judge/outcome.h \
+	harness/judge/result_digest.c harness/ports/arena.c harness/ports/arena.h \
+	harness/ports/interpreter.c harness/ports/interpreter.h harness/ports/launch.c \
+	harness/ports/launch.h harness/ports/oracle.c harness/ports/oracle.h harness/ports/port.c \
+	harness/ports/port.h harness/ports/process.c harness/ports/process.h \
+	harness/ports/reproducer.c harness/ports/reproducer.h harness/ports/results.c \
 	harness/ports/results.h
-
-include harness/check/local.mk
-include harness/reproduce/local.mk

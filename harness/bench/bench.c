@@ -3,6 +3,7 @@
 #include "harness/bench/measure.h"
 #include "harness/bench/scores.h"
 #include "harness/bench/summary.h"
+#include "harness/cases/catalogue.h"
 #include "harness/command/claims.h"
 #include "harness/command/commands.h"
 
@@ -39,13 +40,16 @@ static const struct size {
 };
 
 typedef struct {
-    const workload *workload;
+    const char *function, *what;
+    bool chained;
     int64_t operand_bytes;
     char *name;
 } task;
 
 typedef struct {
     const options *options;
+    generator *generator;
+    declaration *declarations;
     task *tasks;
     size_t task_count;
     json_t *document;
@@ -53,20 +57,21 @@ typedef struct {
     bool is_filtered, is_on_device, has_run_any, failed;
 } bench_run;
 
-static void add_tasks(bench_run *run, const workload *w)
+static void add_tasks(bench_run *run, const json_t *workload)
 {
     const options *o = run->options;
+    task t = {text_at(workload, "op"), text_at(workload, "what"), .chained = flag_at(workload, "chained")};
     for (const struct size *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
-        char *name = format("%s/%s/%s", w->operation, w->what, size->name);
+        char *name = format("%s/%s/%s", t.function, t.what, size->name);
         run->is_filtered |= !selection_has_name(&o->select, name);
-        if ((size->when != ALWAYS && !w->swept && !(w->chained && size->when == NEAR_THE_CACHE)) ||
+        if ((size->when != ALWAYS && !flag_at(workload, "swept") && !(t.chained && size->when == NEAR_THE_CACHE)) ||
             (size->when == HUGE_SWEEP && (o->quick || o->operand_count > 2)) ||
             !selection_has_name(&o->select, name)) {
             free(name);
             continue;
         }
         run->tasks = reallocate(run->tasks, run->task_count + 1, sizeof *run->tasks);
-        run->tasks[run->task_count++] = (task){w, size->bytes, name};
+        run->tasks[run->task_count++] = (task){t.function, t.what, t.chained, size->bytes, name};
     }
 }
 
@@ -116,12 +121,14 @@ static void print_results(const task *t, const json_t *results, int64_t bytes)
 
 static void run_task(bench_run *run, test_bench *bench, const task *t, int threads)
 {
-    builder b;
-    builder_start(&b, t->workload->operation);
-    traffic least = t->workload->build(&b, t->workload, t->operand_bytes);
-    json_t *results = measure(
-        bench, &(timed_call){&b, least, t->operand_bytes >= LARGE_BYTES, t->workload->chained});
-    builder_release(&b);
+    timed_call call = {t->function, .is_large = t->operand_bytes >= LARGE_BYTES, .chained = t->chained};
+    json_t *arguments = json_pack("{s:s, s:s, s:I, s:b}", "op", t->function, "what", t->what, "size",
+                                  (json_int_t)t->operand_bytes, "is_large", call.is_large);
+    call.made = generator_ask(run->generator, "workload", arguments, NULL);
+    const json_t *moved = json_object_get(call.made.json, "traffic");
+    traffic least = call.least = (traffic){integer_at(moved, "read"), integer_at(moved, "written"), integer_at(moved, "updated")};
+    json_t *results = measure(bench, &call);
+    message_release(&call.made);
     if (interruption()) {
         json_decref(results);
         return;
@@ -130,8 +137,8 @@ static void run_task(bench_run *run, test_bench *bench, const task *t, int threa
         if (!json_object_get(result, "seconds"))
             continue;
         bool is_port = result_index + 1 < json_array_size(results);
-        const char *listed = is_port ? listed_operation(bench->ports[result_index], bench->table,
-                                                        t->workload->operation)
+        const char *listed = is_port ? listed_operation(bench->ports[result_index], run->declarations,
+                                                        t->function)
                                      : NULL;
         if (listed)
             json_object_del(json_array_get(run->unjudged, result_index), listed);
@@ -145,7 +152,7 @@ static void run_task(bench_run *run, test_bench *bench, const task *t, int threa
 
     FOR_EACH (result, results) {
         json_t *row = json_pack("{s:s, s:s, s:o, s:i, s:I, s:I, s:I, s:I}", "workload", t->name,
-                                "op", t->workload->operation, "port",
+                                "op", t->function, "port",
                                 safe_string(name_of(run->options, result_index)), "threads",
                                 threads, "bytes", (json_int_t)traffic_bytes(least), "written",
                                 (json_int_t)least.written, "updated", (json_int_t)least.updated,
@@ -213,14 +220,14 @@ static const char *choose_limit(const test_bench *bench, const port_settings *se
     return limit ? limit : "limit";
 }
 
-static void note_claims(bench_run *run, const operation_table *table, port *p)
+static void note_claims(bench_run *run, port *p)
 {
-    json_auto_t *unlisted = unlisted_functions(p, table);
+    json_auto_t *unlisted = unlisted_functions(p, run->declarations);
     json_t *promised = json_object();
     print_unlisted(stdout, port_name(p), unlisted);
     for (const task *t = run->tasks; t < run->tasks + run->task_count; t++) {
-        const char *listed = listed_operation(p, table, t->workload->operation);
-        if (listed && equal(listed, t->workload->operation))
+        const char *listed = listed_operation(p, run->declarations, t->function);
+        if (listed && equal(listed, t->function))
             json_object_set(promised, listed, json_true());
     }
     json_array_append_new(run->unjudged, promised);
@@ -241,16 +248,16 @@ static void open_ports(bench_run *run, test_bench *bench, port_settings *setting
         json_object_set_new(json_object_get(run->document, "ports"), name,
                             json_string(text_at(facts, "message")));
         if (json_array_size(run->unjudged) < (size_t)o->operand_count)
-            note_claims(run, bench->table, p);
+            note_claims(run, p);
         port_pause(p);
     }
-    refuse_wrong_claims(bench->ports, bench->port_count, o, bench->table);
+    refuse_wrong_claims(bench->ports, bench->port_count, o, run->declarations);
     const char *limit = choose_limit(bench, settings);
     bench->reference = port_open("reference", plain, &bench->memory, NULL);
     bench->limit = port_open(limit, plain, &bench->limit_memory, NULL);
 }
 
-static void run_with_threads(bench_run *run, const operation_table *table, int threads)
+static void run_with_threads(bench_run *run, int threads)
 {
     const options *o = run->options;
     port_settings settings = o->port, plain = o->port;
@@ -258,7 +265,7 @@ static void run_with_threads(bench_run *run, const operation_table *table, int t
     plain.options = json_object();
     plain.timeout = 600;
     test_bench bench = {
-        .table = table, .policy = o->quick ? quick : thorough, .is_on_device = run->is_on_device};
+        .generator = run->generator, .policy = o->quick ? quick : thorough, .is_on_device = run->is_on_device};
     if (run->is_on_device) {
         settings.shortest_batch = plain.shortest_batch = shortest_device_batch;
         bench.policy.round_seconds = 4 * shortest_device_batch;
@@ -309,14 +316,16 @@ static void report_unjudged(bench_run *run)
     }
 }
 
-int command_bench(const options *o, const operation_table *table)
+int command_bench(const options *o)
 {
     if (o->operand_count > MOST_PORTS)
         die("at most %d ports can be timed together", MOST_PORTS);
     bench_run run = {.options = o, .document = run_header("bench", o), .unjudged = json_array()};
-    for (const operation_family *const *each = table->operations; *each; each++)
-        for (const workload *w = (*each)->workloads; w->operation; w++)
-            add_tasks(&run, w);
+    run.declarations = golden_declarations();
+    run.generator = generator_start("bench");
+    message listed = generator_ask(run.generator, "workloads", json_object(), NULL);
+    FOR_EACH (workload, json_object_get(listed.json, "workloads"))
+        add_tasks(&run, workload);
     if (run.task_count == 0)
         die("no workload is selected; a glob must match a whole name, operation/what/size");
     output_file *json = output_open(o->json);
@@ -331,7 +340,7 @@ int command_bench(const options *o, const operation_table *table)
          threads = most) {
         if (!run.is_on_device)
             prepare_environment(&allowed, threads);
-        run_with_threads(&run, table, threads);
+        run_with_threads(&run, threads);
         if (threads == most || interruption())
             break;
     }
@@ -344,6 +353,9 @@ int command_bench(const options *o, const operation_table *table)
     for (size_t i = 0; i < run.task_count; i++)
         free(run.tasks[i].name);
     free(run.tasks);
+    message_release(&listed);
+    generator_stop(run.generator);
+    declarations_free(run.declarations);
     json_decref(run.document);
     json_decref(run.unjudged);
     return !written ? EXIT_UNUSABLE : run.failed || !run.has_run_any ? EXIT_FAILED : EXIT_SUCCESS;

@@ -1,17 +1,19 @@
 #include "harness/bench/measure.h"
 
+#include "backends/limit_loops.h"
 #include "harness/base/cleanup.h"
 #include "harness/bench/cores.h"
 #include "harness/bench/timings.h"
 #include "harness/cases/rotation.h"
 #include "harness/judge/judge.h"
 #include "harness/ports/oracle.h"
+#include "optimized/cpu/processor.h"
 
 #include <math.h>
 
 enum {
     MOST_ROUNDS = 16,
-    MOST_LIMIT_METHODS = 8,
+    DEVICE_LIMIT_METHODS = 2,
     CACHES_IN_A_ROTATION = 4,
 };
 
@@ -131,7 +133,7 @@ static rotation plan_rotation(const test_bench *bench, const timed_call *t, rota
     int64_t touched = t->least.read + t->least.written + t->least.updated;
     int64_t wanted = bench->is_on_device
                          ? rotated_on_a_device
-                         : CACHES_IN_A_ROTATION * bench->table->last_level_cache_bytes();
+                         : CACHES_IN_A_ROTATION * oc_last_level_cache_bytes();
     int64_t each = larger(1, smaller(touched * r.turns, laid->size));
     r.stride = laid->size;
     r.copies = 1;
@@ -149,9 +151,10 @@ static void lay_copies(arena *memory, const test_call *c)
 
 typedef struct {
     int count;
-    builder builders[MOST_LIMIT_METHODS];
-    test_call calls[MOST_LIMIT_METHODS];
-    contestant methods[MOST_LIMIT_METHODS];
+    message made;
+    json_t *json[LIMIT_METHODS];
+    test_call calls[LIMIT_METHODS];
+    contestant methods[LIMIT_METHODS];
 } limit_trial;
 
 /* The methods differ only in a number, so memory that is laid for one suits them all. The host's
@@ -159,19 +162,23 @@ typedef struct {
 static void enter_limit(limit_trial *trial, test_bench *bench, const timed_call *t)
 {
     bool on_device = !equal(port_name(bench->limit), "limit");
-    for (int i = 0; i < MOST_LIMIT_METHODS &&
-                    bench->table->build_limit(&trial->builders[i], i, t->least, on_device);
-         i++) {
-        builder_get_call(&trial->builders[i], &trial->calls[i]);
+    json_t *arguments = json_pack("{s:O, s:b}", "traffic", json_object_get(t->made.json, "traffic"),
+                                  "on_device", on_device);
+    trial->made = generator_ask(bench->generator, "limit", arguments, NULL);
+    trial->count = on_device ? DEVICE_LIMIT_METHODS : LIMIT_METHODS;
+    for (int i = 0; i < trial->count; i++) {
+        trial->json[i] = json_deep_copy(json_object_get(trial->made.json, "call"));
+        json_t *method = json_array_get(json_object_get(trial->json[i], "arguments"), 1);
+        json_object_set_new(method, "value", json_integer(i));
+        message_get_call(&trial->made, "copy", trial->json[i], &trial->calls[i]);
         trial->methods[i] = (contestant){.port = bench->limit, .call = &trial->calls[i]};
         if (on_device)
             verify(&trial->methods[i], &bench->limit_memory);
-        trial->count++;
     }
     arena_lay(&bench->limit_memory, &trial->calls[0]);
     rotation r = plan_rotation(bench, t, (rotation){.turns = 1}, &bench->limit_memory);
     for (int i = 0; i < trial->count; i++)
-        json_object_set_new(trial->builders[i].json, "rotation", rotation_to_json(r));
+        json_object_set_new(trial->json[i], "rotation", rotation_to_json(r));
     arena_repeat(&bench->limit_memory, r.copies);
 }
 
@@ -184,8 +191,9 @@ static json_t *fastest_limit(limit_trial *trial)
         bool wins = !best || (seconds > 0 && (so_far == 0 || seconds < so_far));
         json_decref(wins ? best : result);
         best = wins ? result : best;
-        builder_release(&trial->builders[i]);
+        json_decref(trial->json[i]);
     }
+    message_release(&trial->made);
     return best;
 }
 
@@ -224,21 +232,21 @@ static void run_rounds(const test_bench *bench, contestant field[], limit_trial 
     }
 }
 
-json_t *measure(test_bench *bench, const timed_call *t)
+json_t *measure(test_bench *bench, timed_call *t)
 {
-    builder *b = t->builder;
+    json_t *call = json_object_get(t->made.json, "call");
     double oracle_seconds;
-    if (!oracle_fill_in(bench->reference, &bench->memory, b, &oracle_seconds)) {
+    if (!oracle_fill_in(bench->reference, &bench->memory, &t->made, t->function, call, &oracle_seconds)) {
         if (interruption())
             return NULL;
-        die("the reference refuses a workload of %s", b->operation);
+        die("the reference refuses a workload of %s", t->function);
     }
-    rotation r = rotation_from_json(json_object_get(b->json, "rotation"));
-    r.chained = t->chained;
-    json_object_set_new(b->json, "rotation",
-                        rotation_to_json(plan_rotation(bench, t, r, &bench->memory)));
+    rotation r = {.turns = integer_at(t->made.json, "turns"),
+                  .index = integer_at(t->made.json, "index"),
+                  .chained = t->chained};
+    json_object_set_new(call, "rotation", rotation_to_json(plan_rotation(bench, t, r, &bench->memory)));
     test_call c;
-    builder_get_call(b, &c);
+    message_get_call(&t->made, t->function, call, &c);
     contestant field[MOST_PORTS] = {{0}};
     enter_ports(field, bench, &c, oracle_seconds);
     AUTO_FREE limit_trial *trial = allocate(1, sizeof *trial);

@@ -2,7 +2,7 @@
 #ifndef HARNESS_MEASURE_H
 #define HARNESS_MEASURE_H
 
-#include "harness/command/operation.h"
+#include "harness/cases/generator.h"
 #include "harness/ports/port.h"
 
 enum {
@@ -16,7 +16,7 @@ typedef struct {
 } timing_policy;
 
 typedef struct {
-    const operation_table *table;
+    generator *generator;
     timing_policy policy;
     bool is_on_device;
     arena memory, limit_memory;
@@ -25,8 +25,20 @@ typedef struct {
     port *ports[MOST_PORTS];
 } test_bench;
 
+/* The least that a call must move, in bytes of whole cache lines. */
 typedef struct {
-    builder *builder;
+    int64_t read, written;
+    int64_t updated; /* Read, and written back to the same place. */
+} traffic;
+
+static inline int64_t traffic_bytes(traffic t)
+{
+    return t.read + t.written + 2 * t.updated;
+}
+
+typedef struct {
+    const char *function;
+    message made; /* The generator's answer to "workload". */
     traffic least;
     bool is_large, chained;
 } timed_call;
@@ -34,6 +46,6 @@ typedef struct {
 /* An array with an entry for each port and then one for the limit. An entry has "seconds",
  * "fastest", "slowest" and "rounds", or else the judgement that kept the port from being timed. It
  * has "idiom" if the port chose one. */
-json_t *measure(test_bench *bench, const timed_call *t);
+json_t *measure(test_bench *bench, timed_call *t);
 
 #endif

@@ -4,6 +4,10 @@
 
 #include "harness/bench/timings.h"
 
+enum {
+    LARGE_BYTES = 64 << 20 /* Operands of this size must not be found in the cache. */
+};
+
 typedef enum {
     OVER_PEERS, /* The fastest peer on each workload. */
     OVER_LIMIT,

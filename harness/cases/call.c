@@ -32,6 +32,17 @@ uint64_t buffer_initial(const buffer *b, int64_t offset)
     return b->patch_count ? 0 : UINT64_MAX / 0xff * POISON >> (64 - 8 * b->type->width);
 }
 
+view dense_view(const element_type *type, int rank, const int64_t shape[])
+{
+    view v = {.type = type, .rank = rank, .count = 1};
+    for (int64_t axis = rank - 1, stride = 1; axis >= 0; stride *= larger(shape[axis--], 1)) {
+        v.shape[axis] = shape[axis];
+        v.strides[axis] = stride;
+        v.count *= shape[axis];
+    }
+    return v;
+}
+
 bool view_is_dense(const view *v)
 {
     int64_t stride = 1;

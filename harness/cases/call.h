@@ -141,6 +141,7 @@ int64_t call_footprint(const test_call *c, bool with_holes);
 /* What an element holds before the call. */
 uint64_t buffer_initial(const buffer *b, int64_t offset);
 
+view dense_view(const element_type *type, int rank, const int64_t shape[]);
 bool view_is_dense(const view *v);
 
 /* The offset in its buffer, and the coordinates, of the element at a row-major position. */

@@ -110,7 +110,7 @@ json_t *narrowings_of(const json_t *check)
         json_array_append_new(phrases, formatted("up to level %s", level));
     if (flag_at(check, "own_cases"))
         json_array_append_new(phrases, json_string("cases from --golden"));
-    else if (json_object_get(check, "edition") && integer_at(check, "edition") < NEWEST_EDITION)
+    else if (json_object_get(check, "edition") && integer_at(check, "edition") < newest_edition())
         json_array_append_new(phrases,
                               formatted("edition %lld", (long long)integer_at(check, "edition")));
     if (flag_at(check, "emulated"))

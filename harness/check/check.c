@@ -31,7 +31,7 @@ static port *open_port(const gate *g, arena *memory, const outputs *files)
     port *p = port_open(o->operands[0], &o->port, memory, g->set);
     cleanup_cancel(tickets[0]);
     cleanup_cancel(tickets[1]);
-    refuse_wrong_claims(&p, 1, o, g->set->table);
+    refuse_wrong_claims(&p, 1, o, g->set->declarations);
     for (size_t i = 0; i < COUNT_OF(stale); i++)
         cleanup_now(cleanup_file(stale[i]));
     return p;
@@ -87,9 +87,9 @@ static int conclude(const check_run *run)
     return status;
 }
 
-int command_check(const options *o, const operation_table *table)
+int command_check(const options *o)
 {
-    gate g = gate_open(o, table);
+    gate g = gate_open(o);
     refuse_idle_globs("--require", o->typed_required, g.set);
     AUTO_FREE const test_case **selected = selection_apply(&o->select, g.set);
     AUTO_FREE const test_case **own = selection_shard(&o->select, selected);

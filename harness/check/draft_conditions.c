@@ -1,6 +1,5 @@
 /* Turns the conditions of a finding into a pattern that lists no case that passed. */
 #include "harness/check/draft.h"
-#include "harness/conditions/conjunction.h"
 
 enum {
     MOST_ADDED_TERMS = 2,
@@ -18,7 +17,7 @@ typedef struct {
 static bool lists(const attempt *a, size_t index)
 {
     const test_case *t = a->draft->run->rulings[index].test;
-    return t->vocabulary == a->seed->vocabulary && (!a->clause || equal(t->clause, a->clause)) &&
+    return t->declaration == a->seed->declaration && (!a->clause || equal(t->clause, a->clause)) &&
            conjunction_holds(&a->when, &t->conditions);
 }
 
@@ -40,7 +39,7 @@ static bool is_nearly_pure(const attempt *a)
  * and those that no barred case has. */
 static void narrow(attempt *a)
 {
-    const vocabulary *v = a->seed->vocabulary;
+    const vocabulary *v = &a->seed->declaration->vocabulary;
     unsigned barred_values[MOST_CONDITIONS] = {0};
     for (size_t i = 0; i < a->draft->run->count; i++)
         for (int k = 0; a->draft->is_barred[i] && k < v->count && lists(a, i); k++)
@@ -74,11 +73,11 @@ bool cover_by_conditions(const line_draft *d, size_t index)
     if (!is_nearly_pure(&a) || count_listed(&a, d->open) <= count_listed(&a, d->is_barred))
         return false;
 
-    json_auto_t *when = conjunction_to_text(seed->vocabulary, &a.when);
+    json_auto_t *when = conjunction_to_text(&seed->declaration->vocabulary, &a.when);
     json_array_append_new(
         d->by_conditions,
         formatted("%s%soperation=%s&%s", a.clause ? a.clause : "", a.clause ? "&" : "",
-                  seed->vocabulary->signature->names[OC_FORM_PLAIN], text_of(when)));
+                  seed->declaration->name, text_of(when)));
     for (size_t i = 0; i < d->run->count; i++) {
         if (d->is_barred[i] && lists(&a, i))
             json_array_append_new(d->patterns, formatted("!%s", d->run->rulings[i].test->id));

@@ -51,8 +51,8 @@ json_t *ruling_to_json(const ruling *r, const options *o)
     if (has_failed(&r->judged)) {
         json_object_set_new(entry, "elements", json_integer(t->elements));
         json_object_set_new(entry, "rerun", rerun_command(o, t, r->judged.victim));
-        if (t->vocabulary && o->json)
-            json_object_set_new(entry, "conditions", row_to_json(t->vocabulary, &t->conditions));
+        if (t->declaration && o->json)
+            json_object_set_new(entry, "conditions", row_to_json(&t->declaration->vocabulary, &t->conditions));
     }
     if (r->obstacle)
         json_object_set_new(

@@ -1,8 +1,6 @@
 /* Sorts the failures of a run by their causes. A failure of a valid call goes with those that share
  * its conditions, whichever clause its case tests. What is left goes by clause. */
 #include "harness/check/run.h"
-#include "harness/conditions/conjunction.h"
-#include "harness/conditions/observe.h"
 #include "harness/conditions/separation.h"
 
 #include <stdlib.h>
@@ -35,7 +33,7 @@ static bool is_explicable(const sorting *s, size_t index)
 {
     const ruling *r = &s->rulings[index];
     const test_case *t = r->test;
-    return s->is_open[index] && t->vocabulary && (!t->has_twin || r->judged.is_in_twin) &&
+    return s->is_open[index] && t->declaration && (!t->has_twin || r->judged.is_in_twin) &&
            equal(r->group, t->clause) && r->judged.cause != CAUSE_STATE &&
            !r->judged.is_intermittent;
 }
@@ -54,27 +52,21 @@ static condition_row conditions_of_failure(const ruling *r)
 {
     const test_case *t = r->test;
     size_t position = first_failing_call(r);
-    if (position == 0 || t->has_twin)
-        return t->conditions;
-    json_auto_t *calls = case_calls(t);
-    test_call c;
-    case_get_call(t, calls, position, &c);
-    condition_row conditions = conditions_of_call(t->vocabulary, t->conditions.values[0], &c);
-    return conditions;
+    return position == 0 || t->has_twin ? t->conditions : conditions_of_call(t, position);
 }
 
 /* The passes of an operation, and its open failures with one symptom. An empty call has no element
  * to get wrong, so its pass says nothing of a wrong value. */
-static void take_samples(sorting *s, const vocabulary *v, failure_cause symptom)
+static void take_samples(sorting *s, const declaration *d, failure_cause symptom)
 {
     s->sample_count = 0;
     for (size_t i = 0; i < s->run->count; i++) {
         const test_case *t = s->rulings[i].test;
-        if (t->vocabulary != v)
+        if (t->declaration != d)
             continue;
         bool failed = is_explicable(s, i) && symptom_of(&s->rulings[i].judged) == symptom;
         bool is_blind =
-            symptom == CAUSE_VALUE && value_of(v, &t->conditions, OF_SIZE, -1) == SIZE_EMPTY;
+            symptom == CAUSE_VALUE && equal(value_of(&d->vocabulary, &t->conditions, "size"), "0");
         if (failed || (s->rulings[i].judged.verdict == VERDICT_PASS && !is_blind)) {
             int clause = t->has_twin ? -1 : (int)integer_at(s->clause_numbers, t->clause) - 1;
             s->sampled[s->sample_count] = i;
@@ -142,26 +134,26 @@ static const char *clause_to_blame(const sorting *s, const separation *found)
         }
     }
     /* Rows have the clause of their form, which says nothing if other forms fail as well. */
-    const rule_list *own = lowest ? &lowest->vocabulary->clauses : NULL;
-    for (int i = 0; best && i < own->count; i++)
-        if (equal(best, own->rules[i].text) &&
+    const declaration *d = lowest ? lowest->declaration : NULL;
+    for (int i = 0; best && i < d->test_count; i++)
+        if (equal(best, d->tests[i].clause) &&
             2 * number_at(json_object_get(clauses, best), "in") < members)
-            best = own->rules[own->count - 1].text;
+            best = d->tests[d->test_count - 1].clause;
     json_decref(clauses);
     const char *relied = lowest ? clause_relied_on(s, lowest, found) : NULL;
     if (relied && (!best || level_of_clause(s->run, best) < level_of_clause(s->run, relied)))
         return relied;
     return best || !lowest
                ? best
-               : first_that_holds(&lowest->vocabulary->clauses, &lowest->conditions)->text;
+               : clause_tested(d, &lowest->conditions);
 }
 
 /* Takes `when`. Two symptoms under the same conditions are one finding. */
-static json_t *finding_for(const sorting *s, const char *clause, const vocabulary *v, json_t *when,
+static json_t *finding_for(const sorting *s, const char *clause, const declaration *d, json_t *when,
                            size_t passes)
 {
     json_t *fresh = json_pack("{s:s, s:s*, s:o, s:I, s:[]}", "clause", clause, "operation",
-                              v ? v->signature->names[OC_FORM_PLAIN] : NULL, "when", when,
+                              d ? d->name : NULL, "when", when,
                               "passing", (json_int_t)passes, "cases");
     FOR_EACH (each, s->findings) {
         if (are_one_finding(each, fresh)) {
@@ -180,13 +172,13 @@ static void add_case(const sorting *s, json_t *finding, size_t index)
     s->is_open[index] = false;
 }
 
-static void add_separated(sorting *s, const vocabulary *v, const separation *found)
+static void add_separated(sorting *s, const declaration *d, const separation *found)
 {
     size_t passes = 0, kept = 0;
     for (size_t i = 0; i < s->sample_count; i++)
         passes += !s->samples[i].failed && separation_has(found, &s->samples[i]);
     const char *clause = clause_to_blame(s, found);
-    json_t *finding = finding_for(s, clause, v, conjunction_to_json(v, &found->when), passes);
+    json_t *finding = finding_for(s, clause, d, conjunction_to_json(&d->vocabulary, &found->when), passes);
     for (size_t i = 0; i < s->sample_count; i++) {
         if (s->samples[i].failed && separation_has(found, &s->samples[i])) {
             add_case(s, finding, s->sampled[i]);
@@ -206,17 +198,17 @@ static void separate_by_conditions(sorting *s)
     for (size_t i = 0; i < s->run->count; i++) {
         if (!is_explicable(s, i))
             continue;
-        const vocabulary *v = s->rulings[i].test->vocabulary;
+        const declaration *d = s->rulings[i].test->declaration;
         failure_cause symptom = symptom_of(&s->rulings[i].judged);
-        const char *operation = v->signature->names[OC_FORM_PLAIN];
+        const char *operation = d->name;
         if (integer_at(tried, operation) >> symptom & 1)
             continue;
         add_to_count(tried, operation, 1 << symptom);
-        take_samples(s, v, symptom);
+        take_samples(s, d, symptom);
         separation found;
         for (int k = 0;
-             k < MOST_PER_SYMPTOM && find_separation(v, s->samples, s->sample_count, &found); k++)
-            add_separated(s, v, &found);
+             k < MOST_PER_SYMPTOM && find_separation(&d->vocabulary, s->samples, s->sample_count, &found); k++)
+            add_separated(s, d, &found);
     }
 }
 
@@ -226,7 +218,7 @@ static const char *clause_of_leftover(const sorting *s, size_t index)
     const test_case *t = s->rulings[index].test;
     if (!is_explicable(s, index))
         return s->rulings[index].group;
-    const char *plain = first_that_holds(&t->vocabulary->clauses, &t->conditions)->text;
+    const char *plain = clause_tested(t->declaration, &t->conditions);
     const char *relied = equal(t->clause, plain) && t->level > level_of_clause(s->run, plain)
                              ? clause_relied_on(s, t, NULL)
                              : NULL;

@@ -17,7 +17,7 @@ typedef struct {
 
 /* Loads the files that the options name, and the edition of the cases that they name, or else the
  * newest. Anything wrong in a file is fatal, as are files that name two editions. */
-gate gate_open(const options *o, const operation_table *table);
+gate gate_open(const options *o);
 void gate_close(gate *g);
 
 /* Of the general clause that the judgement breaks, or core if it names none. */

@@ -61,7 +61,7 @@ static int named_edition(const options *o, const stored_text files[], const stor
     return p.edition;
 }
 
-gate gate_open(const options *o, const operation_table *table)
+gate gate_open(const options *o)
 {
     stored_text *files = allocate(o->baseline_count + o->expect_count + 1, sizeof *files),
                 *expected = files + o->baseline_count;
@@ -77,7 +77,7 @@ gate gate_open(const options *o, const operation_table *table)
                                ? read_text_file(o->save_baseline, MOST_BASELINE_MEBIBYTES)
                                : NULL};
     int edition = named_edition(o, files, &updated);
-    case_set *set = case_set_load(o->golden, edition ? edition : NEWEST_EDITION, table);
+    case_set *set = case_set_load(o->golden, edition);
     gate g = {o, set, expectations_create(set), baseline_create(),
               baseline_to_update(updated.path, updated.text, o->port.options)};
     free(updated.text);

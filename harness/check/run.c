@@ -57,7 +57,7 @@ static json_t *describe_run(const gate *g, port *p)
     if (o->select.quick)
         json_object_set(json_object_get(document, "selection"), "quick", json_true());
     json_object_set_new(document, "expect", expectations_describe(g->expectations));
-    json_object_set_new(document, "unlisted", unlisted_functions(p, g->set->table));
+    json_object_set_new(document, "unlisted", unlisted_functions(p, g->set->declarations));
     return document;
 }
 

@@ -240,9 +240,9 @@ void print_summary(FILE *stream, const check_run *run)
     json_object_foreach (json_object_get(run->document, "left_out"), need, count)
         print_left_out(stream, need, (size_t)json_integer_value(count));
     const options *o = run->gate->options;
-    if (!o->golden && !o->edition && integer_at(run->document, "edition") < NEWEST_EDITION)
+    if (!o->golden && !o->edition && integer_at(run->document, "edition") < newest_edition())
         fprintf(stream, "This run is pinned to edition %d of the cases. --edition %d has more.\n",
-                (int)integer_at(run->document, "edition"), NEWEST_EDITION);
+                (int)integer_at(run->document, "edition"), newest_edition());
     print_other_version(stream, run->document);
     print_baseline_tally(stream, run);
     print_flaky_patterns(stream, run);

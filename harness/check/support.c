@@ -65,16 +65,16 @@ void probe_functions(const support *s, const json_t *supported)
 
 json_t *unjudged_operations(const support *s, const json_t *entries)
 {
-    const operation_table *table = s->gate->set->table;
+    const declaration *declarations = s->gate->set->declarations;
     const selection *select = &s->gate->options->select;
     json_auto_t *judged = json_object(), *unjudged = json_object();
     FOR_EACH (entry, entries) {
-        const char *listed = listed_operation(s->port, table, text_at(entry, "op"));
+        const char *listed = listed_operation(s->port, declarations, text_at(entry, "op"));
         if (listed && was_judged(entry))
             json_object_set(judged, listed, json_true());
     }
     for (const test_case *const *t = s->selected; *t; t++) {
-        const char *listed = listed_operation(s->port, table, (*t)->operation);
+        const char *listed = listed_operation(s->port, declarations, (*t)->operation);
         bool is_absent = flag_at(s->absent, (*t)->operation);
         /* The list does not promise an in-place form or a gradient. */
         if (!listed || flag_at(judged, listed) || (is_absent && !equal(listed, (*t)->operation)))

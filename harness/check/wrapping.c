@@ -53,25 +53,28 @@ static bool accepts_forward(port *p, arena *memory, test_call gradient, const ch
 
 const char *clause_of_refusal(port *p, arena *memory, const test_case *t, const test_call *c)
 {
-    const vocabulary *v = t->vocabulary;
-    if (!v || !v->rules->wrapping_clause ||
-        c->argument_count != operands_in(v, t->conditions.values[0]))
+    const declaration *d = t->declaration;
+    if (!d || !d->wrapping_clause)
         return NULL;
-    const argument *index = &c->arguments[oc_find_index(v->signature)];
-    const argument *axis = &c->arguments[operand_with_role(v, OC_ROLE_AXIS)];
-    const view *x = &c->arguments[v->signature->target].tensor;
+    bool is_gradient = form_of(d, t->operation) == FORM_GRADIENT;
+    int operands = (int)json_object_size(json_object_get(d->json, "operands"));
+    int at_x = operand_with_role(d, "data"), at_axis = operand_with_role(d, "axis"),
+        at_index = operand_with_role(d, "slice-index");
+    if (c->argument_count != operands + is_gradient || at_x < 0 || at_axis < 0 || at_index < 0)
+        return NULL;
+    const argument *index = &c->arguments[at_index], *axis = &c->arguments[at_axis];
+    const view *x = &c->arguments[at_x].tensor;
     if (!has_negative_index(c, index))
         return NULL;
     if (!port_is_live(p))
-        return v->rules->wrapping_clause; /* Its file has no twin. */
+        return d->wrapping_clause; /* Its file has no twin. */
 
     /* Any other form of these arguments puts the case above the core level anyway. */
     int64_t which = (int64_t)axis->bits + ((int64_t)axis->bits < 0 ? x->rank : 0);
     if (index->kind != ARGUMENT_TENSOR || axis->kind != ARGUMENT_INT || which < 0 ||
         which >= x->rank || !passes_twin(p, memory, *c, &index->tensor, x->shape[which]))
         return NULL;
-    bool is_gradient = t->conditions.values[0] == OC_FORM_GRADIENT;
-    return is_gradient && accepts_forward(p, memory, *c, v->signature->names[OC_FORM_PLAIN])
+    return is_gradient && accepts_forward(p, memory, *c, d->name)
                ? NULL
-               : v->rules->wrapping_clause;
+               : d->wrapping_clause;
 }

@@ -9,11 +9,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static bool has_packages(const char *python, const char *package)
+static bool is_suitable(const char *python, const char *least_minor_version, const char *package)
 {
     const char *script = "import importlib.util as u, sys\n"
-                         "sys.exit(not all(map(u.find_spec, sys.argv[1:])))";
-    const char *command[] = {python, "-c", script, "numpy", package, NULL};
+                         "sys.exit(sys.version_info[1] < int(sys.argv[1]) or\n"
+                         "         not all(map(u.find_spec, sys.argv[2:])))";
+    const char *command[] = {python, "-c", script, least_minor_version, "numpy", package, NULL};
     posix_spawn_file_actions_t quiet;
     posix_spawn_file_actions_init(&quiet);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
@@ -26,16 +27,24 @@ static bool has_packages(const char *python, const char *package)
     return status == 0;
 }
 
-static char *first_on_path(const char *package)
+static char *choose(const char *least_minor_version, const char *package)
 {
+    const char *own = getenv("OPCONFORM_PYTHON");
+    if (own && *own)
+        return format("%s", own);
     for (const char *rest = getenv("PATH"); rest; rest = strchr(rest, ':')) {
         rest += *rest == ':';
         char *python = format("%.*s/python3", (int)strcspn(rest, ":"), rest);
-        if (has_packages(python, package))
+        if (is_suitable(python, least_minor_version, package))
             return python;
         free(python);
     }
     return NULL;
+}
+
+char *generator_interpreter(void)
+{
+    return choose("10", NULL);
 }
 
 const char *default_interpreter(const char *package)
@@ -44,8 +53,7 @@ const char *default_interpreter(const char *package)
     if (json_object_get(chosen, package))
         return text_at(chosen, package);
 
-    const char *own = getenv("OPCONFORM_PYTHON");
-    AUTO_FREE char *python = own && *own ? format("%s", own) : first_on_path(package);
+    AUTO_FREE char *python = choose("0", package);
     if (!python)
         return NULL;
     note("the interpreter is %s; --python names another", python);

@@ -3,10 +3,22 @@
 #include "harness/base/cleanup.h"
 #include "harness/judge/compare.h"
 
-bool oracle_fill_in(port *reference, arena *memory, builder *b, double *seconds)
+static void fill_in(json_t *entry, const view *place, const arena *memory, pools *patterns)
+{
+    struct pool *pool = &patterns->by_width[place->type->width];
+    int64_t start = pool->count;
+    pool->count += place->count;
+    pool->data = reallocate(pool->data, (size_t)pool->count, (size_t)place->type->width);
+    arena_gather(memory, place, (char *)pool->data + start * place->type->width);
+    json_object_set_new(entry, "expected", integer_array((int64_t[]){start, place->count}, 2));
+    json_object_set(entry, "rule", json_object_get(entry, "pending_rule"));
+    json_object_del(entry, "pending_rule");
+}
+
+bool oracle_fill_in(port *reference, arena *memory, message *m, const char *function, json_t *call, double *seconds)
 {
     test_call c;
-    builder_get_call(b, &c);
+    message_get_call(m, function, call, &c);
     arena_lay(memory, &c);
     json_auto_t *reply = port_run(reference, "", 0, &c);
     bool accepted = equal(text_at(reply, "status"), "ok");
@@ -14,12 +26,8 @@ bool oracle_fill_in(port *reference, arena *memory, builder *b, double *seconds)
         die("the reference failed on a call of %s: %s", c.operation, text_at(reply, "message"));
     *seconds = json_number_value(json_array_get(json_object_get(reply, "seconds"), 0));
 
-    for (int i = 0; accepted && i < c.output_count; i++) {
-        const view *place = &c.outputs[i].place;
-        AUTO_FREE void *elements = allocate((size_t)place->count, (size_t)place->type->width);
-        arena_gather(memory, place, elements);
-        builder_expect(b, i, elements, place->count);
-    }
+    FOR_EACH (entry, accepted ? json_object_get(call, "outputs") : NULL)
+        fill_in(entry, &c.outputs[entry_index].place, memory, &m->patterns);
     return accepted;
 }
 

@@ -2,13 +2,13 @@
 #ifndef HARNESS_ORACLE_H
 #define HARNESS_ORACLE_H
 
-#include "harness/cases/builder.h"
+#include "harness/cases/generator.h"
 #include "harness/ports/port.h"
 
-/* Runs the call on `reference` and makes what it gives the call's expected outputs. Returns false,
+/* Runs a call of the message on `reference`, and fills in its pending outputs. Returns false,
  * and changes nothing, if the call is refused. `seconds` gets the call's time, or 0 if that is
  * not known. */
-bool oracle_fill_in(port *reference, arena *memory, builder *b, double *seconds);
+bool oracle_fill_in(port *reference, arena *memory, message *m, const char *function, json_t *call, double *seconds);
 
 /* The right elements of an output that has only a digest, in row-major order, for the caller to
  * free. NULL unless the reference gives some that have this digest. */

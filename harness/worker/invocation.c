@@ -1,7 +1,6 @@
 #include "harness/worker/invocation.h"
 
 #include "harness/base/digest.h"
-#include "harness/cases/builder.h"
 
 #include <stdlib.h>
 
@@ -38,7 +37,7 @@ static bool make_spare(const invocation *in, struct result *r, const element_typ
     if (bytes > most_spare_bytes)
         return false;
     release_spare(in, r);
-    r->spare = reshaped((view){.type = type}, rank, shape);
+    r->spare = dense_view(type, rank, shape);
     r->spare_size = (size_t)(r->spare.count * type->width);
     r->spare_memory = in->port->memory ? in->port->memory->allocate(in->state, (size_t)bytes)
                                        : malloc((size_t)bytes);

@@ -1,7 +1,6 @@
 /* Runs the golden set on a share of the mutants, and prints the table of docs/testing.md. */
 #include "harness/base/cleanup.h"
 #include "harness/check/attempt.h"
-#include "backends/operations.h"
 #include "suites/mutants/mutant.h"
 
 #include <stdlib.h>
@@ -252,7 +251,7 @@ int main(int argc, char **argv)
     if (argc != 2 || sscanf(argv[1], "%d/%d", &share, &shares) != 2 || share < 1 || share > shares)
         die("usage: %s I/N", argv[0]);
     cleanup_install();
-    survey s = {.set = case_set_load(NULL, NEWEST_EDITION, &operations),
+    survey s = {.set = case_set_load(NULL, 0),
                 .is_whole = getenv("WHOLE") && equal(getenv("WHOLE"), "yes"),
                 .settings = {.options = json_object(), .threads = 1, .timeout = 60}};
     arena_open(&s.memory);

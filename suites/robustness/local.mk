@@ -48,7 +48,7 @@ check-coverage: distdir
 CLANG = clang
 FUZZ_SECONDS = 180
 parser_sources = suites/robustness/parsers.c \
-	$(filter %.c,$(libworker_la_SOURCES) $(libconditions_la_SOURCES) $(libharness_la_SOURCES))
+	$(filter %.c,$(libworker_la_SOURCES) $(libharness_la_SOURCES))
 fuzz-parsers: libbackends.la libinternal.la
 	$(MKDIR_P) parser-corpus
 	$(CLANG) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(DEFS) $(AM_CPPFLAGS) \

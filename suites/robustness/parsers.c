@@ -2,7 +2,7 @@
  * of expectations and baselines. What each accepts is then used, so that the sanitizers see it. */
 #include "harness/check/baseline.h"
 #include "harness/check/expectations.h"
-#include "backends/operations.h"
+#include "harness/cases/catalogue.h"
 
 #include <stdlib.h>
 
@@ -50,7 +50,7 @@ static void parse_as_case(const char *text)
     json_t *json = json_loads(text, 0, NULL);
     test_case t;
     problem p;
-    if (json && case_parse(&t, json, &patterns, &operations, &p))
+    if (json && case_parse(&t, json, &patterns, NULL, &p))
         use_case(&t);
     json_decref(json);
     pools_release(&patterns);
@@ -100,8 +100,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                    .operation = "copysign",
                    .clause = "copysign.zero",
                    .call_count = 1};
+    static declaration *declarations;
+    declarations = declarations ? declarations : golden_declarations();
     const case_set set = {
-        .table = &operations, .count = 1, .cases = &t, .by_id = &(const test_case *){&t}};
+        .declarations = declarations, .count = 1, .cases = &t, .by_id = &(const test_case *){&t}};
     parse_as_expectations(text, &set);
     parse_as_baseline(text, &set);
     free(text);
