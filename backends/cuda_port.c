@@ -1,10 +1,10 @@
 #include "backends/cuda_port.h"
 
-#include "harness/base/base.h"
 #include "backends/binding.h"
 #include "backends/cuda_kernels.h"
 #include "backends/functions.h"
 #include "backends/library_port.h"
+#include "harness/base/base.h"
 #include "optimized/cuda/backend.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "backends/functions.h"
 
+#include "backends/catalogue.h"
 #include "harness/base/base.h"
 #include "harness/worker/protocol.h"
-#include "backends/catalogue.h"
 
 static uint64_t evaluate(catalogue_formula formula, const element_type *type, uint64_t bits)
 {
@@ -106,19 +106,15 @@ static int previous(const void *in, void *out, void *user)
 void find_host_function(oc_port_function *f, const element_type *type)
 {
     static const oc_port_function catalogue[] = {
-        {"identity", identity, identity_block, NULL},
-        {"affine", affine, affine_block, NULL},
-        {"square", square, square_block, NULL},
-        {"counter", counter, NULL, NULL},
-        {"fail", counter, fail_block, NULL},
-        {"previous", previous, NULL, NULL},
+        {"identity", identity, identity_block, NULL}, {"affine", affine, affine_block, NULL},
+        {"square", square, square_block, NULL},       {"counter", counter, NULL, NULL},
+        {"fail", counter, fail_block, NULL},          {"previous", previous, NULL, NULL},
     };
-    for (const oc_port_function *own = catalogue; own < catalogue + COUNT_OF(catalogue); own++) {
-        if (equal(own->name, f->name)) {
-            f->element = own->element;
-            f->block = own->block;
-        }
-    }
-    if (f->block == affine_block && equal(type->name, "float32"))
-        f->block = affine_block_float32;
+    const oc_port_function *own = catalogue;
+    while (!equal(own->name, f->name))
+        if (++own == catalogue + COUNT_OF(catalogue))
+            return;
+    f->element = own->element;
+    f->block = own->block == affine_block && equal(type->name, "float32") ? affine_block_float32
+                                                                          : own->block;
 }

@@ -2,6 +2,7 @@
 
 #include "backends/binding.h"
 #include "backends/limit_loops.h"
+#include "harness/base/base.h"
 
 #include <stdlib.h>
 

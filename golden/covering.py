@@ -54,8 +54,12 @@ def _require_faults_to_show(made: Case, signature: Signature) -> None:
 
 def _contents(arguments: Mapping[str, Argument]) -> list[object]:
     """Two calls of one row can differ only in these. A NaN's sign counts."""
-    varying = (each.buffer.pattern if isinstance(each, Tensor) else each for each in arguments.values())
-    return [np.asarray(each).tobytes() for each in varying if not isinstance(each, Function | Dtype)]
+    varying = (
+        each.buffer.pattern if isinstance(each, Tensor) else each for each in arguments.values()
+    )
+    return [
+        np.asarray(each).tobytes() for each in varying if not isinstance(each, Function | Dtype)
+    ]
 
 
 def _call(d: Declaration, recipe: Recipe) -> Call:

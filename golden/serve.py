@@ -1,10 +1,10 @@
 """Makes calls for the command, by the protocol in harness/cases/generator.h."""
 
 import contextlib
-import signal
 import itertools
 import json
 import random
+import signal
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -20,7 +20,7 @@ from golden.fuzz.draw import Target
 from golden.fuzz.failures import Failure, Trial, shrink, trial_of
 from golden.workloads.workload import Task, Traffic, call_of, copy
 
-Message = tuple[Json, Pools]
+Packet = tuple[Json, Pools]
 
 
 def _send(head: Json, pools: Pools) -> None:
@@ -30,21 +30,21 @@ def _send(head: Json, pools: Pools) -> None:
     sys.stdout.buffer.flush()
 
 
-def _receive() -> Message:
+def _receive() -> Packet:
     """Ends the program if the command has gone."""
     head = json.loads(sys.stdin.buffer.readline() or sys.exit())
     return head, dict(zip(WIDTHS, map(sys.stdin.buffer.read, head["pools"]), strict=True))
 
 
-def _with_call(head: Json, call: Call) -> Message:
+def _with_call(head: Json, call: Call) -> Packet:
     encoder = Encoder(version=1)
     return head | {"call": encoder.call(call)}, encoder.pools
 
 
-def _with_case(head: Json, trial: Trial) -> Message:
+def _with_case(head: Json, trial: Trial) -> Packet:
     drawn, target = trial.drawn, trial.target
-    message, pools = _with_call({}, drawn.call)
-    call = message["call"] | {"conditions": target.declaration.vocabulary.encode(trial.row)}
+    packet, pools = _with_call({}, drawn.call)
+    call = packet["call"] | {"conditions": target.declaration.vocabulary.encode(trial.row)}
     case = {"op": target.form, "clause": drawn.clause, "level": target.level}
     return head | {"case": case | {"relies": drawn.relies, "calls": [call]}}, pools
 
@@ -64,16 +64,16 @@ class Server:
         self._failures: list[Failure] = []
         self.pools: Pools = {}  # The request's.
 
-    def fuzz(self, seed: int, level: str, features: list[str], dtypes: Json) -> Message:
+    def fuzz(self, seed: int, level: str, features: list[str], dtypes: Json) -> Packet:
         self._targets = itertools.cycle([Target(f, level, features, dtypes[f]) for f in dtypes])
         self._random.seed(seed)
         return {}, {}
 
-    def draw(self) -> Message:
+    def draw(self) -> Packet:
         self._last = trial_of(next(self._targets), Choices(source=self._random))
         return _with_case({}, self._last) if self._last else ({}, {})
 
-    def explain(self, answer: Json) -> Message:
+    def explain(self, answer: Json) -> Packet:
         """The last call failed. It is judged again, as are others like it, before the reply."""
         trial = self._last
         assert trial
@@ -90,7 +90,7 @@ class Server:
         head = {"found": "new", "likely": self._failures[-1].pattern(), "answer": shrunk.answer}
         return _with_case(head, shrunk)
 
-    def workloads(self) -> Message:
+    def workloads(self) -> Packet:
         listed = [
             {"op": w.form, "what": w.what, "swept": w.swept, "chained": w.chained}
             for declaration in declarations()
@@ -98,7 +98,7 @@ class Server:
         ]
         return {"workloads": listed}, {}
 
-    def workload(self, op: str, what: str, size: int, is_large: bool) -> Message:
+    def workload(self, op: str, what: str, size: int, is_large: bool) -> Packet:
         declaration = declaration_of(op)
         (workload,) = (w for w in declaration.workloads if (w.form, w.what) == (op, what))
         task = Task(declaration, op, workload.dtype, size, is_large)
@@ -107,13 +107,13 @@ class Server:
         head["index"] = list(timed.arguments).index("index") if timed.turns > 1 else 0
         return _with_call(head, call_of(task, timed))
 
-    def limit(self, traffic: Json, on_device: bool) -> Message:
+    def limit(self, traffic: Json, on_device: bool) -> Packet:
         return _with_call({}, copy(Traffic(**traffic), on_device))
 
-    def coverage(self, cases: dict[str, list[Row]]) -> Message:
+    def coverage(self, cases: dict[str, list[Row]]) -> Packet:
         return {"text": coverage.report(cases)}, {}
 
-    def conditions(self, calls: list[tuple[str, Json]]) -> Message:
+    def conditions(self, calls: list[tuple[str, Json]]) -> Packet:
         """For the calls of a case file that does not have them."""
         found = []
         for form, call in calls:

@@ -11,7 +11,7 @@ libworker_la_LIBADD = $(JANSSON_LIBS) -ldl -lm -lpthread
 libworker_la_SOURCES = \
 	harness/base/base.c harness/base/base.h harness/base/braces.c harness/base/braces.h \
 	harness/base/cleanup.c harness/base/cleanup.h harness/base/digest.h harness/base/files.c \
-	harness/base/files.h harness/base/finding.c harness/base/finding.h harness/base/json.c \
+	harness/base/files.h harness/base/entry.c harness/base/entry.h harness/base/json.c \
 	harness/base/json.h harness/base/output.c harness/base/output.h harness/base/paths.c \
 	harness/base/paths.h harness/base/progress.c harness/base/progress.h harness/base/random.h \
 	harness/base/text.c harness/base/text.h \

@@ -1,8 +1,8 @@
 /* opconform-worker: serves the host's built-in ports, and plug-ins. */
-#include "harness/base/base.h"
 #include "backends/functions.h"
 #include "backends/library_port.h"
 #include "backends/limit.h"
+#include "harness/base/base.h"
 
 #include <stdlib.h>
 

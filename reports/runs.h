@@ -2,7 +2,7 @@
 #ifndef REPORTS_RUNS_H
 #define REPORTS_RUNS_H
 
-#include "harness/base/finding.h"
+#include "harness/base/entry.h"
 
 typedef struct {
     json_t *checks;  /* With shards merged. Each gains "label", and "missing_shards" if any are. */

@@ -102,7 +102,7 @@ json_t *case_details(const json_t *entry)
     text_builder text;
     FILE *stream = text_begin(&text);
     fprintf(stream, "%s\n", text_at(entry, "id"));
-    print_finding(stream, "", entry);
+    print_entry(stream, "", entry);
     return text_end(&text);
 }
 

@@ -64,7 +64,11 @@ def values(dtype: Dtype, shape: Shape, seed: int, are_terms: bool = False) -> Te
     draws = (sequence(seed, PERIOD) >> np.uint64(1)).astype(np.int64)
     sizes, signs = draws // 2 % 2 if are_terms else 1 + draws // 2 % 40, draws % 2
     numbers = signs if dtype == BOOL else sizes * (1 - 2 * signs)
-    pattern = dtype.from_reals(numbers.astype(np.float64)) if dtype.is_float else dtype.from_integers(numbers)
+    pattern = (
+        dtype.from_reals(numbers.astype(np.float64))
+        if dtype.is_float
+        else dtype.from_integers(numbers)
+    )
     return Tensor(Buffer(dtype, max(1, math.prod(shape)), pattern), shape, dense_strides(shape))
 
 

@@ -60,11 +60,13 @@ typedef struct {
 static void add_tasks(bench_run *run, const json_t *workload)
 {
     const options *o = run->options;
-    task t = {text_at(workload, "op"), text_at(workload, "what"), .chained = flag_at(workload, "chained")};
+    task t = {text_at(workload, "op"), text_at(workload, "what"),
+              .chained = flag_at(workload, "chained")};
     for (const struct size *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
         char *name = format("%s/%s/%s", t.function, t.what, size->name);
         run->is_filtered |= !selection_has_name(&o->select, name);
-        if ((size->when != ALWAYS && !flag_at(workload, "swept") && !(t.chained && size->when == NEAR_THE_CACHE)) ||
+        if ((size->when != ALWAYS && !flag_at(workload, "swept") &&
+             !(t.chained && size->when == NEAR_THE_CACHE)) ||
             (size->when == HUGE_SWEEP && (o->quick || o->operand_count > 2)) ||
             !selection_has_name(&o->select, name)) {
             free(name);
@@ -121,14 +123,16 @@ static void print_results(const task *t, const json_t *results, int64_t bytes)
 
 static void run_task(bench_run *run, test_bench *bench, const task *t, int threads)
 {
-    timed_call call = {t->function, .is_large = t->operand_bytes >= LARGE_BYTES, .chained = t->chained};
-    json_t *arguments = json_pack("{s:s, s:s, s:I, s:b}", "op", t->function, "what", t->what, "size",
-                                  (json_int_t)t->operand_bytes, "is_large", call.is_large);
+    timed_call call = {t->function, .is_large = t->operand_bytes >= LARGE_BYTES,
+                       .chained = t->chained};
+    json_t *arguments = json_pack("{s:s, s:s, s:I, s:b}", "op", t->function, "what", t->what,
+                                  "size", (json_int_t)t->operand_bytes, "is_large", call.is_large);
     call.made = generator_ask(run->generator, "workload", arguments, NULL);
     const json_t *moved = json_object_get(call.made.json, "traffic");
-    traffic least = call.least = (traffic){integer_at(moved, "read"), integer_at(moved, "written"), integer_at(moved, "updated")};
+    traffic least = call.least = (traffic){integer_at(moved, "read"), integer_at(moved, "written"),
+                                           integer_at(moved, "updated")};
     json_t *results = measure(bench, &call);
-    message_release(&call.made);
+    packet_release(&call.made);
     if (interruption()) {
         json_decref(results);
         return;
@@ -137,9 +141,9 @@ static void run_task(bench_run *run, test_bench *bench, const task *t, int threa
         if (!json_object_get(result, "seconds"))
             continue;
         bool is_port = result_index + 1 < json_array_size(results);
-        const char *listed = is_port ? listed_operation(bench->ports[result_index], run->declarations,
-                                                        t->function)
-                                     : NULL;
+        const char *listed =
+            is_port ? listed_operation(bench->ports[result_index], run->declarations, t->function)
+                    : NULL;
         if (listed)
             json_object_del(json_array_get(run->unjudged, result_index), listed);
         run->has_run_any |= is_port;
@@ -151,12 +155,11 @@ static void run_task(bench_run *run, test_bench *bench, const task *t, int threa
         print_results(t, results, traffic_bytes(least));
 
     FOR_EACH (result, results) {
-        json_t *row = json_pack("{s:s, s:s, s:o, s:i, s:I, s:I, s:I, s:I}", "workload", t->name,
-                                "op", t->function, "port",
-                                safe_string(name_of(run->options, result_index)), "threads",
-                                threads, "bytes", (json_int_t)traffic_bytes(least), "written",
-                                (json_int_t)least.written, "updated", (json_int_t)least.updated,
-                                "operand_bytes", (json_int_t)t->operand_bytes);
+        json_t *row = json_pack(
+            "{s:s, s:s, s:o, s:i, s:I, s:I, s:I, s:I}", "workload", t->name, "op", t->function,
+            "port", safe_string(name_of(run->options, result_index)), "threads", threads, "bytes",
+            (json_int_t)traffic_bytes(least), "written", (json_int_t)least.written, "updated",
+            (json_int_t)least.updated, "operand_bytes", (json_int_t)t->operand_bytes);
         json_object_update(row, result);
         bool timed = json_object_get(result, "seconds");
         json_array_append_new(json_object_get(run->document, timed ? "rows" : "untimed"), row);
@@ -264,8 +267,9 @@ static void run_with_threads(bench_run *run, int threads)
     settings.threads = plain.threads = threads;
     plain.options = json_object();
     plain.timeout = 600;
-    test_bench bench = {
-        .generator = run->generator, .policy = o->quick ? quick : thorough, .is_on_device = run->is_on_device};
+    test_bench bench = {.generator = run->generator,
+                        .policy = o->quick ? quick : thorough,
+                        .is_on_device = run->is_on_device};
     if (run->is_on_device) {
         settings.shortest_batch = plain.shortest_batch = shortest_device_batch;
         bench.policy.round_seconds = 4 * shortest_device_batch;
@@ -323,7 +327,7 @@ int command_bench(const options *o)
     bench_run run = {.options = o, .document = run_header("bench", o), .unjudged = json_array()};
     run.declarations = golden_declarations();
     run.generator = generator_start("bench");
-    message listed = generator_ask(run.generator, "workloads", json_object(), NULL);
+    packet listed = generator_ask(run.generator, "workloads", json_object(), NULL);
     FOR_EACH (workload, json_object_get(listed.json, "workloads"))
         add_tasks(&run, workload);
     if (run.task_count == 0)
@@ -353,7 +357,7 @@ int command_bench(const options *o)
     for (size_t i = 0; i < run.task_count; i++)
         free(run.tasks[i].name);
     free(run.tasks);
-    message_release(&listed);
+    packet_release(&listed);
     generator_stop(run.generator);
     declarations_free(run.declarations);
     json_decref(run.document);

@@ -131,9 +131,8 @@ static rotation plan_rotation(const test_bench *bench, const timed_call *t, rota
                               const arena *laid)
 {
     int64_t touched = t->least.read + t->least.written + t->least.updated;
-    int64_t wanted = bench->is_on_device
-                         ? rotated_on_a_device
-                         : CACHES_IN_A_ROTATION * oc_last_level_cache_bytes();
+    int64_t wanted = bench->is_on_device ? rotated_on_a_device
+                                         : CACHES_IN_A_ROTATION * oc_last_level_cache_bytes();
     int64_t each = larger(1, smaller(touched * r.turns, laid->size));
     r.stride = laid->size;
     r.copies = 1;
@@ -151,7 +150,7 @@ static void lay_copies(arena *memory, const test_call *c)
 
 typedef struct {
     int count;
-    message made;
+    packet made;
     json_t *json[LIMIT_METHODS];
     test_call calls[LIMIT_METHODS];
     contestant methods[LIMIT_METHODS];
@@ -170,7 +169,7 @@ static void enter_limit(limit_trial *trial, test_bench *bench, const timed_call 
         trial->json[i] = json_deep_copy(json_object_get(trial->made.json, "call"));
         json_t *method = json_array_get(json_object_get(trial->json[i], "arguments"), 1);
         json_object_set_new(method, "value", json_integer(i));
-        message_get_call(&trial->made, "copy", trial->json[i], &trial->calls[i]);
+        packet_get_call(&trial->made, "copy", trial->json[i], &trial->calls[i]);
         trial->methods[i] = (contestant){.port = bench->limit, .call = &trial->calls[i]};
         if (on_device)
             verify(&trial->methods[i], &bench->limit_memory);
@@ -193,7 +192,7 @@ static json_t *fastest_limit(limit_trial *trial)
         best = wins ? result : best;
         json_decref(trial->json[i]);
     }
-    message_release(&trial->made);
+    packet_release(&trial->made);
     return best;
 }
 
@@ -236,7 +235,8 @@ json_t *measure(test_bench *bench, timed_call *t)
 {
     json_t *call = json_object_get(t->made.json, "call");
     double oracle_seconds;
-    if (!oracle_fill_in(bench->reference, &bench->memory, &t->made, t->function, call, &oracle_seconds)) {
+    if (!oracle_fill_in(bench->reference, &bench->memory, &t->made, t->function, call,
+                        &oracle_seconds)) {
         if (interruption())
             return NULL;
         die("the reference refuses a workload of %s", t->function);
@@ -244,9 +244,10 @@ json_t *measure(test_bench *bench, timed_call *t)
     rotation r = {.turns = integer_at(t->made.json, "turns"),
                   .index = integer_at(t->made.json, "index"),
                   .chained = t->chained};
-    json_object_set_new(call, "rotation", rotation_to_json(plan_rotation(bench, t, r, &bench->memory)));
+    json_object_set_new(call, "rotation",
+                        rotation_to_json(plan_rotation(bench, t, r, &bench->memory)));
     test_call c;
-    message_get_call(&t->made, t->function, call, &c);
+    packet_get_call(&t->made, t->function, call, &c);
     contestant field[MOST_PORTS] = {{0}};
     enter_ports(field, bench, &c, oracle_seconds);
     AUTO_FREE limit_trial *trial = allocate(1, sizeof *trial);

@@ -38,7 +38,7 @@ static inline int64_t traffic_bytes(traffic t)
 
 typedef struct {
     const char *function;
-    message made; /* The generator's answer to "workload". */
+    packet made; /* The generator's answer to "workload". */
     traffic least;
     bool is_large, chained;
 } timed_call;

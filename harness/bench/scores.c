@@ -1,6 +1,5 @@
 #include "harness/bench/scores.h"
 
-
 #include <math.h>
 #include <string.h>
 

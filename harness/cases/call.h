@@ -23,6 +23,7 @@ typedef struct {
 
     /* Optional: reads a range into its pool, unless that has been done. */
     void (*fetch)(void *source, int width, int64_t start, int64_t count);
+    void (*hold)(void *source, int change); /* Optional: see case_hold(). */
     void *source;
 } pools;
 

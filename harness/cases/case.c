@@ -1,5 +1,7 @@
 #include "harness/cases/case.h"
 
+#include "harness/cases/store.h"
+
 #include <ctype.h>
 
 enum {
@@ -15,10 +17,23 @@ bool is_plain_name(const char *name)
     return isalpha((unsigned char)*name) && strlen(name) <= LONGEST_ID;
 }
 
+void case_hold(const test_case *t)
+{
+    if (t->patterns->hold)
+        t->patterns->hold(t->patterns->source, 1);
+}
+
+void case_let_go(const test_case *t)
+{
+    if (t->patterns->hold)
+        t->patterns->hold(t->patterns->source, -1);
+}
+
 json_t *case_calls(const test_case *t)
 {
     if (t->json)
         return json_incref(json_object_get(t->json, "calls"));
+    t->patterns->fetch(t->patterns->source, INDEX_TEXT, (int64_t)t->start, (int64_t)t->length);
     json_t *json = json_loadb(t->text + t->start, t->length, 0, NULL);
     if (!equal(text_at(json, "id"), t->id))
         die("%s does not have %s where the catalogue says; install the golden set again", t->path,
@@ -39,13 +54,13 @@ condition_row conditions_of_call(const test_case *t, size_t position)
 {
     json_auto_t *calls = case_calls(t);
     condition_row r;
-    row_parse(&t->declaration->vocabulary, text_at(json_array_get(calls, position), "conditions"), &r);
+    row_parse(&t->declaration->vocabulary, text_at(json_array_get(calls, position), "conditions"),
+              &r);
     return r;
 }
 
-bool case_examine(test_case *t, problem *p)
+static bool examine_calls(test_case *t, const json_t *calls, problem *p)
 {
-    json_auto_t *calls = case_calls(t);
     t->call_count = json_array_size(calls);
     if (t->call_count == 0 || t->call_count > MOST_CALLS)
         return REJECT(p, "\"calls\" must list 1 to %d calls", MOST_CALLS);
@@ -68,13 +83,22 @@ bool case_examine(test_case *t, problem *p)
     return true;
 }
 
-bool case_parse(test_case *t, const json_t *json, const pools *patterns,
-                const declaration *d, problem *p)
+bool case_examine(test_case *t, problem *p)
+{
+    case_hold(t);
+    json_auto_t *calls = case_calls(t);
+    bool sound = examine_calls(t, calls, p);
+    case_let_go(t);
+    return sound;
+}
+
+bool case_parse(test_case *t, const json_t *json, const pools *patterns, const declaration *d,
+                problem *p)
 {
     const char *level;
     *t = (test_case){.json = json,
                      .patterns = patterns,
- .declaration = d,
+                     .declaration = d,
                      .relies = json_object_get(json, "relies"),
                      .needs = json_object_get(json, "needs")};
     if (!unpack(json, p, "{s:s, s:s, s:s, s:s}", "id", &t->id, "op", &t->operation, "clause",

@@ -2,7 +2,7 @@
 #ifndef HARNESS_CASE_H
 #define HARNESS_CASE_H
 
-#include "harness/base/finding.h"
+#include "harness/base/entry.h"
 #include "harness/cases/call.h"
 #include "harness/cases/declaration.h"
 
@@ -12,7 +12,7 @@ typedef struct {
     int level;
     int edition; /* The first that has it. */
     bool is_quick;
-    const char *path; /* Of its file. */
+    const char *path;               /* Of its file. */
     const declaration *declaration; /* NULL if its calls have no conditions. */
 
     /* It is either parsed, or a stretch of its file's index, which takes far less memory. */
@@ -27,7 +27,7 @@ typedef struct {
     bool has_twin;     /* It may be refused, and so comes after a plain call. */
     int64_t elements;  /* In its tensor arguments. The smallest failing case is shown first. */
     int64_t footprint, footprint_with_holes;
-    condition_row conditions;     /* Of its first call. */
+    condition_row conditions; /* Of its first call. */
 } test_case;
 
 /* Ids and clause names go into globs, commands and code, so none may hold a special character. */
@@ -39,6 +39,11 @@ bool case_examine(test_case *t, problem *p);
 /* Also examines it. It does not check that its clauses are defined. */
 bool case_parse(test_case *t, const json_t *json, const pools *patterns, const declaration *d,
                 problem *p);
+
+/* Patterns that have been read are forgotten to save memory, unless a case of their file is held.
+ * So a call that is parsed without a hold lasts only until any case is held, let go or read. */
+void case_hold(const test_case *t);
+void case_let_go(const test_case *t);
 
 /* A new reference to the array of its calls, which must outlive any that is taken from it. */
 json_t *case_calls(const test_case *t);

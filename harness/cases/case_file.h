@@ -10,12 +10,15 @@ enum {
     CASE_VERSION = 2
 };
 
-typedef struct {
+typedef struct case_file {
     char *path;
     store *store;   /* NULL until it is opened. */
     pools patterns; /* Read in blocks, as calls are parsed. So is an index that is not parsed whole.
                      */
     bool *has_block[9];
+    int64_t read_bytes; /* In those blocks. */
+    int holds;
+    struct case_file *next; /* Of those that are open. */
 } case_file;
 
 /* With `parses`, store_index() has the index. */

@@ -28,7 +28,9 @@ bool case_set_would_read(const char *golden, const char *path)
 case_set *case_set_load(const char *path, int edition)
 {
     case_set *set = allocate(1, sizeof *set);
-    *set = (case_set){.edition = path ? 1 : edition ? edition : newest_edition(),
+    *set = (case_set){.edition = path      ? 1
+                                 : edition ? edition
+                                           : newest_edition(),
                       .clauses = json_object(),
                       .digests = json_object(),
                       .declarations = golden_declarations()};

@@ -15,7 +15,7 @@ typedef struct {
     json_t *digests;         /* file name: digest */
     case_file *files;
     declaration *declarations; /* The golden set's, and then any others of the files. */
-    json_t *catalogue; /* These two hold the golden cases' names. */
+    json_t *catalogue;         /* These two hold the golden cases' names. */
     char *catalogue_text;
 } case_set;
 

@@ -133,7 +133,7 @@ static bool parse_line(case_set *set, char *line, const int file_editions[], tes
                      .edition = file_editions[file],
                      .is_quick = equal(fields[IS_QUICK], "quick"),
                      .path = set->files[file].path,
-.declaration = declaration_of(set->declarations, operation),
+                     .declaration = declaration_of(set->declarations, operation),
                      .start = strtoul(fields[START], NULL, 10),
                      .length = strtoul(fields[LENGTH], NULL, 10),
                      .patterns = &set->files[file].patterns};
@@ -160,7 +160,8 @@ static void read_cases(case_set *set, const int file_editions[], const json_t *c
         }
     }
     if ((int64_t)set->count !=
-        integer_at(json_array_get(json_object_get(set->catalogue, "editions"), (size_t)newest_edition() - 1),
+        integer_at(json_array_get(json_object_get(set->catalogue, "editions"),
+                                  (size_t)newest_edition() - 1),
                    "cases"))
         die("%s is cut short; install the golden set again", path);
     free(path);

@@ -64,7 +64,7 @@ void generator_stop(generator *g)
     free(g);
 }
 
-/* If this fails the generator is gone, which the wait for its message will show. */
+/* If this fails the generator is gone, which the wait for its packet will show. */
 static void send_all(const generator *g, const char *bytes, size_t size)
 {
     while (size > 0) {
@@ -76,10 +76,10 @@ static void send_all(const generator *g, const char *bytes, size_t size)
     }
 }
 
-static message receive(const generator *g)
+static packet receive(const generator *g)
 {
     AUTO_FREE char *line = NULL;
-    message m = {0};
+    packet m = {0};
     if (getline(&line, &(size_t){0}, g->channel) > 0)
         m.json = json_loads(line, 0, NULL);
     bool is_whole = m.json;
@@ -93,7 +93,7 @@ static message receive(const generator *g)
     return m;
 }
 
-static message exchange(const generator *g, json_t *json, const pools *patterns)
+static packet exchange(const generator *g, json_t *json, const pools *patterns)
 {
     int64_t sizes[4];
     for (int i = 0; i < 4; i++)
@@ -107,24 +107,24 @@ static message exchange(const generator *g, json_t *json, const pools *patterns)
     return receive(g);
 }
 
-message generator_ask(generator *g, const char *request, json_t *arguments, const pools *patterns)
+packet generator_ask(generator *g, const char *request, json_t *arguments, const pools *patterns)
 {
     return exchange(g, json_pack("{s:s, s:o}", "request", request, "arguments", arguments),
                     patterns ? patterns : &(pools){0});
 }
 
-message generator_answer(generator *g, json_t *answer)
+packet generator_answer(generator *g, json_t *answer)
 {
     return exchange(g, answer, &(pools){0});
 }
 
-void message_release(message *m)
+void packet_release(packet *m)
 {
     json_decref(m->json);
     pools_release(&m->patterns);
 }
 
-void message_get_call(const message *m, const char *function, const json_t *json, test_call *c)
+void packet_get_call(const packet *m, const char *function, const json_t *json, test_call *c)
 {
     problem p;
     if (!call_parse(c, function, json, &m->patterns, &p))

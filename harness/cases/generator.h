@@ -1,9 +1,9 @@
 /* The generator, golden/serve.py, which makes the calls that no case file holds.
  *
- * A message, either way, is a line of JSON and then four pools of bit patterns, whose sizes in bytes
- * are its member "pools". A call in it is as in a case file, but an output with a "pending_rule" has
- * yet to get its elements. Each method of the class Server is a request. The generator ends
- * when the command does. */
+ * A packet, either way, is a line of JSON and then four pools of bit patterns, whose sizes in
+ * bytes are its member "pools". A call in it is as in a case file, but an output with a
+ * "pending_rule" has yet to get its elements. Each method of the class Server is a request. The
+ * generator ends when the command does. */
 #ifndef HARNESS_GENERATOR_H
 #define HARNESS_GENERATOR_H
 
@@ -14,7 +14,7 @@ typedef struct generator generator;
 typedef struct {
     json_t *json;
     pools patterns;
-} message;
+} packet;
 
 /* NULL if there is no Python with NumPy. */
 generator *generator_try_start(void);
@@ -23,13 +23,13 @@ generator *generator_try_start(void);
 generator *generator_start(const char *purpose);
 void generator_stop(generator *g);
 
-/* Each takes its JSON, and returns the generator's next message. `patterns` may be NULL. */
-message generator_ask(generator *g, const char *request, json_t *arguments, const pools *patterns);
-message generator_answer(generator *g, json_t *answer);
+/* Each takes its JSON, and returns the generator's next packet. `patterns` may be NULL. */
+packet generator_ask(generator *g, const char *request, json_t *arguments, const pools *patterns);
+packet generator_answer(generator *g, json_t *answer);
 
-void message_release(message *m);
+void packet_release(packet *m);
 
-/* Parses a call of the message. It is valid until the message changes. */
-void message_get_call(const message *m, const char *function, const json_t *json, test_call *c);
+/* Parses a call of the packet. It is valid until the packet changes. */
+void packet_get_call(const packet *m, const char *function, const json_t *json, test_call *c);
 
 #endif

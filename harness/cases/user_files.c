@@ -53,11 +53,16 @@ static void add_conditions(const case_set *set, const case_file *file, test_case
              file->path);
         return;
     }
-    message m = generator_ask(g, "conditions", json_pack("{s:O}", "calls", calls), &file->patterns);
+    case_hold(cases);
+    for (int width = 1; width <= 8; width *= 2)
+        file->patterns.fetch(file->patterns.source, width, 0, file->patterns.by_width[width].count);
+    packet m = generator_ask(g, "conditions", json_pack("{s:O}", "calls", calls), &file->patterns);
+    case_let_go(cases);
     generator_stop(g);
     FOR_EACH (digits, json_object_get(m.json, "conditions"))
-        json_object_set(json_array_get(json_array_get(calls, digits_index), 1), "conditions", digits);
-    message_release(&m);
+        json_object_set(json_array_get(json_array_get(calls, digits_index), 1), "conditions",
+                        digits);
+    packet_release(&m);
     for (test_case *t = cases; t < cases + count; t++)
         if (!t->declaration && is_golden_function(t->operation))
             parse_case(t, file, t->json, (size_t)(t - cases) + 1,

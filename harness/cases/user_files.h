@@ -1,4 +1,5 @@
-/* The case files that --golden names. Unlike the golden set's, they are parsed and checked whole. */
+/* The case files that --golden names. Unlike the golden set's, they are parsed and checked whole.
+ */
 #ifndef HARNESS_USER_FILES_H
 #define HARNESS_USER_FILES_H
 

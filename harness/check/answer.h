@@ -2,7 +2,7 @@
 #ifndef HARNESS_ANSWER_H
 #define HARNESS_ANSWER_H
 
-#include "harness/base/finding.h"
+#include "harness/base/entry.h"
 
 /* The exit status is 0 if and only if it has. */
 bool has_passed(const json_t *check);

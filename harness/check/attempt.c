@@ -36,6 +36,7 @@ static judgement attempt_call(port *p, arena *memory, const test_case *t, const 
 
 judgement attempt_case(port *p, arena *memory, const test_case *t)
 {
+    case_hold(t);
     json_auto_t *calls = case_calls(t);
     judgement gravest = {.verdict = VERDICT_PASS};
     bool was_let_through = false, goes_on = true;
@@ -58,5 +59,6 @@ judgement attempt_case(port *p, arena *memory, const test_case *t)
     gravest.outcome = format(
         "%s", gravest.verdict == VERDICT_FAIL ? text_of(failure) : verdict_words[gravest.verdict]);
     gravest.was_let_through = was_let_through;
+    case_let_go(t);
     return gravest;
 }

@@ -5,7 +5,7 @@
 #ifndef HARNESS_DEVIATIONS_H
 #define HARNESS_DEVIATIONS_H
 
-#include "harness/base/finding.h"
+#include "harness/base/entry.h"
 
 /* Those that fail the run. Each also has the "when" of its finding. */
 json_t *findings_of(const json_t *check);

@@ -74,10 +74,9 @@ bool cover_by_conditions(const line_draft *d, size_t index)
         return false;
 
     json_auto_t *when = conjunction_to_text(&seed->declaration->vocabulary, &a.when);
-    json_array_append_new(
-        d->by_conditions,
-        formatted("%s%soperation=%s&%s", a.clause ? a.clause : "", a.clause ? "&" : "",
-                  seed->declaration->name, text_of(when)));
+    json_array_append_new(d->by_conditions,
+                          formatted("%s%soperation=%s&%s", a.clause ? a.clause : "",
+                                    a.clause ? "&" : "", seed->declaration->name, text_of(when)));
     for (size_t i = 0; i < d->run->count; i++) {
         if (d->is_barred[i] && lists(&a, i))
             json_array_append_new(d->patterns, formatted("!%s", d->run->rulings[i].test->id));

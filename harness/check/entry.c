@@ -52,7 +52,8 @@ json_t *ruling_to_json(const ruling *r, const options *o)
         json_object_set_new(entry, "elements", json_integer(t->elements));
         json_object_set_new(entry, "rerun", rerun_command(o, t, r->judged.victim));
         if (t->declaration && o->json)
-            json_object_set_new(entry, "conditions", row_to_json(&t->declaration->vocabulary, &t->conditions));
+            json_object_set_new(entry, "conditions",
+                                row_to_json(&t->declaration->vocabulary, &t->conditions));
     }
     if (r->obstacle)
         json_object_set_new(

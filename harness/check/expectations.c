@@ -69,7 +69,8 @@ static bool parse_line(expectations *e, char *text, int number, size_t *total, p
         includes_something |= *pattern != '!';
     }
     FOR_EACH (pattern, l->patterns)
-        if (!pattern_is_sound(text_of(pattern) + (*text_of(pattern) == '!'), e->set->declarations, p))
+        if (!pattern_is_sound(text_of(pattern) + (*text_of(pattern) == '!'), e->set->declarations,
+                              p))
             return false;
     return includes_something || REJECT(p, "it names no clause and no case");
 }

@@ -143,18 +143,16 @@ static const char *clause_to_blame(const sorting *s, const separation *found)
     const char *relied = lowest ? clause_relied_on(s, lowest, found) : NULL;
     if (relied && (!best || level_of_clause(s->run, best) < level_of_clause(s->run, relied)))
         return relied;
-    return best || !lowest
-               ? best
-               : clause_tested(d, &lowest->conditions);
+    return best || !lowest ? best : clause_tested(d, &lowest->conditions);
 }
 
 /* Takes `when`. Two symptoms under the same conditions are one finding. */
 static json_t *finding_for(const sorting *s, const char *clause, const declaration *d, json_t *when,
                            size_t passes)
 {
-    json_t *fresh = json_pack("{s:s, s:s*, s:o, s:I, s:[]}", "clause", clause, "operation",
-                              d ? d->name : NULL, "when", when,
-                              "passing", (json_int_t)passes, "cases");
+    json_t *fresh =
+        json_pack("{s:s, s:s*, s:o, s:I, s:[]}", "clause", clause, "operation", d ? d->name : NULL,
+                  "when", when, "passing", (json_int_t)passes, "cases");
     FOR_EACH (each, s->findings) {
         if (are_one_finding(each, fresh)) {
             json_decref(fresh);
@@ -178,7 +176,8 @@ static void add_separated(sorting *s, const declaration *d, const separation *fo
     for (size_t i = 0; i < s->sample_count; i++)
         passes += !s->samples[i].failed && separation_has(found, &s->samples[i]);
     const char *clause = clause_to_blame(s, found);
-    json_t *finding = finding_for(s, clause, d, conjunction_to_json(&d->vocabulary, &found->when), passes);
+    json_t *finding =
+        finding_for(s, clause, d, conjunction_to_json(&d->vocabulary, &found->when), passes);
     for (size_t i = 0; i < s->sample_count; i++) {
         if (s->samples[i].failed && separation_has(found, &s->samples[i])) {
             add_case(s, finding, s->sampled[i]);
@@ -206,8 +205,9 @@ static void separate_by_conditions(sorting *s)
         add_to_count(tried, operation, 1 << symptom);
         take_samples(s, d, symptom);
         separation found;
-        for (int k = 0;
-             k < MOST_PER_SYMPTOM && find_separation(&d->vocabulary, s->samples, s->sample_count, &found); k++)
+        for (int k = 0; k < MOST_PER_SYMPTOM &&
+                        find_separation(&d->vocabulary, s->samples, s->sample_count, &found);
+             k++)
             add_separated(s, d, &found);
     }
 }

@@ -30,7 +30,7 @@ static void write_case(xmlTextWriterPtr xml, const char *name, const char *class
             formatted("%s: %s", text_at(entry, "verdict"),
                       has_verdict(entry, "expected") ? reason : text_at(entry, "message"));
         text_builder text;
-        print_finding(text_begin(&text), "", entry);
+        print_entry(text_begin(&text), "", entry);
         json_auto_t *details = text_end(&text);
         xmlTextWriterStartElement(xml, BAD_CAST element_for(entry));
         attribute(xml, "message", text_of(message));

@@ -2,7 +2,7 @@
 #ifndef HARNESS_PROBLEMS_H
 #define HARNESS_PROBLEMS_H
 
-#include "harness/base/finding.h"
+#include "harness/base/entry.h"
 
 /* An array of {"kind", "message"}, from the JSON of a check. The kinds are "expectations" for a
  * line of them that has nothing to say, "partial", "nothing-judged", "unjudged" for a listed

@@ -53,7 +53,7 @@ static void print_examples(FILE *stream, const json_t *cases)
     const json_t *first = json_array_get(cases, 0);
     size_t others = json_array_size(cases) - 1;
     fprintf(stream, "  %s: %s\n", text_at(first, "verdict"), text_at(first, "id"));
-    print_finding(stream, "    ", first);
+    print_entry(stream, "    ", first);
     for (size_t i = 1; i <= others && i <= MOST_OTHERS; i++)
         fprintf(stream, "    also      %s\n", text_at(json_array_get(cases, i), "id"));
     if (others > MOST_OTHERS)

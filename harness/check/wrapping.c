@@ -74,7 +74,5 @@ const char *clause_of_refusal(port *p, arena *memory, const test_case *t, const 
     if (index->kind != ARGUMENT_TENSOR || axis->kind != ARGUMENT_INT || which < 0 ||
         which >= x->rank || !passes_twin(p, memory, *c, &index->tensor, x->shape[which]))
         return NULL;
-    return is_gradient && accepts_forward(p, memory, *c, d->name)
-               ? NULL
-               : d->wrapping_clause;
+    return is_gradient && accepts_forward(p, memory, *c, d->name) ? NULL : d->wrapping_clause;
 }

@@ -1,5 +1,5 @@
-#include "harness/cases/generator.h"
 #include "harness/cases/catalogue.h"
+#include "harness/cases/generator.h"
 #include "harness/command/commands.h"
 
 #include <stdlib.h>
@@ -16,9 +16,9 @@ static void print_coverage(const case_set *set, const test_case *const cases[])
                               row_to_json(&(*t)->declaration->vocabulary, &(*t)->conditions));
     }
     generator *g = generator_start("--coverage");
-    message m = generator_ask(g, "coverage", json_pack("{s:o}", "cases", by_function), NULL);
+    packet m = generator_ask(g, "coverage", json_pack("{s:o}", "cases", by_function), NULL);
     fputs(text_at(m.json, "text"), stdout);
-    message_release(&m);
+    packet_release(&m);
     generator_stop(g);
 }
 

@@ -34,7 +34,8 @@ static void show_call(const test_call *c)
 
 static void show_conditions(const test_case *t)
 {
-    json_t *conditions = row_to_json(&t->declaration->vocabulary, &t->conditions), *terms = json_array(), *value;
+    json_t *conditions = row_to_json(&t->declaration->vocabulary, &t->conditions),
+           *terms = json_array(), *value;
     const char *name;
     json_object_foreach (conditions, name, value)
         json_array_append_new(terms, formatted("%s=%s", name, text_of(value)));

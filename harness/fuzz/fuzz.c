@@ -51,10 +51,10 @@ static void save(const campaign *c, const trial *t)
         return;
     }
     const test_case *own = &t->parsed;
-    json_t *index = json_pack(
-        "{s:s, s:i, s:s, s:{s:O}, s:{s:O}, s:[O]}", "format", CASE_FORMAT, "version", CASE_VERSION,
-        "digest", "", "clauses", own->clause, json_object_get(c->gate.set->clauses, own->clause),
-        "operations", own->declaration->name, own->declaration->json, "cases", own->json);
+    json_t *index = json_pack("{s:s, s:i, s:s, s:{s:O}, s:{s:O}, s:[O]}", "format", CASE_FORMAT,
+                              "version", CASE_VERSION, "digest", "", "clauses", own->clause,
+                              json_object_get(c->gate.set->clauses, own->clause), "operations",
+                              own->declaration->name, own->declaration->json, "cases", own->json);
     int ticket = cleanup_file(has_contents(path) ? NULL : path); /* It is only a claim so far. */
     store_write(path, index, &t->drawn.patterns);
     cleanup_cancel(ticket);
@@ -84,11 +84,11 @@ static bool start_generator(fuzzing *f, json_t *selected)
         if (port_find(c->port, function) == FUNCTION_PRESENT)
             json_object_set(present, function, dtypes);
     }
-    json_t *arguments = json_pack("{s:I, s:s, s:O, s:O}", "seed", (json_int_t)o->seed, "level",
-                                  level_names[o->select.level], "features",
-                                  json_object_get(port_facts(c->port), "features"), "dtypes", present);
-    message done = generator_ask(c->generator, "fuzz", arguments, NULL);
-    message_release(&done);
+    json_t *arguments = json_pack(
+        "{s:I, s:s, s:O, s:O}", "seed", (json_int_t)o->seed, "level", level_names[o->select.level],
+        "features", json_object_get(port_facts(c->port), "features"), "dtypes", present);
+    packet done = generator_ask(c->generator, "fuzz", arguments, NULL);
+    packet_release(&done);
     return json_object_size(present) > 0;
 }
 
@@ -112,7 +112,7 @@ static void report(fuzzing *f, const trial *shrunk, int64_t first_elements)
     const json_t *shown = json_object_get(answer, "shown");
     count_report(f, &shrunk->parsed, integer_at(answer, "level"));
     printf("%s: %s\n", text_at(shown, "verdict"), shrunk->parsed.id);
-    print_finding(stdout, "  ", shown);
+    print_entry(stdout, "  ", shown);
     printf("  shrunk    from %" PRId64 " elements to %" PRId64 "\n", first_elements,
            shrunk->parsed.elements);
     printf("  likely    %s\n", text_at(shrunk->drawn.json, "likely"));
@@ -264,7 +264,7 @@ int command_fuzz(const options *o)
     bool has_functions = start_generator(f, selected);
     interruptions_defer();
     if (has_functions)
- make_calls(f);
+        make_calls(f);
     int status = conclude(f);
 
     generator_stop(c->generator);

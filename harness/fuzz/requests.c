@@ -59,7 +59,8 @@ json_t *select_functions(const selection *select, const case_set *set)
             if (!equal((*t)->operation, function))
                 continue;
             case_set_read(set, *t);
-            const char *dtype = value_of(&(*t)->declaration->vocabulary, &(*t)->conditions, "dtype");
+            const char *dtype =
+                value_of(&(*t)->declaration->vocabulary, &(*t)->conditions, "dtype");
             json_object_set(dtypes, dtype, json_true());
         }
         json_object_del(dtypes, "");

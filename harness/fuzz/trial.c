@@ -29,7 +29,7 @@ void prepare_trial(campaign *c, trial *t)
 
 void release_trial(trial *t)
 {
-    message_release(&t->drawn);
+    packet_release(&t->drawn);
     judgement_release(&t->judged);
 }
 
@@ -54,7 +54,8 @@ void judge_trial(campaign *c, trial *t)
         c->stop_reason = format("%s", j->message);
     t->is_known = has_failed(j) && is_known(c, t->parsed, j);
     /* A known failure costs a process only if it may have done damage. */
-    if (has_failed(j) && (!t->is_known || j->was_let_through || causes_in(j->outcome) & UNSAFE_CAUSES))
+    if (has_failed(j) &&
+        (!t->is_known || j->was_let_through || causes_in(j->outcome) & UNSAFE_CAUSES))
         port_refresh(c->port);
     if (level_broken(&c->gate, j) > select->level) {
         judgement_release(j);
@@ -67,9 +68,9 @@ void judge_trial(campaign *c, trial *t)
 static json_t *answer_to(const campaign *c, const trial *t)
 {
     const judgement *j = &t->judged;
-    json_t *answer = json_pack("{s:b, s:b, s:b}", "fails", has_failed(j), "passes",
-                               j->verdict != VERDICT_NONE && !has_failed(j), "stopped",
-                               c->stop_reason != NULL);
+    json_t *answer =
+        json_pack("{s:b, s:b, s:b}", "fails", has_failed(j), "passes",
+                  j->verdict != VERDICT_NONE && !has_failed(j), "stopped", c->stop_reason != NULL);
     if (has_failed(j) && !t->is_known)
         json_object_update_new(answer, json_pack("{s:[i, i, s?], s:o, s:i}", "failure", j->verdict,
                                                  j->cause, j->breaks, "shown", judgement_to_json(j),
@@ -77,9 +78,9 @@ static json_t *answer_to(const campaign *c, const trial *t)
     return answer;
 }
 
-message explain_failure(campaign *c, const trial *t)
+packet explain_failure(campaign *c, const trial *t)
 {
-    message m =
+    packet m =
         generator_ask(c->generator, "explain", json_pack("{s:o}", "answer", answer_to(c, t)), NULL);
     while (!json_object_get(m.json, "found")) {
         trial other = {.drawn = m};

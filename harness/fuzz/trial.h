@@ -14,7 +14,7 @@ typedef struct {
 } campaign;
 
 typedef struct {
-    message drawn;    /* Its member "case" has the call, if the generator has made one. */
+    packet drawn;     /* Its member "case" has the call, if the generator has made one. */
     test_case parsed; /* Unless its id is NULL. */
     judgement judged; /* VERDICT_NONE if the call was not to be made. */
     bool is_known;    /* It fails, and the expectations cover that. */
@@ -30,6 +30,6 @@ void release_trial(trial *t);
 /* Has the generator look into the failure of the call that it drew last, and judges the calls that
  * it tries. Returns its conclusion, in "found": "old", "not-alone" (it does not fail in a fresh
  * process), or "new" with the shrunk case, its "answer" and its "likely" conditions. */
-message explain_failure(campaign *c, const trial *t);
+packet explain_failure(campaign *c, const trial *t);
 
 #endif

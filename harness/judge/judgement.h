@@ -50,7 +50,7 @@ void judgement_release(judgement *j);
 /* The old message may be an argument. */
 void set_message(judgement *j, const char *template, ...) PRINTF_LIKE(2);
 
-/* Its members of a case in docs/formats.md, as print_finding() takes them. */
+/* Its members of a case in docs/formats.md, as print_entry() takes them. */
 json_t *judgement_to_json(const judgement *j);
 
 bool is_graver(const judgement *a, const judgement *b);

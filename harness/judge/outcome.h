@@ -9,7 +9,7 @@
 #ifndef HARNESS_OUTCOME_H
 #define HARNESS_OUTCOME_H
 
-#include "harness/base/finding.h"
+#include "harness/base/entry.h"
 #include "harness/base/text.h"
 
 #define BAR " | "

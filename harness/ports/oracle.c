@@ -15,10 +15,11 @@ static void fill_in(json_t *entry, const view *place, const arena *memory, pools
     json_object_del(entry, "pending_rule");
 }
 
-bool oracle_fill_in(port *reference, arena *memory, message *m, const char *function, json_t *call, double *seconds)
+bool oracle_fill_in(port *reference, arena *memory, packet *m, const char *function, json_t *call,
+                    double *seconds)
 {
     test_call c;
-    message_get_call(m, function, call, &c);
+    packet_get_call(m, function, call, &c);
     arena_lay(memory, &c);
     json_auto_t *reply = port_run(reference, "", 0, &c);
     bool accepted = equal(text_at(reply, "status"), "ok");

@@ -5,10 +5,11 @@
 #include "harness/cases/generator.h"
 #include "harness/ports/port.h"
 
-/* Runs a call of the message on `reference`, and fills in its pending outputs. Returns false,
+/* Runs a call of the packet on `reference`, and fills in its pending outputs. Returns false,
  * and changes nothing, if the call is refused. `seconds` gets the call's time, or 0 if that is
  * not known. */
-bool oracle_fill_in(port *reference, arena *memory, message *m, const char *function, json_t *call, double *seconds);
+bool oracle_fill_in(port *reference, arena *memory, packet *m, const char *function, json_t *call,
+                    double *seconds);
 
 /* The right elements of an output that has only a digest, in row-major order, for the caller to
  * free. NULL unless the reference gives some that have this digest. */

@@ -1,8 +1,8 @@
 /* opconform-worker-cuda-emulated: serves the port cuda:emulated. Under the name of the real worker,
  * it serves cuda and its variants. */
-#include "harness/base/base.h"
 #include "backends/cuda_port.h"
 #include "backends/library_port.h"
+#include "harness/base/base.h"
 #include "shim.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* libFuzzer's entry point. A text that is JSON goes to the case parser, and any text to the parsers
  * of expectations and baselines. What each accepts is then used, so that the sanitizers see it. */
+#include "harness/cases/catalogue.h"
 #include "harness/check/baseline.h"
 #include "harness/check/expectations.h"
-#include "harness/cases/catalogue.h"
 
 #include <stdlib.h>
 

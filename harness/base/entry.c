@@ -1,4 +1,4 @@
-#include "harness/base/finding.h"
+#include "harness/base/entry.h"
 
 #include "harness/base/text.h"
 
@@ -128,7 +128,7 @@ static void print_change(FILE *stream, const char *indent, const json_t *entry)
                 *text_of(outcomes) ? text_of(outcomes) : text_at(entry, "verdict"));
 }
 
-void print_finding(FILE *stream, const char *indent, const json_t *entry)
+void print_entry(FILE *stream, const char *indent, const json_t *entry)
 {
     print_wrapped(stream, indent, text_at(entry, "message"));
     if (*text_at(entry, "call"))

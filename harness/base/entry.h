@@ -1,7 +1,7 @@
 /* Reads the JSON of a check (docs/formats.md). An entry is one member of its "cases", and a finding
  * is a group of failures that is shown to the user. */
-#ifndef HARNESS_FINDING_H
-#define HARNESS_FINDING_H
+#ifndef HARNESS_ENTRY_H
+#define HARNESS_ENTRY_H
 
 #include "harness/base/json.h"
 
@@ -49,6 +49,6 @@ json_t *describe_extent(const json_t *finding);
 json_t *stall_warning(const json_t *entry);
 
 /* The details, a line each. */
-void print_finding(FILE *stream, const char *indent, const json_t *entry);
+void print_entry(FILE *stream, const char *indent, const json_t *entry);
 
 #endif
