@@ -2,10 +2,9 @@
 in_source = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(1))))
 golden_operations = $(filter-out __%,$(basename $(notdir $(call in_source,golden/operations/*))))
 golden_generator = $(call in_source,golden/*.py golden/builder/*.py golden/conditions/*.py \
-	golden/families/*.py golden/fuzz/*.py golden/generic/*.py golden/workloads/*.py \
-	golden/operations/__init__.py)
+	golden/families/*.py golden/generic/*.py)
 golden_sources_of = $(call in_source,golden/operations/$(1).py golden/operations/$(1)/*.py golden/rows/$(1).txt)
-golden_sources = $(golden_generator) $(foreach name,$(golden_operations),$(call golden_sources_of,$(name)))
+golden_sources = $(call in_source,golden/*.py golden/*/*.py golden/*/*/*.py golden/rows/*.txt)
 golden_stamps = $(golden_operations:%=golden/%.stamp)
 generate_golden = PYTHONPATH=$(srcdir)$${PYTHONPATH:+:$$PYTHONPATH} $(PYTHON) -B -m golden golden
 

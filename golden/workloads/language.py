@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from golden.builder.splitmix import sequence
 from golden.call import Argument
 from golden.dtypes import BOOL
 from golden.tensor import Shape, Tensor, dense
@@ -40,7 +41,8 @@ def embedding(task: Task) -> Timed:
     """As many tokens as the table has rows. A token's frequency is inverse to its rank."""
     rows, width = matrix(task.size // task.dtype.width)
     rows, width = rows * max(1, width // MODEL_WIDTH), min(width, MODEL_WIDTH)
-    ranks = ((rows + 1) ** np.random.default_rng(0).random(rows)).astype(np.int64) - 1
+    fractions = sequence(0, 2 * rows)[rows:] % np.uint64(2**30) / 2**30
+    ranks = ((rows + 1) ** fractions).astype(np.int64) - 1
     x, tokens = values(task.dtype, (rows, width), 0), distinct(1, rows, rows)[0, ranks]
     read = len(np.unique(tokens)) * span(x) // rows
     return _lookup(task, x, 0, index(tokens, (rows,)), x.shape, read)
@@ -56,7 +58,8 @@ def logits(task: Task) -> Timed:
     """Each token's logit for its label."""
     x, turns = _logits(task), MOST_TURNS if task.is_large and not task.is_gradient else 1
     shape = x.shape[0], 1
-    labels = np.random.default_rng(0).integers(x.shape[1], size=(turns, *shape))
+    draws = sequence(0, turns * shape[0]) % np.uint64(x.shape[1])
+    labels = draws.astype(np.int64).reshape(turns, *shape)
     return _lookup(task, x, 1, index(labels, shape), shape, touched(x, 1, labels[0]))
 
 

@@ -79,8 +79,12 @@ def index(positions: Places, shape: Shape) -> Tensor:
 
 def distinct(lines: int, length: int, count: int) -> Places:
     """Each line has `count` positions below `length`, in a random order of its own."""
-    every = np.tile(np.arange(length), (lines, 1))
-    return np.random.default_rng(0).permuted(every, axis=1, out=every)[:, :count]
+    every, own = np.tile(np.arange(length), (lines, 1)), np.arange(lines)
+    draws = sequence(0, lines * count).reshape(lines, count)
+    for i in range(count):
+        other = i + (draws[:, i] % np.uint64(length - i)).astype(np.intp)
+        every[own, i], every[own, other] = every[own, other], every[own, i]
+    return every[:, :count]
 
 
 def matrix(count: int) -> tuple[int, int]:

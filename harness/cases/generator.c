@@ -18,8 +18,10 @@ struct generator {
 
 generator *generator_try_start(void)
 {
-    /* In place of the current directory, where a user's file might hide a module. */
-    static const char script[] = "import sys; sys.path[0] = sys.argv[1]\n"
+    /* Our path takes the place of the current directory, where a user's file might hide a module.
+     * OpenBLAS would start threads that nothing uses. */
+    static const char script[] = "import os, sys; sys.path[0] = sys.argv[1]\n"
+                                 "os.environ['OPENBLAS_NUM_THREADS'] = '1'\n"
                                  "from golden.serve import main; main()";
     generator g = {.python = generator_interpreter()};
     if (!g.python)

@@ -21,7 +21,7 @@ static bool is_suitable(const char *python, const char *least_minor_version, con
         posix_spawn_file_actions_addopen(&quiet, stream, "/dev/null", O_RDWR, 0);
     pid_t child;
     int status = -1;
-    if (posix_spawn(&child, python, &quiet, NULL, (char *const *)command, environ) == 0)
+    if (posix_spawnp(&child, python, &quiet, NULL, (char *const *)command, environ) == 0)
         waitpid(child, &status, 0);
     posix_spawn_file_actions_destroy(&quiet);
     return status == 0;
@@ -44,7 +44,8 @@ static char *choose(const char *least_minor_version, const char *package)
 
 char *generator_interpreter(void)
 {
-    return choose("10", NULL);
+    const char *own = getenv("OPCONFORM_PYTHON");
+    return own && *own && !is_suitable(own, "10", NULL) ? NULL : choose("10", NULL);
 }
 
 const char *default_interpreter(const char *package)

@@ -1,9 +1,13 @@
-"""A mistake in a declaration is named."""
+"""A declaration is the one home of its operation, and a mistake in it is named."""
 
+import os
+import re
+import subprocess
 import unittest
 
 from golden.clauses import Clause
 from golden.declaration import operation
+from suites.support import BUILD
 
 
 def twice(o):
@@ -11,6 +15,17 @@ def twice(o):
 
 
 class Declarations(unittest.TestCase):
+    def test_a_change_remakes_one_operation(self):
+        source = re.search(r"^srcdir = (.*)", (BUILD / "Makefile").read_text(), re.M)[1]
+        for name, file in (("abs", "operations/abs.py"), ("where", "rows/where.txt")):
+            command = ["make", "-n", "-C", BUILD, "-W", os.path.normpath(f"{source}/golden/{file}")]
+            plan = subprocess.check_output(
+                [*command, "golden/stamp"], text=True, env=os.environ | {"MAKEFLAGS": ""}
+            )
+            self.assertEqual(
+                re.findall(r"-m golden golden (.*?) &&", plan), [f"cases {name}", "catalogue"]
+            )
+
     def test_mistakes(self):
         for saying, changes in {
             "needs an operand x": {"operands": {"a": "data"}},

@@ -1,6 +1,8 @@
 """The expectations, baselines and JSON of each release still fit the port they were made for."""
 
 import json
+import os
+import re
 import sys
 import unittest
 from pathlib import Path
@@ -27,6 +29,28 @@ class StoredPort(CommandTest):
             self.assertIn("Against the baseline: no change", printed)
         printed = self.opconform("diff", SECOND / "check.json", "run.json").stdout
         self.assertIn("0 worse, 0 wrong in another way, 0 better, 58 the same", printed)
+
+    def test_a_case_file_without_conditions_gets_those_of_the_golden_set(self):
+        stored = ("--golden", FIRST / "cases.h5")
+        ids = [line.split()[0] for line in self.opconform("list", *stored).stdout.splitlines()]
+        for id in ids[::11]:
+            shown = (self.opconform("show", id, *words).stdout for words in (stored, ()))
+            self.assertEqual(*(re.search(r"Conditions\n(  .+\n)+", each)[0] for each in shown))
+
+    def test_without_python_its_cases_are_judged_and_no_condition_lists_them(self):
+        self.write("known", "bug dtype=float32,float64,float16,bfloat16: a")
+        words = ("check", FIRST / "results.h5", "--golden", FIRST / "cases.h5")
+        bare = {"env": os.environ | {"PATH": "", "OPCONFORM_PYTHON": ""}}
+        done = self.opconform(*words, "--expect=known", status=1, **bare)
+        self.assertIn("have no conditions", done.stderr)
+        self.assertEqual(
+            *(
+                re.findall("^total.*", each.stdout, re.M)
+                for each in (done, self.opconform(*words, status=1))
+            )
+        )
+        for command in (("fuzz", "cpu"), ("bench", "cpu"), ("list", "--coverage", "--quick")):
+            self.refuses(*command, saying="needs Python 3.10 or later with NumPy", **bare)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ def case(name=ID):
         ],
         "expect": "result",
         "outputs": [out | view],
+        "conditions": "01",
     }
     return {"id": name, "op": "copysign", "clause": "c.sign", "level": "core", "calls": [call]}
 
@@ -31,7 +32,14 @@ def case(name=ID):
 def case_index():
     clauses = {"c.sign": {"level": "core", "text": "x's magnitude with y's sign."}}
     header = {"format": "opconform cases", "version": 1, "digest": "d"}
-    return header | {"clauses": clauses, "cases": [case()]}
+    copysign = {
+        "forms": ["copysign", None, None],
+        "operands": {"x": "data", "y": "data-or-sign"},
+        "conditions": {"form": ["plain"], "y": ["tensor", "number"]},
+        "tests": [["y=number", "c.sign"]],
+        "wrapping_clause": None,
+    }
+    return header | {"clauses": clauses, "operations": {"copysign": copysign}, "cases": [case()]}
 
 
 def results_index():

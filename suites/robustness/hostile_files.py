@@ -69,6 +69,19 @@ class Containers(HostileTest):
         self.opconform(*self.replay, preexec_fn=cap_memory)
         self.opconform("check", "reference", "--golden", "cases.h5", preexec_fn=cap_memory)
 
+    def test_bad_conditions(self):
+        declared = ("operations", "copysign")
+        self.assertIn("form=plain y=number", self.opconform("show", ID, "--golden=cases.h5").stdout)
+        for path, value, cause in (
+            ((*CALL, "conditions"), "0", "a digit for each"),
+            ((*CALL, "conditions"), "02", "a digit for each"),
+            ((*declared, "conditions", "y", 0), "a&b", "is malformed"),
+            ((*declared, "conditions", "y"), ["number"] * 16, "is malformed"),
+            ((*declared, "tests", 0, 0), "z=number", "is malformed"),
+            ((*declared, "tests"), [], "is malformed"),
+        ):
+            self.assert_refused(write(self.cases, changed(case_index(), path, value)), cause)
+
     def test_truncated(self):
         for path, _ in self.each_file():
             whole = path.read_bytes()
