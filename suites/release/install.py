@@ -46,8 +46,10 @@ class Installed(CommandTest):
         self.assertIn("- **PASS** my_port.py", (self.directory / "summary.md").read_text())
 
     def test_it_uses_its_own_files(self):
-        shown = self.shell("opconform show copysign/nan/float16/every-y")
-        self.assertIn(str(self.bin), shown)
+        golden = self.bin.parent / "share/opconform/golden"
+        refusal = self.shell(f"opconform check cpu --json {golden}/apply.h5 2>&1 || true")
+        self.assertIn("also names it", refusal)
+        self.assertIn("PASS", self.shell("opconform fuzz cpu --cases 30"))
         port = self.write("where.py", "import sys\nraise ValueError(sys._getframe(1).f_code)")
         printed = self.shell(f"opconform check {port} 2>&1 || true")
         self.assertIn(f"{self.bin.parent}/share/opconform/ports", printed)

@@ -3,11 +3,15 @@
 import json
 import os
 import re
+import shutil
 import sys
 import unittest
 from pathlib import Path
 
-from suites.support import CommandTest, only
+import h5py
+import numpy as np
+
+from suites.support import BUILD, CommandTest, only
 
 FIRST, SECOND = (Path(__file__).resolve().parent / f"version-{number}" for number in (1, 2))
 
@@ -31,11 +35,21 @@ class StoredPort(CommandTest):
         self.assertIn("0 worse, 0 wrong in another way, 0 better, 58 the same", printed)
 
     def test_a_case_file_without_conditions_gets_those_of_the_golden_set(self):
-        stored = ("--golden", FIRST / "cases.h5")
-        ids = [line.split()[0] for line in self.opconform("list", *stored).stdout.splitlines()]
-        for id in ids[::11]:
-            shown = (self.opconform("show", id, *words).stdout for words in (stored, ()))
-            self.assertEqual(*(re.search(r"Conditions\n(  .+\n)+", each)[0] for each in shown))
+        shown = self.opconform(
+            "show", "apply/subnormal/float16/identity", "--golden", FIRST / "cases.h5"
+        )
+        self.assertIn("x.values=subnormal", shown.stdout)
+        golden, stripped = BUILD / "golden/index_fill.h5", self.directory / "stripped.h5"
+        with h5py.File(shutil.copyfile(golden, stripped), "r+") as file:
+            text = re.sub(rb',"conditions":"\w+"', b"", file["index"][:].tobytes())
+            self.assertLess(len(text), len(file.pop("index")))
+            file["index"] = np.frombuffer(text, np.uint8)
+        shares = [
+            self.opconform("list", "--coverage", "--golden", each).stdout
+            for each in (golden, stripped)
+        ]
+        self.assertIn("\nindex_fill_grad ", shares[0])
+        self.assertEqual(*shares)
 
     def test_without_python_its_cases_are_judged_and_no_condition_lists_them(self):
         self.write("known", "bug dtype=float32,float64,float16,bfloat16: a")
