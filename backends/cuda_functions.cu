@@ -1,8 +1,8 @@
 /* Written as a user of opconform_cuda.cuh would write them. */
 #include "backends/cuda_kernels.h"
 
-#include "opconform_cuda.cuh"
 #include "backends/catalogue.h"
+#include "opconform_cuda.cuh"
 
 namespace
 {

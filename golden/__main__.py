@@ -4,18 +4,30 @@ import argparse
 import sys
 from pathlib import Path
 
-from golden import editions, manual
+from golden import covering, editions, manual
 from golden.builder import rows, search
-from golden.declaration import declaration_of, declarations
+from golden.declaration import Declaration, declaration_of, declarations
+
+
+def _update_rows(d: Declaration) -> None:
+    path, lines = rows.path_of(d.signature.plain), [search.heading(d)]
+    if path.exists() and path.read_text().startswith(lines[0]):
+        return
+    for form in d.signature.forms:  # A mistake in the declaration should not wait for the search.
+        for number, recipe in enumerate(search.random_recipes(d, form, 2000)):
+            covering.case_of(d, recipe, number)
+    for form in d.signature.forms:
+        print(f"golden: searching for the rows of {form}, for up to some minutes", flush=True)
+        lines += search.covering_array(d, form)
+    path.write_text("".join(lines))
 
 
 def _update(directory: Path) -> None:
     """Remakes what is committed for the open edition: its rows, its manifest and the manual."""
     for d in declarations():
-        if d.edition not in editions.RELEASED:
-            lines = [line for form in d.signature.forms for line in search.covering_array(d, form)]
-            rows.path_of(d.signature.plain).write_text("".join(lines))
-        if d.edition not in editions.RELEASED or not editions.is_written(d, directory):
+        if is_open := d.edition not in editions.RELEASED:
+            _update_rows(d)
+        if is_open or not editions.is_written(d, directory):
             editions.write_operation(d, directory, may_update=True)
     editions.write_catalogue(directory, may_update=True)
     page = Path(__file__).parents[1] / "docs/semantics.md"

@@ -80,7 +80,7 @@ def _call(d: Declaration, recipe: Recipe) -> Call:
     return replace(call, relies=relies, conditions=seen)
 
 
-def _case(d: Declaration, recipe: Recipe, number: int) -> Case:
+def case_of(d: Declaration, recipe: Recipe, number: int) -> Case:
     signature, row = d.signature, recipe.row
     first, second = _call(d, recipe), _call(d, replace(recipe, is_contrast=True))
     calls = (
@@ -100,4 +100,6 @@ def cases(declaration: Declaration) -> Iterator[Case]:
     numbers: Counter[str] = Counter()
     for recipe, is_quick in rows.read(declaration.vocabulary):
         numbers[recipe.geometry.form] += 1
-        yield replace(_case(declaration, recipe, numbers[recipe.geometry.form]), is_quick=is_quick)
+        yield replace(
+            case_of(declaration, recipe, numbers[recipe.geometry.form]), is_quick=is_quick
+        )

@@ -90,7 +90,7 @@ def operation(
     operands:     each one's role, from golden/signature.py. One is named x.
     edition:      the one that has its cases. Edition 1 has only `first_cases`.
     clauses:      its own rules. Each needs a case in each of its dtypes.
-    dtypes:       those that x may have. A clause NAME.dtype says that the others are refused.
+    dtypes:       those that x may have. Declare a clause NAME.dtype, which refuses the others.
     gradient:     the model of NAME_grad, which gives a gradient for each `differentiable` tensor.
     gathers, keeps_shape, gives_bool, two_forms: see Signature.
     tests:        conditions, and the clause that a call with them tests. The first that hold count.

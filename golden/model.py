@@ -72,6 +72,14 @@ class Operands:
         rule = "signed" if has_nan and not has_payload else "bits"
         return [Expected("out", self.dtype, bits, rule, inputs)]
 
+    def computed(self, bits: Bits, *inputs: str) -> list[Expected]:
+        """A result of new values, in which a NaN may be any NaN. `inputs` line up with it."""
+        return [
+            Expected(
+                "out", self.dtype, bits, "value" if self.dtype.has_nan(bits) else "bits", inputs
+            )
+        ]
+
     def dout(self) -> Bits:
         return self.unflushed(self.bits("dout"))
 

@@ -32,6 +32,8 @@ def read(vocabulary: Vocabulary) -> Iterator[tuple[Recipe, bool]]:
     forms = {signature.kind_of(form): form for form in signature.forms}
     names = signature.named(*BROADCAST)
     for line in path_of(signature.plain).read_text().splitlines():
+        if line.startswith("#"):
+            continue
         is_quick, digits, shape, operands, axis, positions, length = json.loads(line)
         row = vocabulary.decode(digits)
         g = Geometry(signature, forms[row["form"]], tuple(shape), axis=axis)

@@ -6,12 +6,14 @@ that add most other such tuples."""
 import functools
 import itertools
 import random
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from golden.builder import rows
+from golden.builder.recipe import Recipe
 from golden.builder.shapes import draw_geometry
 from golden.clauses import LEVELS
 from golden.conditions.geometry import Geometry
@@ -120,6 +122,28 @@ class _Search:
                 self.covered.add(row)
                 _, g = shapes.smallest if width == 2 else shapes.varied
                 yield rows.line_of(self.vocabulary, g, row, is_quick=width == 2)
+
+
+def random_recipes(d: Declaration, form: str, draws: int) -> Iterator[Recipe]:
+    """Small ones, of any level."""
+    source, rules = random.Random(1), Constraints(d.vocabulary.values, d.infeasible)
+
+    def shuffled(row: Row, name: str, values: Sequence[str]) -> list[str]:
+        return source.sample(list(values), len(values))
+
+    for _ in range(draws):
+        g = draw_geometry(d.signature, form, source.choice((60, 5000)), source.randrange)
+        geometric, others = g.conditions(d.vocabulary)
+        if row := rules.complete(geometric, [each.name for each in others], shuffled):
+            yield Recipe(g, row, source.getrandbits(64))
+
+
+def heading(d: Declaration) -> str:
+    """The first line of a file of rows: a digest of all that the search takes from a declaration."""
+    s, values = d.signature, d.vocabulary.values
+    rules = [*map(d.forbidden_at, LEVELS), d.unchanging]
+    facts = s.forms, s.roles, s.gathers, values, [[r.spelled(values) for r in own] for own in rules]
+    return f"# {zlib.crc32(repr(facts).encode()):08x}\n"
 
 
 def covering_array(d: Declaration, form: str) -> Iterator[str]:

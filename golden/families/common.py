@@ -17,7 +17,7 @@ def stores_number(name: str) -> list[str]:
 
 
 def may_equal_x(name: str) -> list[str]:
-    """What takes the place of an element of x may equal it."""
+    """A tensor or number that takes the place of an element of x may equal it."""
     hard = ("zero", "extreme", "subnormal", "infinite", "nan", "payload", "lowest")
     alike = [f"x.values={each}&{name}.values={each}" for each in hard]
     return ["dtype=bool", *alike, f"x.values=zero&{name}.type=int,bool"]

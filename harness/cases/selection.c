@@ -33,7 +33,10 @@ void refuse_idle_globs(const char *option, json_t *typed, const case_set *set)
                 json_array_append(idle, glob);
         if (json_array_size(idle) == json_array_size(globs))
             die("no case matches %s \"%s\", which must match a whole id%s", option, text,
-                set->catalogue && set->edition < newest_edition() ? " of this run's edition" : "");
+                set->catalogue && set->edition < newest_edition()
+                    ? ". This run takes an older edition, by --edition or by a file's `edition` "
+                      "line"
+                    : "");
         json_t *list = joined(idle, ", ");
         if (json_array_size(idle) > 0)
             note("in %s \"%s\", no case matches %s", option, text, text_of(list));

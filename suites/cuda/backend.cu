@@ -1,6 +1,6 @@
 /* What the golden set cannot ask of the CUDA backend, on the emulated device. */
-#include "opconform_cuda.cuh"
 #include "backends/cuda_kernels.h"
+#include "opconform_cuda.cuh"
 #include "optimized/cuda/backend.h"
 #include "optimized/cuda/plan.h"
 #include "shim.h"

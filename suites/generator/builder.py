@@ -4,27 +4,12 @@ import random
 import unittest
 
 from golden.builder import rows, search
-from golden.builder.recipe import Recipe
-from golden.builder.shapes import draw_geometry
 from golden.conditions.observe import conditions_of
-from golden.conditions.rules import Constraints, first_that_holds
+from golden.conditions.rules import first_that_holds
 from golden.conditions.tuples import Tuples
 from golden.declaration import declaration_of, declarations
 from golden.fuzz.choices import Choices
 from golden.fuzz.draw import Target, draw
-
-
-def random_recipes(d, form, count):
-    source, rules = random.Random(1), Constraints(d.vocabulary.values, d.infeasible)
-
-    def shuffled(row, name, values):
-        return source.sample(list(values), len(values))
-
-    for _ in range(count):
-        g = draw_geometry(d.signature, form, source.choice((60, 5000)), source.randrange)
-        geometric, others = g.conditions(d.vocabulary)
-        if row := rules.complete(geometric, [each.name for each in others], shuffled):
-            yield Recipe(g, row, source.getrandbits(64))
 
 
 def committed_tuples(d, form):
@@ -40,7 +25,10 @@ class Builder(unittest.TestCase):
         for d in declarations():
             for form in d.signature.forms:
                 with self.subTest(form):
-                    tuples, recipes = committed_tuples(d, form), list(random_recipes(d, form, 100))
+                    tuples, recipes = (
+                        committed_tuples(d, form),
+                        list(search.random_recipes(d, form, 100)),
+                    )
                     self.assertGreater(len(recipes), 50)
                     for recipe in recipes:
                         self.assertIsNone(first_that_holds(d.infeasible, recipe.row))

@@ -3,6 +3,7 @@
 #include "harness/check/attempt.h"
 #include "suites/mutants/mutant.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -248,8 +249,10 @@ static void print_table(const survey *s)
 int main(int argc, char **argv)
 {
     int share = 1, shares = 1;
-    if (argc != 2 || sscanf(argv[1], "%d/%d", &share, &shares) != 2 || share < 1 || share > shares)
-        die("usage: %s I/N", argv[0]);
+    const char *glob = argc == 2 && !strchr(argv[1], '/') ? argv[1] : NULL;
+    if (!glob && (argc != 2 || sscanf(argv[1], "%d/%d", &share, &shares) != 2 || share < 1 ||
+                  share > shares))
+        die("usage: %s I/N | GLOB", argv[0]);
     cleanup_install();
     survey s = {.set = case_set_load(NULL, 0),
                 .is_whole = getenv("WHOLE") && equal(getenv("WHOLE"), "yes"),
@@ -257,12 +260,18 @@ int main(int argc, char **argv)
     arena_open(&s.memory);
     count_cases(&s);
     require_a_mutant_for_each_clause(&s);
-    if (share == 1)
+    if (share == 1 && !glob)
         s.problems +=
             !passes_below(&s, "none", "", EVERY_OPERATION, find_name(level_names, "strict") + 1);
-    for (int i = 0; mutant_at(i); i++)
-        if (i % shares == share - 1)
+    int measured = 0;
+    for (int i = 0; mutant_at(i); i++) {
+        if (glob ? fnmatch(glob, mutant_at(i)->name, 0) == 0 : i % shares == share - 1) {
             measure(&s, mutant_at(i));
+            measured++;
+        }
+    }
+    if (measured == 0)
+        die("%s selects no mutant", argv[1]);
     print_table(&s);
     arena_close(&s.memory);
     json_decref(s.clauses);
