@@ -17,7 +17,7 @@ def _update_rows(d: Declaration) -> None:
         for number, recipe in enumerate(search.random_recipes(d, form, 2000)):
             covering.case_of(d, recipe, number)
     for form in d.signature.forms:
-        print(f"golden: searching for the rows of {form}, for up to some minutes", flush=True)
+        print(f"golden: searching for the rows of {form}", flush=True)
         lines += search.covering_array(d, form)
     path.write_text("".join(lines))
 

@@ -139,7 +139,7 @@ def random_recipes(d: Declaration, form: str, draws: int) -> Iterator[Recipe]:
 
 
 def heading(d: Declaration) -> str:
-    """The first line of a file of rows: a digest of all that the search takes from a declaration."""
+    """The first line of a file of rows: a digest of what the search takes from a declaration."""
     s, values = d.signature, d.vocabulary.values
     rules = [*map(d.forbidden_at, LEVELS), d.unchanging]
     facts = s.forms, s.roles, s.gathers, values, [[r.spelled(values) for r in own] for own in rules]

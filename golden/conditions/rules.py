@@ -57,11 +57,13 @@ class Constraints:
     """Chooses values for conditions, so that none of some rules comes to hold."""
 
     def __init__(self, values: Values, forbidden: Iterable[Rule]) -> None:
-        self._values = values
+        self._values = dict(values)
         self._rules_of: dict[str, list[Rule]] = defaultdict(list)
         for rule in forbidden:
             for name, _ in rule.terms:
                 self._rules_of[name].append(rule)
+            for name, barred in rule.terms if len(rule.terms) == 1 else ():
+                self._values[name] = [each for each in self._values[name] if each not in barred]
 
     def _narrowed(self, row: Row, name: str, left: Values) -> dict[str, Sequence[str]] | None:
         """What remains of the values `left` for other conditions, now that `name` has its value in
