@@ -284,7 +284,7 @@ static listing covering_line(const expectations *e, test_case t, const char *cla
     for (const line *l = e->first; clause && l; l = l->next)
         if (covers(l->is.kind, j, false) && line_lists(l, &t))
             return l->is;
-    return (listing){KIND_NONE};
+    return (listing){.kind = KIND_NONE};
 }
 
 bool expectations_cover(const expectations *e, const test_case *t, const judgement *j)
