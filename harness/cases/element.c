@@ -83,14 +83,6 @@ int64_t element_integer(const element_type *type, uint64_t bits)
     return (int64_t)((bits ^ sign) - sign);
 }
 
-int64_t element_highest(const element_type *type)
-{
-    uint64_t sign = element_sign_bit(type);
-    return (int64_t)(type->code == OC_DL_BOOL ? 1
-                     : type->code == kDLUInt  ? 2 * sign - 1
-                                              : sign - 1);
-}
-
 uint64_t element_from_integer(const element_type *type, int64_t value)
 {
     uint64_t sign = element_sign_bit(type);

@@ -67,7 +67,6 @@ double element_real(const element_type *type, uint64_t bits);
 
 /* For integers and bool. */
 int64_t element_integer(const element_type *type, uint64_t bits);
-int64_t element_highest(const element_type *type);
 
 /* The bits of a whole number that the type holds exactly. */
 uint64_t element_from_integer(const element_type *type, int64_t value);
