@@ -5,20 +5,20 @@ import sys
 from pathlib import Path
 
 from golden import covering, editions, manual
-from golden.builder import rows, search
+from golden.builder import row_search, rows
 from golden.declaration import Declaration, declaration_of, declarations
 
 
 def _update_rows(d: Declaration) -> None:
-    path, lines = rows.path_of(d.signature.plain), [search.heading(d)]
+    path, lines = rows.path_of(d.signature.plain), [row_search.heading(d)]
     if path.exists() and path.read_text().startswith(lines[0]):
         return
     for form in d.signature.forms:  # A mistake in the declaration should not wait for the search.
-        for number, recipe in enumerate(search.random_recipes(d, form, 2000)):
+        for number, recipe in enumerate(row_search.random_recipes(d, form, 2000)):
             covering.case_of(d, recipe, number)
     for form in d.signature.forms:
         print(f"golden: searching for the rows of {form}", flush=True)
-        lines += search.covering_array(d, form)
+        lines += row_search.covering_array(d, form)
     path.write_text("".join(lines))
 
 

@@ -19,7 +19,7 @@ class Function:
     parameter: int = 0
 
 
-Argument = Tensor | Number | list[int] | tuple[int, ...] | Function | Dtype | None
+Argument = Tensor | Number | list[int] | tuple[int, ...] | Function | Dtype | str | None
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Expected:
     terms: int = 0
     by_dtype: Mapping[Dtype, Bits] | None = None  # If the result may have any of these dtypes.
     others: Bits | None = None  # Whole results, any of which may supply an element.
+    limits: Mapping[str, Bits] | None = None  # For `bound`, by their names in a case file.
     is_pending: bool = False  # The command has yet to get its bits from the reference.
 
 
@@ -69,11 +70,13 @@ class RefusedError(Exception):
         self.clause = clause
 
 
-def _features(arguments: Iterable[Argument]) -> set[str]:
+def features(arguments: Iterable[Argument]) -> set[str]:
     needs = set()
     for argument in arguments:
         if isinstance(argument, list | tuple):
             needs.add("sequences")
+        elif isinstance(argument, str):
+            needs.add("strings")
         elif isinstance(argument, Function):
             needs.add(f"{argument.form}-functions")
     return needs
@@ -105,7 +108,7 @@ def make_call(
     into: Sequence[Tensor] = (),
 ) -> Call:
     """Gives the results their places: x for an in-place operation, else `into` or new buffers."""
-    relies, needs = set(relies), _features(arguments.values())
+    relies, needs = set(relies), features(arguments.values())
     inputs = [argument for argument in arguments.values() if isinstance(argument, Tensor)]
     x = arguments["x"]
     if operation.endswith("_"):

@@ -1,5 +1,6 @@
 """Element types, and exact conversion between numbers and their bit patterns."""
 
+import functools
 import math
 from dataclasses import dataclass
 from fractions import Fraction
@@ -48,6 +49,15 @@ class Dtype:
     @property
     def bias(self) -> int:
         return self.infinity >> (self.fraction_bits + 1)
+
+    @property
+    def least_normal(self) -> float:
+        return 2.0 ** (1 - self.bias)
+
+    @functools.cached_property
+    def largest(self) -> float:
+        """The largest finite float."""
+        return float(self.decode(self.overflow - 1))
 
     @property
     def lowest(self) -> int:

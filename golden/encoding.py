@@ -10,6 +10,8 @@ import numpy as np
 
 from golden import data
 from golden.call import Argument, Call, Expected, Function, Output
+from golden.case import Case
+from golden.clauses import CLAUSES
 from golden.dtypes import BY_NAME, Bits, Dtype
 from golden.tensor import Buffer, Tensor
 
@@ -100,7 +102,9 @@ class Encoder:
         entry = {"name": expected.name, "source": output.source, "rule": expected.rule}
         details = self._view(output.view, buffers)
         if output.source == "argument":
-            details["argument"] = 0
+            details["argument"] = next(
+                (i for i, name in enumerate(call.arguments) if name == expected.name), 0
+            )
         if expected.is_pending:
             return entry | details | {"rule": "any", "pending_rule": expected.rule}
         if expected.rule in ("any", "unchanged"):
@@ -111,10 +115,14 @@ class Encoder:
             details["digest"] = _digest(expected)
         else:
             periods = [len(buffer.pattern) for buffer in buffers if buffer.pattern is not None]
-            pattern = _shortest_pattern(expected.bits, periods)
+            pattern = (
+                _shortest_pattern(expected.bits, periods) if self._version < 3 else expected.bits
+            )
             details["expected"] = self._store(pattern, expected.dtype.width)
         if expected.others is not None:
             details["others"] = self._store(expected.others, expected.dtype.width)
+        for name, bits in (expected.limits or {}).items():
+            details[name] = self._store(bits, expected.dtype.width)
         if expected.by_dtype:
             details["by_dtype"] = {
                 dtype.name: self._store(bits, dtype.width)
@@ -144,6 +152,31 @@ class Encoder:
             entry["function_calls"] = call.function_calls
         flags = {"may_refuse": call.may_refuse, "keeps_results": call.keeps_results}
         return entry | {name: True for name, is_set in flags.items() if is_set}
+
+    def case(self, case: Case) -> Json:
+        entry: Json = {
+            "id": case.id,
+            "op": case.operation,
+            "clause": case.clause,
+            "level": case.level,
+            "relies": case.relies,
+            "needs": sorted({need for call in case.calls for need in call.needs}),
+            "calls": [self.call(call) for call in case.calls],
+        }
+        return entry | ({"quick": True} if case.is_quick else {})
+
+
+def index_of(version: int, digest: str, operation: Json, cases: list[Json]) -> Json:
+    """That of a case file with one operation."""
+    used = {name for case in cases for name in [case["clause"], *case["relies"]]}
+    return {
+        "format": "opconform cases",
+        "version": version,
+        "digest": digest,
+        "clauses": {name: each.as_in(version) for name, each in CLAUSES.items() if name in used},
+        "operations": {operation["forms"][0]: operation},
+        "cases": cases,
+    }
 
 
 def _decode_buffer(given: Json, pools: Pools) -> Buffer:

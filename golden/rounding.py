@@ -1,11 +1,13 @@
 """Rounds whole arrays to a float dtype, once, from numbers of up to 64 bits."""
 
+from typing import Any
+
 import numpy as np
 import numpy.typing as npt
 
 from golden.dtypes import Bits, Dtype
 
-Exact = npt.NDArray[np.longdouble]
+Exact = npt.NDArray[np.floating[Any]]
 
 if np.finfo(np.longdouble).nmant < 63:
     raise ImportError("the golden set needs a long double that holds every int64")
@@ -22,6 +24,12 @@ def spacing_exponent(dtype: Dtype, values: Exact) -> npt.NDArray[np.int32]:
     least = 1 - dtype.bias
     exponents = np.where(values == 0, least, np.frexp(values)[1] - 1)
     return np.asarray(np.maximum(exponents, least) - dtype.fraction_bits, np.int32)
+
+
+def on_grid(dtype: Dtype, values: Exact, direction: np.ufunc) -> Exact:
+    """Rounds by np.floor or np.ceil, as if the dtype had no largest number."""
+    exponents = spacing_exponent(dtype, np.abs(np.where(np.isfinite(values), values, 0)))
+    return np.asarray(np.ldexp(direction(np.ldexp(values, -exponents)), exponents))
 
 
 def nearest(dtype: Dtype, values: Exact) -> Bits:

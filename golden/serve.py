@@ -1,77 +1,63 @@
-"""Makes calls for the command, by the protocol in harness/cases/generator.h."""
+"""Answers the command's requests for calls."""
 
-import contextlib
 import itertools
-import json
 import random
-import signal
-import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 
 from golden.call import Call
+from golden.channel import Channel, Packet
 from golden.conditions import coverage
 from golden.conditions.observe import conditions_of
 from golden.conditions.rules import Row
 from golden.declaration import declaration_of, declarations
-from golden.encoding import WIDTHS, Encoder, Json, Pools, decode_arguments
+from golden.encoding import Encoder, Json, Pools, decode_arguments
 from golden.fuzz.choices import Choices
 from golden.fuzz.draw import Target
-from golden.fuzz.failures import Failure, Trial, shrink, trial_of
+from golden.fuzz.failures import Failure, Source, Trial, shrink
 from golden.workloads.workload import Task, Traffic, call_of, copy
 
-Packet = tuple[Json, Pools]
 
-
-def _send(head: Json, pools: Pools) -> None:
-    sizes = [len(pools.get(width, b"")) for width in WIDTHS]
-    line = json.dumps(head | {"pools": sizes}, separators=(",", ":")) + "\n"
-    sys.stdout.buffer.writelines([line.encode(), *(pools.get(width, b"") for width in WIDTHS)])
-    sys.stdout.buffer.flush()
-
-
-def _receive() -> Packet:
-    """Ends the program if the command has gone."""
-    head = json.loads(sys.stdin.buffer.readline() or sys.exit())
-    return head, dict(zip(WIDTHS, map(sys.stdin.buffer.read, head["pools"]), strict=True))
-
-
-def _with_call(head: Json, call: Call) -> Packet:
-    encoder = Encoder(version=1)
+def with_call(head: Json, call: Call, version: int = 1) -> Packet:
+    encoder = Encoder(version)
     return head | {"call": encoder.call(call)}, encoder.pools
-
-
-def _with_case(head: Json, trial: Trial) -> Packet:
-    drawn, target = trial.drawn, trial.target
-    packet, pools = _with_call({}, drawn.call)
-    call = packet["call"] | {"conditions": target.declaration.vocabulary.encode(trial.row)}
-    case = {"op": target.form, "clause": drawn.clause, "level": target.level}
-    return head | {"case": case | {"relies": drawn.relies, "calls": [call]}}, pools
-
-
-def _judge(trial: Trial) -> Json:
-    _send(*_with_case({}, trial))
-    return _receive()[0]
 
 
 class Server:
     """A request names one of the methods, and has its arguments."""
 
-    def __init__(self) -> None:
-        self._targets: Iterator[Target] = iter(())
-        self._random = random.Random()
+    version = 1  # Of the case file that a call would be in.
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel, self._random = channel, random.Random()
+        self._sources: Iterator[Source] = iter(())
         self._last: Trial | None = None
         self._failures: list[Failure] = []
         self.pools: Pools = {}  # The request's.
 
+    def _with_case(self, head: Json, trial: Trial) -> Packet:
+        packet, pools = with_call({}, trial.call, self.version)
+        call = packet["call"] | {"conditions": trial.source.vocabulary.encode(trial.row)}
+        case = {"op": trial.call.operation, "clause": trial.clause, "level": trial.source.level}
+        return head | {"case": case | {"relies": trial.relies, "calls": [call]}}, pools
+
+    def _judge(self, trial: Trial) -> Json:
+        self._channel.send(*self._with_case({}, trial))
+        return self._channel.receive()[0]
+
+    def source(self, function: str, level: str, features: list[str], dtypes: list[str]) -> Source:
+        return Target(function, level, features, dtypes)
+
     def fuzz(self, seed: int, level: str, features: list[str], dtypes: Json) -> Packet:
-        self._targets = itertools.cycle([Target(f, level, features, dtypes[f]) for f in dtypes])
+        self._sources = itertools.cycle(
+            [self.source(f, level, features, dtypes[f]) for f in dtypes]
+        )
         self._random.seed(seed)
         return {}, {}
 
     def draw(self) -> Packet:
-        self._last = trial_of(next(self._targets), Choices(source=self._random))
-        return _with_case({}, self._last) if self._last else ({}, {})
+        self._last = next(self._sources).trial(Choices(source=self._random))
+        return self._with_case({}, self._last) if self._last else ({}, {})
 
     def explain(self, answer: Json) -> Packet:
         """The last call failed. It is judged again, as are others like it, before the reply."""
@@ -80,15 +66,15 @@ class Server:
         trial.answer = answer
         if any(failure.covers(trial) for failure in self._failures):
             return {"found": "old"}, {}
-        if not (again := _judge(trial))["fails"] and not again["stopped"]:
+        if not (again := self._judge(trial))["fails"] and not again["stopped"]:
             return {"found": "not-alone"}, {}
-        shrunk = shrink(trial, _judge)
+        shrunk = shrink(trial, self._judge)
         if earlier := next((each for each in self._failures if each.covers(shrunk)), None):
             earlier.widen(trial.row)
             return {"found": "old"}, {}
-        self._failures.append(Failure(shrunk, _judge))
+        self._failures.append(Failure(shrunk, self._judge))
         head = {"found": "new", "likely": self._failures[-1].pattern(), "answer": shrunk.answer}
-        return _with_case(head, shrunk)
+        return self._with_case(head, shrunk)
 
     def workloads(self) -> Packet:
         listed = [
@@ -105,10 +91,10 @@ class Server:
         timed = workload.build(task)
         head: Json = {"traffic": asdict(timed.traffic), "turns": timed.turns}
         head["index"] = list(timed.arguments).index("index") if timed.turns > 1 else 0
-        return _with_call(head, call_of(task, timed))
+        return with_call(head, call_of(task, timed))
 
     def limit(self, traffic: Json, on_device: bool) -> Packet:
-        return _with_call({}, copy(Traffic(**traffic), on_device))
+        return with_call({}, copy(Traffic(**traffic), on_device))
 
     def coverage(self, cases: dict[str, list[Row]]) -> Packet:
         return {"text": coverage.report(cases)}, {}
@@ -123,12 +109,3 @@ class Server:
             row = conditions_of(vocabulary, form, arguments)
             found.append(vocabulary.encode(row))
         return {"conditions": found}, {}
-
-
-def main() -> None:
-    server = Server()
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    with contextlib.suppress(ConnectionError):
-        while True:
-            request, server.pools = _receive()
-            _send(*getattr(server, request["request"])(**request["arguments"]))

@@ -10,10 +10,9 @@ import h5py
 import numpy as np
 
 from golden.case import Case
-from golden.clauses import CLAUSES
 from golden.conditions.observe import conditions_of
 from golden.declaration import Declaration
-from golden.encoding import Encoder, Json
+from golden.encoding import Encoder, Json, index_of
 
 CHUNK = 1 << 16  # Elements. The command reads patterns in blocks of this size.
 
@@ -28,16 +27,7 @@ class CaseFile:
 
     def add(self, case: Case) -> None:
         content = self._encoder.content = hashlib.sha256()
-        entry: Json = {
-            "id": case.id,
-            "op": case.operation,
-            "clause": case.clause,
-            "level": case.level,
-            "relies": case.relies,
-            "needs": sorted({need for call in case.calls for need in call.needs}),
-            "calls": [self._encoder.call(call) for call in case.calls],
-        }
-        entry |= {"quick": True} if case.is_quick else {}
+        entry = self._encoder.case(case)
         self._cases.append(entry)
         content.update(json.dumps(_without_places(entry)).encode())
         family = f"{case.operation} {case.clause}"
@@ -58,19 +48,8 @@ class CaseFile:
         )
 
     def save(self, path: Path) -> None:
-        used = {name for case in self._cases for name in [case["clause"], *case["relies"]]}
-        index = {
-            "format": "opconform cases",
-            "version": self._version,
-            "digest": hashlib.sha256(self.manifest().encode()).hexdigest()[:32],
-            "clauses": {
-                name: clause.as_in(self._version)
-                for name, clause in CLAUSES.items()
-                if name in used
-            },
-            "operations": {self._declaration.signature.plain: self._declaration.description()},
-            "cases": self._cases,
-        }
+        digest = hashlib.sha256(self.manifest().encode()).hexdigest()[:32]
+        index = index_of(self._version, digest, self._declaration.description(), self._cases)
         text = json.dumps(index, separators=(",", ":")).encode()
         pools = self._encoder.pools
         arrays = {f"bits{8 * w}": np.frombuffer(pool, f"<u{w}") for w, pool in pools.items()}

@@ -43,17 +43,18 @@ libharness_la_SOURCES = \
 	harness/check/expectations.h harness/check/findings.c harness/check/flaky.c \
 	harness/check/gate.c harness/check/gate.h harness/check/gate_open.c harness/check/grouping.c \
 	harness/check/job.c harness/check/job.h harness/check/junit.c harness/check/last_line.c \
-	harness/check/ledger.c harness/check/ledger.h harness/check/problems.c \
+	harness/check/margins.c harness/check/ledger.c harness/check/ledger.h harness/check/problems.c \
 	harness/check/problems.h harness/check/reproductions.c harness/check/ruling.h \
 	harness/check/run.c harness/check/run.h harness/check/runner.c harness/check/runner.h \
 	harness/check/schedule.c harness/check/schedule.h harness/check/summary.c \
 	harness/check/support.c harness/check/support.h harness/check/wrapping.c \
 	harness/command/claims.c harness/command/claims.h harness/command/commands.h \
-	harness/command/header.c harness/command/list.c harness/command/mistakes.c \
+	harness/command/generate.c harness/command/header.c harness/command/list.c harness/command/mistakes.c \
 	harness/command/mistakes.h harness/command/options.c harness/command/options.h \
 	harness/command/show.c harness/conditions/conditions.c harness/conditions/conditions.h \
 	harness/conditions/separation.c harness/conditions/separation.h harness/fuzz/fuzz.c \
 	harness/fuzz/requests.c harness/fuzz/requests.h harness/fuzz/trial.c harness/fuzz/trial.h \
+	harness/judge/bounds.c harness/judge/margin.h \
 	harness/judge/compare.c harness/judge/compare.h harness/judge/explain.c \
 	harness/judge/explain.h harness/judge/judge.c harness/judge/judge.h harness/judge/judgement.c \
 	harness/judge/judgement.h harness/judge/outcome.c harness/judge/outcome.h \

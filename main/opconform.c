@@ -19,7 +19,8 @@
     "wrong usage or unusable input, 77 if the port cannot run here."
 
 enum {
-    TAKES_SELECTION = TAKES_GOLDEN | TAKES_EDITION | TAKES_FILTER | TAKES_CLAUSE | TAKES_LEVEL
+    TAKES_SELECTION = TAKES_GOLDEN | TAKES_OPERATIONS | TAKES_EDITION | TAKES_QUICK | TAKES_FILTER |
+                      TAKES_CLAUSE | TAKES_LEVEL
 };
 
 static int command_report(const options *o)
@@ -45,11 +46,14 @@ static const struct command {
       "Show a case, and a program that checks NumPy on it, or PyTorch on a gradient."
       "\vWith a Python PORT, print only a program that checks that port on the case, and needs "
       "nothing of opconform.",
-      TAKES_GOLDEN, 1, 2},
+      TAKES_GOLDEN | TAKES_OPERATIONS, 1, 2},
      command_show},
-    {{"check", "PORT", "Judge a port on the golden cases." ABOUT_PORTS,
+    {{"check", "PORT", "Judge a port on the golden cases, or on your own operations." ABOUT_PORTS,
       TAKES_SELECTION | TAKES_PORT | TAKES_JSON | TAKES_EXPECT | TAKES_CHECK, 1, 1},
      command_check},
+    {{"generate", "FILE.py -o DIR", "Write the cases of your own operations, for check --golden.",
+      TAKES_OUTPUT | TAKES_PYTHON | TAKES_QUICK, 1, 1},
+     command_generate},
     {{"diff", "OLD.json NEW.json",
       "Say what got worse and what got better from one check to another."
       "\vExit status: 1 if anything got worse or is wrong in another way, else 0; 2 for unusable "
@@ -57,15 +61,15 @@ static const struct command {
       0, 2, 2},
      command_diff},
     {{"fuzz", "PORT",
-      "Judge a port on random calls, against the reference." ABOUT_PORTS
+      "Judge a port on random calls, against the reference or your model." ABOUT_PORTS
       "\n\nThe filters select golden cases, as for check, and the calls are of their functions and "
       "dtypes. A glob may also match a function's name.",
-      TAKES_EDITION | TAKES_FILTER | TAKES_CLAUSE | TAKES_LEVEL | TAKES_PORT | TAKES_EXPECT |
-          TAKES_FUZZ,
+      TAKES_OPERATIONS | TAKES_EDITION | TAKES_QUICK | TAKES_FILTER | TAKES_CLAUSE | TAKES_LEVEL |
+          TAKES_PORT | TAKES_EXPECT | TAKES_FUZZ,
       1, 1},
      command_fuzz},
     {{"bench", "PORT...", "Time ports side by side, and beside the memory limit." ABOUT_PORTS,
-      TAKES_FILTER | TAKES_PORT | TAKES_JSON | TAKES_BENCH, 1, INT_MAX},
+      TAKES_OPERATIONS | TAKES_FILTER | TAKES_PORT | TAKES_JSON | TAKES_BENCH, 1, INT_MAX},
      command_bench},
     {{"report", "FILE.json... -o DIR", "Turn the JSON of check and bench into a page with plots.",
       TAKES_OUTPUT, 1, INT_MAX},
@@ -75,7 +79,7 @@ static const struct command {
 static void print_help(FILE *stream)
 {
     fputs("Usage: opconform COMMAND [OPTION...]\n"
-          "A bit-exact conformance suite for tensor operations.\n\n",
+          "A conformance suite for tensor operations.\n\n",
           stream);
     for (const struct command *c = commands; c < commands + COUNT_OF(commands); c++)
         fprintf(stream, "  %-8s %.*s\n", c->syntax.name, (int)strcspn(c->syntax.help, "\v"),

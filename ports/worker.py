@@ -1,4 +1,4 @@
-"""Serves a Python port to the opconform command, which starts it as: python worker.py PORT."""
+"""Serves a Python port to the opconform command, which starts it as: python worker.py PORT [OPS]."""
 
 import sys
 
@@ -8,7 +8,9 @@ if __name__ == "__main__":
     # What `python port.py` would find imported before its first line.
     preloaded = set(sys.modules)
 
+    from opconform_worker.kernels import script_of
     from opconform_worker.script import Script
     from opconform_worker.supervisor import supervise
 
-    supervise(Script(sys.argv[1], preloaded))
+    operations = script_of(sys.argv[2], preloaded) if sys.argv[2:] else None
+    supervise(Script(sys.argv[1], preloaded), operations)

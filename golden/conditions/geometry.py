@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from golden.conditions.rules import Row
-from golden.conditions.vocabulary import GEOMETRIC, Condition, Vocabulary
+from golden.conditions.vocabulary import Condition, Vocabulary
 from golden.signature import Signature
 from golden.tensor import Shape
 
@@ -76,11 +76,11 @@ class Geometry:
         name, shape = condition.operand, self.shape
         match condition.aspect:
             case "axes":
-                return min(3, len([n for n in self.shape_of(name) if n > 1]))
+                return axes_class(self.shape_of(name))
             case "rank":
                 return bisect_right((1, 2, 3, 4, 5, 7, 9), len(shape))
             case "size":
-                return bisect_right((1, 2, 64, 4096, 1 << 16, 1 << 20), self.count)
+                return size_class(self.count)
             case "row":
                 return _row_class(shape[-1]) if shape else 0
             case "kind" | "index-kind":
@@ -110,12 +110,20 @@ class Geometry:
         for condition in vocabulary.conditions[1:]:
             if condition.applies.terms and not condition.applies.holds(row):
                 continue
-            if condition.aspect not in GEOMETRIC:
+            if not condition.is_geometric:
                 if condition.aspect != "terms" or self._has_few_sums():
                     others.append(condition)
             elif (position := self._class_of(condition)) is not None:
                 row[condition.name] = vocabulary.values[condition.name][position]
         return row, others
+
+
+def size_class(count: int) -> int:
+    return bisect_right((1, 2, 64, 4096, 1 << 16, 1 << 20), count)
+
+
+def axes_class(shape: Shape) -> int:
+    return min(3, len([n for n in shape if n > 1]))
 
 
 def _row_class(length: int) -> int:

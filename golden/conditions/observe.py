@@ -131,7 +131,7 @@ def _class_of_number(number: Number, stored_as: Dtype | None) -> int:
     if isinstance(number, bool):
         return ORDINARY
     if stored_as and stored_as.is_float:
-        size, least = abs(float(number)), 2.0 ** (1 - stored_as.bias)
+        size, least = abs(float(number)), stored_as.least_normal
         if not math.isfinite(size):
             return NAN if math.isnan(size) else INFINITE
         if size < least:

@@ -1,19 +1,19 @@
 """The pairs and triples of conditions' values that some rows have, within one form."""
 
-import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from golden.builder.splitmix import sequence
 from golden.conditions.rules import Row
-from golden.conditions.vocabulary import Vocabulary
+from golden.conditions.vocabulary import Conditions
 
 Item = tuple[str, str]
 HUGE = ("size", "1M+")  # Such cases are so costly that it counts in no triple.
 
 
 class Tuples:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Conditions) -> None:
         self.items = [(n, v) for n, own in vocabulary.values.items() for v in own if n != "form"]
         self._numbers = {item: i for i, item in enumerate(self.items)}
         names = np.array([name for name, _ in self.items])
@@ -50,8 +50,13 @@ class Tuples:
         new = self._lacking[width][np.ix_(added, *[self._numbers_in(row)] * (width - 1))]
         return dict(zip(values, new.reshape(len(added), -1).sum(axis=1).tolist(), strict=True))
 
-    def missing(self, items: Sequence[Item], width: int) -> list[Row]:
-        """The tuples of these items that no row has."""
-        lacking = self._lacking[width]
-        chosen = itertools.combinations([self._numbers[item] for item in items], width)
-        return [dict(self.items[i] for i in each) for each in chosen if lacking[each]]
+    def missing(self, items: Sequence[Item], width: int, first: str = "") -> Iterator[Row]:
+        """The tuples of these items that no row has by their turn, in a scrambled order. Those with
+        the condition `first` lead."""
+        lacking, own = self._lacking[width], np.array([self._numbers[item] for item in items])
+        found = own[np.argwhere(lacking[np.ix_(*[own] * width)])]
+        found = found[(np.diff(found) > 0).all(axis=1)]
+        follows = np.array([name != first for name, _ in self.items])[found].all(axis=1)
+        for each in found[np.lexsort((sequence(0, len(found)), follows))].tolist():
+            if lacking[tuple(each)]:
+                yield dict(self.items[i] for i in each)

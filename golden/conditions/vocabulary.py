@@ -108,30 +108,16 @@ class Condition:
     aspect: str
     operand: str  # Empty if it is about the whole call.
     applies: Rule  # Its terms are all geometric.
+    is_geometric: bool  # It follows from the shapes.
 
 
-class Vocabulary:
-    def __init__(self, signature: Signature) -> None:
-        self.signature = signature
-        self.conditions: list[Condition] = []  # The form is first.
+class Conditions:
+    def __init__(self) -> None:
+        self.conditions: list[Condition] = []
         self.values: dict[str, list[str]] = {}
         self.infeasible: list[Rule] = []
         self.unusual: list[Rule] = []  # Many ports cannot be asked such a call.
         self.views: list[Rule] = []  # A framework without views cannot.
-        self.slow: list[Rule] = []  # Such a call takes seconds in Python.
-
-        self._add("", "", "form", "cast-from" if signature.named("dtype") else "dtype")
-        self._add("", "", "rank", "size", "row")
-        self.infeasible += self.rules(_OF_CALLS)
-        if signature.accepted != ALL:
-            accepted = ",".join(dtype.name for dtype in signature.accepted)
-            self.infeasible += self.rules({f"dtype!={accepted}": "It is refused."})
-        for name, role in signature.operands(signature.gradient).items():
-            self._add_operand(name, role)
-            self.infeasible += self.rules(_OF_ROLES.get(role, {}), name)
-        self.infeasible += self.rules(
-            {"form=in-place&x.layout=expanded": "An output that overlaps itself is refused."}
-        )
 
     def rules(self, texts: Mapping[str, str] | Iterable[str], operand: str = "") -> list[Rule]:
         """From each rule's conditions, and its text if it has one."""
@@ -151,20 +137,44 @@ class Vocabulary:
         pairs = zip(self.values.items(), digits, strict=True)
         return {name: own[int(digit, 16)] for (name, own), digit in pairs if digit != "f"}
 
+    def define(self, condition: Condition, values: Iterable[str]) -> None:
+        self.conditions.append(condition)
+        self.values[condition.name] = list(values)
+
     def _add(self, operand: str, applies: str, *aspects: str) -> None:
+        (rule,) = self.rules([applies], operand)
         for aspect in aspects:
             name, values = _ASPECTS[aspect]
             name = name.replace("@", operand)
-            self.conditions.append(
-                Condition(name, aspect, operand, *self.rules([applies], operand))
-            )
-            self.values[name] = values.split()
+            self.define(Condition(name, aspect, operand, rule, aspect in GEOMETRIC), values.split())
 
     def _add_tensor(self, name: str, applies: str) -> None:
         self._add(name, applies, "layout", "alignment", "axes")
         self.unusual += self.rules(["@.layout=reversed"], name)
         self.views += self.rules(["@.layout!=dense", "@.alignment!=64"], name)
         self.infeasible += self.rules(_OF_LAYOUTS, name)
+
+
+class Vocabulary(Conditions):
+    """Those of a signature. The form is first."""
+
+    def __init__(self, signature: Signature) -> None:
+        super().__init__()
+        self.signature = signature
+        self.slow: list[Rule] = []  # Such a call takes seconds in Python.
+
+        self._add("", "", "form", "cast-from" if signature.named("dtype") else "dtype")
+        self._add("", "", "rank", "size", "row")
+        self.infeasible += self.rules(_OF_CALLS)
+        if signature.accepted != ALL:
+            accepted = ",".join(dtype.name for dtype in signature.accepted)
+            self.infeasible += self.rules({f"dtype!={accepted}": "It is refused."})
+        for name, role in signature.operands(signature.gradient).items():
+            self._add_operand(name, role)
+            self.infeasible += self.rules(_OF_ROLES.get(role, {}), name)
+        self.infeasible += self.rules(
+            {"form=in-place&x.layout=expanded": "An output that overlaps itself is refused."}
+        )
 
     def _add_index(self, name: str) -> None:
         as_tensor = "@=tensor" if name in self.signature.two_forms else ""

@@ -2,7 +2,10 @@
 That is how a failure is shrunk without knowing the operation."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+from golden.conditions.rules import Row
+from golden.conditions.vocabulary import Conditions
 
 MOST_CHOICES = 512
 
@@ -30,3 +33,20 @@ class Choices:
 
     def seed(self) -> int:
         return self.below(1 << 20)
+
+
+def drawn_values(
+    v: Conditions, choices: Choices
+) -> Callable[[Row, str, Sequence[str]], Sequence[str]]:
+    """An order of preference for Constraints.complete(). Each condition's choice has a fixed place,
+    so that shrinking one leaves the meaning of the rest."""
+    drawn = {
+        c.name: choices.below(len(v.values[c.name])) for c in v.conditions if not c.is_geometric
+    }
+
+    def drawn_first(_: Row, name: str, allowed: Sequence[str]) -> Sequence[str]:
+        value = v.values[name][drawn[name]]
+        first = allowed.index(value) if value in allowed else drawn[name] % len(allowed)
+        return [*allowed[first:], *allowed[:first]]
+
+    return drawn_first

@@ -1,19 +1,19 @@
 """A random call of an operation, drawn from its conditions."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from golden.builder.recipe import Recipe
 from golden.builder.shapes import draw_geometry
 from golden.builder.strides import scrambled
-from golden.call import Call, Output, pending, pending_call
+from golden.call import Output, pending, pending_call
 from golden.clauses import CLAUSES, LEVELS
 from golden.conditions.geometry import Geometry
-from golden.conditions.rules import Constraints, Row, first_that_holds
-from golden.conditions.vocabulary import GEOMETRIC
+from golden.conditions.observe import conditions_of
+from golden.conditions.rules import Constraints, first_that_holds
 from golden.declaration import declaration_of
 from golden.fuzz.alter import ALTERATIONS
-from golden.fuzz.choices import MOST_CHOICES, Choices
+from golden.fuzz.choices import MOST_CHOICES, Choices, drawn_values
+from golden.fuzz.failures import Trial
 from golden.operation import with_length
 from golden.signature import BROADCAST, DATA, INDICES, STORED
 from golden.tensor import Shape, Tensor, blank
@@ -41,14 +41,21 @@ class Target:
         ]
         forbidden = d.forbidden_at(level) + d.vocabulary.rules(barred)
         self.constraints = Constraints(d.vocabulary.values, forbidden)
+        self.name, self.vocabulary = d.signature.plain, d.vocabulary
 
+    def forms(self) -> list["Target"]:
+        every = self.declaration.signature.forms
+        return [Target(form, self.level, self.features, self.dtypes) for form in every]
 
-@dataclass(frozen=True)
-class Drawn:
-    call: Call  # Its results are pending.
-    clause: str  # That a failure is filed under.
-    relies: list[str]
-    is_altered: bool
+    def trial(self, choices: Choices) -> Trial | None:
+        if not (recipe := _recipe(self, choices)):
+            return None
+        d = _Drawing(self, choices, recipe)
+        d.move_operands()
+        d.maybe_alter()
+        call = pending_call(self.form, d.arguments, d.outputs())
+        row = conditions_of(self.vocabulary, self.form, call.arguments)
+        return Trial(self, choices, call, row, d.clause, sorted(d.relies), bool(d.alteration))
 
 
 def _geometry(target: Target, choices: Choices) -> Geometry:
@@ -74,16 +81,8 @@ def _maybe_empty(g: Geometry, choices: Choices) -> None:
 
 
 def _recipe(target: Target, choices: Choices) -> Recipe | None:
-    """Each choice has a fixed place, so that shrinking one leaves the meaning of the rest."""
     v = target.declaration.vocabulary
-    free = [c.name for c in v.conditions if c.aspect not in GEOMETRIC]
-    drawn = {name: choices.below(len(v.values[name])) for name in free}
-
-    def drawn_first(_: Row, name: str, allowed: Sequence[str]) -> Sequence[str]:
-        value = v.values[name][drawn[name]]
-        first = allowed.index(value) if value in allowed else drawn[name] % len(allowed)
-        return [*allowed[first:], *allowed[:first]]
-
+    drawn_first = drawn_values(v, choices)
     while len(choices.made) < MOST_CHOICES:
         g = _geometry(target, choices)
         geometric, others = g.conditions(v)
@@ -179,14 +178,3 @@ class _Drawing:
             for name in self.signature.differentiable
             if isinstance(leaf := self.arguments[name], Tensor)
         ]
-
-
-def draw(target: Target, choices: Choices) -> Drawn | None:
-    """None if the choices run out before they give a call that the target allows."""
-    if not (recipe := _recipe(target, choices)):
-        return None
-    d = _Drawing(target, choices, recipe)
-    d.move_operands()
-    d.maybe_alter()
-    call = pending_call(target.form, d.arguments, d.outputs())
-    return Drawn(call, d.clause, sorted(d.relies), bool(d.alteration))

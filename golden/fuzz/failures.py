@@ -3,30 +3,49 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from golden.conditions.observe import conditions_of
+from golden.call import Call
 from golden.conditions.rules import Row, Rule
-from golden.conditions.vocabulary import GEOMETRIC
+from golden.conditions.vocabulary import Conditions
 from golden.encoding import Json
 from golden.fuzz.choices import Choices
-from golden.fuzz.draw import Drawn, Target, draw
 from golden.tensor import Tensor
 
 SEARCH_SECONDS = 60  # For each search. Every call of it that fails costs a process.
 SMALL_CHOICE = 24  # A choice among more is a seed or a length.
 
 
+class Source(Protocol):
+    """The random calls of one function. `name` is its operation's."""
+
+    name: str
+    level: str
+
+    @property
+    def vocabulary(self) -> Conditions: ...
+
+    def forms(self) -> Sequence["Source"]:
+        """The sources of the operation's functions."""
+
+    def trial(self, choices: Choices) -> "Trial | None":
+        """None if the choices do not give a call that may be made."""
+
+
 @dataclass
 class Trial:
-    target: Target
+    source: Source
     choices: Choices
-    drawn: Drawn
+    call: Call
     row: Row
+    clause: str  # That a failure is filed under.
+    relies: Sequence[str] = ()
+    is_altered: bool = False
     answer: Json = field(default_factory=dict)  # The command's, once it has judged the call.
 
     @property
     def elements(self) -> int:
-        return sum(t.count for t in self.drawn.call.arguments.values() if isinstance(t, Tensor))
+        return sum(t.count for t in self.call.arguments.values() if isinstance(t, Tensor))
 
     @property
     def complexity(self) -> tuple[int, int, list[int]]:
@@ -40,16 +59,9 @@ class Trial:
 Judge = Callable[[Trial], Json]
 
 
-def trial_of(target: Target, choices: Choices) -> Trial | None:
-    if not (drawn := draw(target, choices)):
-        return None
-    row = conditions_of(target.declaration.vocabulary, target.form, drawn.call.arguments)
-    return Trial(target, choices, drawn, row)
-
-
 def _with_choice(trial: Trial, position: int, choice: int) -> Trial | None:
     made = trial.choices.made
-    return trial_of(trial.target, Choices([*made[:position], choice, *made[position + 1 :]]))
+    return trial.source.trial(Choices([*made[:position], choice, *made[position + 1 :]]))
 
 
 def _smaller(choice: int) -> Iterator[int]:
@@ -80,21 +92,18 @@ def shrink(best: Trial, judge: Judge) -> Trial:
 
 def _neighbours(trial: Trial) -> Iterator[Trial | None]:
     """The calls that differ in one small choice, or in their form."""
-    own, target = trial.choices, trial.target
+    own = trial.choices
     for position, (made, limit) in enumerate(zip(own.made, own.limits, strict=True)):
         for choice in range(limit) if limit <= SMALL_CHOICE else ():
             yield _with_choice(trial, position, choice) if choice != made else None
-    for form in target.declaration.signature.forms:
-        yield trial_of(
-            Target(form, target.level, target.features, target.dtypes), Choices(own.made)
-        )
+    yield from (each.trial(Choices(own.made)) for each in trial.source.forms())
 
 
 class Failure:
     """A shrunk trial, and the values that each condition may have for a call to fail like it."""
 
     def __init__(self, shrunk: Trial, judge: Judge) -> None:
-        self.shrunk, self.vocabulary = shrunk, shrunk.target.declaration.vocabulary
+        self.shrunk, self.vocabulary = shrunk, shrunk.source.vocabulary
         self.values: dict[str, set[str | None]] = {
             name: {*values, None} for name, values in self.vocabulary.values.items()
         }
@@ -120,16 +129,16 @@ class Failure:
         ]
         for row, found in sorted(suspects, key=lambda each: len(each[1])):
             if found and self._allows(row):
-                name, aspect = found[0].name, found[0].aspect
-                is_sampled = aspect in GEOMETRIC and aspect != "form"  # Not every value was tried.
+                name = found[0].name
+                is_sampled = found[0].is_geometric and name != "form"  # Not every value was tried.
                 self.values[name] = self.values[name] - {row[name]} if is_sampled else failing[name]
 
     def covers(self, trial: Trial) -> bool:
         own = self.shrunk
         return (
-            trial.target.declaration is own.target.declaration
+            trial.source.name == own.source.name
             and trial.fails_like(own)
-            and (not own.drawn.is_altered or trial.drawn.clause == own.drawn.clause)
+            and (not own.is_altered or trial.clause == own.clause)
             and self._allows(trial.row)
         )
 
@@ -141,4 +150,4 @@ class Failure:
         every = self.vocabulary.values
         terms = [(name, frozenset(filter(None, values))) for name, values in self.values.items()]
         rule = Rule(tuple((name, own) for name, own in terms if len(own) < len(every[name])))
-        return f"operation={self.vocabulary.signature.plain}&{rule.spelled(every)}".rstrip("&")
+        return f"operation={self.shrunk.source.name}&{rule.spelled(every)}".rstrip("&")

@@ -115,6 +115,8 @@ static void print_element(FILE *stream, const char *indent, const json_t *elemen
     fprintf(stream, "\n%sexpected  %s\n%sgot       %s%s\n", indent, text_at(element, "expected"),
             indent, text_at(element, "got"),
             flag_at(element, "unwritten") ? ", as before the call" : "");
+    if (json_object_get(element, "allowed"))
+        fprintf(stream, "%sallowed   %s\n", indent, text_at(element, "allowed"));
 }
 
 static void print_change(FILE *stream, const char *indent, const json_t *entry)

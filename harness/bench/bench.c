@@ -4,6 +4,7 @@
 #include "harness/bench/scores.h"
 #include "harness/bench/summary.h"
 #include "harness/cases/catalogue.h"
+#include "harness/check/problems.h"
 #include "harness/command/claims.h"
 #include "harness/command/commands.h"
 
@@ -57,23 +58,33 @@ typedef struct {
     bool is_filtered, is_on_device, has_run_any, failed;
 } bench_run;
 
+static void add_task(bench_run *run, const json_t *workload, const char *size, int64_t bytes,
+                     bool is_due)
+{
+    task t = {text_at(workload, "op"), text_at(workload, "what"), flag_at(workload, "chained"),
+              bytes, NULL};
+    t.name = format("%s/%s/%s", t.function, t.what, size);
+    bool is_selected = selection_has_name(&run->options->select, t.name);
+    run->is_filtered |= !is_selected;
+    if (!is_due || !is_selected) {
+        free(t.name);
+        return;
+    }
+    run->tasks = reallocate(run->tasks, run->task_count + 1, sizeof *run->tasks);
+    run->tasks[run->task_count++] = t;
+}
+
+/* A user's workload has one size of its own. */
 static void add_tasks(bench_run *run, const json_t *workload)
 {
     const options *o = run->options;
-    task t = {text_at(workload, "op"), text_at(workload, "what"),
-              .chained = flag_at(workload, "chained")};
-    for (const struct size *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
-        char *name = format("%s/%s/%s", t.function, t.what, size->name);
-        run->is_filtered |= !selection_has_name(&o->select, name);
-        if ((size->when != ALWAYS && !flag_at(workload, "swept") &&
-             !(t.chained && size->when == NEAR_THE_CACHE)) ||
-            (size->when == HUGE_SWEEP && (o->quick || o->operand_count > 2)) ||
-            !selection_has_name(&o->select, name)) {
-            free(name);
-            continue;
-        }
-        run->tasks = reallocate(run->tasks, run->task_count + 1, sizeof *run->tasks);
-        run->tasks[run->task_count++] = (task){t.function, t.what, t.chained, size->bytes, name};
+    if (o->port.operations)
+        add_task(run, workload, text_at(workload, "size"), integer_at(workload, "bytes"), true);
+    for (const struct size *s = sizes; !o->port.operations && s < sizes + COUNT_OF(sizes); s++) {
+        bool is_due = s->when == ALWAYS || flag_at(workload, "swept") ||
+                      (s->when == NEAR_THE_CACHE && flag_at(workload, "chained"));
+        add_task(run, workload, s->name, s->bytes,
+                 is_due && !(s->when == HUGE_SWEEP && (o->quick || o->operand_count > 2)));
     }
 }
 
@@ -82,10 +93,10 @@ static const char *name_of(const options *o, size_t position)
     return position < (size_t)o->operand_count ? o->operands[position] : "limit";
 }
 
-/* A quick run prints only its summary, unless a filter asked for certain workloads. */
+/* A quick run prints only its summary, unless the user has chosen the workloads. */
 static bool prints_rows(const bench_run *run)
 {
-    return !run->options->quick || run->is_filtered;
+    return !run->options->quick || run->is_filtered || run->options->port.operations;
 }
 
 static void print_heading(const options *o, int threads)
@@ -313,7 +324,8 @@ static void report_unjudged(bench_run *run)
     json_t *unused;
     FOR_EACH (operations, run->unjudged) {
         json_object_foreach (operations, name, unused) {
-            note("OPERATIONS lists %s, but %s was timed on no workload of it", name,
+            note("%s %s, but %s was timed on no workload of it",
+                 promise_of(run->options->port.operations), name,
                  run->options->operands[operations_index]);
             run->failed = true;
         }
@@ -325,8 +337,8 @@ int command_bench(const options *o)
     if (o->operand_count > MOST_PORTS)
         die("at most %d ports can be timed together", MOST_PORTS);
     bench_run run = {.options = o, .document = run_header("bench", o), .unjudged = json_array()};
-    run.declarations = golden_declarations();
-    run.generator = generator_start("bench");
+    run.generator = generator_start("bench", options_operations(o, o->operand_count));
+    run.declarations = golden_declarations(generator_declarations(run.generator));
     packet listed = generator_ask(run.generator, "workloads", json_object(), NULL);
     FOR_EACH (workload, json_object_get(listed.json, "workloads"))
         add_tasks(&run, workload);

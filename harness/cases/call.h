@@ -7,9 +7,9 @@
 
 enum {
     MAX_RANK = 32,
-    MAX_BUFFERS = 12,
-    MAX_ARGUMENTS = 8,
-    MAX_OUTPUTS = 4,
+    MAX_BUFFERS = 24,
+    MAX_ARGUMENTS = 16,
+    MAX_OUTPUTS = 8,
     MAX_PATCHES = 16,
     POISON = 0xa5, /* Every byte of an output before the call. */
 };
@@ -64,6 +64,7 @@ typedef enum {
     ARGUMENT_LIST,
     ARGUMENT_TUPLE,
     ARGUMENT_DTYPE,
+    ARGUMENT_STR,
 } argument_kind;
 
 typedef struct {
@@ -82,7 +83,14 @@ typedef enum {
     RULE_ANY,
     RULE_UNCHANGED,
     RULE_OTHER,
+    RULE_BOUND,
 } comparison_rule;
+
+enum {
+    BOUND_CORE,
+    BOUND_STRICT,
+    BOUND_COUNT,
+};
 
 typedef enum {
     FROM_RESULT,
@@ -103,6 +111,7 @@ typedef struct {
     uint64_t digest;
     bit_pattern
         tolerances; /* Under RULE_SUM, three float64 for each element: high, low and bound. */
+    bit_pattern limits[BOUND_COUNT][2]; /* Under RULE_BOUND: the least and the greatest value. */
 } output;
 
 typedef enum {
@@ -124,7 +133,7 @@ typedef struct {
     output outputs[MAX_OUTPUTS];
 } test_call;
 
-extern const char *const rule_names[];
+extern const char *const rule_names[], *const limit_names[BOUND_COUNT][2];
 
 /* Checks every size and reference. With `from` NULL, as in a worker, no pattern is looked up. */
 bool call_parse(test_call *c, const char *operation, const json_t *json, const pools *from,

@@ -99,6 +99,7 @@ bool case_parse(test_case *t, const json_t *json, const pools *patterns, const d
     *t = (test_case){.json = json,
                      .patterns = patterns,
                      .declaration = d,
+                     .is_quick = flag_at(json, "quick"),
                      .relies = json_object_get(json, "relies"),
                      .needs = json_object_get(json, "needs")};
     if (!unpack(json, p, "{s:s, s:s, s:s, s:s}", "id", &t->id, "op", &t->operation, "clause",

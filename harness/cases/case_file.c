@@ -75,6 +75,7 @@ void case_file_open(case_file *file, bool parses)
 {
     file->store = parses ? store_open(file->path, CASE_FORMAT, CASE_VERSION)
                          : store_open_unparsed(file->path);
+    file->index = json_incref(store_index(file->store));
     int64_t bytes = 0;
     for (int width = 1; width <= 8; width *= 2)
         bytes += store_count(file->store, width) * width;
@@ -110,9 +111,12 @@ void case_file_release(case_file *file)
         link = &(*link)->next;
     *link = *link ? file->next : NULL;
     kept_bytes -= file->read_bytes;
+    json_decref(file->index);
     if (file->store)
         store_close(file->store);
-    for (int width = 0; width <= 8; width++) {
+    else
+        pools_release(&file->patterns);
+    for (int width = 0; file->store && width <= 8; width++) {
         const struct pool *pool = &file->patterns.by_width[width];
         if (pool->data)
             munmap(pool->data, blocks_in(pool) * block_bytes(width));

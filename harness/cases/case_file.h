@@ -7,12 +7,13 @@
 #define CASE_FORMAT "opconform cases"
 
 enum {
-    CASE_VERSION = 2
+    CASE_VERSION = 3
 };
 
 typedef struct case_file {
     char *path;
-    store *store;   /* NULL until it is opened. */
+    store *store;   /* NULL until it is opened, or if the generator has made it. */
+    json_t *index;  /* If it is parsed. */
     pools patterns; /* Read in blocks, as calls are parsed. So is an index that is not parsed whole.
                      */
     bool *has_block[9];
@@ -21,7 +22,7 @@ typedef struct case_file {
     struct case_file *next; /* Of those that are open. */
 } case_file;
 
-/* With `parses`, store_index() has the index. */
+/* With `parses`, the index is parsed. */
 void case_file_open(case_file *file, bool parses);
 
 /* The text of the index, of which that range has been read. NULL if it is shorter. */

@@ -25,19 +25,19 @@ bool case_set_would_read(const char *golden, const char *path)
     return found;
 }
 
-case_set *case_set_load(const char *path, int edition)
+case_set *case_set_load(case_source from)
 {
     case_set *set = allocate(1, sizeof *set);
-    *set = (case_set){.edition = path      ? 1
-                                 : edition ? edition
-                                           : newest_edition(),
-                      .clauses = json_object(),
-                      .digests = json_object(),
-                      .declarations = golden_declarations()};
-    if (path)
-        user_files_load(set, path);
-    else
+    *set = (case_set){.edition = 1, .clauses = json_object(), .digests = json_object()};
+    if (from.path) {
+        user_files_load(set, from.path);
+    } else if (from.operations.path) {
+        user_files_generate(set, &from);
+    } else {
+        set->edition = from.edition ? from.edition : newest_edition();
+        set->declarations = golden_declarations(NULL);
         catalogue_load(set);
+    }
     set->general_clauses = catalogue_general_clauses();
     json_object_update(set->clauses, set->general_clauses);
     set->by_id = allocate(set->count, sizeof(const test_case *));

@@ -1,9 +1,10 @@
-/* The golden set, or the cases of one file or a directory of them. */
+/* The golden set; or the cases of a file, of a directory of them, or of a user's operations. */
 #ifndef HARNESS_CASE_SET_H
 #define HARNESS_CASE_SET_H
 
 #include "harness/cases/case.h"
 #include "harness/cases/case_file.h"
+#include "harness/cases/generator.h"
 
 typedef struct {
     int edition; /* The cases of later ones are known by name, and never selected. */
@@ -14,7 +15,7 @@ typedef struct {
     json_t *general_clauses; /* Those of them that have no cases, and are judged in any case. */
     json_t *digests;         /* file name: digest */
     case_file *files;
-    declaration *declarations; /* The golden set's, and then any others of the files. */
+    declaration *declarations; /* The user's, the golden set's, and any others of the files. */
     json_t *catalogue;         /* These two hold the golden cases' names. */
     char *catalogue_text;
 } case_set;
@@ -22,9 +23,17 @@ typedef struct {
 /* That of the golden set which the command comes with. */
 int newest_edition(void);
 
-/* `path` NULL means that edition of the golden set, or with 0 its newest. Anything wrong in a file
- * is fatal. */
-case_set *case_set_load(const char *path, int edition);
+/* The first that is not NULL counts. With none, it is the golden set. */
+typedef struct {
+    const char *path;
+    operations_file operations;
+    bool is_quick;       /* Of the operations, only the quick cases are needed, */
+    const json_t *globs; /* and only those that one of these may match, if there are any. */
+    int edition;         /* Of the golden set, or 0 for its newest. */
+} case_source;
+
+/* Anything wrong in a file is fatal. */
+case_set *case_set_load(case_source from);
 void case_set_free(case_set *set);
 
 /* Reads and examines a case, which must be done before its calls are used. Only the main thread

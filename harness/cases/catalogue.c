@@ -59,9 +59,8 @@ json_t *catalogue_general_clauses(void)
     return json_incref(json_object_get(about_editions(), "general_clauses"));
 }
 
-declaration *golden_declarations(void)
+declaration *golden_declarations(declaration *list)
 {
-    declaration *list = NULL;
     const char *name;
     json_t *declared;
     json_object_foreach (json_object_get(about_editions(), "operations"), name, declared)

@@ -11,8 +11,8 @@ void catalogue_load(case_set *set);
 
 json_t *catalogue_general_clauses(void);
 
-/* A new list. */
-declaration *golden_declarations(void);
+/* Appends them to the list, and returns that. */
+declaration *golden_declarations(declaration *list);
 bool is_golden_function(const char *function);
 
 /* The edition that first has a case file of that name, or 0. */

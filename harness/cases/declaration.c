@@ -33,7 +33,7 @@ static bool are_equal(const declaration *a, const declaration *b)
     return same;
 }
 
-const declaration *declarations_add(declaration **list, json_t *json)
+declaration *declarations_add(declaration **list, json_t *json)
 {
     declaration parsed = {.json = json};
     if (!parse(&parsed, json))

@@ -21,11 +21,12 @@ struct declaration {
         const char *clause;
     } tests[MOST_TESTS];
     const char *wrapping_clause; /* Unless NULL, refusing a negative index breaks this alone. */
+    bool is_users;               /* --operations declares it, so a run must judge it. */
     declaration *next;
 };
 
 /* Appends one to the list, unless that has its equal. Returns it; NULL if it is malformed. */
-const declaration *declarations_add(declaration **list, json_t *json);
+declaration *declarations_add(declaration **list, json_t *json);
 void declarations_free(declaration *list);
 
 /* The first in the list that has a form of that name, or NULL. */

@@ -63,6 +63,7 @@ void describe_argument(FILE *stream, const test_call *c, const argument *a, int6
         fprintf(stream, " (%s form)", text_at(a->json, "form"));
         break;
     case ARGUMENT_DTYPE:
+    case ARGUMENT_STR:
         fprintf(stream, "\"%s\"", text_at(a->json, "value"));
         break;
     default:
@@ -80,4 +81,8 @@ void describe_expected(FILE *stream, const output *o, int64_t most)
         fprintf(stream, " with the digest %016" PRIx64, o->digest);
     else if (o->rule != RULE_ANY && o->rule != RULE_UNCHANGED)
         describe_elements(stream, &o->place, NULL, o->expected, most);
+    for (int end = 0; o->rule == RULE_BOUND && end < 2; end++) {
+        fputs(end ? "\n          to" : "\n          at the core level from", stream);
+        describe_elements(stream, &o->place, NULL, o->limits[BOUND_CORE][end], most);
+    }
 }

@@ -77,6 +77,12 @@ double element_real(const element_type *type, uint64_t bits)
     return copysign(magnitude, bits & sign ? -1 : 1);
 }
 
+double element_ulp(const element_type *type, double value)
+{
+    int exponent = (int)fmin(fmax(logb(value), -2000), 2000);
+    return fmax(scalbn(1, exponent - type->fraction_bits), element_real(type, 1));
+}
+
 int64_t element_integer(const element_type *type, uint64_t bits)
 {
     uint64_t sign = type->code == kDLInt ? element_sign_bit(type) : 0;

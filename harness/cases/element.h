@@ -65,6 +65,9 @@ bool element_is_nan(const element_type *type, uint64_t bits);
 /* For real floats. Exact. */
 double element_real(const element_type *type, uint64_t bits);
 
+/* For real floats: the distance between them around that value. */
+double element_ulp(const element_type *type, double value);
+
 /* For integers and bool. */
 int64_t element_integer(const element_type *type, uint64_t bits);
 

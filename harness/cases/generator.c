@@ -1,9 +1,11 @@
 #include "harness/cases/generator.h"
 
+#include "harness/base/cleanup.h"
 #include "harness/base/paths.h"
 #include "harness/ports/interpreter.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -13,17 +15,19 @@
 struct generator {
     char *python;
     pid_t pid;
-    FILE *channel; /* Only reading is buffered. */
+    int ticket;
+    json_t *operations; /* The answer to the request of that name. */
+    FILE *channel;      /* Only reading is buffered. */
 };
 
-generator *generator_try_start(void)
+static generator *launch(operations_file file)
 {
     /* Our path takes the place of the current directory, where a user's file might hide a module.
      * OpenBLAS would start threads that nothing uses. */
     static const char script[] = "import os, sys; sys.path[0] = sys.argv[1]\n"
                                  "os.environ['OPENBLAS_NUM_THREADS'] = '1'\n"
-                                 "from golden.serve import main; main()";
-    generator g = {.python = generator_interpreter()};
+                                 "from golden.generator import main; main(*sys.argv[2:])";
+    generator g = {.python = file.python ? format("%s", file.python) : generator_interpreter()};
     if (!g.python)
         return NULL;
     int ends[2];
@@ -37,31 +41,57 @@ generator *generator_try_start(void)
     posix_spawnattr_init(&apart);
     posix_spawnattr_setflags(&apart, POSIX_SPAWN_SETPGROUP);
     AUTO_FREE char *source = path_of_source("");
-    const char *command[] = {g.python, "-B", "-c", script, source, NULL};
+    const char *command[] = {g.python, "-B", "-c", script, source, file.path, NULL};
     int error = posix_spawnp(&g.pid, g.python, &actions, &apart, (char *const *)command, environ);
     if (error != 0)
         die("cannot run %s: %s", g.python, strerror(error));
     posix_spawnattr_destroy(&apart);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
+    g.ticket = cleanup_process_group(g.pid);
     g.channel = fdopen(ends[0], "r");
     return memcpy(allocate(1, sizeof g), &g, sizeof g);
 }
 
-generator *generator_start(const char *purpose)
+generator *generator_try_start(void)
 {
-    generator *g = generator_try_start();
+    return launch((operations_file){0});
+}
+
+generator *generator_start(const char *purpose, operations_file file)
+{
+    generator *g = launch(file);
     if (!g)
         die("%s needs Python 3.10 or later with NumPy: put it on PATH as python3, or name it in "
             "OPCONFORM_PYTHON",
             purpose);
+    if (file.path) {
+        packet m = generator_ask(g, "operations", json_object(), NULL);
+        g->operations = json_incref(json_object_get(m.json, "operations"));
+        packet_release(&m);
+    }
     return g;
+}
+
+declaration *generator_declarations(const generator *g)
+{
+    declaration *list = NULL;
+    FOR_EACH (each, g->operations) {
+        declaration *d = declarations_add(&list, each);
+        if (!d)
+            die("a generated declaration is malformed");
+        d->is_users = true;
+    }
+    return list;
 }
 
 void generator_stop(generator *g)
 {
     fclose(g->channel);
+    kill(-g->pid, SIGKILL); /* A user's file may have started what never ends. */
+    cleanup_cancel(g->ticket);
     waitpid(g->pid, NULL, 0);
+    json_decref(g->operations);
     free(g->python);
     free(g);
 }
@@ -92,6 +122,8 @@ static packet receive(const generator *g)
     }
     if (!is_whole)
         die("the generator failed under %s", g->python);
+    if (json_object_get(m.json, "error"))
+        die("%s", text_at(m.json, "error"));
     return m;
 }
 

@@ -1,13 +1,14 @@
-/* The generator, golden/serve.py, which makes the calls that no case file holds.
+/* The generator, golden/generator.py, which makes the calls that no case file holds.
  *
  * A packet, either way, is a line of JSON and then four pools of bit patterns, whose sizes in
  * bytes are its member "pools". A call in it is as in a case file, but an output with a
- * "pending_rule" has yet to get its elements. Each method of the class Server is a request. The
- * generator ends when the command does. */
+ * "pending_rule" has yet to get its elements. Each method of the class Server is a request. An
+ * "error" in the answer is fatal. The generator ends when the command does. */
 #ifndef HARNESS_GENERATOR_H
 #define HARNESS_GENERATOR_H
 
 #include "harness/cases/call.h"
+#include "harness/cases/declaration.h"
 
 typedef struct generator generator;
 
@@ -16,11 +17,20 @@ typedef struct {
     pools patterns;
 } packet;
 
+/* A file of a user's own operations. */
+typedef struct {
+    const char *path;   /* NULL stands for the built-in operations. */
+    const char *python; /* One that can run it, or NULL for the generator's usual one. */
+} operations_file;
+
 /* NULL if there is no Python with NumPy. */
 generator *generator_try_start(void);
 
-/* The same, but that is fatal. `purpose` is what needs it. */
-generator *generator_start(const char *purpose);
+/* The same, but that is fatal, as is a mistake in the file. `purpose` is what needs it. */
+generator *generator_start(const char *purpose, operations_file file);
+
+/* A new list of those that its file declares. */
+declaration *generator_declarations(const generator *g);
 void generator_stop(generator *g);
 
 /* Each takes its JSON, and returns the generator's next packet. `patterns` may be NULL. */

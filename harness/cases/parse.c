@@ -1,18 +1,21 @@
 /* Parses a call. Case files come from other people, so nothing in one is trusted. */
 #include "harness/cases/call.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* The most elements in a buffer or a view. Sums of such sizes cannot overflow. */
 static const int64_t longest = INT64_C(1) << 36;
 
-const char *const rule_names[] = {"bits", "signed",    "value", "sum",
-                                  "any",  "unchanged", "other", NULL};
+const char *const rule_names[] = {"bits",      "signed", "value", "sum", "any",
+                                  "unchanged", "other",  "bound", NULL};
+const char *const limit_names[BOUND_COUNT][2] = {{"core_low", "core_high"},
+                                                 {"strict_low", "strict_high"}};
 static const char *const source_names[] = {"result", "argument", "memory", NULL};
 static const char *const expectation_names[] = {"result", "refusal", "failure", "harmless", NULL};
-static const char *const kind_names[] = {"none",     "bool", "int",   "float", "tensor",
-                                         "function", "list", "tuple", "dtype", NULL};
+static const char *const kind_names[] = {"none", "bool",  "int",   "float", "tensor", "function",
+                                         "list", "tuple", "dtype", "str",   NULL};
 
 typedef struct {
     test_call *call;
@@ -31,12 +34,20 @@ static int parse_choice(const parser *in, const json_t *json, const char *key,
     return choice;
 }
 
+/* It is not empty, and has only letters, digits and the `others`. */
+static bool is_made_of(const char *text, const char *others)
+{
+    const char *c = text;
+    while (*c && (isalnum((unsigned char)*c) || strchr(others, *c)))
+        c++;
+    return c > text && !*c;
+}
+
 /* Names are printed into code, so they must be identifiers. */
 static bool parse_name(const parser *in, const json_t *json, const char *key, const char **name)
 {
     *name = text_at(json, key);
-    return (**name && !(*name)[strspn(*name, "abcdefghijklmnopqrstuvwxyz_0123456789")]) ||
-           REJECT(in->problem, "\"%s\" must be a lower-case identifier", key);
+    return is_made_of(*name, "_") || REJECT(in->problem, "\"%s\" must be an identifier", key);
 }
 
 static bool parse_pattern(const parser *in, const json_t *json, const char *key, int width,
@@ -184,6 +195,9 @@ static bool parse_argument(const parser *in, const json_t *json, argument *a)
     case ARGUMENT_DTYPE:
         return element_type_named(text_of(value)) ||
                REJECT(in->problem, "%s is the unknown dtype \"%s\"", a->name, text_of(value));
+    case ARGUMENT_STR:
+        return is_made_of(text_of(value), "_.+-") ||
+               REJECT(in->problem, "%s needs a word as its value", a->name);
     default:
         return is_integer_list(value) || REJECT(in->problem, "%s needs a list of ints", a->name);
     }
@@ -250,6 +264,7 @@ static bool parse_output(const parser *in, const json_t *json, output *o)
     o->rule = (comparison_rule)rule;
     o->source = (output_source)source;
     o->expected = o->others = o->tolerances = (bit_pattern){0};
+    memset(o->limits, 0, sizeof o->limits);
     o->has_digest = o->rule <= RULE_VALUE && json_object_get(json, "digest");
     int64_t of = integer_at(json, "argument"), count = o->place.count;
     if (o->source == FROM_ARGUMENT && (of < 0 || of >= in->call->argument_count ||
@@ -269,6 +284,10 @@ static bool parse_output(const parser *in, const json_t *json, output *o)
                REJECT(in->problem, "%s needs a \"digest\" of 16 hexadecimal digits", o->name);
     if (o->rule == RULE_SUM && !o->place.type->fraction_bits)
         return REJECT(in->problem, "%s has the rule sum, but is not a float", o->name);
+    for (int i = 0; o->rule == RULE_BOUND && i < 2 * BOUND_COUNT; i++)
+        if (!parse_pattern(in, json, limit_names[i / 2][i % 2], o->place.type->width, count > 0,
+                           &o->limits[i / 2][i % 2]))
+            return false;
     if (json_object_get(json, "others") &&
         !parse_pattern(in, json, "others", o->place.type->width, count, &o->others))
         return false;

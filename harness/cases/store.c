@@ -8,6 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    CHUNK = 1 << 16 /* Elements. */
+};
+
 static const int64_t most_index_bytes = 32 << 20, most_chunk_bytes = 256 << 20;
 static const int64_t most_index_values = 2000000; /* Parsed, one can take over 200 bytes. */
 static const int64_t most_array_bytes = INT64_C(16) << 30;
@@ -186,7 +190,14 @@ static bool write_array(hid_t file, const char *name, int width, const void *dat
 {
     hid_t space = H5Screate_simple(1, &(hsize_t){(hsize_t)count}, NULL);
     hid_t type = native_type(width);
-    hid_t dataset = H5Dcreate2(file, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t packing = H5Pcreate(H5P_DATASET_CREATE);
+    if (count >= CHUNK) {
+        H5Pset_chunk(packing, 1, &(hsize_t){CHUNK});
+        H5Pset_shuffle(packing);
+        H5Pset_deflate(packing, 1);
+    }
+    hid_t dataset = H5Dcreate2(file, name, type, space, H5P_DEFAULT, packing, H5P_DEFAULT);
+    H5Pclose(packing);
     bool written = count == 0 || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data) >= 0;
     H5Sclose(space);
     return H5Dclose(dataset) >= 0 && written;

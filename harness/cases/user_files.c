@@ -24,7 +24,7 @@ static const declaration *own_declaration(case_set *set, const case_file *file, 
             return NULL;
     const char *name;
     json_t *declared;
-    json_object_foreach (json_object_get(store_index(file->store), "operations"), name, declared) {
+    json_object_foreach (json_object_get(file->index, "operations"), name, declared) {
         if (!lists_text(json_object_get(declared, "forms"), text_at(json, "op")))
             continue;
         const declaration *d = declarations_add(&set->declarations, declared);
@@ -71,11 +71,11 @@ static void add_conditions(const case_set *set, const case_file *file, test_case
 
 static void add_file(case_set *set, case_file *file, json_t *ids)
 {
-    case_file_open(file, true);
-    const json_t *index = store_index(file->store), *cases = json_object_get(index, "cases");
+    const json_t *index = file->index, *cases = json_object_get(index, "cases");
     json_t *clauses = json_object_get(index, "clauses");
     size_t count = json_array_size(cases);
-    set->edition = (int)larger(set->edition, integer_at(index, "version"));
+    set->edition =
+        (int)larger(set->edition, smaller(newest_edition(), integer_at(index, "version")));
     if (count == 0)
         die("%s: it has no cases", file->path);
     json_object_update(set->clauses, clauses);
@@ -122,13 +122,52 @@ char **case_file_paths(const char *where)
 void user_files_load(case_set *set, const char *path)
 {
     char **paths = case_file_paths(path);
+    set->declarations = golden_declarations(NULL);
     while (paths[set->file_count])
         set->file_count++;
     set->files = allocate(set->file_count, sizeof *set->files);
     json_auto_t *ids = json_object();
     for (size_t i = 0; i < set->file_count; i++) {
         set->files[i].path = paths[i];
+        case_file_open(&set->files[i], true);
         add_file(set, &set->files[i], ids);
     }
     free(paths);
+}
+
+static bool may_be_selected(const char *operation, const json_t *globs)
+{
+    FOR_EACH (glob, globs) {
+        size_t length = strcspn(text_of(glob), "/*?[\\");
+        bool is_whole = strchr("/", text_of(glob)[length]);
+        if (strncmp(text_of(glob), operation, length) == 0 && !(is_whole && operation[length]))
+            return true;
+    }
+    return json_array_size(globs) == 0;
+}
+
+void user_files_generate(case_set *set, const case_source *from)
+{
+    generator *g = generator_start("--operations", from->operations);
+    set->declarations = golden_declarations(generator_declarations(g));
+    size_t count = 0;
+    for (const declaration *d = set->declarations; d->is_users; d = d->next)
+        count++;
+    set->files = allocate(count, sizeof *set->files);
+    json_auto_t *ids = json_object();
+    for (const declaration *d = set->declarations; d->is_users; d = d->next) {
+        if (!may_be_selected(d->name, from->globs))
+            continue;
+        case_file *file = &set->files[set->file_count++];
+        packet m = generator_ask(
+            g, "cases", json_pack("{s:s, s:b}", "op", d->name, "is_quick", from->is_quick), NULL);
+        if (json_object_get(m.json, "note"))
+            note("%s", text_at(m.json, "note"));
+        *file = (case_file){.path = format("%s.h5", d->name),
+                            .index = json_incref(json_object_get(m.json, "index")),
+                            .patterns = m.patterns};
+        json_decref(m.json);
+        add_file(set, file, ids);
+    }
+    generator_stop(g);
 }

@@ -10,4 +10,7 @@ char **case_file_paths(const char *where);
 
 void user_files_load(case_set *set, const char *path);
 
+/* The same for the files that the generator makes, which are only in memory. */
+void user_files_generate(case_set *set, const case_source *from);
+
 #endif

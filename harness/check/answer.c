@@ -40,8 +40,9 @@ static void add_other_failures(json_t *phrases, const json_t *check)
               "line of the expectations is stale", "lines of the expectations are stale");
     json_auto_t *unjudged = joined(json_object_get(check, "unjudged"), ", ");
     if (*text_of(unjudged))
-        json_array_append_new(phrases, formatted("no case was judged of %s, which OPERATIONS lists",
-                                                 text_of(unjudged)));
+        json_array_append_new(phrases,
+                              formatted("no case was judged of %s, which %s", text_of(unjudged),
+                                        promise_of(json_object_get(check, "operations"))));
     add_count(phrases, integer_at(counts, "missing"), "case is missing", "cases are missing");
     add_count(phrases, integer_at(counts, "unsupported"), "case must be supported, and is not",
               "cases must be supported, and are not");
@@ -109,7 +110,9 @@ json_t *narrowings_of(const json_t *check)
     if (equal(level, "core") || equal(level, "rfc"))
         json_array_append_new(phrases, formatted("up to level %s", level));
     if (flag_at(check, "own_cases"))
-        json_array_append_new(phrases, json_string("cases from --golden"));
+        json_array_append_new(
+            phrases, formatted("cases from %s",
+                               json_object_get(check, "operations") ? "--operations" : "--golden"));
     else if (json_object_get(check, "edition") && integer_at(check, "edition") < newest_edition())
         json_array_append_new(phrases,
                               formatted("edition %lld", (long long)integer_at(check, "edition")));

@@ -65,7 +65,11 @@ static bool parse_case(const reader *r, char *rest)
 {
     const char *id = next_word(&rest);
     if (!is_plain_name(id) || is_unknown_case(r, id))
-        return REJECT(r->problem, "there is no case \"%.200s\"", id);
+        return REJECT(
+            r->problem, "there is no case \"%.200s\"%s", id,
+            r->set && r->set->declarations->is_users
+                ? "; if its declaration has changed, remove the baseline and save a new one"
+                : "");
     FOR_EACH_PART (outcome, rest, BAR)
         if (!outcome_is_valid(outcome) && !equal(outcome, "unsupported required"))
             return REJECT(r->problem, "\"%.60s\" is not an outcome", outcome);

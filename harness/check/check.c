@@ -89,7 +89,7 @@ static int conclude(const check_run *run)
 
 int command_check(const options *o)
 {
-    gate g = gate_open(o);
+    gate g = gate_open(o, true);
     refuse_idle_globs("--require", o->typed_required, g.set);
     AUTO_FREE const test_case **selected = selection_apply(&o->select, g.set);
     AUTO_FREE const test_case **own = selection_shard(&o->select, selected);

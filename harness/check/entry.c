@@ -12,6 +12,8 @@ static json_t *rerun_command(const options *o, const test_case *t, const char *v
         fputs(" --golden", stream);
         print_shell_word(stream, o->golden);
     }
+    if (t->is_quick && o->port.operations && !o->golden)
+        fputs(" --quick", stream);
     if (t->footprint_with_holes > 1 << 30 && o->memory_bytes > 1 << 30)
         fprintf(stream, " --memory %lld", (long long)(o->memory_bytes >> 20));
     fputs(" --filter", stream);

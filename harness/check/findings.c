@@ -20,10 +20,16 @@ typedef struct {
     size_t *sampled, sample_count; /* The case of each. */
 } sorting;
 
-/* The cause of a failure, or its verdict if it has none. */
+static bool is_only_less_accurate(const judgement *j)
+{
+    return j->breaks && equal(j->breaks, ACCURACY_CLAUSE);
+}
+
+/* The cause of a failure, or its verdict if it has none. Lesser accuracy has no cause. */
 static failure_cause symptom_of(const judgement *j)
 {
-    return j->verdict == VERDICT_CRASH     ? CAUSE_CRASH
+    return is_only_less_accurate(j)        ? CAUSE_NONE
+           : j->verdict == VERDICT_CRASH   ? CAUSE_CRASH
            : j->verdict == VERDICT_TIMEOUT ? CAUSE_TIMEOUT
                                            : j->cause;
 }
@@ -34,8 +40,8 @@ static bool is_explicable(const sorting *s, size_t index)
     const ruling *r = &s->rulings[index];
     const test_case *t = r->test;
     return s->is_open[index] && t->declaration && (!t->has_twin || r->judged.is_in_twin) &&
-           equal(r->group, t->clause) && r->judged.cause != CAUSE_STATE &&
-           !r->judged.is_intermittent;
+           (equal(r->group, t->clause) || is_only_less_accurate(&r->judged)) &&
+           r->judged.cause != CAUSE_STATE && !r->judged.is_intermittent;
 }
 
 static size_t first_failing_call(const ruling *r)
@@ -170,12 +176,13 @@ static void add_case(const sorting *s, json_t *finding, size_t index)
     s->is_open[index] = false;
 }
 
-static void add_separated(sorting *s, const declaration *d, const separation *found)
+static void add_separated(sorting *s, const declaration *d, const separation *found,
+                          failure_cause symptom)
 {
     size_t passes = 0, kept = 0;
     for (size_t i = 0; i < s->sample_count; i++)
         passes += !s->samples[i].failed && separation_has(found, &s->samples[i]);
-    const char *clause = clause_to_blame(s, found);
+    const char *clause = symptom == CAUSE_NONE ? ACCURACY_CLAUSE : clause_to_blame(s, found);
     json_t *finding =
         finding_for(s, clause, d, conjunction_to_json(&d->vocabulary, &found->when), passes);
     for (size_t i = 0; i < s->sample_count; i++) {
@@ -208,7 +215,7 @@ static void separate_by_conditions(sorting *s)
         for (int k = 0; k < MOST_PER_SYMPTOM &&
                         find_separation(&d->vocabulary, s->samples, s->sample_count, &found);
              k++)
-            add_separated(s, d, &found);
+            add_separated(s, d, &found, symptom);
     }
 }
 
@@ -216,7 +223,7 @@ static void separate_by_conditions(sorting *s)
 static const char *clause_of_leftover(const sorting *s, size_t index)
 {
     const test_case *t = s->rulings[index].test;
-    if (!is_explicable(s, index))
+    if (!is_explicable(s, index) || s->rulings[index].judged.breaks)
         return s->rulings[index].group;
     const char *plain = clause_tested(t->declaration, &t->conditions);
     const char *relied = equal(t->clause, plain) && t->level > level_of_clause(s->run, plain)

@@ -11,10 +11,12 @@ ruling gate_rule(const gate *g, const test_case *t, const judgement *j)
     ruling r = {.test = t, .judged = *j, .level = t->level};
     int broken = level_broken(g, j);
     /* Its outcomes stay, so that a baseline is the same at every level. */
-    if (broken > g->options->select.level)
+    if (broken > g->options->select.level) {
         r.judged = (judgement){VERDICT_PASS, .breaks = j->breaks, .outcome = j->outcome};
-    else
+        r.judged.margins[BOUND_CORE] = j->margins[BOUND_CORE];
+    } else {
         r.level = (int)larger(t->level, broken);
+    }
     r.is_required = j->verdict == VERDICT_UNSUPPORTED && matches_any(g->options->required, t->id);
     r.listed = expectations_listing(g->expectations, t, &r.judged);
     baseline_apply(g->baseline, &r, expectations_list(g->expectations, t, KIND_FLAKY));

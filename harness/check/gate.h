@@ -16,8 +16,9 @@ typedef struct {
 } gate;
 
 /* Loads the files that the options name, and the edition of the cases that they name, or else the
- * newest. Anything wrong in a file is fatal, as are files that name two editions. */
-gate gate_open(const options *o);
+ * newest. Anything wrong in a file is fatal, as are files that name two editions. A command that
+ * only selects by the cases, and never `runs_cases`, may get the quick ones alone. */
+gate gate_open(const options *o, bool runs_cases);
 void gate_close(gate *g);
 
 /* Of the general clause that the judgement breaks, or core if it names none. */

@@ -49,7 +49,7 @@ static void pin_by_results(pin *p, const char *path)
 
 static int named_edition(const options *o, const stored_text files[], const stored_text *updated)
 {
-    if (o->edition || o->golden)
+    if (o->edition || o->golden || o->port.operations)
         return o->edition;
     pin p = {0};
     for (; files->path; files++)
@@ -61,7 +61,15 @@ static int named_edition(const options *o, const stored_text files[], const stor
     return p.edition;
 }
 
-gate gate_open(const options *o)
+/* Whether the files may be about generated cases that are not quick. Their ids tell. */
+static bool needs_every_case(const options *o, const stored_text files[])
+{
+    while (files->path && !strstr(files->text, "/row-"))
+        files++;
+    return files->path || o->expect_count > 0;
+}
+
+gate gate_open(const options *o, bool runs_cases)
 {
     stored_text *files = allocate(o->baseline_count + o->expect_count + 1, sizeof *files),
                 *expected = files + o->baseline_count;
@@ -76,14 +84,17 @@ gate gate_open(const options *o)
                            has_contents(o->save_baseline)
                                ? read_text_file(o->save_baseline, MOST_BASELINE_MEBIBYTES)
                                : NULL};
-    int edition = named_edition(o, files, &updated);
-    case_set *set = case_set_load(o->golden, edition);
+    case_source from = options_cases(o, 1);
+    from.edition = named_edition(o, files, &updated);
+    from.is_quick = (from.is_quick || !runs_cases) && !needs_every_case(o, files);
+    from.globs = o->expect_count > 0 ? NULL : from.globs;
+    case_set *set = case_set_load(from);
     gate g = {o, set, expectations_create(set), baseline_create(),
               baseline_to_update(updated.path, updated.text, o->port.options)};
     free(updated.text);
     for (stored_text *file = files; file->path; file++) {
         problem p;
-        if (file < expected ? !baseline_parse(g.baseline, file->text, set, o->golden != NULL, &p)
+        if (file < expected ? !baseline_parse(g.baseline, file->text, set, !set->catalogue, &p)
                             : !expectations_parse(g.expectations, file->path, file->text, &p))
             die("%s, %s", file->path, p.text);
         free(file->text);

@@ -83,6 +83,10 @@ static void advise_after_failure(FILE *stream, const check_run *run)
     else if (flag_at(run->document, "partial"))
         fputs(interruption() ? "run it again, to the end" : "fix these, or raise --max-failures",
               stream);
+    else if (o->port.operations && json_array_size(json_object_get(run->document, "unjudged")) > 0)
+        fputs("give each a kernel=, or a function of its name in the port; or leave it out with "
+              "--exclude",
+              stream);
     else if (has_judged_nothing(run->document))
         fputs("mend what the lines above name, or select other cases", stream);
     else if (json_array_size(json_object_get(run->document, "unjudged")) > 0)

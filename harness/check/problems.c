@@ -40,7 +40,8 @@ json_t *problems_of(const json_t *check)
         add(problems, "expectations", json_string(text_of(line)));
     FOR_EACH (name, json_object_get(check, "unjudged"))
         add(problems, "unjudged",
-            formatted("OPERATIONS lists %s, but no case of it was judged", text_of(name)));
+            formatted("%s %s, but no case of it was judged",
+                      promise_of(json_object_get(check, "operations")), text_of(name)));
     if (count_stalls(check) > 1)
         add(problems, "stalls",
             formatted("%zu calls timed out once, which is too many for a stalled machine",

@@ -22,4 +22,10 @@ size_t count_stalls(const json_t *check);
 json_t *version_note(const json_t *check);
 void print_other_version(FILE *stream, const json_t *check);
 
+/* Why a run must judge an operation, as the start of a sentence. */
+static inline const char *promise_of(bool is_users)
+{
+    return is_users ? "--operations declares" : "OPERATIONS lists";
+}
+
 #endif

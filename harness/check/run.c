@@ -52,8 +52,10 @@ static json_t *describe_run(const gate *g, port *p)
                   "level", level_names[o->select.level], "require", o->required, "clauses",
                   g->set->clauses, "left_out"));
     json_object_set_new(document, "edition", json_integer(g->set->edition));
-    if (o->golden)
+    if (!g->set->catalogue)
         json_object_set(document, "own_cases", json_true());
+    if (o->port.operations && !o->golden)
+        json_object_set_new(document, "operations", safe_string(o->port.operations));
     if (o->select.quick)
         json_object_set(json_object_get(document, "selection"), "quick", json_true());
     json_object_set_new(document, "expect", expectations_describe(g->expectations));
@@ -100,8 +102,7 @@ static void describe_ending(check_run *run, const support *s)
         json_object_set_new(run->document, "unjudged", unjudged_operations(s, run->entries));
     json_object_set_new(run->document, "unmatched",
                         expectations_unmatched(run->gate->expectations, s->selected, s->absent));
-    if (!is_partial && selection_is_whole(&run->gate->options->select) &&
-        !run->gate->options->golden)
+    if (!is_partial && selection_is_whole(&run->gate->options->select) && run->gate->set->catalogue)
         expectations_add_unbroken(run->gate->expectations, run->rulings, run->count,
                                   json_object_get(run->document, "unmatched"));
 }

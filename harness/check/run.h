@@ -50,7 +50,10 @@ void add_reproductions(const check_run *run);
 void print_last_line(FILE *stream, const check_run *run, bool passed);
 void print_summary(FILE *stream, const check_run *run);
 
-/* Parts of that: the differences from a baseline that fail nothing, and a count of all of them. */
+/* Part of that, for bounded operations. */
+void print_margins(FILE *stream, const check_run *run);
+
+/* Other parts: the differences from a baseline that fail nothing, and a count of all of them. */
 void print_baseline_news(FILE *stream, const check_run *run);
 void print_baseline_tally(FILE *stream, const check_run *run);
 

@@ -233,6 +233,7 @@ void print_summary(FILE *stream, const check_run *run)
             flag_at(run->document, "partial") ? " (partial)" : "",
             number_at(run->document, "seconds"));
     print_table(stream, run, lacking);
+    print_margins(stream, run);
     print_lacking(stream, lacking);
     print_unlisted(stream, text_at(run->document, "port"),
                    json_object_get(run->document, "unlisted"));
@@ -240,7 +241,8 @@ void print_summary(FILE *stream, const check_run *run)
     json_object_foreach (json_object_get(run->document, "left_out"), need, count)
         print_left_out(stream, need, (size_t)json_integer_value(count));
     const options *o = run->gate->options;
-    if (!o->golden && !o->edition && integer_at(run->document, "edition") < newest_edition())
+    if (run->gate->set->catalogue && !o->edition &&
+        integer_at(run->document, "edition") < newest_edition())
         fprintf(stream, "This run is pinned to edition %d of the cases. --edition %d has more.\n",
                 (int)integer_at(run->document, "edition"), newest_edition());
     print_other_version(stream, run->document);

@@ -36,7 +36,7 @@ void refuse_wrong_claims(port *const ports[], int count, const options *o,
 const char *listed_operation(const port *p, const declaration *declarations, const char *function)
 {
     const declaration *d = declaration_of(declarations, function);
-    return d && lists_text(operations_of(p), d->name) ? d->name : NULL;
+    return d && (d->is_users || lists_text(operations_of(p), d->name)) ? d->name : NULL;
 }
 
 json_t *unlisted_functions(port *p, const declaration *declarations)

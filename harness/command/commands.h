@@ -6,6 +6,7 @@
 
 int command_list(const options *o);
 int command_show(const options *o);
+int command_generate(const options *o);
 int command_check(const options *o);
 int command_fuzz(const options *o);
 int command_bench(const options *o);

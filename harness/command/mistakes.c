@@ -3,8 +3,10 @@
 #include "harness/base/files.h"
 #include "harness/ports/launch.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* A port may load any file of code, such as its adapter or a module beside it. */
 static bool is_code(const char *path)
@@ -58,6 +60,14 @@ static bool names_a_port(const options *o, const char *name)
     return false;
 }
 
+void refuse_unreadable_operations(const char *path)
+{
+    if (access(path, R_OK) != 0)
+        die("cannot read %s: %s", path, strerror(errno));
+    if (!has_suffix(path, ".py"))
+        die("%s: the name of a file of operations must end in .py", path);
+}
+
 void refuse_mistakes_in(const options *o, bool has_ports)
 {
     refuse_overwriting(o);
@@ -66,11 +76,15 @@ void refuse_mistakes_in(const options *o, bool has_ports)
     if (o->golden && (o->edition || o->select.quick))
         die("%s is about the golden set, and cannot go with --golden",
             o->edition ? "--edition" : "--quick");
+    if (o->port.operations && o->edition)
+        die("--edition is about the golden set, and cannot go with --operations");
+    if (o->port.operations)
+        refuse_unreadable_operations(o->port.operations);
     const char *name;
     json_t *python;
     json_object_foreach (o->port.pythons, name, python) {
         struct stat status;
-        if (*name && !names_a_port(o, name))
+        if (has_ports && *name && !names_a_port(o, name))
             die("--python %s=... names none of the ports", name);
         if (strchr(text_of(python), '/') && stat(text_of(python), &status) == 0 &&
             S_ISDIR(status.st_mode))

@@ -7,4 +7,6 @@
 /* `has_ports` says that the operands name ports. */
 void refuse_mistakes_in(const options *o, bool has_ports);
 
+void refuse_unreadable_operations(const char *path);
+
 #endif

@@ -3,6 +3,7 @@
 #include "harness/base/braces.h"
 #include "harness/base/text.h"
 #include "harness/command/mistakes.h"
+#include "harness/ports/launch.h"
 
 #include <argp.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@ enum {
     KEY_OUTPUT = 'o',
     KEY_VERBOSE = 'v',
     KEY_GOLDEN = 256,
+    KEY_OPERATIONS,
     KEY_FILTER,
     KEY_EXCLUDE,
     KEY_CLAUSE,
@@ -50,8 +52,10 @@ static const struct {
     const char *name, *value, *help;
 } known[] = {
     {TAKES_GOLDEN, KEY_GOLDEN, "golden", "PATH", "Read cases from this file or directory"},
+    {TAKES_OPERATIONS, KEY_OPERATIONS, "operations", "FILE.py",
+     "Take the operations that this file declares, in place of the built-in ones"},
     {TAKES_EDITION, KEY_EDITION, "edition", "N", "Take this edition of the golden set"},
-    {TAKES_EDITION, KEY_QUICK_SET, "quick", NULL,
+    {TAKES_QUICK, KEY_QUICK_SET, "quick", NULL,
      "Take a subset with every clause and every pair of conditions"},
     {TAKES_COVERAGE, KEY_COVERAGE, "coverage", NULL,
      "Print the share of pairs and triples of conditions that the cases have"},
@@ -61,8 +65,8 @@ static const struct {
      "Leave out names that match, or with +CLAUSE the cases that rest on it (repeatable)"},
     {TAKES_CLAUSE, KEY_CLAUSE, "clause", "NAME", "Take only this clause's cases (repeatable)"},
     {TAKES_LEVEL, KEY_LEVEL, "level", "LEVEL", "Stop at core, rfc or strict (default strict)"},
-    {TAKES_PORT, KEY_PYTHON, "python", "[PORT=]EXE",
-     "The interpreter for Python ports, or for one"},
+    {TAKES_OPERATIONS | TAKES_PYTHON, KEY_PYTHON, "python", "[PORT=]EXE",
+     "The interpreter for Python ports and --operations, or for one port"},
     {TAKES_PORT, KEY_PORT_OPTION, "port-option", "KEY=VALUE", "Pass this to the port (repeatable)"},
     {TAKES_PORT, KEY_THREADS, "threads", "N", "How many threads the port may use"},
     {TAKES_PORT, KEY_TIMEOUT, "timeout", "SECONDS", "The limit for one call (default 60)"},
@@ -89,7 +93,7 @@ static const struct {
     {TAKES_FUZZ, KEY_SAVE, "save", "FILE", "Where a failure goes (default fuzz-failure.h5)"},
     {TAKES_BENCH, KEY_QUICK, "quick", NULL, "Fewer rounds, all threads only, and only a summary"},
     {TAKES_BENCH, KEY_DRY_RUN, "dry-run", NULL, "Make and judge the calls, but give no times"},
-    {TAKES_OUTPUT, KEY_OUTPUT, "output", "DIR", "Where to write the report"},
+    {TAKES_OUTPUT, KEY_OUTPUT, "output", "DIR", "The directory to write to"},
 };
 
 static int64_t whole_number(const char *option, const char *text, int64_t least, int64_t most)
@@ -156,6 +160,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         if (o->golden)
             die("--golden can be given only once; put the files in one directory, and name that");
         o->golden = value;
+        break;
+    case KEY_OPERATIONS:
+        if (o->port.operations)
+            die("--operations can be given only once; import the other declarations in that file");
+        o->port.operations = value;
         break;
     case KEY_FILTER:
         add_glob(o->select.filters, o->select.typed_filters, value);
@@ -325,6 +334,22 @@ void options_release(options *o)
     free(o->baselines);
 }
 
+operations_file options_operations(const options *o, int port_count)
+{
+    operations_file file = {.path = o->port.operations};
+    for (int i = 0; file.path && !file.python && i < port_count; i++)
+        file.python = python_of_port(o->operands[i], &o->port);
+    if (file.path && !file.python)
+        file.python = json_string_value(json_object_iter_value(json_object_iter(o->port.pythons)));
+    return file;
+}
+
+case_source options_cases(const options *o, int port_count)
+{
+    return (case_source){o->golden, options_operations(o, port_count), o->select.quick,
+                         o->select.filters, o->edition};
+}
+
 static void print_pairs(FILE *stream, const char *option, json_t *pairs)
 {
     const char *key;
@@ -339,6 +364,10 @@ static void print_pairs(FILE *stream, const char *option, json_t *pairs)
 
 void options_print_port(FILE *stream, const options *o)
 {
+    if (o->port.operations) {
+        fputs(" --operations", stream);
+        print_shell_word(stream, o->port.operations);
+    }
     print_pairs(stream, "--python", o->port.pythons);
     print_pairs(stream, "--port-option", o->port.options);
     if (o->port.threads)

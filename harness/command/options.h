@@ -20,6 +20,9 @@ enum {
     TAKES_EDITION = 1 << 10,
     TAKES_EXPECT = 1 << 11,
     TAKES_COVERAGE = 1 << 12,
+    TAKES_OPERATIONS = 1 << 13,
+    TAKES_QUICK = 1 << 14,
+    TAKES_PYTHON = 1 << 15,
 };
 
 typedef struct {
@@ -47,6 +50,12 @@ typedef struct {
 /* argv[1] is the command's name. Exits on --help or a mistake. */
 options options_parse(const command_syntax *syntax, int argc, char **argv);
 void options_release(options *o);
+
+/* The file of --operations, with the interpreter of the first of these ports that has one. */
+operations_file options_operations(const options *o, int port_count);
+
+/* The cases that the options name, for so many ports. */
+case_source options_cases(const options *o, int port_count);
 
 /* Prints the options that make the port behave as it did in this run. */
 void options_print_port(FILE *stream, const options *o);

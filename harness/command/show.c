@@ -90,7 +90,11 @@ static void show_program(const test_case *t, const options *o)
 
 int command_show(const options *o)
 {
-    case_set *set = case_set_load(o->golden, 0);
+    options own = *o;
+    own.operands++;
+    own.select.quick = strstr(o->operands[0], "/quick-");
+    case_set *set =
+        case_set_load(options_cases(&own, o->port.operations ? o->operand_count - 1 : 0));
     const test_case *t = case_with_id(set, o->operands[0]);
     if (!t)
         die("there is no case \"%s\"; `opconform list` shows the ids", o->operands[0]);

@@ -5,7 +5,7 @@
 #include "harness/base/json.h"
 
 enum {
-    MOST_CONDITIONS = 40,
+    MOST_CONDITIONS = 96,
     ABSENT = 15, /* In place of a value: the condition does not apply, as a number has no layout. */
 };
 

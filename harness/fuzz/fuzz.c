@@ -51,10 +51,11 @@ static void save(const campaign *c, const trial *t)
         return;
     }
     const test_case *own = &t->parsed;
-    json_t *index = json_pack("{s:s, s:i, s:s, s:{s:O}, s:{s:O}, s:[O]}", "format", CASE_FORMAT,
-                              "version", CASE_VERSION, "digest", "", "clauses", own->clause,
-                              json_object_get(c->gate.set->clauses, own->clause), "operations",
-                              own->declaration->name, own->declaration->json, "cases", own->json);
+    json_t *index =
+        json_pack("{s:s, s:i, s:s, s:{s:O}, s:{s:O}, s:[O]}", "format", CASE_FORMAT, "version",
+                  o->port.operations ? CASE_VERSION : 2, "digest", "", "clauses", own->clause,
+                  json_object_get(c->gate.set->clauses, own->clause), "operations",
+                  own->declaration->name, own->declaration->json, "cases", own->json);
     int ticket = cleanup_file(has_contents(path) ? NULL : path); /* It is only a claim so far. */
     store_write(path, index, &t->drawn.patterns);
     cleanup_cancel(ticket);
@@ -211,7 +212,8 @@ static bool report_unjudged(fuzzing *f)
     json_object_foreach (f->listed, operation, is_judged) {
         if (json_is_true(is_judged) || supports_some_of(&s, operation))
             continue;
-        note("OPERATIONS lists %s, but no call of it can be judged", operation);
+        note("%s %s, but no call of it can be judged", promise_of(c->gate.options->port.operations),
+             operation);
         any = true;
     }
     return any;
@@ -238,7 +240,7 @@ static int conclude(fuzzing *f)
     printf(". Next: %s.\n",
            c->stop_reason ? "run it again, since this run is partial"
            : f->failed    ? "fix what is shown above, or go past it with --expect FILE"
-           : has_unjudged ? "define what OPERATIONS lists, or take it off the list"
+           : has_unjudged ? "give the port what is named above, or leave that out"
            : status == EXIT_SUCCESS
                ? "try another --seed, or more --cases"
                : "select operations that the port has, since no valid call passed");
@@ -249,9 +251,9 @@ int command_fuzz(const options *o)
 {
     fuzzing *f = allocate(1, sizeof *f);
     campaign *c = &f->campaign;
-    c->gate = gate_open(o);
+    c->gate = gate_open(o, false);
     json_auto_t *selected = select_functions(&o->select, c->gate.set);
-    c->generator = generator_start("fuzz");
+    c->generator = generator_start("fuzz", options_operations(o, 1));
     f->listed = json_object();
     port_settings plain = {.options = json_object(), .timeout = 600};
     arena_open(&c->memory);

@@ -28,8 +28,7 @@ static bool is_within_bound(const output *o, int64_t position, uint64_t got, com
     memcpy(&exact, (const char *)o->tolerances.data + position * (int64_t)sizeof exact,
            sizeof exact);
     long double error = fabsl((long double)element_real(type, got) - exact.high - exact.low);
-    double ulp = fmax(scalbn(1, (int)fmax(logb(exact.high), -2000) - type->fraction_bits),
-                      element_real(type, 1));
+    double ulp = element_ulp(type, exact.high);
     result->ulps = isfinite(error) ? fmax(result->ulps, (double)(error / ulp)) : INFINITY;
     return error <= exact.bound;
 }
@@ -42,6 +41,16 @@ static uint64_t bits_that_count(const output *o, uint64_t got)
         return got;
     uint64_t sign = element_sign_bit(type);
     return (o->rule == RULE_SIGNED ? got & sign : 0) | (sign - 1);
+}
+
+void comparison_add_wrong(comparison *result, const output *o, int64_t position, uint64_t got)
+{
+    digest_add(&result->digest, (uint64_t)position);
+    digest_add(&result->digest, bits_that_count(o, got));
+    if (result->wrong++ == 0) {
+        result->first = position;
+        result->got = got;
+    }
 }
 
 /* Elements [start, start + count) of the output, which do not wrap around the expected pattern. */
@@ -65,12 +74,7 @@ static void compare_run(const output *o, const char *memory, int64_t stride, int
             continue;
         result->saturated += type->code == OC_DL_FLOAT8_E5M2 && isinf(element_real(type, wanted)) &&
                              got == wanted - 1;
-        digest_add(&result->digest, (uint64_t)(start + i));
-        digest_add(&result->digest, bits_that_count(o, got));
-        if (result->wrong++ == 0) {
-            result->first = start + i;
-            result->got = got;
-        }
+        comparison_add_wrong(result, o, start + i, got);
     }
 }
 
@@ -79,6 +83,10 @@ comparison compare_output(const output *o, const arena *memory)
     const view *v = &o->place;
     const char *base = arena_buffer(memory, v->buffer);
     comparison result = {0};
+    if (o->rule == RULE_BOUND) {
+        result = compare_to_bound(o, BOUND_CORE, memory);
+        return result.wrong ? result : compare_to_bound(o, BOUND_STRICT, memory);
+    }
     if (o->has_digest) {
         result.digest = digest_of_output(o, base);
         result.wrong = result.digest != o->digest;

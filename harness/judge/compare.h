@@ -2,6 +2,7 @@
 #ifndef HARNESS_COMPARE_H
 #define HARNESS_COMPARE_H
 
+#include "harness/judge/margin.h"
 #include "harness/ports/arena.h"
 
 typedef struct {
@@ -10,12 +11,22 @@ typedef struct {
     int64_t first;     /* The row-major position of the first, */
     uint64_t got;      /* and its bits. */
     uint64_t digest;   /* Of all the wrong ones, and their positions. */
-    double ulps; /* Under RULE_SUM, the largest error, in units of the exact sum's last place. */
+    double ulps;   /* Under RULE_SUM, the largest error, in units of the exact sum's last place. */
+    margin margin; /* Under RULE_BOUND. */
 } comparison;
 
 /* Under a rule that expects nothing, every element goes into the digest. So it does where the case
  * has only a digest, and `wrong` is then 1 if that differs. */
 comparison compare_output(const output *o, const arena *memory);
+
+void comparison_add_wrong(comparison *result, const output *o, int64_t position, uint64_t got);
+
+/* bounds.c */
+
+comparison compare_to_bound(const output *o, int bound, const arena *memory);
+
+/* The bits of the least value, or with `end` 1 of the greatest. */
+uint64_t limit_at(const output *o, int bound, int end, int64_t position);
 
 /* result_digest.c */
 

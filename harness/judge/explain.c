@@ -54,6 +54,20 @@ json_t *explain_element(const test_call *c, const output *o, const comparison *r
                      (json_int_t)result->wrong);
 }
 
+json_t *explain_limits(const output *o, int bound, int64_t position)
+{
+    text_builder text;
+    FILE *stream = text_begin(&text);
+    uint64_t low = limit_at(o, bound, 0, position), high = limit_at(o, bound, 1, position);
+    fputs(low == high ? "only " : "", stream);
+    element_print(stream, o->place.type, low);
+    if (low != high) {
+        fputs(" to ", stream);
+        element_print(stream, o->place.type, high);
+    }
+    return text_end(&text);
+}
+
 static const char *name_of_buffer(const test_call *c, int number)
 {
     for (const argument *a = c->arguments; a < c->arguments + c->argument_count; a++)

@@ -13,4 +13,7 @@ char *explain_stray_write(const test_call *c, stray_write stray);
 /* "copysign(x = float32[3] {1.0, -2.0, 3.0}, y = -0.0)" */
 json_t *explain_call(const test_call *c);
 
+/* What the bound admits at that position. */
+json_t *explain_limits(const output *o, int bound, int64_t position);
+
 #endif

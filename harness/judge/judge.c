@@ -87,8 +87,8 @@ static bool check_descriptions(const test_call *c, const json_t *reply, judgemen
 static bool check_argument(const output *o, const json_t *reply, judgement *j)
 {
     const json_t *after = json_object_get(reply, "argument");
-    return o->source != FROM_ARGUMENT || o->rule == RULE_ANY || !after ||
-           check_description(o, after, j);
+    return o->source != FROM_ARGUMENT || integer_at(o->json, "argument") > 0 ||
+           o->rule == RULE_ANY || !after || check_description(o, after, j);
 }
 
 static bool fail_by_elements(const test_call *c, const output *o, const comparison *result,
@@ -120,7 +120,7 @@ static bool fail_by_digest(const test_call *c, const output *o, const arena *mem
 
 static bool check_elements(const test_call *c, const output *o, const arena *memory, judgement *j)
 {
-    if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED)
+    if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED || o->rule == RULE_BOUND)
         return true;
     comparison result = compare_output(o, memory);
     if (o->rule == RULE_SUM)
@@ -135,6 +135,26 @@ static bool check_elements(const test_call *c, const output *o, const arena *mem
     if (result.wrong == 0)
         return true;
     return o->has_digest ? fail_by_digest(c, o, memory, j) : fail_by_elements(c, o, &result, j);
+}
+
+static bool check_bounds(const test_call *c, int bound, const arena *memory, judgement *j)
+{
+    bool passes = true;
+    for (const output *o = c->outputs; o < c->outputs + c->output_count; o++) {
+        comparison result =
+            o->rule == RULE_BOUND ? compare_to_bound(o, bound, memory) : (comparison){0};
+        margin_add(&j->margins[bound], result.margin);
+        if (result.wrong == 0 || !passes)
+            continue;
+        json_t *element = explain_element(c, o, &result);
+        json_object_set_new(element, "allowed", explain_limits(o, bound, result.first));
+        json_object_set_new(j->evidence, "element", element);
+        passes =
+            FAIL(j, CAUSE_VALUE, "%s is %s in %" PRId64 " of %" PRId64 " elements", o->name,
+                 bound == BOUND_CORE ? "wrong" : "less accurate", result.wrong, o->place.count);
+        j->breaks = bound == BOUND_CORE ? NULL : ACCURACY_CLAUSE;
+    }
+    return passes;
 }
 
 static bool check_function(const test_call *c, const json_t *reply, judgement *j)
@@ -234,8 +254,9 @@ static bool check_results(const test_call *c, const json_t *reply, const arena *
         if (!check_argument(&c->outputs[i], reply, j) ||
             !check_elements(c, &c->outputs[i], memory, j))
             return false;
-    return !flag_at(reply, "changed_result") ||
-           FAIL(j, CAUSE_MEMORY, "the result of an earlier call has changed");
+    if (flag_at(reply, "changed_result"))
+        return FAIL(j, CAUSE_MEMORY, "the result of an earlier call has changed");
+    return check_bounds(c, BOUND_CORE, memory, j) && check_bounds(c, BOUND_STRICT, memory, j);
 }
 
 static void digest_description(uint64_t *digest, const json_t *tensor)

@@ -45,6 +45,13 @@ json_t *judgement_to_json(const judgement *j)
     json_object_set_new(json, "intermittent", true_or_null(j->is_intermittent));
     json_object_set_new(json, "victim", json_string(j->victim));
     json_object_update(json, j->evidence);
+    for (int i = 0; i < BOUND_COUNT && j->margins[i].elements; i++) {
+        const margin *m = &j->margins[i];
+        json_object_set_new(member_or(json, "margins", json_object()), i ? "strict" : "core",
+                            json_pack("{s:I, s:I, s:f, s:f}", "elements", (json_int_t)m->elements,
+                                      "unbounded", (json_int_t)m->unbounded, "ulps", m->error,
+                                      "bound", m->bound));
+    }
     if (j->stall)
         json_object_set_new(json, "unconfirmed",
                             json_pack("{s:s, s:s}", "verdict", "timeout", "message", j->stall));

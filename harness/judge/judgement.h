@@ -2,7 +2,12 @@
 #ifndef HARNESS_JUDGEMENT_H
 #define HARNESS_JUDGEMENT_H
 
+#include "harness/cases/call.h"
+#include "harness/judge/margin.h"
 #include "harness/judge/outcome.h"
+
+/* The general clause that an element breaks if it is only past its strict bound. */
+#define ACCURACY_CLAUSE "result.accuracy"
 
 /* The gravest is last. */
 typedef enum {
@@ -30,6 +35,7 @@ typedef struct {
     json_t *evidence; /* Only to be shown: "call", "element", "exception", "stderr", "accuracy". */
     bool is_absent;   /* The port lacks the whole function. */
     bool has_overrun; /* It wrote outside every buffer. */
+    margin margins[BOUND_COUNT];
 
     /* Of a case. */
     int call_number;      /* From 1, if one of several calls failed. */

@@ -1,5 +1,6 @@
 #include "harness/ports/launch.h"
 
+#include "harness/base/files.h"
 #include "harness/base/paths.h"
 #include "harness/ports/interpreter.h"
 
@@ -82,6 +83,15 @@ static const char *python_of(const char *name, const char *family, const char *v
     return python;
 }
 
+const char *python_of_port(const char *name, const port_settings *settings)
+{
+    size_t length = has_suffix(name, ".py") ? strlen(name) : strcspn(name, ":");
+    AUTO_FREE char *family = format("%.*s", (int)length, name), *adapter = adapter_of(family);
+    return adapter || has_suffix(name, ".py")
+               ? python_of(name, family, name + length + (name[length] == ':'), settings)
+               : NULL;
+}
+
 /* Ours, with what the worker must be told. */
 static char **environment_for(const port_settings *settings)
 {
@@ -112,15 +122,16 @@ launch_plan launch_plan_for(const char *name, const port_settings *settings)
         die("cannot read %s: %s", name, strerror(errno));
 
     launch_plan plan = {.open_request =
-                            json_pack("{s:s, s:s, s:s, s:i, s:O}", "request", "open", "port",
-                                      file ? file : family, "variant", variant, "threads",
-                                      settings->threads, "options", settings->options)};
+                            json_pack("{s:s, s:s, s:s, s:s, s:i, s:O}", "request", "open", "name",
+                                      name, "port", file ? file : family, "variant", variant,
+                                      "threads", settings->threads, "options", settings->options)};
     if (!plan.open_request)
         die("%s: a port's name must be UTF-8", name);
     if (is_file ? has_suffix(name, ".py") : file != NULL) {
         plan.command[0] = format("%s", python_of(name, family, variant, settings));
         plan.command[1] = path_of_source("ports/worker.py");
         plan.command[2] = format("%s", file);
+        plan.command[3] = settings->operations ? resolve_path(settings->operations) : NULL;
     } else {
         char *own = is_file ? NULL : own_worker_of(family, variant);
         plan.command[0] = own ? own : path_of_program("opconform-worker");

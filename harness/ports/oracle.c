@@ -18,6 +18,10 @@ static void fill_in(json_t *entry, const view *place, const arena *memory, pools
 bool oracle_fill_in(port *reference, arena *memory, packet *m, const char *function, json_t *call,
                     double *seconds)
 {
+    const json_t *first = json_array_get(json_object_get(call, "outputs"), 0);
+    *seconds = 0;
+    if (first && !json_object_get(first, "pending_rule"))
+        return true;
     test_call c;
     packet_get_call(m, function, call, &c);
     arena_lay(memory, &c);

@@ -5,9 +5,9 @@
 #include "harness/cases/generator.h"
 #include "harness/ports/port.h"
 
-/* Runs a call of the packet on `reference`, and fills in its pending outputs. Returns false,
- * and changes nothing, if the call is refused. `seconds` gets the call's time, or 0 if that is
- * not known. */
+/* Runs a call of the packet on `reference`, if its outputs are pending, and fills them in. Returns
+ * false, and changes nothing, if the call is refused. `seconds` gets the call's time, or 0 if that
+ * is not known. */
 bool oracle_fill_in(port *reference, arena *memory, packet *m, const char *function, json_t *call,
                     double *seconds);
 

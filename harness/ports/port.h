@@ -6,8 +6,9 @@
 #include "harness/ports/arena.h"
 
 typedef struct {
-    json_t *options; /* key: value */
-    json_t *pythons; /* port, or "" for any: interpreter */
+    json_t *options;        /* key: value */
+    json_t *pythons;        /* port, or "" for any: interpreter */
+    const char *operations; /* A file of declarations, which may name kernels. Or NULL. */
     int threads;
     double timeout;
     bool verbose;

@@ -36,6 +36,9 @@ static json_t *whole_call(test_call *c)
         spell_out(each, "expected", o->place.type->width, o->expected);
         spell_out(each, "others", o->place.type->width, o->others);
         spell_out(each, "tolerances", sizeof(double), o->tolerances);
+        for (int i = 0; i < 2 * BOUND_COUNT; i++)
+            spell_out(each, limit_names[i / 2][i % 2], o->place.type->width,
+                      o->limits[i / 2][i % 2]);
         const char *name;
         json_object_foreach (json_object_get(each, "by_dtype"), name, range)
             spell_out(json_object_get(each, "by_dtype"), name, element_type_named(name)->width,
@@ -81,6 +84,10 @@ json_t *reproduce(reproducer *r, const test_case *t, const json_t *entry, bool a
                   "version", safe_string(r->version), "options", r->settings->options, "threads",
                   r->settings->threads, "id", t->id, "function", t->operation, "calls",
                   calls_to_make(t, entry), "entry", entry, "aligns", aligns);
+    if (r->settings->operations && t->declaration)
+        json_object_update_new(request, json_pack("{s:o, s:O*}", "operations",
+                                                  safe_string(r->settings->operations), "kernel",
+                                                  json_object_get(t->declaration->json, "kernel")));
     json_t *reply = process_ask(&r->writer, request, timeout);
     json_t *program = json_incref(json_object_get(reply, "program"));
     if (!r->writer.pid)

@@ -1,7 +1,7 @@
 /* The private protocol between the command and a worker: one line of JSON each way.
  *
  * request   members                                   reply, besides "status" and "message"
- * open      port, variant, threads, options           features, copies_buffers, emulated, limit,
+ * open      name, port, variant, threads, options     features, copies_buffers, emulated, limit,
  *                                                     has_clock, python, operations, unread (the
  *                                                     keys of options), child (its pid, if forked)
  * find      operation (only to a Python worker)       unlisted

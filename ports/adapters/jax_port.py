@@ -139,6 +139,22 @@ def call_gradient(name: str, leaves: Leaves, *arguments: Any) -> Any:
     return _run(name, leaves, *arguments)
 
 
+@functools.cache
+def _jitted(kernel: Call, fixed: tuple[int, ...]) -> Any:
+    return jax.jit(kernel, static_argnums=fixed)
+
+
+def _run_kernel(kernel: Call, *arguments: Any) -> Any:
+    if settings.variant:
+        fixed = tuple(i for i, each in enumerate(arguments) if not isinstance(each, Tensor))
+        kernel = _jitted(kernel, fixed)
+    return jax.block_until_ready(kernel(*arguments))
+
+
+def call_kernel(kernel: Call) -> Call:
+    return lambda *arguments: _run_kernel(kernel, *arguments)
+
+
 # Benchmarks
 
 

@@ -175,6 +175,10 @@ def _run(function: Call, *arguments: Any) -> Any:
     return (_run_static if settings.variant == "static" else _run_to_static)(function, *arguments)
 
 
+def call_kernel(kernel: Call) -> Call:
+    return lambda *arguments: _run(kernel, *arguments)
+
+
 def _backward(forward: Call, leaves: Leaves, *arguments: Any) -> Callable[[], tuple[Any, ...]]:
     """Runs the forward call, and returns its gradient, to call."""
     *operands, dout = arguments

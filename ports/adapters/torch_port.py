@@ -207,6 +207,10 @@ def call_function(name: str, x: Any, *rest: Any) -> Any:
     return torch.Tensor.apply_(torch.clone(x) if name == "apply" else x, *rest)
 
 
+def call_kernel(kernel: Call) -> Call:
+    return _compiled(kernel)
+
+
 def _backward(forward: Call, leaves: Leaves, *arguments: Any) -> Callable[[], Any]:
     """Runs the forward call, and returns its gradient, to call."""
     *operands, dout = (require_grad(a) if i in leaves else a for i, a in enumerate(arguments))

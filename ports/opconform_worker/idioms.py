@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from opconform_worker.hooks import Hooks, Unsupported, is_a
-from opconform_worker.invocation import Invocation, Json
+from opconform_worker.invocation import Invocation, Json, gives_results
 from opconform_worker.timing import take_samples
 
 Idiom = Callable[..., Any]  # Takes the preallocated outputs, and then the arguments.
@@ -20,15 +20,19 @@ CLOSE = 1.5  # An idiom that takes this much longer than the fastest gets no fur
 class Workload:
     """It lasts through all rounds, so that what a framework compiles or copies is made once."""
 
-    def __init__(self, request: Json, memory: mmap.mmap, hooks: Hooks, plain: Any) -> None:
+    def __init__(
+        self, request: Json, memory: mmap.mmap, hooks: Hooks, plain: Any, has_idioms: bool
+    ) -> None:
         self._request, self._memory, self._hooks = request, memory, hooks
         self._rotation = request.get("rotation", {})
         self._name = request["operation"]
+        self._is_in_place = not gives_results(request)
         self._copies = [self._copy(0)]
         self._indices: list[Any] = []
         self._turns = itertools.count()
         self._results: dict[int, Any] = {}
-        self.idioms: dict[str, Idiom] = hooks.idioms(self._name, self._copies[0][1]) or {}
+        offered = hooks.idioms(self._name, self._copies[0][1]) if has_idioms else None
+        self.idioms: dict[str, Idiom] = offered or {}
         if plain and not self.idioms:
             self.idioms = {"": self._plain_idiom(plain)}
 
@@ -41,7 +45,7 @@ class Workload:
             result = plain(*arguments)
             return None if in_place else result
 
-        is_chained, in_place = self._rotation.get("chained"), self._name.endswith("_")
+        is_chained, in_place = self._rotation.get("chained"), self._is_in_place
         return idiom
 
     def _copy(self, number: int) -> tuple[list[Any], list[Any]]:
@@ -59,14 +63,14 @@ class Workload:
 
         def call() -> Any:
             result = self._idiom(name)(outputs, *arguments)
-            if self._name.endswith("_") and result is not None:
+            if self._is_in_place and result is not None:
                 arguments[0] = result
             return result
 
         return call
 
     def _repeatable(self, name: str) -> Callable[[], Any]:
-        rotation, in_place = self._rotation, self._name.endswith("_")
+        rotation, in_place = self._rotation, self._is_in_place
         copies, turns = rotation.get("copies", 1), rotation.get("turns", 1)
         self._copies += map(self._copy, range(len(self._copies), copies))
         if turns > 1 and not self._indices:

@@ -56,6 +56,12 @@ def _layout(view: Json) -> tuple[Any, ...]:
     return view["buffer"], view["shape"], view["strides"], view["offset"]
 
 
+def gives_results(request: Json) -> bool:
+    """What an in-place function returns does not count."""
+    sources = {each["source"] for each in request["outputs"]}
+    return "result" in sources if sources else not request["operation"].endswith("_")
+
+
 def leaves_of(call: Json) -> tuple[int, ...]:
     """The places of the tensors that a gradient's call asks for: x's, if it has an output dx."""
     wanted = {each["name"] for each in call["outputs"]}
@@ -186,11 +192,14 @@ class Invocation:
         report: Json = {"function": self._function.report()} if self._function else {}
         report["changed_input"] = self._changed_input()
         for output in self._outputs("argument"):
-            report["argument"] = self._deliver(self.arguments[output["argument"]], output)
-        if not self._request["operation"].endswith("_"):
+            described = self._deliver(self.arguments[output["argument"]], output)
+            report.setdefault("argument", described)
+        if gives_results(self._request):
             places = dict(enumerate(self._outputs("result")))
             gives_several = len(places) > 1 or self._request["operation"].endswith("_grad")
-            results = returned if gives_several and isinstance(returned, tuple) else (returned,)
+            results = (
+                returned if gives_several and isinstance(returned, (tuple, list)) else (returned,)
+            )
             report["results"] = [
                 self._deliver(each, places.get(i)) for i, each in enumerate(results[:8])
             ]

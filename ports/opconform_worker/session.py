@@ -15,7 +15,8 @@ from typing import Any
 from opconform_worker.arrays import Array, same_bits
 from opconform_worker.hooks import HookError, Hooks, check_lists, copies_buffers, hooks_of, is_a
 from opconform_worker.idioms import Workload
-from opconform_worker.invocation import Invocation, Json, leaves_of
+from opconform_worker.invocation import Invocation, Json, gives_results, leaves_of
+from opconform_worker.kernels import Kernels
 from opconform_worker.options import run_setup
 from opconform_worker.script import Script
 
@@ -32,8 +33,9 @@ def _original(error: BaseException) -> BaseException:
 
 
 class Session:
-    def __init__(self, script: Script, forked: bool) -> None:
-        self._script, self._forked = script, forked
+    def __init__(self, script: Script, operations: Script | None, forked: bool) -> None:
+        self._script, self._operations, self._forked = script, operations, forked
+        self._kernels = Kernels(None, "")
         self._module = ModuleType("no port")
         self._hooks = Hooks()
         self._mapping: tuple[int, mmap.mmap] | None = None
@@ -63,7 +65,8 @@ class Session:
         lines = [
             line
             for frame, line in traceback.walk_tb(error.__traceback__)
-            if frame.f_code.co_filename == str(self._script.path)
+            if frame.f_code.co_filename
+            in [str(each.path) for each in (self._script, self._operations) if each]
         ]
         if lines:
             message += f" (line {lines[-1]})"
@@ -72,9 +75,12 @@ class Session:
     def _open(self, request: Json) -> Json:
         try:
             self._module = self._script.run_body()
+            if self._operations and hasattr(self._module, "call_kernel"):
+                request["options"].setdefault("spelling", "function")  # There may be no method.
             version, unread = run_setup(hooks_of(self._module).setup, request)
             self._hooks = hooks_of(self._module)  # setup() may have changed them, for a device.
             check_lists(self._hooks)
+            self._kernels = Kernels(self._operations, request["name"])
         except Exception as raised:
             error = _original(raised)
             if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
@@ -84,7 +90,7 @@ class Session:
         return {
             "status": "ok",
             "message": str(version or ""),
-            "features": ["sequences", "element-functions", "tensor-functions"],
+            "features": ["sequences", "strings", "element-functions", "tensor-functions"],
             "copies_buffers": copies_buffers(self._hooks, self._module),
             "python": True,
             "operations": None if operations is None else list(operations),
@@ -119,10 +125,13 @@ class Session:
             return self._ended_by(error, "refused") if reply["status"] == "ok" else reply
 
     def _function(self, name: str, request: Json) -> Any:
-        """The port's own of that name, or else what an adapter's rules make of it, or None."""
+        """A declared kernel; or the port's own function; or what an adapter's rules make of it."""
         port, plain = self._module, name.removesuffix("_grad")
+        if kernel := self._kernels.by_name.get(name):
+            return port.call_kernel(kernel) if hasattr(port, "call_kernel") else kernel
         if callable(own := getattr(port, name, None)):
-            return own
+            return None if self._kernels.is_model(own) else own
+        plain = name if self._kernels.declares(name) else plain
         rule = getattr(port, "call_function" if name == plain else "call_gradient", None)
         if not (rule and hasattr(port, "has_function") and port.has_function(plain)):
             return None
@@ -134,12 +143,17 @@ class Session:
         name, budget = request["operation"], request.get("seconds", 0)
         operation = self._function(name, request)
         listed = self._hooks.OPERATIONS
-        if listed is not None and name.removesuffix("_grad").removesuffix("_") not in listed:
+        is_users = self._kernels.declares(name)
+        plain = name if is_users else name.removesuffix("_grad").removesuffix("_")
+        if listed is not None and plain not in listed and name not in self._kernels.by_name:
             message = f"its OPERATIONS leave out {name}"
             return {"status": "absent", "message": message, "unlisted": operation is not None}
         is_timed = request["request"] == "time"
         absent = {"status": "absent", "message": f"it has no function {name}"}
-        if operation is None and not (is_timed and hasattr(self._module, "idioms")):
+        # An adapter's idioms are for the built-in operations, and a kernel is timed as it is.
+        is_adapter = hasattr(self._module, "has_function")
+        has_idioms = not (is_users and (is_adapter or name in self._kernels.by_name))
+        if operation is None and not (is_timed and has_idioms and hasattr(self._module, "idioms")):
             return absent
         if request["request"] == "find":
             return {"status": "ok"}
@@ -156,7 +170,9 @@ class Session:
                 request, invocation, functools.partial(operation, *invocation.arguments)
             )
 
-        self._workload = self._workload or Workload(request, memory, self._hooks, operation)
+        self._workload = self._workload or Workload(
+            request, memory, self._hooks, operation, has_idioms
+        )
         if not self._workload.idioms:
             return absent
         if "idiom" not in request:
@@ -179,7 +195,7 @@ class Session:
             return reply
         returned = returned if reply["status"] == "ok" else None
         report = invocation.finish(returned)
-        if request.get("keeps_results") and not request["operation"].endswith("_"):
+        if request.get("keeps_results") and gives_results(request):
             report["changed_result"] = self._keep(returned)
         return reply | report
 

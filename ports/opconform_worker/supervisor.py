@@ -131,7 +131,7 @@ def _wait_for(child: int) -> int | None:
             return None
 
 
-def _fork_children(script: Script, ending: mmap.mmap) -> NoReturn:
+def _fork_children(script: Script, operations: Script | None, ending: mmap.mmap) -> NoReturn:
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD, signal.SIGINT})
     # If the port ignores SIGCHLD, no child could be waited for.
     is_ignored = signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN
@@ -151,7 +151,7 @@ def _fork_children(script: Script, ending: mmap.mmap) -> NoReturn:
                 signal.signal(signal.SIGCHLD, signal.SIG_IGN)
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             _forget_inherited_cleanup()
-            _serve(Session(script, forked=True), ending)
+            _serve(Session(script, operations, forked=True), ending)
         status = _wait_for(child)
         _end_group(child)
         if status is None or ending[0] == FINISHED:
@@ -159,13 +159,14 @@ def _fork_children(script: Script, ending: mmap.mmap) -> NoReturn:
         _send({"status": "ok"} if ending[0] == RESTARTING else {"wait_status": status})
 
 
-def supervise(script: Script) -> NoReturn:
+def supervise(script: Script, operations: Script | None) -> NoReturn:
     _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.set_inheritable(CHANNEL, False)
     faulthandler.enable(all_threads=False)
     ending, files_before = mmap.mmap(-1, 1), _open_files()
-    script.run_head()
+    for each in filter(None, (script, operations)):
+        each.run_head()
     if _is_safe_to_fork(files_before):
-        _fork_children(script, ending)
-    _serve(Session(script, forked=False), ending)
+        _fork_children(script, operations, ending)
+    _serve(Session(script, operations, forked=False), ending)

@@ -105,7 +105,22 @@ def _add_wanted(program: Program, output: Json, part: range, element: Json | Non
     return "float" in dtype and ("uint" in literal or "0.0" in literal)
 
 
-def _check_elements(program: Program, output: Json, element: Json | None) -> None:
+def _check_bound(program: Program, output: Json, part: range, level: str) -> None:
+    for end in ("low", "high"):
+        bits = elements(output["dtype"], output[f"{level}_{end}"])
+        literal = program.literal(output["dtype"], [bits[at % len(bits)] for at in part])
+        program.add(f"{end} = {literal}")
+    place = f"{part.start} + i" if part.start else "i"
+    program.add(
+        "right = (low <= got) & (got <= high) | (low > high) | (low != low) & (got != got)",
+        "for i in np.flatnonzero(~right)[:5]:",
+        f"    print(f'{output['name']}.flat[{{{place}}}]: got {{got[i]}}, want {{low[i]}} to {{high[i]}}')",
+        "assert right.all(), 'wrong result'",
+    )
+
+
+def _check_elements(program: Program, output: Json, entry: Json) -> None:
+    element = entry.get("element")
     name, rule, part = output["name"], output["rule"], range(math.prod(output["shape"]))
     if element and (len(part) > _LONGEST_WHOLE_RESULT or "expected" not in output):
         at = 0
@@ -117,6 +132,9 @@ def _check_elements(program: Program, output: Json, element: Json | None) -> Non
         raise NoProgramError(f"{name} is long")
     else:
         program.add("got = got.ravel()")
+    if rule == "bound":
+        _check_bound(program, output, part, "strict" if entry.get("breaks") else "core")
+        return
     has_special = _add_wanted(program, output, part, element)
     bits = "f'u{got.itemsize}'" if output.get("by_dtype") else f"'u{width_of(output['dtype'])}'"
     program.add(f"a, b = got.view({bits}), want.view({bits})", "right = a == b")
@@ -192,7 +210,7 @@ def _check_outputs(program: Program, call: Json, check: str, entry: Json) -> Non
             _check_description(program, tensor, output, entry.get("cause"))
         if output["name"] in compared:
             _check_description(program, tensor, output, entry.get("cause"))
-            _check_elements(program, output, element)
+            _check_elements(program, output, entry)
 
 
 def add_checked_call(program: Program, call: Json, check: str, entry: Json) -> None:

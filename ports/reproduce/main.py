@@ -20,6 +20,7 @@ from common import Settings, is_row_major  # noqa: E402
 from excerpt import Excerpt, NoProgramError  # noqa: E402
 from literals import width_of  # noqa: E402
 from opconform_worker.arrays import ML_DTYPES  # noqa: E402
+from opconform_worker.kernels import kernel_for  # noqa: E402
 from program import Json, Program, Tensor  # noqa: E402
 
 CHANNEL = 3
@@ -37,6 +38,23 @@ spec.loader.exec_module(port)
 if hasattr(port, 'setup'):
     port.setup('', {options!r}, {threads})
 """
+
+# A stand-in for the decorator keeps the kernels.
+LOAD_KERNEL = """import os, runpy, sys, unittest.mock
+kernels = {{}}
+keep = lambda *_, kernel=None, **__: lambda model: kernels.setdefault(model.__name__, kernel)
+sys.modules['opconform'] = unittest.mock.Mock(operation=keep)
+sys.path.insert(0, os.path.dirname(os.path.realpath({operations!r})))
+runpy.run_path({operations!r})
+"""
+
+
+def kernel_of(request: Json) -> str | None:
+    """An expression for the kernel that the declaration names for this port, if it names one."""
+    given, found = request.get("kernel"), f"kernels[{request['function']!r}]"
+    if isinstance(given, list):
+        return kernel_for(request["port"], {key: f"{found}[{key!r}]" for key in given})  # type: ignore[no-any-return]
+    return found if given else None
 
 
 @functools.cache
@@ -83,9 +101,13 @@ def write_program(request: Json) -> str:
     settings = Settings()
     if framework:
         settings.choose(variant, (variant,), request["options"])
-        settings.choose_spelling(request["options"])
+        settings.choose_spelling(
+            {"spelling": "function"} | request["options"]
+            if "operations" in request
+            else request["options"]
+        )
     known = {"settings": settings, "Tensor": Tensor, "math": math, "is_row_major": is_row_major}
-    program = Program(source, framework, request["function"], known)
+    program = Program(source, framework, request["function"], known, kernel_of(request))
     program.add(*source.body_of("configure", known, threads=request["threads"]), "")
     for call in calls:
         program.add_inputs(call, request["aligns"] or check == "memory")
@@ -105,6 +127,7 @@ def write_program(request: Json) -> str:
         each["value"] for call in calls for each in call["arguments"] if each["kind"] == "dtype"
     }
     parts = heading(request, entry) + ([] if framework else [LOAD.format(**request)])
+    parts += [LOAD_KERNEL.format(**request)] if program.kernel else []
     parts += ["import ml_dtypes"] if dtypes & set(ML_DTYPES) else []
     text = "\n".join([*parts, *source.needed_by(body, known), body])
     return re.sub("\n{3,}", "\n\n", text).rstrip() + "\n"

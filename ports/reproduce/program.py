@@ -9,12 +9,14 @@ from typing import Any
 
 from excerpt import Excerpt, NoProgramError, is_name
 from literals import array_literal, elements, float_literal, literal_length, width_of
-from opconform_worker.invocation import leaves_of
+from opconform_worker.invocation import gives_results, leaves_of
 
 Json = dict[str, Any]
 MOST_LITERALS = 2400  # At 20 characters each, they still fit a GitHub issue.
 _OUTER_GAP, _INNER_GAP, _ALIGNMENT = 64 << 10, 4096, 64
-_OWN_NAMES = re.compile(r"out|got|want|right|memory|before|changed|port|settings|xp|\w+\d")
+_OWN_NAMES = re.compile(
+    r"out|got|want|right|memory|before|changed|port|kernels|keep|low|high|settings|xp|\w+\d"
+)
 
 
 class _Dtype(str):
@@ -45,9 +47,17 @@ def place_of_buffer(call: Json, number: int) -> int:
 
 
 class Program:
-    def __init__(self, source: Excerpt, framework: str, function: str, known: Json) -> None:
-        """`framework` is empty for a user's file. `known` holds throughout the program."""
-        self.source, self.framework, self.function = source, framework, function
+    def __init__(
+        self, source: Excerpt, framework: str, function: str, known: Json, kernel: str | None
+    ) -> None:
+        """`framework` is empty for a user's file. `known` holds throughout the program. `kernel`
+        is an expression to call in place of the port's function."""
+        self.source, self.framework, self.function, self.kernel = (
+            source,
+            framework,
+            function,
+            kernel,
+        )
         self.lines: list[str] = []
         self._known, self._literals = known, 0
 
@@ -141,6 +151,10 @@ class Program:
             words.append(name if kind in ("tensor", "float", "function") else repr(value))
         name, arguments = self.function, ", ".join(words)
         plain = name.removesuffix("_grad")
+        if self.kernel and "call_kernel" in self.source.definitions:
+            return self.spell(f"call_kernel({self.kernel})({arguments})", **known)
+        if self.kernel:
+            return f"{self.kernel}({arguments})"
         if not self.framework:
             return f"{self.spell(f'getattr(port, {name!r})')}({arguments})"
         if name in self.source.definitions:
@@ -154,11 +168,13 @@ class Program:
 
     def add_call(self, call: Json, may_fail: bool) -> None:
         """Leaves the result in `out`, or a tuple of them where there may be several."""
-        lines = [("" if self.function.endswith("_") else "out = ") + self._invocation(call)]
+        lines = [
+            "out = " * gives_results(call | {"operation": self.function}) + self._invocation(call)
+        ]
         if not self.framework or not self._known["settings"].is_on_host:
             lines.append(self.spell("synchronize()"))
-        if not self.framework and self.gives_several(call):
-            lines.append("out = out if isinstance(out, tuple) else (out,)")
+        if (self.kernel or not self.framework) and self.gives_several(call):
+            lines.append("out = out if isinstance(out, (tuple, list)) else (out,)")
         if not may_fail:
             self.add(*lines)
             return

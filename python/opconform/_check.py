@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class Options(Selection, total=False):
     filter: Texts | None
     golden: File | None
+    operations: File | None
     expect: File | Iterable[File] | None
     baseline: File | Iterable[File] | None
     require: Texts | None
@@ -67,6 +68,7 @@ class CaseResult:
             inputs = [f"{name} = {value}" for name, value in element.get("inputs", {}).items()]
             rows["first at"] = ", ".join([f"{element['output']}{element['position']}", *inputs])
             rows |= {"expected": element["expected"], "got": element["got"]}
+            rows["allowed"] = element.get("allowed")
         rows["listed"] = self.reason
         rows["baseline"] = self.data.get("baseline", {}).get("was")
         rows |= {name: self.data.get(name) for name in ("stderr", "rerun")}

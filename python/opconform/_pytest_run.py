@@ -22,7 +22,17 @@ from opconform._check import CaseResult, Result, check
 from opconform._command import CommandError, list_cases
 
 Key = tuple[str, str]  # An operation and a clause.
-_LIST_OPTIONS = ("filter", "exclude", "clause", "level", "quick", "edition", "golden")
+_LIST_OPTIONS = (
+    "filter",
+    "exclude",
+    "clause",
+    "level",
+    "quick",
+    "edition",
+    "golden",
+    "operations",
+    "python",
+)
 _MOST_SHOWN = 5
 _NODE = "opconform"
 

@@ -10,6 +10,7 @@ _REPEATABLE = {
     "exclude": "GLOB",
     "clause": "NAME",
     "golden": "PATH",
+    "operations": "FILE",
     "expect": "FILE",
     "baseline": "FILE",
     "require": "GLOB",

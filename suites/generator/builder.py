@@ -3,13 +3,13 @@
 import random
 import unittest
 
-from golden.builder import rows, search
+from golden.builder import row_search, rows
 from golden.conditions.observe import conditions_of
 from golden.conditions.rules import first_that_holds
 from golden.conditions.tuples import Tuples
 from golden.declaration import declaration_of, declarations
 from golden.fuzz.choices import Choices
-from golden.fuzz.draw import Target, draw
+from golden.fuzz.draw import Target
 
 
 def committed_tuples(d, form):
@@ -27,7 +27,7 @@ class Builder(unittest.TestCase):
                 with self.subTest(form):
                     tuples, recipes = (
                         committed_tuples(d, form),
-                        list(search.random_recipes(d, form, 100)),
+                        list(row_search.random_recipes(d, form, 100)),
                     )
                     self.assertGreater(len(recipes), 50)
                     for recipe in recipes:
@@ -38,7 +38,7 @@ class Builder(unittest.TestCase):
 
     def test_a_new_search_covers_all_that_the_released_rows_do(self):
         d = declaration_of("signbit")
-        found, lines = Tuples(d.vocabulary), list(search.covering_array(d, "signbit"))
+        found, lines = Tuples(d.vocabulary), list(row_search.covering_array(d, "signbit"))
         for line in lines:
             row = d.vocabulary.decode(line.split('"')[1])
             self.assertIsNone(first_that_holds(d.infeasible, row))
@@ -51,8 +51,8 @@ class Builder(unittest.TestCase):
         features = ("destinations", "element-functions")
         for form in (form for d in declarations() for form in d.signature.forms):
             target, choices = Target(form, "strict", features, []), Choices(source=random.Random(2))
-            first, again = draw(target, choices), draw(target, Choices(choices.made))
-            self.assertEqual(repr(first), repr(again))
+            first, again = target.trial(choices), target.trial(Choices(choices.made))
+            self.assertEqual(repr(first.call), repr(again.call))
 
 
 if __name__ == "__main__":

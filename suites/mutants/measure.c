@@ -254,7 +254,7 @@ int main(int argc, char **argv)
                   share > shares))
         die("usage: %s I/N | GLOB", argv[0]);
     cleanup_install();
-    survey s = {.set = case_set_load(NULL, 0),
+    survey s = {.set = case_set_load((case_source){0}),
                 .is_whole = getenv("WHOLE") && equal(getenv("WHOLE"), "yes"),
                 .settings = {.options = json_object(), .threads = 1, .timeout = 60}};
     arena_open(&s.memory);

@@ -101,7 +101,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                    .clause = "copysign.zero",
                    .call_count = 1};
     static declaration *declarations;
-    declarations = declarations ? declarations : golden_declarations();
+    declarations = declarations ? declarations : golden_declarations(NULL);
     const case_set set = {
         .declarations = declarations, .count = 1, .cases = &t, .by_id = &(const test_case *){&t}};
     parse_as_expectations(text, &set);

@@ -1,0 +1,91 @@
+"""From a run of a model to the least and the greatest value that each element may have."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from golden import rounding
+from golden.bounds import moves, reductions, ufuncs  # noqa: F401 - They register their rules.
+from golden.bounds.interval import Array, Interval, Precision
+from golden.bounds.traced import DATA, Traced, Tracing
+from golden.dtypes import BOOL, Bits, Dtype
+
+Limits = tuple[Bits, Bits]  # Anything passes where the first is the greater.
+
+
+def trace(t: Tracing, model: Callable[..., Any], run: Callable[[], Any]) -> Any:
+    """Calls `run`, while the model's module sees the traced NumPy."""
+    names = getattr(model, "__globals__", {})
+    own = [name for name, each in names.items() if each is np]
+    names.update(dict.fromkeys(own, moves.traced_numpy(t)))
+    try:
+        return run()
+    finally:
+        names.update(dict.fromkeys(own, np))
+
+
+def _bits(dtype: Dtype, held: Array) -> Bits:
+    return dtype.from_reals(held) if dtype.width > 1 else rounding.nearest(dtype, held)
+
+
+def _float_limits(
+    dtype: Dtype, x: Interval, is_computed: Any, nearest: Array, is_strict: bool
+) -> Limits:
+    """x includes the last rounding, so its ends move inward to numbers of the dtype."""
+    # A kernel may have stored a small factor in the dtype, whose range the steps did not have.
+    lost = is_computed * dtype.least_normal * (dtype.bias < 127)
+    low = np.where(x.low >= 0, np.maximum(x.low - lost, 0), x.low - lost)
+    high = np.where(x.high <= 0, np.minimum(x.high + lost, 0), x.high + lost)
+    low = np.where(low < -dtype.largest, -np.inf, rounding.on_grid(dtype, low, np.ceil))
+    high = np.where(high > dtype.largest, np.inf, rounding.on_grid(dtype, high, np.floor))
+    low, high = np.minimum(low, nearest), np.maximum(high, nearest)
+    is_free = x.is_unbounded | (np.isnan(x.low) != np.isnan(nearest))
+    is_free = is_free | (not is_strict) & ~np.isfinite(nearest)
+    if not dtype.has_infinity:
+        is_free = is_free | np.isinf(low) | np.isinf(high)
+    low, high = np.where(is_free, 1, low), np.where(is_free, 0, high)
+    return _bits(dtype, low), _bits(dtype, high)
+
+
+def contains(result: Traced, true: Array) -> bool:
+    """Whether what the model gives on plain arrays lies within what it gives when traced."""
+    low, high = result.parts[:2]
+    return (
+        low.shape == true.shape and not (((true < low) | (true > high)) & np.isfinite(true)).any()
+    )
+
+
+def derived(result: Traced, dtype: Dtype, nearest: Array) -> Limits:
+    """`nearest` is the true result, rounded to the dtype."""
+    p = result.tracing.precision
+    if not dtype.is_float:
+        low, high = result.astype(dtype.name).parts
+        is_free = (low == dtype.lowest) & (high == dtype.highest) if dtype != BOOL else low < high
+        ends = np.where(is_free, 1, low), np.where(is_free, 0, high)
+        return dtype.from_integers(ends[0]), dtype.from_integers(ends[1])
+    x = result.interval
+    is_computed = (x.low < x.high) | (x.slack > 0)
+    if result.origin != DATA or dtype != p.dtype:
+        unit = Precision(dtype, p.is_strict).unit * (x.low < x.high)
+        x = Interval(
+            x.low - np.nan_to_num(unit * abs(x.low)), x.high + np.nan_to_num(unit * abs(x.high))
+        )
+    return _float_limits(dtype, x, is_computed, nearest, p.is_strict)
+
+
+def by_hand(ulps: float, dtype: Dtype, true: Array, nearest: Array, is_strict: bool) -> Limits:
+    if not dtype.is_float:
+        return (dtype.from_integers(true),) * 2
+    size = np.abs(np.where(np.isfinite(true), true, 0))
+    error = np.ldexp(float(ulps), rounding.spacing_exponent(dtype, size))
+    x = Interval(true - error, true + error)
+    x = Precision(dtype, False).flushed(x) if ulps else x
+    return _float_limits(dtype, x, False, nearest, is_strict)
+
+
+def admits(dtype: Dtype, limits: Sequence[Bits], values: Any) -> Array:
+    low, high = map(dtype.to_reals, limits)
+    return np.asarray(
+        (low > high) | (low <= values) & (values <= high) | np.isnan(low) & np.isnan(values)
+    )

@@ -1,0 +1,1 @@
+"""Users' own operations, as docs/operations.md describes them."""

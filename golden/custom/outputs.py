@@ -1,0 +1,158 @@
+"""Runs the model on a call's operands, for the right results and their limits."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from golden import rounding
+from golden.bounds import limits
+from golden.bounds.interval import Array, Precision
+from golden.bounds.traced import DATA, OTHER_DATA, TooLargeError, Traced, Tracing, UndecidedError
+from golden.call import Argument, Expected
+from golden.custom.declaration import Custom, MistakeError
+from golden.custom.lengths import Shapes
+from golden.dtypes import BY_NAME, FLOAT32, Bits, Dtype
+from golden.tensor import Tensor
+
+LEVELS = ("core", "strict")
+
+
+class RaisedError(Exception):
+    """The model raised its cause, so the call is not made."""
+
+
+def numbers(dtype: Dtype, bits: Bits) -> Array:
+    """As the model gets them."""
+    return dtype.to_reals(bits) if dtype.is_float else dtype.to_integers(bits).astype(dtype.name)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    d: Custom
+    dtype: Dtype
+    shapes: Shapes
+    arguments: Mapping[str, Argument]
+
+    def _run(self, convert: Callable[[Any, Dtype | None], Any]) -> dict[str, Any]:
+        """The operands that are written, and the results."""
+        d, given = self.d, {}
+        for name, each in self.arguments.items():
+            is_tensor = isinstance(each, Tensor)
+            given[name] = (
+                convert(numbers(each.dtype, each.bits()), each.dtype)
+                if is_tensor
+                else convert(each, None)
+            )  # type: ignore[union-attr]
+        with np.errstate(all="ignore"), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            returned = d.call_model(given)
+        results = list(returned) if isinstance(returned, tuple | list) else [returned]
+        if d.results and (len(results) != len(d.results) or any(each is None for each in results)):
+            count = sum(each is not None for each in results)
+            raise MistakeError(
+                f"the shapes are of {len(d.results)} results, but {d.name} returns {count}"
+            )
+        written = {o.name: given[o.name] for o in d.operands if o.is_written}
+        return written | dict(zip(d.results, results, strict=False))
+
+    def true_values(self) -> dict[str, Array]:
+        try:
+            made = {name: np.asarray(each) for name, each in self._run(lambda x, _: x).items()}
+        except MistakeError:
+            raise
+        except Exception as error:
+            raise RaisedError from error
+        for name, each in made.items():
+            if each.shape != self.shapes.tensors[name]:
+                operands = ", ".join(
+                    f"{o.name}{list(self.shapes.tensors[o.name])}" for o in self.d.operands
+                )
+                raise MistakeError(
+                    f"{self.d.name} gives {name} the shape {list(each.shape)}, but the shapes say "
+                    f"{list(self.shapes.tensors[name])}, for {operands}"
+                )
+        return made
+
+    def _floats(self) -> list[Dtype]:
+        own = [each.dtype for each in self.arguments.values() if isinstance(each, Tensor)]
+        return [each for each in [*own, *self.d.result_dtypes.values()] if each.is_float]
+
+    def _traced(self, is_strict: bool, most: int) -> dict[str, Traced]:
+        """A kernel computes in the dtype, if that is a float of 16 bits or more."""
+        floats = [
+            each for each in [self.dtype, *self._floats()] if each.is_float and each.width > 1
+        ]
+        t = Tracing(Precision(floats[0] if floats else FLOAT32, is_strict), most)
+
+        def convert(x: Any, dtype: Dtype | None) -> Any:
+            if dtype is None:
+                return t.lift(x) if isinstance(x, float) else x
+            lifted = t.lift(x, DATA if dtype == t.precision.dtype else OTHER_DATA)
+            # Some devices take a subnormal for zero even where they only compare it.
+            is_kept = is_strict or not dtype.is_float
+            return (
+                lifted if is_kept else t.real(t.precision.flushed(lifted.interval), lifted.origin)
+            )
+
+        made = limits.trace(t, self.d.model, lambda: self._run(convert))
+        return {name: t.lift(each) for name, each in made.items()}
+
+    def _dtype_of(self, name: str, true: Array) -> Dtype:
+        if isinstance(written := self.arguments.get(name), Tensor):
+            return written.dtype
+        if name in self.d.result_dtypes:
+            return self.d.result_dtypes[name]
+        dtype = self.dtype if true.dtype.kind in "fO" else BY_NAME.get(true.dtype.name)
+        if not dtype or dtype.name == "complex64" or dtype.is_float != (true.dtype.kind in "fO"):
+            raise MistakeError(
+                f"{self.d.name} gives {name} as {true.dtype}; name its dtype in dtype_of"
+            )
+        return dtype
+
+    def expected(self, most: int, levels: tuple[str, ...] = LEVELS) -> list[Expected] | None:
+        """None if a step has more than `most` elements, or the model's path is in doubt. Where
+        `levels` has one only, its limits serve for both."""
+        try:
+            traced = {n: self._traced(n == "strict", most) for n in levels if self.d.ulps is None}
+        except (TooLargeError, UndecidedError):
+            return None
+        except MistakeError:
+            raise
+        except Exception as error:
+            self.true_values()  # If it raises here too, that is the model's own doing.
+            error.args = (f"{error}. Write it otherwise, or give a bound by hand with ulps=",)
+            raise
+        with np.errstate(all="ignore"):
+            return [
+                self._expected(name, true, traced, levels)
+                for name, true in self.true_values().items()
+            ]
+
+    def _expected(
+        self, name: str, true: Array, traced: dict[str, dict[str, Traced]], levels: tuple[str, ...]
+    ) -> Expected:
+        dtype = self._dtype_of(name, true)
+        given = true.astype(np.float64) if true.dtype == object else true
+        true = given.astype(np.float64 if dtype.is_float else dtype.name)
+        bits = rounding.nearest(dtype, true) if dtype.is_float else dtype.from_integers(true)
+        found, nearest = {}, numbers(dtype, bits)
+        for level in levels:
+            if self.d.ulps is not None:
+                found[level] = limits.by_hand(self.d.ulps, dtype, true, nearest, level == "strict")
+                continue
+            if not limits.contains(traced[level][name], given):
+                raise MistakeError(
+                    f"{self.d.name} gives other results when it is traced: it is not deterministic, "
+                    "or it computes in less than float64"
+                )
+            found[level] = limits.derived(traced[level][name], dtype, nearest)
+        ends = {
+            f"{level}_{end}": each
+            for level in LEVELS
+            for end, each in zip(("low", "high"), found.get(level, found[levels[0]]), strict=True)
+        }
+        lined_up = [o.name for o in self.d.operands if self.shapes.tensors[o.name] == true.shape]
+        return Expected(name, dtype, bits, "bound", tuple(lined_up), limits=ends)

@@ -1,0 +1,89 @@
+"""The generator's requests, for a user's file in place of the built-in operations."""
+
+import hashlib
+from dataclasses import asdict
+
+from golden.channel import Channel, Packet
+from golden.conditions.rules import Row
+from golden.conditions.tuples import Tuples
+from golden.custom import workloads
+from golden.custom.calls import Builder
+from golden.custom.cases import Cases
+from golden.custom.declaration import MistakeError
+from golden.custom.fuzz import CustomTarget
+from golden.custom.loading import blaming, explained, load
+from golden.encoding import Encoder, Json, index_of
+from golden.fuzz.failures import Source
+from golden.serve import Server, with_call
+
+VERSION = 3
+
+
+class CustomServer(Server):
+    version = VERSION
+
+    def __init__(self, channel: Channel, path: str) -> None:
+        super().__init__(channel)
+        self._path = path
+        self._builders: dict[str, Builder] = {}
+
+    def operations(self) -> Packet:
+        """It is the first request."""
+        for name, d in load(self._path).items():
+            with blaming(d.place):
+                self._builders[name] = Builder(d)
+        return {"operations": [each.description() for each in self._builders.values()]}, {}
+
+    def cases(self, op: str, is_quick: bool) -> Packet:
+        b, encoder, entries = self._builders[op], Encoder(VERSION), []
+        with blaming(b.d.place):
+            for case in Cases(b).cases(is_quick):
+                entries.append(encoder.case(case))
+                for call, encoded in zip(case.calls, entries[-1]["calls"], strict=True):
+                    encoded["conditions"] = b.vocabulary.encode(call.conditions or {})
+        digest = hashlib.sha256(" ".join(each["id"] for each in entries).encode()).hexdigest()[:32]
+        head: Json = {"index": index_of(VERSION, digest, b.description(), entries)}
+        if b.raised:
+            first = explained(b.raised[0], *b.d.place)
+            head["note"] = (
+                f"{len(b.raised)} calls of {op} are not made, since its model raises, as at {first}"
+            )
+        return head, encoder.pools
+
+    def source(self, function: str, level: str, features: list[str], dtypes: list[str]) -> Source:
+        return CustomTarget(self._builders[function], features, dtypes)
+
+    def workloads(self) -> Packet:
+        listed = []
+        for name, b in self._builders.items():
+            with blaming(b.d.place):
+                listed += [
+                    {"op": name, "what": what, "size": size, "bytes": s.size * dtype.width}
+                    for what, size, dtype, s in workloads.workloads(b)
+                ]
+        return {"workloads": listed}, {}
+
+    def workload(self, op: str, what: str, size: int, is_large: bool) -> Packet:
+        b = self._builders[op]
+        with blaming(b.d.place):
+            dtype, s = next(each[2:] for each in workloads.workloads(b) if each[0] == what)
+            if not (call := workloads.call_of(b, dtype, s)):
+                raise MistakeError(f"the model raises on the benchmark {what}, or it is too large")
+        head = {"traffic": asdict(workloads.traffic_of(b, call)), "turns": 1}
+        return with_call(head, call, VERSION)
+
+    def coverage(self, cases: dict[str, list[Row]]) -> Packet:
+        lines = []
+        for name, rows in cases.items():
+            v = self._builders[name].vocabulary
+            tuples = Tuples(v)
+            for row in rows:
+                tuples.add(row)
+            lines += [
+                f"Conditions of {name}",
+                *(f"  {c:16} {' '.join(v.values[c])}" for c in v.values),
+            ]
+            lines.append(
+                f"{len(rows)} cases have {tuples.count(2)} pairs and {tuples.count(3)} triples.\n"
+            )
+        return {"text": "\n".join(lines)}, {}
