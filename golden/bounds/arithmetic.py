@@ -37,7 +37,7 @@ def multiply(p: Precision, a: Interval, b: Interval) -> Interval:
     a, b = p.flushed(a), p.flushed(b)
     x = hull(a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high)
     reach, owed = a.gain * b.gain, a.slack * b.size + b.slack * a.size
-    is_exact = (x.low == x.high) & p.holds(x.low)
+    is_exact = (x.low == x.high) & p.holds(x.low) & ~(owed > 0)
     # In another order, the factors below 1 may come first, and underflow.
     underflows = (x.size < p.tiny * reach) & (x.size > 0)
     if underflows.any():
@@ -45,7 +45,7 @@ def multiply(p: Precision, a: Interval, b: Interval) -> Interval:
         low = np.where(underflows & (x.low >= 0), 0, x.low - lost)
         x = Interval(low, np.where(underflows & (x.high <= 0), 0, x.high + lost))
         is_exact = is_exact & ~underflows
-    slack = np.where(is_exact, owed + p.unit * x.size, 0)
+    slack = np.where(is_exact, p.unit * x.size, 0)
     return p.rounded(Interval(x.low, x.high, slack, reach), a, b, error=owed, is_exact=is_exact)
 
 

@@ -37,8 +37,10 @@ def _float_limits(
     lost = is_computed * dtype.least_normal * (dtype.bias < 127)
     low = np.where(x.low >= 0, np.maximum(x.low - lost, 0), x.low - lost)
     high = np.where(x.high <= 0, np.minimum(x.high + lost, 0), x.high + lost)
-    low = np.where(low < -dtype.largest, -np.inf, rounding.on_grid(dtype, low, np.ceil))
-    high = np.where(high > dtype.largest, np.inf, rounding.on_grid(dtype, high, np.floor))
+    ends = rounding.on_grid(dtype, low, np.ceil), rounding.on_grid(dtype, high, np.floor)
+    low, high = (
+        np.where(np.abs(end) > dtype.largest, np.copysign(np.inf, end), end) for end in ends
+    )
     low, high = np.minimum(low, nearest), np.maximum(high, nearest)
     is_free = x.is_unbounded | (np.isnan(x.low) != np.isnan(nearest))
     is_free = is_free | (not is_strict) & ~np.isfinite(nearest)

@@ -24,8 +24,9 @@ CLAUSE = "result.bound"
 CLAUSES[CLAUSE] = Clause(
     "core",
     (),
-    "Each element is within the bound that follows from the operation's model. That allows for any "
-    "order of summing, for rounding at each step, and for a GPU's fast functions.",
+    "A call succeeds, changes only its outputs, and gives each element within the bound that "
+    "follows from the model. That allows for any order of summing, for rounding at each step, and "
+    "for a GPU's fast functions.",
 )
 PERIOD = 7  # A tiled call repeats after so many rows. It is prime, so no block is in step with it.
 FAR = (1 << 30) + 64  # With this stride, the third row is past any 32-bit offset.

@@ -25,8 +25,10 @@ DRAWS, MOST_DRAWS, FEWEST_SHAPES = 8000, 60_000, 300
 ROOMS = (64, 600, 5000, 5000, 40_000, 300_000, 1 << 20, 1 << 24)
 MOST_COST = 1 << 25  # About the elements of all of a call's tensors.
 CHEAP, SMALL, LARGE = 2000, 26_000, 600_000  # Costs, unless even the smallest call is larger.
+TILE = 129
 HUGE = (1 << 22) + 3  # Elements: past 65,535 blocks of 64.
 Examples = list[Shapes]
+Found = Iterator[tuple[str, list[Call]]]  # For each case, a word for its id, and its calls.
 
 
 def _shape_classes(b: Builder) -> list[ShapeClass[Examples]]:
@@ -110,16 +112,17 @@ class Cases:
     def _lengths(self, s: Shapes) -> list[int]:
         return [math.prod(s.leading)] * self.d.has_leading + [s.lengths[n] for n in self.d.lengths]
 
+    def _any_attributes(self, row: Row) -> Row:
+        values = self.b.vocabulary.values
+        free = [name for name in self.b.unset if name in self.d.attributes]
+        return row | {name: values[name][self.random.below(len(values[name]))] for name in free}
+
     def _probes(self, dtype: str) -> Iterator[tuple[Call, Shapes]]:
-        """Plain calls, with any attributes. They also show whether the model is deterministic."""
-        values, shapes = self.b.vocabulary.values, self._telling_shapes()
+        """Plain calls, which also show whether the model is deterministic."""
+        shapes = self._telling_shapes()
         for i, s in enumerate(shapes[:20] + shapes[20 :: 1 + len(shapes) // 100]):
             row = self.b.plain_row(s, dtype)
-            row |= {
-                n: values[n][self.random.below(len(values[n]))]
-                for n in self.b.unset
-                if i and n in self.d.attributes
-            }
+            row = self._any_attributes(row) if i else row
             if call := self.b.call(row, s, i):
                 first, second = (self.b.evaluation(row, s, i).true_values() for _ in range(2))
                 if any(first[name].tobytes() != second[name].tobytes() for name in first):
@@ -162,9 +165,11 @@ class Cases:
         return min(tried, key=lambda each: len(_guesses(each[0])))
 
     def _made(self, row: Row, shapes: ShapeClass[Examples]) -> list[Call] | None:
+        return self._with_witness(row, shapes.examples[self.random.below(len(shapes.examples))])
+
+    def _with_witness(self, row: Row, s: Shapes) -> list[Call] | None:
         """A call that zeros or a copy would pass can still show a NaN or a crash. It is no case by
         itself, so it is followed by one that they would fail."""
-        s = shapes.examples[self.random.below(len(shapes.examples))]
         if not (call := self.b.call(row, s, self.random.next())):
             return None
         self.spent += s.cost + CHEAP
@@ -172,14 +177,14 @@ class Cases:
 
     def _cover(
         self, barred: list[Rule], width: int, most_cost: float, budget: float = math.inf
-    ) -> Iterator[tuple[str, list[Call]]]:
+    ) -> Found:
         end, rules = self.spent + budget, self.b.vocabulary.infeasible + barred
         for calls in self.search.cover(rules, width, self._made, self.scale * most_cost, "dtype"):
-            yield CLAUSE, calls
+            yield "", calls
             if self.spent > end:
                 break
 
-    def _sequences(self, dtype: str) -> Iterator[tuple[str, list[Call]]]:
+    def _sequences(self, dtype: str) -> Found:
         """Calls in a row that differ in one respect, and one without elements."""
         (witness, s), v = self.witnesses[dtype], self.b.vocabulary
         row, calls = witness.conditions or {}, [witness]
@@ -193,23 +198,36 @@ class Cases:
             is_barred = first_that_holds(v.infeasible + v.views, other)
             if not is_barred and (call := self.b.call(other, s, self.random.next())):
                 calls += [call, witness]
-        yield "tensor.stateless", keeping_results(calls[:63])
+        yield "sequence-", keeping_results(calls[:63])
         for leading in [(0,), (2, 0)] * self.d.has_leading:
             empty = shapes_with(self.d, leading, s.lengths)
             if empty and (call := self.b.call(self.b.plain_row(empty, dtype), empty, 0)):
-                yield "tensor.empty", [call, witness]
+                yield "empty-", [call, witness]
 
-    def _far(self) -> Iterator[tuple[str, list[Call]]]:
+    def _bulky(self, start: int, stop: int) -> Found:
+        """Plain calls in which every length spans several tiles, if there are several lengths."""
+
+        def least(s: Shapes) -> int:
+            free = [s.lengths[name] for name in self.d.lengths if name not in self.d.sizes]
+            return min([*free, *[math.prod(s.leading)] * self.d.has_leading, TILE], default=0)
+
+        fitting = [s for s in self.smallest if s.cost <= self.scale * LARGE]
+        for i, s in list(enumerate(sorted(fitting, key=least, reverse=True)))[start:stop]:
+            dtype = self.d.dtypes[i % len(self.d.dtypes)].name
+            if calls := self._with_witness(self._any_attributes(self.b.plain_row(s, dtype)), s):
+                yield "", calls
+
+    def _far(self) -> Found:
         dtype = min(self.d.dtypes, key=lambda each: each.width).name
         for o in (o for o in self.d.operands if "padded" in o.layouts):
             fitting = (s for s in self._telling_shapes() if s.tensors[o.name][:1] == (3,))
             for s in itertools.islice((s for s in fitting if math.prod(s.tensors[o.name]) > 3), 5):
                 call = self.b.call(self.b.plain_row(s, dtype), s, self.random.next())
                 if call and not _guesses(call) - self.innocent:
-                    yield "tensor.size", [spread(call, o.name)]
+                    yield "far-", [spread(call, o.name)]
                     break
 
-    def _huge(self, dtype: str) -> Iterator[tuple[str, list[Call]]]:
+    def _huge(self, dtype: str) -> Found:
         small = self.witnesses[dtype][1]
         one = self.b.with_outer(small, 1)
         sizes = (
@@ -222,9 +240,9 @@ class Cases:
         )
         s = one and self.b.with_outer(small, -(-HUGE // max([1, *sizes])) | 1)
         if s and s.cost <= MOST_COST and (call := self.b.tiled(dtype, s)):
-            yield "tensor.size", [call, self.witnesses[dtype][0]]
+            yield "huge-", [call, self.witnesses[dtype][0]]
 
-    def _quick(self) -> Iterator[tuple[str, list[Call]]]:
+    def _quick(self) -> Found:
         """Each pair is in the plainest call that can have it, so a port without views loses little."""
         v = self.b.vocabulary
         for barred in (v.views, v.unusual, []):
@@ -232,14 +250,16 @@ class Cases:
         yield from self._cover(v.views + v.crowded, 2, LARGE, 3e6)
         for dtype in self.witnesses:
             yield from self._sequences(dtype)
+        yield from self._bulky(0, 3)
         yield from self._far()
 
-    def _others(self) -> Iterator[tuple[str, list[Call]]]:
+    def _others(self) -> Found:
         v = self.b.vocabulary
         yield from self._cover(v.views, 2, SMALL, 1.5e6)
         yield from self._cover(v.unusual + v.crowded, 2, LARGE, 4e6)
         yield from self._cover(v.views + v.crowded, 3, SMALL, 4e6)
         yield from self._cover(v.unusual + v.crowded, 3, SMALL, 3e6)
+        yield from self._bulky(3, 18)
         for dtype in self.witnesses:
             yield from self._huge(dtype)
 
@@ -249,9 +269,9 @@ class Cases:
             ("quick", self._quick()),
             ("row", [] if is_quick_only else self._others()),
         ):
-            for clause, calls in found:
+            for kind, calls in found:
                 dtype = BY_NAME[(calls[0].conditions or {})["dtype"]]
-                made = Case(clause, dtype, f"{word}-{_digest(calls)}", tuple(calls))
+                made = Case(CLAUSE, dtype, f"{word}-{kind}{_digest(calls)}", tuple(calls))
                 if made.id not in seen:
                     seen.add(made.id)
                     yield replace(made, is_quick=word == "quick")

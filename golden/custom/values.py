@@ -32,8 +32,8 @@ _OF_FLOATS = {
     "infinite": (-math.inf, math.inf),
     "nan": (-math.inf, math.inf),
 }
-_OF_INTEGERS = ("ordinary", "whole", "spike", "equal", "zero", "wide", "extreme")
-KINDS = list(_OF_FLOATS)
+_OF_INTEGERS = ("ordinary", "whole", "spike", "equal", "zero", "extreme", "sorted", "run")
+KINDS = list(dict.fromkeys([*_OF_FLOATS, *_OF_INTEGERS]))
 MILD = {"ordinary", "whole"}
 SPREAD = 2.5  # Ordinary floats lie within this of zero, and have a deviation of about 1.
 MOST_TERMS = 40  # So many whole numbers, or their products, add up exactly even in bfloat16.
@@ -41,7 +41,7 @@ MOST_TERMS = 40  # So many whole numbers, or their products, add up exactly even
 
 def kinds_of(o: Operand, dtype: Dtype) -> list[str]:
     if not dtype.is_float:
-        return ["ordinary", "whole", "wide", "extreme"] if o.is_distinct else list(_OF_INTEGERS)
+        return ["ordinary", "extreme", "sorted", "run"] if o.is_distinct else list(_OF_INTEGERS)
     low, high = (0 if isinstance(end, Length) else end for end in o.range or (-math.inf, math.inf))
     kinds = [kind for kind, needed in _OF_FLOATS.items() if all(low <= n <= high for n in needed)]
     return [kind for kind in kinds if dtype.has_infinity or kind not in ("masked", "infinite")]
@@ -151,19 +151,27 @@ def _fitted(x: Array, kind: str, dtype: Dtype, low: float, high: float) -> Bits:
 
 
 def _integers(kind: str, r: _Rows, low: int, high: int, is_distinct: bool) -> Array:
-    """Whole ones are the small ones, and wide ones are sorted."""
+    """The kind `whole` has small ones."""
     count, zero = math.prod(r.shape), min(max(low, 0), high)
     if is_distinct:
-        span = count if kind == "whole" else min(high - low + 1, max(count, 1 << 18))
+        span = min(high - low + 1, max(count, 1 << 18))
         order = np.argsort(r.noise(span), kind="stable")
         if kind == "extreme":
             order = order[np.argsort((order > 0) & (order < span - 1), kind="stable")]
         x = low + order[:count].reshape(r.shape)
     else:
         x = low + (r.noise(*r.shape) % np.uint64(min(high - low + 1, 2**64 - 1))).astype(np.int64)
-    if kind == "wide":
+    if kind == "run":
+        span = min(high - low + 1, 1 << 62)
+        return (
+            low + (r.random.below(max(span - count, 1)) + np.arange(count).reshape(r.shape)) % span
+        )
+    if kind == "sorted":
         return np.sort(x) if r.random.below(2) else np.sort(x)[:, ::-1]
-    if kind == "ordinary" or is_distinct:
+    if is_distinct:
+        return x
+    if kind == "ordinary":  # The greatest is the likeliest to be cut short.
+        x.flat[r.random.below(count)] = high if count > 1 or r.random.below(2) else x.item()
         return x
     if kind == "whole":
         return np.clip(r.for_each_element([0, 1, 1, 2, -1, -2, 3]), low, high)

@@ -75,10 +75,11 @@ class CustomVocabulary(Conditions):
 
         kinds = {each.name: values.kinds_of(o, each) for each in o.dtypes or d.dtypes}
         every = [kind for kind in values.KINDS if any(kind in each for each in kinds.values())]
-        self._define(f"{name}.values", every)
+        self._define(f"{name}.values", every := every[:MOST_VALUES])
         chooser = "@.dtype" if o.dtypes else "dtype"
         for dtype, own in kinds.items():
-            barred += [f"{chooser}={dtype}&@.values!={','.join(own)}"] * (len(own) < len(every))
+            if lacking := [kind for kind in every if kind not in own]:
+                barred.append(f"{chooser}={dtype}&@.values={','.join(lacking)}")
         self.infeasible += self.rules(barred, name)
 
     def dtype_of(self, o: Operand, row: Row) -> Dtype:

@@ -196,13 +196,22 @@ static void add_separated(sorting *s, const declaration *d, const separation *fo
         }
     }
     s->sample_count = kept;
+    /* A wrong kernel is also less accurate, wherever the core bound is too wide to show it. */
+    for (size_t i = 0; symptom == CAUSE_VALUE && i < s->run->count; i++) {
+        const ruling *r = &s->rulings[i];
+        if (r->test->declaration != d || !is_explicable(s, i) || !is_only_less_accurate(&r->judged))
+            continue;
+        condition_row row = conditions_of_failure(r);
+        if (conjunction_holds(&found->when, &row))
+            add_case(s, finding, i);
+    }
 }
 
-static void separate_by_conditions(sorting *s)
+static void separate_by_conditions(sorting *s, bool of_accuracy)
 {
     json_auto_t *tried = json_object(); /* operation: cause_set */
     for (size_t i = 0; i < s->run->count; i++) {
-        if (!is_explicable(s, i))
+        if (!is_explicable(s, i) || is_only_less_accurate(&s->rulings[i].judged) != of_accuracy)
             continue;
         const declaration *d = s->rulings[i].test->declaration;
         failure_cause symptom = symptom_of(&s->rulings[i].judged);
@@ -264,7 +273,8 @@ json_t *find_causes(const check_run *run)
             member_or(s.clause_numbers, run->rulings[i].test->clause,
                       json_integer((json_int_t)known + 1));
     }
-    separate_by_conditions(&s);
+    separate_by_conditions(&s, false);
+    separate_by_conditions(&s, true);
     gather_by_clause(&s);
 
     json_t *by_level = json_array();

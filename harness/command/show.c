@@ -92,6 +92,7 @@ int command_show(const options *o)
 {
     options own = *o;
     own.operands++;
+    json_array_append_new(own.select.filters, safe_string(o->operands[0]));
     own.select.quick = strstr(o->operands[0], "/quick-");
     case_set *set =
         case_set_load(options_cases(&own, o->port.operations ? o->operand_count - 1 : 0));
