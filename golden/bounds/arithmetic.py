@@ -22,7 +22,7 @@ def absolute(_: Precision, x: Interval) -> Interval:
 def add(p: Precision, a: Interval, b: Interval) -> Interval:
     a, b = p.flushed(a), p.flushed(b)
     low, high, owed = a.low + b.low, a.high + b.high, a.slack + b.slack
-    is_exact = (low == high) & (low - a.low == b.low) & (low - b.low == a.low) & p.holds(low)
+    is_exact = p.holds(low, high) & (low - a.low == b.low) & (low - b.low == a.low)
     slack = p.unit * a.size + p.unit * b.size + owed * is_exact
     x = Interval(low, high, slack, np.maximum(a.size, b.size))
     return p.rounded(x, a, b, error=owed, is_exact=is_exact)
@@ -37,7 +37,7 @@ def multiply(p: Precision, a: Interval, b: Interval) -> Interval:
     a, b = p.flushed(a), p.flushed(b)
     x = hull(a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high)
     reach, owed = a.gain * b.gain, a.slack * b.size + b.slack * a.size
-    is_exact = (x.low == x.high) & p.holds(x.low) & ~(owed > 0)
+    is_exact = p.holds(x.low, x.high) & ~(owed > 0)
     # In another order, the factors below 1 may come first, and underflow.
     underflows = (x.size < p.tiny * reach) & (x.size > 0)
     if underflows.any():
@@ -45,7 +45,7 @@ def multiply(p: Precision, a: Interval, b: Interval) -> Interval:
         low = np.where(underflows & (x.low >= 0), 0, x.low - lost)
         x = Interval(low, np.where(underflows & (x.high <= 0), 0, x.high + lost))
         is_exact = is_exact & ~underflows
-    slack = np.where(is_exact, p.unit * x.size, 0)
+    slack = x.size * (p.unit * is_exact)
     return p.rounded(Interval(x.low, x.high, slack, reach), a, b, error=owed, is_exact=is_exact)
 
 

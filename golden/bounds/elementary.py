@@ -57,7 +57,9 @@ def power(p: Precision, base: Interval, exponent: Interval) -> Interval:
     y = hull(*(x**n for x in (a.low, a.high) for n in (b.low, b.high)))
     ends = (_widened(p, end, POWER_ULPS * np.abs(end), s) for end, s in ((y.low, -1), (y.high, 1)))
     is_monotone = (a.low >= 0) | (b.low == b.high) & (a.high < 0) | np.isnan(a.low)
-    may_be_one = a.is_special & (b.low < b.high) | b.is_special & (a.low < a.high)  # As 1 ** NaN is.
+    may_be_one = a.is_special & (b.low < b.high) | b.is_special & (
+        a.low < a.high
+    )  # As 1 ** NaN is.
     return p.rounded(Interval(*ends).unbounded_at(~is_monotone | may_be_one), a, b)
 
 

@@ -78,21 +78,22 @@ class Precision:
         ranged = self.working if is_strict else dtype
         self.tiny, self.largest = ranged.least_normal, ranged.largest
 
-    def holds(self, values: Array) -> Any:
-        """Whether the dtype has enough significant bits for them."""
-        scaled = np.frexp(values)[0] * 2.0 ** min(self.dtype.fraction_bits + 1, MOST_EXACT_BITS)
-        return scaled == np.rint(scaled)
-
-    def _lowered(self, end: Array) -> Array:
-        is_subnormal = (np.abs(end) < self.tiny) & (end != 0)
-        if not is_subnormal.any():
-            return end
-        spacing = 2 * self.coarse * self.tiny
-        return np.where(is_subnormal, np.where(end < 0, end - spacing, 0), end)
+    def holds(self, low: Array, high: Array) -> Any:
+        """Whether they are one number, for which the dtype has enough significant bits."""
+        if not (is_one := low == high).any():
+            return np.False_
+        scaled = np.frexp(low)[0] * 2.0 ** min(self.dtype.fraction_bits + 1, MOST_EXACT_BITS)
+        return is_one & (scaled == np.rint(scaled))
 
     def flushed(self, x: Interval) -> Interval:
         """A subnormal may be rounded, or taken for zero."""
-        return Interval(self._lowered(x.low), -self._lowered(-x.high), x.slack, x.reach)
+        in_low, in_high = ((np.abs(end) < self.tiny) & (end != 0) for end in (x.low, x.high))
+        if not (in_low.any() or in_high.any()):
+            return x
+        spacing = 2 * self.coarse * self.tiny
+        low = np.where(in_low, np.where(x.low < 0, x.low - spacing, 0), x.low)
+        high = np.where(in_high, np.where(x.high > 0, x.high + spacing, 0), x.high)
+        return Interval(low, high, x.slack, x.reach)
 
     def rounded(
         self,
@@ -107,8 +108,8 @@ class Precision:
         `error` and by `ulps` of the working precision, and then rounds. It is unbounded if an
         operand is, or if it overflows: is infinite, without a pole or an operand that is."""
         is_special = functools.reduce(np.logical_or, (a.is_special for a in operands), is_pole)
-        error = np.where(is_exact | is_special & ~np.isfinite(error), 0, error)
-        unit = np.where(is_exact, 0, self.unit + 2 * ulps * self.fine)
+        error = np.where(np.isfinite(error), error, 0) if is_special.any() else error
+        error, unit = error * ~is_exact, (self.unit + 2 * ulps * self.fine) * ~is_exact
         low, high = x.low - error, x.high + error
         low, high = low - unit * np.abs(low), high + unit * np.abs(high)
         made = self.flushed(Interval(low, high, x.slack, x.reach))
@@ -123,4 +124,4 @@ class Precision:
 
     def converted(self, x: Interval) -> Interval:
         """A number of another dtype, which a kernel may round to this one."""
-        return self.rounded(x, x, is_exact=(x.low == x.high) & self.holds(x.low))
+        return self.rounded(x, x, is_exact=self.holds(x.low, x.high))

@@ -32,7 +32,7 @@ def _finish(p: Precision, x: Interval, is_exact: Array, count: Array, mass: Arra
     """x has the sum's bounds, and the slack of its terms. It has yet to be rounded."""
     slack = p.unit * mass + np.where(is_exact, x.slack + count * p.fine * mass, 0)
     true = Interval(x.low, x.high, slack, x.reach)
-    return p.rounded(true, true, is_exact=is_exact & p.holds(x.low))
+    return p.rounded(true, true, is_exact=is_exact & p.holds(x.low, x.high))
 
 
 def _finite(x: Interval, values: Any) -> Any:

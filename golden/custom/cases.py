@@ -21,7 +21,7 @@ from golden.custom.outputs import numbers
 from golden.dtypes import BY_NAME
 from golden.tensor import Tensor
 
-DRAWS, MOST_DRAWS, FEWEST_SHAPES = 8000, 60_000, 300
+DRAWS, MOST_DRAWS, FEWEST_SHAPES = 2000, 60_000, 300
 ROOMS = (64, 600, 5000, 5000, 40_000, 300_000, 1 << 20, 1 << 24)
 MOST_COST = 1 << 25  # About the elements of all of a call's tensors.
 CHEAP, SMALL, LARGE = 2000, 26_000, 600_000  # Costs, unless even the smallest call is larger.
@@ -35,7 +35,7 @@ def _shape_classes(b: Builder) -> list[ShapeClass[Examples]]:
     found: dict[object, ShapeClass[Examples]] = {}
     random, count = SplitMix(0), 0
     for draw in range(MOST_DRAWS):
-        if draw >= DRAWS and count >= FEWEST_SHAPES:
+        if draw >= DRAWS * min(len(b.d.lengths) + b.d.has_leading, 4) and count >= FEWEST_SHAPES:
             break
         s = draw_shapes(b.d, ROOMS[draw % len(ROOMS)], random.below)
         if s and s.cost <= MOST_COST:

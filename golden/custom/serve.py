@@ -1,5 +1,7 @@
 """The generator's requests, for a user's file in place of the built-in operations."""
 
+import ctypes
+import gc
 import hashlib
 from dataclasses import asdict
 
@@ -17,6 +19,7 @@ from golden.fuzz.failures import Source
 from golden.serve import Server, with_call
 
 VERSION = 3
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 class CustomServer(Server):
@@ -32,6 +35,10 @@ class CustomServer(Server):
         for name, d in load(self._path).items():
             with blaming(d.place):
                 self._builders[name] = Builder(d)
+        # Else a tenth of the time goes into page faults, and into scanning a framework's objects.
+        for parameter in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(parameter, 32 << 20)
+        gc.freeze()
         return {"operations": [each.description() for each in self._builders.values()]}, {}
 
     def cases(self, op: str, is_quick: bool) -> Packet:

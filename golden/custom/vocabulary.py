@@ -34,7 +34,11 @@ class CustomVocabulary(Conditions):
             self._define("leading.count", ["0", *CLASSES], is_geometric=True)
         for name in d.lengths:
             listed = list(map(str, d.sizes.get(name, ())))
-            classes = listed if 0 < len(listed) <= MOST_VALUES else ["0", *CLASSES]
+            classes = (
+                listed
+                if 0 < len(listed) <= MOST_VALUES
+                else ["0"] * ("0" in listed) + list(CLASSES)
+            )
             self._define(f"{name}.length", classes, is_geometric=True)
         if len(d.lengths) + d.has_leading > 1:
             self._define("any.lengths", ["distinct", "equal"], is_geometric=True)

@@ -83,7 +83,7 @@ def shrink(best: Trial, judge: Judge) -> Trial:
                     trial.answer = judge(trial)
                     if trial.answer["stopped"]:
                         return best
-                    if trial.fails_like(best):
+                    if trial.fails_like(best) and trial.answer["level"] <= best.answer["level"]:
                         best = trial
                         break
             position += 1

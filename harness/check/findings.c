@@ -20,11 +20,6 @@ typedef struct {
     size_t *sampled, sample_count; /* The case of each. */
 } sorting;
 
-static bool is_only_less_accurate(const judgement *j)
-{
-    return j->breaks && equal(j->breaks, ACCURACY_CLAUSE);
-}
-
 /* The cause of a failure, or its verdict if it has none. Lesser accuracy has no cause. */
 static failure_cause symptom_of(const judgement *j)
 {

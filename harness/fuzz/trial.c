@@ -72,9 +72,10 @@ static json_t *answer_to(const campaign *c, const trial *t)
         json_pack("{s:b, s:b, s:b}", "fails", has_failed(j), "passes",
                   j->verdict != VERDICT_NONE && !has_failed(j), "stopped", c->stop_reason != NULL);
     if (has_failed(j) && !t->is_known)
-        json_object_update_new(answer, json_pack("{s:[i, i, s?], s:o, s:i}", "failure", j->verdict,
-                                                 j->cause, j->breaks, "shown", judgement_to_json(j),
-                                                 "level", level_broken(&c->gate, j)));
+        json_object_update_new(
+            answer, json_pack("{s:[i, i, s?], s:o, s:i}", "failure", j->verdict, j->cause,
+                              is_only_less_accurate(j) ? NULL : j->breaks, "shown",
+                              judgement_to_json(j), "level", level_broken(&c->gate, j)));
     return answer;
 }
 

@@ -67,6 +67,11 @@ static inline bool has_failed(const judgement *j)
     return j->verdict >= VERDICT_FAIL && j->verdict <= VERDICT_CRASH;
 }
 
+static inline bool is_only_less_accurate(const judgement *j)
+{
+    return j->breaks && equal(j->breaks, ACCURACY_CLAUSE);
+}
+
 static inline bool was_completed(const judgement *j)
 {
     return j->verdict != VERDICT_STOPPED && j->verdict != VERDICT_NO_ROOM;
