@@ -113,12 +113,6 @@ CLAUSES = {
         "A refusal leaves the device usable. Below this level, a call that may be refused may also "
         "lose the device, as a device-side assert does.",
     ),
-    "result.accuracy": Clause(
-        "strict",
-        (),
-        "Each element is within the tighter bound, in which sums and ranges are at least those of "
-        "float32. Where the true result is NaN or infinite, so is the element.",
-    ),
     "grad.argument": Clause(
         "strict",
         FLOATS,

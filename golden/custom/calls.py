@@ -21,6 +21,12 @@ from golden.dtypes import BY_NAME
 from golden.tensor import Buffer, Tensor, blank, dense_strides
 
 CLAUSE = "result.bound"
+ACCURACY = Clause(
+    "strict",
+    (),
+    "Each element is within the tighter bound, in which sums and ranges are at least those of "
+    "float32. Where the true result is NaN or infinite, so is the element.",
+)
 CLAUSES[CLAUSE] = Clause(
     "core",
     (),

@@ -9,7 +9,7 @@ from golden.channel import Channel, Packet
 from golden.conditions.rules import Row
 from golden.conditions.tuples import Tuples
 from golden.custom import workloads
-from golden.custom.calls import Builder
+from golden.custom.calls import ACCURACY, Builder
 from golden.custom.cases import Cases
 from golden.custom.declaration import MistakeError
 from golden.custom.fuzz import CustomTarget
@@ -50,6 +50,7 @@ class CustomServer(Server):
                     encoded["conditions"] = b.vocabulary.encode(call.conditions or {})
         digest = hashlib.sha256(" ".join(each["id"] for each in entries).encode()).hexdigest()[:32]
         head: Json = {"index": index_of(VERSION, digest, b.description(), entries)}
+        head["index"]["general_clauses"] = {"result.accuracy": ACCURACY.as_in(VERSION)}
         if b.raised:
             first = explained(b.raised[0], *b.d.place)
             head["note"] = (

@@ -86,6 +86,9 @@ typedef enum {
     RULE_BOUND,
 } comparison_rule;
 
+/* The general clause that an element breaks if it is only past its strict bound. */
+#define ACCURACY_CLAUSE "result.accuracy"
+
 enum {
     BOUND_CORE,
     BOUND_STRICT,

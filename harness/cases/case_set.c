@@ -29,6 +29,7 @@ case_set *case_set_load(case_source from)
 {
     case_set *set = allocate(1, sizeof *set);
     *set = (case_set){.edition = 1, .clauses = json_object(), .digests = json_object()};
+    set->general_clauses = catalogue_general_clauses();
     if (from.path) {
         user_files_load(set, from.path);
     } else if (from.operations.path) {
@@ -38,7 +39,6 @@ case_set *case_set_load(case_source from)
         set->declarations = golden_declarations(NULL);
         catalogue_load(set);
     }
-    set->general_clauses = catalogue_general_clauses();
     json_object_update(set->clauses, set->general_clauses);
     set->by_id = allocate(set->count, sizeof(const test_case *));
     for (size_t i = 0; i < set->count; i++)

@@ -56,7 +56,7 @@ int newest_edition(void)
 
 json_t *catalogue_general_clauses(void)
 {
-    return json_incref(json_object_get(about_editions(), "general_clauses"));
+    return json_copy(json_object_get(about_editions(), "general_clauses"));
 }
 
 declaration *golden_declarations(declaration *list)

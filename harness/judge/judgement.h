@@ -6,9 +6,6 @@
 #include "harness/judge/margin.h"
 #include "harness/judge/outcome.h"
 
-/* The general clause that an element breaks if it is only past its strict bound. */
-#define ACCURACY_CLAUSE "result.accuracy"
-
 /* The gravest is last. */
 typedef enum {
     VERDICT_NONE, /* Nothing has been judged. */

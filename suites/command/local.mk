@@ -1,4 +1,4 @@
-test_scripts += suites/command/interpreter.py
+test_scripts += suites/command/interpreter.py suites/command/operations.py
 EXTRA_DIST += suites/ports/check-programs suites/ports/run_programs.py
 test_scripts += suites/command/answers.py suites/command/baselines.py suites/command/confirming.py \
 	suites/command/conventions.py suites/command/diff.py suites/command/editions.py \

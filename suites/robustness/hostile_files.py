@@ -92,7 +92,7 @@ class Containers(HostileTest):
     def test_bad_index(self):
         for path, index in self.each_file():
             for spoiled, cause in (
-                (index | {"version": 3}, "version 3"),
+                (index | {"version": 4}, "version 4"),
                 (index | {"format": "other\nlines"}, "its format is"),
                 (json.dumps(index).encode()[:-9], "not JSON"),
                 (b"[" * 100000, "not JSON"),
