@@ -33,5 +33,6 @@ include suites/robustness/local.mk
 include suites/speed/local.mk
 include suites/arm/local.mk
 include suites/ports/local.mk
+include suites/operations/local.mk
 include suites/python/local.mk
 include suites/release/local.mk

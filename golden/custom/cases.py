@@ -25,6 +25,7 @@ DRAWS, MOST_DRAWS, FEWEST_SHAPES = 2000, 60_000, 300
 ROOMS = (64, 600, 5000, 5000, 40_000, 300_000, 1 << 20, 1 << 24)
 MOST_COST = 1 << 25  # About the elements of all of a call's tensors.
 CHEAP, SMALL, LARGE = 2000, 26_000, 600_000  # Costs, unless even the smallest call is larger.
+MOST_CALLS = 64
 TILE = 129
 HUGE = (1 << 22) + 3  # Elements: past 65,535 blocks of 64.
 Examples = list[Shapes]
@@ -187,18 +188,19 @@ class Cases:
     def _sequences(self, dtype: str) -> Found:
         """Calls in a row that differ in one respect, and one without elements."""
         (witness, s), v = self.witnesses[dtype], self.b.vocabulary
-        row, calls = witness.conditions or {}, [witness]
-        changes = [
-            {name: value}
-            for name in self.b.unset
-            if not name.endswith(".values")
-            for value in v.values[name][:3]
-        ]
-        for other in [row, *(row | each for each in changes if row | each != row)]:
-            is_barred = first_that_holds(v.infeasible + v.views, other)
-            if not is_barred and (call := self.b.call(other, s, self.random.next())):
-                calls += [call, witness]
-        yield "sequence-", keeping_results(calls[:63])
+        row = witness.conditions or {}
+        names = [name for name in self.b.unset if name != "dtype" and not name.endswith(".values")]
+        others = [row | {name: value} for name in names for value in v.values[name][:3]]
+        # Another dtype has a case to itself, since a port may lack it.
+        wider = [each for each in self.d.dtypes if each.width > BY_NAME[dtype].width]
+        for rows in [
+            [row, *filter(row.__ne__, others)],
+            *([row | {"dtype": t.name}] for t in wider),
+        ]:
+            plain = (each for each in rows if not first_that_holds(v.infeasible + v.views, each))
+            made = filter(None, (self.b.call(each, s, self.random.next()) for each in plain))
+            calls = [witness, *(each for call in made for each in (call, witness))]
+            yield "sequence-", keeping_results(calls[:MOST_CALLS])
         for leading in [(0,), (2, 0)] * self.d.has_leading:
             empty = shapes_with(self.d, leading, s.lengths)
             if empty and (call := self.b.call(self.b.plain_row(empty, dtype), empty, 0)):

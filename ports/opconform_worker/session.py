@@ -9,6 +9,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -62,15 +63,22 @@ class Session:
         message = f"{kind}: {text}" if status == "broken" else text
         if status == "broken" and error is not raised:
             message = f"the hook {raised}() raised {message}"
-        lines = [
-            line
-            for frame, line in traceback.walk_tb(error.__traceback__)
-            if frame.f_code.co_filename
-            in [str(each.path) for each in (self._script, self._operations) if each]
-        ]
-        if lines:
-            message += f" (line {lines[-1]})"
-        return {"status": status, "message": message, "exception": exception}
+        return {
+            "status": status,
+            "message": message + self._place_of(error),
+            "exception": exception,
+        }
+
+    def _place_of(self, error: BaseException) -> str:
+        """The last line of the port's file that led to it, or of one beside the operations'."""
+        place, beside = "", self._operations and self._operations.path.parent
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            file = Path(frame.f_code.co_filename)
+            if file == self._script.path:
+                place = f" (line {line})"
+            elif file.parent == beside:
+                place = f" (line {line} of {file.name})"
+        return place
 
     def _open(self, request: Json) -> Json:
         try:

@@ -81,7 +81,7 @@ def heading(request: Json, entry: Json) -> list[str]:
     when = "for as long as this fault is there" if entry else "if the call goes wrong"
     lines = [f"The case {request['id']}", f"This program fails {when}."]
     if entry:
-        message = re.sub(r" \(line \d+\)$", "", entry.get("message", ""))[:LONGEST_COMMENT]
+        message = re.sub(r" \(line \d+( of .*)?\)$", "", entry.get("message", ""))[:LONGEST_COMMENT]
         fault = f"{request['version'] or request['port']}: {message}"
         lines += textwrap.wrap("".join(c if c.isprintable() else " " for c in fault), 98)
     if entry.get("verdict") == "crash":

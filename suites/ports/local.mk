@@ -6,8 +6,8 @@ checked_ports = tinygrad jax paddle torch torch-compile numpy jax-jit paddle-sta
 	paddle-to_static mlx array-api-dask onnxruntime array-api-strict
 port_checks = $(checked_ports:%=check-port-%)
 
-.PHONY: check-ports check-reproductions port-environments $(port_checks)
-check-ports: check-reproductions $(port_checks)
+.PHONY: check-ports check-examples check-reproductions port-environments $(port_checks)
+check-ports: check-reproductions check-examples $(port_checks)
 	$(srcdir)/suites/ports/check-programs $(ENVS)
 
 port-environments:

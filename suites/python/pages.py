@@ -33,9 +33,9 @@ class Pages(WheelTest):
         return len(blocks)
 
     def test_the_readme(self):
-        self.assertEqual(self.run_examples("README.md"), 3)
+        self.assertEqual(self.run_examples("README.md"), 4)
         shown = re.findall(r"^```text\n(.*?)^```", (SOURCE / "README.md").read_text(), re.S | re.M)
-        for line in "".join(shown if os.environ["TORCH_PYTHON"] else shown[:1]).splitlines():
+        for line in "".join(shown if os.environ["TORCH_PYTHON"] else shown[:2]).splitlines():
             self.assertIn(line.removesuffix("..."), self.printed)
 
     def test_the_page_on_python(self):

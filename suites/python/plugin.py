@@ -33,6 +33,21 @@ class Plugin(WheelTest):
         self.opconform("check", "port.py", *words, status=status)
         return json.loads(self.read("run.json"))["cases"]
 
+    def test_an_operation_of_ones_own(self):
+        """The file declares it, and has a test of its own that calls check()."""
+        self.write(
+            "test_ops.py",
+            """
+            from opconform import check, operation
+            @operation("n -> n", sizes={"n": [4, 5]}, kernel=lambda x: x + x * (len(x) < 5))
+            def twice(x): return 2 * x
+            def test_it(): assert check("numpy", operations=__file__).findings[0].when == {"n.length": ["5"]}
+            """,
+        )
+        words = ("--opconform=numpy", "--opconform-operations=test_ops.py", "--opconform-quick")
+        printed = self.run_program(sys.executable, "-m", "pytest", "-v", *words, status=1).stdout
+        self.assertRegex(printed, r"(?s)test_it PASSED.*twice/result.bound FAILED")
+
     def cases_run(self):
         count = len(self.read("cases.log"))
         (self.directory / "cases.log").unlink()

@@ -55,6 +55,10 @@ class Installed(CommandTest):
         self.assertIn(f"{self.bin.parent}/share/opconform/ports", printed)
         self.assertTrue(list(self.bin.parent.rglob("man1/opconform.1")))
 
+    def test_a_file_of_operations_needs_no_python_package(self):
+        script = next(each for each in blocks("README.md", "sh") if "--operations" in each)
+        self.assertIn("result.accuracy", self.shell(script.replace("# fails", "|| test $? = 1")))
+
     def test_the_c_example_builds_and_runs(self):
         (source,) = blocks("README.md", "c")
         self.write("example.c", source)
