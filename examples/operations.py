@@ -87,7 +87,7 @@ def attention(q: Any, k: Any, v: Any, causal: bool) -> Any:
     k, v = (np.repeat(each, q.shape[1] // k.shape[1], axis=1) for each in (k, v))
     scores = q @ k.swapaxes(-1, -2) / np.sqrt(q.shape[-1])
     if causal:
-        scores = np.where(np.tri(*scores.shape[-2:], dtype=bool), scores, -np.inf)
+        scores = np.where(np.tri(q.shape[2], k.shape[2]) > 0, scores, -np.inf)
     return softmax(scores) @ v
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -60,7 +60,7 @@ class Call:
     function_calls: int | None = None
     may_refuse: bool = False
     keeps_results: bool = False  # Those of the case's earlier calls must still be as they were.
-    conditions: dict[str, str] | None = None  # If they have been computed already.
+    conditions: dict[str, str] = field(default_factory=dict)  # If they have been computed already.
 
 
 class RefusedError(Exception):

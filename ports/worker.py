@@ -1,4 +1,4 @@
-"""Serves a Python port to the opconform command, which starts it as: python worker.py PORT [OPS]."""
+"""Serves a Python port to the command, which starts it as: python worker.py PORT [OPERATIONS]."""
 
 import sys
 

@@ -45,7 +45,9 @@ def multiply(p: Precision, a: Interval, b: Interval) -> Interval:
         low = np.where(underflows & (x.low >= 0), 0, x.low - lost)
         x = Interval(low, np.where(underflows & (x.high <= 0), 0, x.high + lost))
         is_exact = is_exact & ~underflows
-    slack = x.size * (p.unit * is_exact)
+    if not (a.is_finite and b.is_finite):  # Spread over a sum, an infinity may give NaN.
+        x = x.unbounded_at(np.isinf(a.size) & (b.slack > 0) | np.isinf(b.size) & (a.slack > 0))
+    slack = owed + x.size * (p.unit * is_exact)
     return p.rounded(Interval(x.low, x.high, slack, reach), a, b, error=owed, is_exact=is_exact)
 
 

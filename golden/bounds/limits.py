@@ -35,8 +35,7 @@ def _float_limits(
     """x includes the last rounding, so its ends move inward to numbers of the dtype."""
     # A kernel may have stored a small factor in the dtype, whose range the steps did not have.
     lost = is_computed * dtype.least_normal * (dtype.bias < 127)
-    low = np.where(x.low >= 0, np.maximum(x.low - lost, 0), x.low - lost)
-    high = np.where(x.high <= 0, np.minimum(x.high + lost, 0), x.high + lost)
+    low, high = x.low - lost, x.high + lost
     ends = rounding.on_grid(dtype, low, np.ceil), rounding.on_grid(dtype, high, np.floor)
     low, high = (
         np.where(np.abs(end) > dtype.largest, np.copysign(np.inf, end), end) for end in ends

@@ -134,7 +134,9 @@ def traced_numpy(t: Tracing) -> types.ModuleType:
     vars(module).update(
         __getattr__=lambda name: getattr(np, name),
         full=lambda *arguments, **options: _full(t, *arguments, **options),
-        **{"zeros": filled(0), "ones": filled(1), "empty": filled(0)},
+        zeros=filled(0),
+        ones=filled(1),
+        empty=filled(0),
         **{f.__name__: lifted(f) for f in (np.arange, np.linspace)},
         **{f.__name__: matrix(f) for f in (np.tri, np.eye)},
         **{f.__name__: array(f) for f in (np.array, np.asarray, np.ascontiguousarray)},

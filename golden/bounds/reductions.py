@@ -36,13 +36,14 @@ def _add_at(t: Tracing, target: Traced, index: Any, given: Any) -> None:
     places = every.reshape(target.shape)[plain(index)]
     added = np.broadcast_to(t.lift(given), places.shape)
     owners = np.concatenate([every, places.ravel()])
+    terms: Any = np.concatenate([target.flatten(), added.flatten()])
 
     def fold(f: np.ufunc, terms: Array) -> Array:
         made = np.zeros(len(every), terms.dtype)
         f.at(made, owners, terms)
         return made.reshape(target.shape)
 
-    target[...] = _folded(t, np.concatenate([target.flatten(), added.flatten()]), fold)
+    target[...] = _folded(t, terms, fold)
 
 
 def _mean(
@@ -127,7 +128,9 @@ def _contracted(t: Tracing, contract: sums.Contraction, *given: Any) -> Traced:
     t.admit([lengths[n] for n in np.shape(trial)])
     if not any(x.is_real or not x.is_certain for x in (a, b)):
         return t.lift(contract(a.parts[0], b.parts[0]))
-    return step(t, lambda p, *x: sums.contraction(p, *x, contract), a, b, keeps_integers=True)
+    return step(
+        t, functools.partial(sums.contraction, contract=contract), a, b, keeps_integers=True
+    )
 
 
 def _contraction(function: Rule) -> Rule:
@@ -137,7 +140,7 @@ def _contraction(function: Rule) -> Rule:
     return rule
 
 
-def _einsum(t: Tracing, spelling: Any, *given: Any, optimize: Any = None) -> Traced:
+def _einsum(t: Tracing, spelling: Any, *given: Any, optimize: Any = None) -> Any:
     if not isinstance(spelling, str) or len(given) != 2:
         raise UntraceableError("a bound is known for numpy.einsum only with two operands")
     return _contraction(functools.partial(np.einsum, spelling, optimize=True))(t, *given)

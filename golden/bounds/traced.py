@@ -108,7 +108,7 @@ class Traced(NDArrayOperatorsMixin):
 
     @property
     def is_certain(self) -> bool:
-        return bool(np.array_equal(*self.parts[:2]))
+        return bool(np.array_equal(self.parts[0], self.parts[1]))
 
     @property
     def interval(self) -> Interval:

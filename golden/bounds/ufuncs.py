@@ -1,6 +1,7 @@
 """The rules of NumPy's elementwise functions."""
 
 import functools
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -75,7 +76,7 @@ def _power(t: Tracing, base: Any, exponent: Any) -> Any:
     if n < 0 and (n == -0.5 or n in range(-MOST_FACTORS, 0)):
         return 1 / _power(t, x, -n)
     if n in range(1, MOST_FACTORS + 1):
-        return functools.reduce(np.multiply, [x] * int(n))
+        return functools.reduce(operator.mul, [x] * int(n))
     return np.sqrt(x) if n == 0.5 else step(t, elementary.power, base, exponent)
 
 

@@ -65,7 +65,7 @@ class Search(Generic[Shapes]):
         self, seed: Row, rules: Constraints, width: int, most_cost: float
     ) -> Iterator[tuple[Row, ShapeClass[Shapes]]]:
         """The best, and then any: what gains most may be what is always refused."""
-        fits = np.logical_and.reduce([self.costs <= most_cost, *map(self.having.get, seed.items())])
+        fits = np.all([self.costs <= most_cost, *(self.having[item] for item in seed.items())], 0)
         if not fits.any() or (left := rules.allowed(self.given | seed, self.open)) is None:
             return
         for name in left.keys() & self.geometric:

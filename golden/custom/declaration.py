@@ -97,7 +97,8 @@ class Custom:
         patterns, results = parse_shapes(options["shapes"])
         _require(
             len(patterns) <= len(self.parameters),
-            f"the shapes are of {len(patterns)} operands, but {self.name} takes {len(self.parameters)}",
+            f"the shapes are of {len(patterns)} operands, "
+            f"but {self.name} takes {len(self.parameters)}",
         )
         self.dtypes, self.broadcast = _dtypes(options["dtypes"], "dtypes"), options["broadcast"]
         names = [f"out{i}" for i in range(len(results))] if len(results) != 1 else ["out"]
@@ -134,7 +135,8 @@ class Custom:
             for each in self.attributes[name]:
                 _require(
                     _is_attribute(each),
-                    f"the attribute {name} must be a number, a word, a tuple of ints or None, not {each!r}",
+                    f"the attribute {name} must be a number, a word, a tuple of ints or None, "
+                    f"not {each!r}",
                 )
 
     def _read_lengths(self, options: dict[str, Any], patterns: list[Pattern]) -> None:
@@ -166,9 +168,9 @@ class Custom:
 
         needed = ["..."] * self.has_leading + self.lengths
         self.benchmarks = [_keyed(each, needed, "a benchmark") for each in options["benchmarks"]]
-        for each in self.benchmarks:
+        for lengths in self.benchmarks:
             _require(
-                all(_is_whole(each.get(name), 1) for name in needed),
+                all(_is_whole(lengths.get(name), 1) for name in needed),
                 f"a benchmark must give a length for each of: {', '.join(needed)}",
             )
 

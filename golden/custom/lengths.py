@@ -107,8 +107,8 @@ def _length(choose: Chooser, room: int, may_stray: bool) -> int:
 
 
 def draw_shapes(d: Custom, room: int, choose: Chooser, may_stray: bool = False) -> Shapes | None:
-    """The lengths that have no `sizes` multiply to about `room` at most. With `may_stray`, they also
-    lie between those of the classes."""
+    """The lengths that have no `sizes` multiply to about `room` at most. With `may_stray`, they
+    also lie between those of the classes."""
     lengths = {name: d.attributes[name][choose(len(d.attributes[name]))] for name in d.shaping}
     lengths |= {name: sizes[choose(len(sizes))] for name, sizes in d.sizes.items()}
     rank = choose(5) if d.has_leading else 0

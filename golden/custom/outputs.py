@@ -40,12 +40,10 @@ class Evaluation:
         """The operands that are written, and the results."""
         d, given = self.d, {}
         for name, each in self.arguments.items():
-            is_tensor = isinstance(each, Tensor)
-            given[name] = (
-                convert(numbers(each.dtype, each.bits()), each.dtype)
-                if is_tensor
-                else convert(each, None)
-            )  # type: ignore[union-attr]
+            if isinstance(each, Tensor):
+                given[name] = convert(numbers(each.dtype, each.bits()), each.dtype)
+            else:
+                given[name] = convert(each, None)
         with np.errstate(all="ignore"), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             returned = d.call_model(given)
@@ -145,8 +143,8 @@ class Evaluation:
                 continue
             if not limits.contains(traced[level][name], given):
                 raise MistakeError(
-                    f"{self.d.name} gives other results when it is traced: it is not deterministic, "
-                    "or it computes in less than float64"
+                    f"{self.d.name} gives other results when it is traced: it is not "
+                    "deterministic, or it computes in less than float64"
                 )
             found[level] = limits.derived(traced[level][name], dtype, nearest)
         ends = {

@@ -47,15 +47,13 @@ class CustomServer(Server):
             for case in Cases(b).cases(is_quick):
                 entries.append(encoder.case(case))
                 for call, encoded in zip(case.calls, entries[-1]["calls"], strict=True):
-                    encoded["conditions"] = b.vocabulary.encode(call.conditions or {})
+                    encoded["conditions"] = b.vocabulary.encode(call.conditions)
         digest = hashlib.sha256(" ".join(each["id"] for each in entries).encode()).hexdigest()[:32]
         head: Json = {"index": index_of(VERSION, digest, b.description(), entries)}
         head["index"]["general_clauses"] = {"result.accuracy": ACCURACY.as_in(VERSION)}
-        if b.raised:
-            first = explained(b.raised[0], *b.d.place)
-            head["note"] = (
-                f"{len(b.raised)} calls of {op} are not made, since its model raises, as at {first}"
-            )
+        if b.first_raised:
+            first = explained(b.first_raised, *b.d.place)
+            head["note"] = f"{b.raised} calls of {op} are not made, as its model raises: {first}"
         return head, encoder.pools
 
     def source(self, function: str, level: str, features: list[str], dtypes: list[str]) -> Source:

@@ -24,7 +24,8 @@ class Length:
             self._code = compile(text, "", "eval")
         except SyntaxError:
             raise MistakeError(
-                f"{text!r} is not a length: write a name, a number, or arithmetic without spaces, such as 2*n"
+                f"{text!r} is not a length: write a name, a number, or arithmetic without spaces, "
+                "such as 2*n"
             ) from None
 
     def of(self, lengths: Mapping[str, Any]) -> Any:

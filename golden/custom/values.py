@@ -57,13 +57,13 @@ class _Rows:
     def noise(self, *shape: int) -> Bits:
         return sequence(self.random.next(), math.prod(shape)).reshape(shape)
 
-    def uniform(self) -> Array:
+    def uniform(self) -> Any:
         return (self.noise(*self.shape) >> np.uint64(11)) * 2.0**-53
 
-    def ordinary(self) -> Array:
+    def ordinary(self) -> Any:
         return (self.uniform() + self.uniform() - 1) * SPREAD
 
-    def for_each_element(self, options: Any) -> Array:
+    def for_each_element(self, options: Any) -> Any:
         return np.asarray(options)[self.noise(*self.shape) % np.uint64(len(options))]
 
     def for_each_row(self, options: Any) -> Array:
@@ -84,7 +84,7 @@ class _Rows:
         return (np.arange(self.shape[0])[:, None] - start) % period < hard
 
 
-def _floats(kind: str, r: _Rows, dtype: Dtype) -> Array:
+def _floats(kind: str, r: _Rows, dtype: Dtype) -> Any:
     x, at_edge = r.ordinary(), r.columns == r.edges()
     signs, is_wide = r.for_each_row([1, 1, -1]), dtype.bias > 100
     match kind:
@@ -98,7 +98,7 @@ def _floats(kind: str, r: _Rows, dtype: Dtype) -> Array:
             hard = np.where(at_edge, signs * (24 + 4 * x), x * r.for_each_row([0, 0, 2.0**-10, 1]))
         case "equal":  # Or the largest is there twice.
             tied = np.where(at_edge | (r.columns == r.edges()), 3.0, x)
-            hard = np.where(r.for_each_row([True, True, False]), x[:, :1], tied)
+            hard = np.where(r.is_hard(3, 2), x[:, :1], tied)
         case "zero":
             hard = np.where(r.uniform() < r.for_each_row([1, 1, 0.5]), x * 0, x)
         case "tiny":

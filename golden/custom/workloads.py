@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator, Mapping
 
 from golden.call import Call
-from golden.custom.calls import PERIOD, Builder
+from golden.custom.calls import Builder
+from golden.custom.enlarge import PERIOD, tiled, with_outer
 from golden.custom.lengths import Shapes, shapes_with
 from golden.custom.shapes import Length
 from golden.dtypes import Dtype
@@ -38,9 +39,9 @@ def _growing(b: Builder) -> Iterator[Shapes]:
 
 
 def _is_tiled(b: Builder, dtype: Dtype, s: Shapes) -> bool:
-    few = b.with_outer(s, PERIOD)
+    few = with_outer(b.d, s, PERIOD)
     return bool(
-        few and few.cost < min(s.cost, MOST_TRACED / 8) and b.tiled(dtype.name, s, ("core",))
+        few and few.cost < min(s.cost, MOST_TRACED / 8) and tiled(b, dtype.name, s, ("core",))
     )
 
 
@@ -64,7 +65,7 @@ def workloads(b: Builder) -> Iterator[tuple[str, str, Dtype, Shapes]]:
 def call_of(b: Builder, dtype: Dtype, s: Shapes) -> Call | None:
     """It is judged at the core level."""
     if _is_tiled(b, dtype, s):
-        return b.tiled(dtype.name, s, ("core",))
+        return tiled(b, dtype.name, s, ("core",))
     return b.call(b.plain_row(s, dtype.name), s, 0, ("core",)) if s.cost <= MOST_TRACED else None
 
 

@@ -149,9 +149,9 @@ static bool check_bounds(const test_call *c, int bound, const arena *memory, jud
         json_t *element = explain_element(c, o, &result);
         json_object_set_new(element, "allowed", explain_limits(o, bound, result.first));
         json_object_set_new(j->evidence, "element", element);
-        passes =
-            FAIL(j, CAUSE_VALUE, "%s is %s in %" PRId64 " of %" PRId64 " elements", o->name,
-                 bound == BOUND_CORE ? "wrong" : "less accurate", result.wrong, o->place.count);
+        passes = FAIL(j, CAUSE_VALUE, "%s is %s in %" PRId64 " of %" PRId64 " elements", o->name,
+                      bound == BOUND_CORE ? "wrong" : "past its strict bound", result.wrong,
+                      o->place.count);
         j->breaks = bound == BOUND_CORE ? NULL : ACCURACY_CLAUSE;
     }
     return passes;

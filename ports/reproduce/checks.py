@@ -114,7 +114,8 @@ def _check_bound(program: Program, output: Json, part: range, level: str) -> Non
     program.add(
         "right = (low <= got) & (got <= high) | (low > high) | (low != low) & (got != got)",
         "for i in np.flatnonzero(~right)[:5]:",
-        f"    print(f'{output['name']}.flat[{{{place}}}]: got {{got[i]}}, want {{low[i]}} to {{high[i]}}')",
+        f"    print(f'{output['name']}.flat[{{{place}}}]: got {{got[i]}}, "
+        "want {low[i]} to {high[i]}')",
         "assert right.all(), 'wrong result'",
     )
 

@@ -23,6 +23,7 @@ def kernel(x, weight, eps):
 def norm(x, weight, eps):
     return x / np.sqrt(np.mean(x * x, axis=-1, keepdims=True) + eps) * weight
 """
+TWICE = "def twice(x): return 2 * x"
 RIGHT, NARROW = NORM % "wide * wide", NORM % "(x * x).astype(np.float32)"
 NO_TAIL = NORM % "wide * wide * (np.arange(x.shape[1]) < x.shape[1] // 4 * 4)"
 
@@ -97,19 +98,19 @@ class Checking(OperationsTest):
 
     def test_a_result_that_a_later_call_overwrites_is_caught(self):
         kernel = "lambda x, kept={}: np.multiply(x, 2, out=kept.setdefault(x.shape, x * 0))"
-        _, cases = self.judge(small("n -> n", "def twice(x): return 2 * x", "", kernel), status=1)
+        _, cases = self.judge(small("n -> n", TWICE, "", kernel), status=1)
         self.assertTrue(all("-sequence-" in id for id in not_passed(cases)))
 
     def test_an_operation_that_nothing_implements_fails_the_run(self):
-        text = RIGHT + small("n -> n", "def twice(x): return 2 * x")
+        text = RIGHT + small("n -> n", TWICE)
         printed, _ = self.judge(text, status=1)
         self.assertIn("no case was judged of twice", printed)
         self.judge(text, "--exclude=twice/*")
 
     def test_a_model_is_never_taken_for_the_port(self):
-        self.judge(small("n -> n", "def twice(x): return 2 * x"), port="ops.py", status=1)
+        self.judge(small("n -> n", TWICE), port="ops.py", status=1)
         self.write("port.py", "from ops import twice")
-        self.judge(small("n -> n", "def twice(x): return 2 * x"), port="port.py", status=1)
+        self.judge(small("n -> n", TWICE), port="port.py", status=1)
 
     def test_without_a_kernel_the_ports_function_is_called_even_for_a_built_in_name(self):
         self.write("port.py", "def negative(x): return 1 - x")
@@ -118,9 +119,7 @@ class Checking(OperationsTest):
 
     def test_a_dict_gives_each_port_its_kernel(self):
         self.write("port.py", "")
-        text = small(
-            "n -> n", "def twice(x): return 2 * x", "", "{'numpy': abs, 'port.py': lambda x: x + x}"
-        )
+        text = small("n -> n", TWICE, "", "{'numpy': abs, 'port.py': lambda x: x + x}")
         self.judge(text, port="port.py")
         self.judge(text, status=1)
 
@@ -193,7 +192,7 @@ class Storing(OperationsTest):
 
     def test_generated_files_need_no_python(self):
         sizes = 'sizes={"n": [5]}, dtypes=["float16", "bfloat16"], layouts=["dense"], alignment=64'
-        model = "def softmax(x): return (e := np.exp(x - x.max(-1, keepdims=True))) / e.sum(-1, keepdims=True)"
+        model = "def softmax(x): return (e := np.exp(x - x.max(1)[:, None])) / e.sum(1)[:, None]"
         self.declare(f'@operation("2 n -> 2 n", {sizes})\n{model}')
         self.opconform("generate", "ops.py", "-o", "cases")
         plugin = self.compile_plugin(SOURCE / "examples/kernels.c")
@@ -216,7 +215,7 @@ class FuzzAndBench(OperationsTest):
     def test_bench_times_only_what_is_right(self):
         self.write("right.py", "def twice(x): return x + x")
         self.write("wrong.py", "def twice(x):\n    y = x + x\n    y[-1] = 0\n    return y")
-        text = '@operation("... n -> ... n", benchmarks=[{"...": 100, "n": 64}])\ndef twice(x): return 2 * x'
+        text = '@operation("... n -> ... n", benchmarks=[{"...": 100, "n": 64}])\n' + TWICE
         words = ("right.py", "wrong.py", *self.declare(text), "--quick", "--json=run.json")
         self.opconform("bench", *words, status=1)
         run = json.loads(self.read("run.json"))
@@ -225,7 +224,6 @@ class FuzzAndBench(OperationsTest):
         self.assertEqual(rows[0], ("right.py", "twice/float32-100x64/small", 2 * 4 * 6400))
 
 
-TWICE = "def twice(x): return 2 * x"
 MISTAKES = [
     (small("n -> n", "def f(x): return x[1:]"), "line 4: f gives out the shape"),
     (small("n -> n", "def f(x): return x, x"), "line 4: the shapes are of 1 result"),

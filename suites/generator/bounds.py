@@ -1,4 +1,4 @@
-"""Derived bounds hold random formulas that are run in the dtype, and are tight where they must be."""
+"""Derived bounds hold random formulas that run in the dtype, and are tight where they must be."""
 
 import math
 import random

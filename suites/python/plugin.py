@@ -41,7 +41,8 @@ class Plugin(WheelTest):
             from opconform import check, operation
             @operation("n -> n", sizes={"n": [4, 5]}, kernel=lambda x: x + x * (len(x) < 5))
             def twice(x): return 2 * x
-            def test_it(): assert check("numpy", operations=__file__).findings[0].when == {"n.length": ["5"]}
+            def test_it():
+                assert check("numpy", operations=__file__).findings[0].when == {"n.length": ["5"]}
             """,
         )
         words = ("--opconform=numpy", "--opconform-operations=test_ops.py", "--opconform-quick")

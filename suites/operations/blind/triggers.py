@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import right_kernels as right
 from faults import FAULTS
-from ml_dtypes import bfloat16 as B
+from ml_dtypes import bfloat16
 
 H, F = np.float16, np.float32
 
@@ -62,7 +62,7 @@ TRIGGERS = {
     "rope-sorted-taken-as-consecutive": lambda: ro([1, 5, 9]),
     "rope-sin-with-cos-strides": lambda: ro([3, 1], order="F"),
     "rope-last-heads-unrotated": lambda: ro([3, 1], h=14),
-    "rope-positions-in-half": lambda: ro([257], p=300, t=B),
+    "rope-positions-in-half": lambda: ro([257], p=300, t=bfloat16),
     "rope-scalar-tail-reuses-result": lambda: ro([3, 1], d=6, interleaved=True),
     "attention-decode-drops-mask": lambda: att(2, 2, 1, 8, True),
     "attention-decode-heads-tiled": lambda: att(4, 2, 1, 8, False),
@@ -75,10 +75,14 @@ TRIGGERS = {
         False,
     ),
     "residual_add-update-lost-in-copy": lambda: (r(3, 2, 4).swapaxes(0, 1), r(2, 3, 4), 1.0),
-    "residual_add-alpha-in-half": lambda: (a([3], B), a([10], B), -0.3),
+    "residual_add-alpha-in-half": lambda: (a([3], bfloat16), a([10], bfloat16), -0.3),
     "residual_add-overlapping-last-vector": lambda: (r(4099), r(4099), 1.0),
     "residual_add-store-past-row": lambda: (r(3, 16)[:, :5], r(3, 5), 1.0),
-    "residual_add-rounding-carries-out-of-nan": lambda: (a([np.nan], B), a([1], B), 1.0),
+    "residual_add-rounding-carries-out-of-nan": lambda: (
+        a([np.nan], bfloat16),
+        a([1], bfloat16),
+        1.0,
+    ),
 }
 
 
