@@ -27,7 +27,7 @@ def spacing_exponent(dtype: Dtype, values: Exact) -> npt.NDArray[np.int32]:
 
 
 def on_grid(dtype: Dtype, values: Exact, direction: np.ufunc) -> Exact:
-    """Rounds by np.floor or np.ceil, as if the dtype had no largest number."""
+    """Rounds by np.floor, np.ceil or np.rint, as if the dtype had no largest number."""
     exponents = spacing_exponent(dtype, np.abs(np.where(np.isfinite(values), values, 0)))
     return np.asarray(np.ldexp(direction(np.ldexp(values, -exponents)), exponents))
 

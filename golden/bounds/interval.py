@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from golden import rounding
 from golden.dtypes import FLOAT32, FLOAT64, Dtype
 
 Array = npt.NDArray[Any]
@@ -54,6 +55,14 @@ class Interval:
             return self
         low, high = np.where(places, -np.inf, self.low), np.where(places, np.inf, self.high)
         return Interval(low, high, self.slack, self.reach)
+
+    def cast(self, dtype: Dtype) -> "Interval":
+        """Rounded to nearest, or left as it is. It is unbounded if it may overflow."""
+        low, high = (rounding.on_grid(dtype, end, np.rint) for end in (self.low, self.high))
+        made = Interval(
+            np.minimum(low, self.low), np.maximum(high, self.high), self.slack, self.reach
+        )
+        return made.unbounded_at((np.maximum(-low, high) > dtype.largest) & ~self.is_special)
 
 
 def hull(*corners: Array) -> Interval:

@@ -9,7 +9,7 @@ from golden import rounding
 from golden.bounds import moves, reductions, ufuncs  # noqa: F401 - They register their rules.
 from golden.bounds.interval import Array, Interval, Precision
 from golden.bounds.traced import DATA, Traced, Tracing
-from golden.dtypes import BOOL, Bits, Dtype
+from golden.dtypes import BOOL, FLOAT16, Bits, Dtype
 
 Limits = tuple[Bits, Bits]  # Anything passes where the first is the greater.
 
@@ -34,7 +34,7 @@ def _float_limits(
 ) -> Limits:
     """x includes the last rounding, so its ends move inward to numbers of the dtype."""
     # A kernel may have stored a small factor in the dtype, whose range the steps did not have.
-    lost = is_computed * dtype.least_normal * (dtype.bias < 127)
+    lost = is_computed * dtype.least_normal * (dtype == FLOAT16)
     low, high = x.low - lost, x.high + lost
     ends = rounding.on_grid(dtype, low, np.ceil), rounding.on_grid(dtype, high, np.floor)
     low, high = (
@@ -68,10 +68,7 @@ def derived(result: Traced, dtype: Dtype, nearest: Array) -> Limits:
     x = result.interval
     is_computed = (x.low < x.high) | (x.slack > 0)
     if result.origin != DATA or dtype != p.dtype:
-        unit = Precision(dtype, p.is_strict).unit * (x.low < x.high)
-        x = Interval(
-            x.low - np.nan_to_num(unit * abs(x.low)), x.high + np.nan_to_num(unit * abs(x.high))
-        )
+        x = Interval(*(rounding.on_grid(dtype, end, np.rint) for end in (x.low, x.high)))
     return _float_limits(dtype, x, is_computed, nearest, p.is_strict)
 
 
@@ -85,8 +82,13 @@ def by_hand(ulps: float, dtype: Dtype, true: Array, nearest: Array, is_strict: b
     return _float_limits(dtype, x, False, nearest, is_strict)
 
 
+def admitting_infinity(dtype: Dtype, limits: Limits) -> Limits:
+    """Where they ask for a NaN, an infinity will do too."""
+    low, high = limits
+    return low, np.where(dtype.is_nan(low) & dtype.has_infinity, np.uint64(dtype.infinity), high)
+
+
 def admits(dtype: Dtype, limits: Sequence[Bits], values: Any) -> Array:
     low, high = map(dtype.to_reals, limits)
-    return np.asarray(
-        (low > high) | (low <= values) & (values <= high) | np.isnan(low) & np.isnan(values)
-    )
+    is_special = np.isnan(low) & (np.isnan(values) | np.isinf(values) & np.isinf(high))
+    return np.asarray((low > high) | (low <= values) & (values <= high) | is_special)

@@ -20,8 +20,10 @@ _OF_ONE = (
 
 def _move(function: Rule) -> Rule:
     def rule(t: Tracing, x: Any, *rest: Any, **options: Any) -> Traced:
-        rest, options = plain(rest), {name: plain(each) for name, each in options.items()}
-        return t.lift(x).moved(lambda part: function(part, *rest, **options))
+        options = {name: plain(each) for name, each in options.items()}
+        if function in (np.take, np.take_along_axis):
+            return t.lift(x).picked(lambda part, known: function(part, *known, **options), rest)
+        return t.lift(x).moved(lambda part: function(part, *plain(rest), **options))
 
     return rule
 

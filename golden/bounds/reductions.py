@@ -112,11 +112,13 @@ def _sort(t: Tracing, x: Traced, axis: int = -1, kind: Any = None) -> Traced:
 
 
 def _argsort(t: Tracing, x: Traced, axis: int = -1, kind: Any = None) -> Traced:
-    """A line is unbounded if its order is in doubt. Only a stable sort orders ties."""
+    """A place whose element is in doubt may hold any index. Only a stable sort orders ties."""
     order = np.argsort(x.parts[0], axis, kind="stable")
     low, high = (np.moveaxis(np.take_along_axis(p, order, axis), axis, 0) for p in x.parts[:2])
     is_tie = (low[:-1] == high[1:]) & (high[:-1] == low[1:]) & (kind == "stable")
-    is_sure = np.expand_dims(((high[:-1] < low[1:]) | is_tie).all(0), axis)
+    is_gap = (np.maximum.accumulate(high)[:-1] <= low[1:]) & ((high[:-1] < low[1:]) | is_tie)
+    gaps = np.pad(is_gap, [(1, 1)] + [(0, 0)] * (x.ndim - 1), constant_values=True)
+    is_sure = np.moveaxis(gaps[:-1] & gaps[1:] & ~np.isnan(low).any(0), 0, axis)
     return t.whole(np.where(is_sure, order, 0), np.where(is_sure, order, x.shape[axis] - 1))
 
 

@@ -1,6 +1,8 @@
 """The array type on which a model runs. NumPy hands it every call, by its dispatch protocols."""
 
+import contextlib
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -28,19 +30,29 @@ class UndecidedError(Exception):
 
 
 class TooLargeError(Exception):
-    pass
+    """A step has too many elements."""
 
 
-@dataclass(frozen=True)
+class TooLongError(Exception):
+    """There are too many steps."""
+
+
+@dataclass
 class Tracing:
-    """One run of a model. No step may have more than `most` elements."""
+    """One run of a model."""
 
     precision: Precision
-    most: int
+    most_elements: int
+    most_steps: int
+    steps: int = 0
 
     def admit(self, shape: Sequence[int]) -> None:
-        if math.prod(shape) > self.most:
+        """Counts a step, before there must be room for it."""
+        self.steps += 1
+        if math.prod(shape) > self.most_elements:
             raise TooLargeError
+        if self.steps > self.most_steps:
+            raise TooLongError
 
     def precision_of(self, origin: int) -> Precision:
         """At the strict level, only a step on data of the dtype may be rounded to it."""
@@ -82,6 +94,14 @@ def plain(given: Any) -> Any:
     if isinstance(given, tuple | list):
         return type(given)(map(plain, given))
     return np.asarray(given) if isinstance(given, Traced) else given
+
+
+def _at_end(given: Any, end: int) -> Any:
+    """The same, with the least or the greatest that each integer may be."""
+    if isinstance(given, tuple | list):
+        return type(given)(_at_end(each, end) for each in given)
+    is_integer = isinstance(given, Traced) and given.dtype.kind in "iu"
+    return given.parts[end] if is_integer else plain(given)
 
 
 def _method(name: str) -> Callable[..., Any]:
@@ -126,15 +146,28 @@ class Traced(NDArrayOperatorsMixin):
     def moved(self, move: Callable[[Array], Array]) -> "Traced":
         return Traced(self.tracing, [move(each) for each in self.parts], self.origin)
 
+    def picked(self, pick: Callable[[Array, Any], Array], index: Any) -> "Traced":
+        """As moved(), but an element is unbounded if its index is in doubt."""
+        with contextlib.suppress(UndecidedError):
+            known = plain(index)
+            return self.moved(lambda part: pick(part, known))
+        ends, places = [_at_end(index, end) for end in (0, 1)], np.arange(self.size)
+        try:
+            is_lost = np.not_equal(*(pick(places.reshape(self.shape), end) for end in ends))
+        except IndexError:
+            raise UndecidedError from None
+        made = self.moved(lambda part: np.array(pick(part, ends[0])))
+        every = [-np.inf, np.inf] if self.is_real else [self.parts[0].min(), self.parts[1].max()]
+        made.parts[0][is_lost], made.parts[1][is_lost] = every
+        return made
+
     def astype(self, dtype: Any, copy: bool = True) -> "Traced":
         dtype, tracing = np.dtype(dtype), self.tracing
         if dtype.kind not in "iub":
             if dtype.name not in BY_NAME or dtype.kind == "c":
                 raise UntraceableError(f"no bound is known for a cast to {dtype}")
             x, to = self.interval, BY_NAME[dtype.name]
-            return tracing.real(
-                Precision(to, False).converted(x) if to.width < 8 else x, self.origin
-            )
+            return tracing.real(x.cast(to) if to.width < 8 else x, self.origin)
         if dtype.kind == "b" and self.dtype != dtype:
             return UFUNCS["not_equal"](tracing, self, 0)  # type: ignore[no-any-return]
         if self.dtype == dtype or (not self.is_real and self.is_certain):
@@ -171,8 +204,7 @@ class Traced(NDArrayOperatorsMixin):
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, index: Any) -> "Traced":
-        index = plain(index)
-        return self.moved(lambda part: part[index])
+        return self.picked(operator.getitem, index)
 
     def __setitem__(self, index: Any, given: Any) -> None:
         index, value = plain(index), self.tracing.lift(given)
@@ -185,7 +217,8 @@ class Traced(NDArrayOperatorsMixin):
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
         if self.is_real and (self.origin != CONSTANT or not self.is_certain):
             raise UntraceableError(
-                "a float leaves NumPy's functions here, so its error cannot be followed"
+                "a float leaves NumPy's own functions here, as through math or np.vectorize, so "
+                "its error cannot be followed"
             )
         if not self.is_certain:
             raise UndecidedError
@@ -213,7 +246,10 @@ class Traced(NDArrayOperatorsMixin):
         return result if out is None else out
 
     def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> Any:
-        if function.__name__ not in FUNCTIONS:
-            name = f"{function.__module__}.{function.__name__}"
-            raise UntraceableError(f"no bound is known for {name}")
-        return FUNCTIONS[function.__name__](self.tracing, *arguments, **options)
+        if function.__name__ in FUNCTIONS:
+            return FUNCTIONS[function.__name__](self.tracing, *arguments, **options)
+        with contextlib.suppress(UntraceableError):  # Any function is exact on integers.
+            made = function(*plain(arguments), **{k: plain(each) for k, each in options.items()})
+            if isinstance(made, np.ndarray | np.generic) and made.dtype.kind in "iub":
+                return self.tracing.lift(made)
+        raise UntraceableError(f"no bound is known for {function.__module__}.{function.__name__}")

@@ -1,11 +1,14 @@
 """From a row of conditions and a set of shapes to a call of a user's operation."""
 
 import math
+import operator
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from golden.bounds.traced import TooLargeError, TooLongError, UndecidedError
 from golden.builder.splitmix import SplitMix, hash_of
 from golden.builder.strides import placed
 from golden.call import Argument, Call, Expected, Output, features
@@ -33,14 +36,18 @@ CLAUSES[CLAUSE] = Clause(
     "follows from the model. That allows for any order of summing, for rounding at each step, and "
     "for a GPU's fast functions.",
 )
+RAISES = "raises"
+MOST_STEPS = 5000  # Each takes about 0.2 ms, however small it is.
 
 
 class Builder:
     def __init__(self, d: Custom) -> None:
         self.d, self.vocabulary = d, CustomVocabulary(d)
         self.unset = [c.name for c in self.vocabulary.conditions if not c.is_geometric]
-        self.raised = 0  # On so many calls the model has.
+        self.skipped: Counter[str] = Counter()  # The calls that were not made, by their reason.
         self.first_raised: BaseException | None = None
+        self.steps = 0  # Of all traces so far.
+        self._too_long: list[tuple[int, list[int]]] = []  # Steps that lengths were seen to exceed.
 
     def description(self) -> dict[str, object]:
         """As docs/formats.md has it."""
@@ -103,12 +110,32 @@ class Builder:
         needs, row = frozenset(features(arguments.values())), row | self.vocabulary.geometric(s)
         return Call(self.d.name, arguments, tuple(outputs), frozenset(), needs, conditions=row)
 
-    def call(self, row: Row, s: Shapes, seed: int, levels: tuple[str, ...] = LEVELS) -> Call | None:
-        """None if the model raises, or if a step of it is far larger than the tensors."""
-        e = self.evaluation(row, s, seed)
-        try:
-            results = e.expected(2 * s.cost + min(6 * s.cost, 1 << 21) + (1 << 16), levels)
-        except RaisedError as error:
-            self.raised, self.first_raised = self.raised + 1, self.first_raised or error.__cause__
+    def call(
+        self,
+        row: Row,
+        s: Shapes,
+        seed: int,
+        levels: tuple[str, ...] = LEVELS,
+        steps: int = MOST_STEPS,
+    ) -> Call | None:
+        """None if the model raises, or takes more steps, or one far larger than the tensors."""
+        lengths = [math.prod(s.leading), *(s.lengths[name] for name in self.d.lengths)]
+        if any(n >= steps and all(map(operator.ge, lengths, own)) for n, own in self._too_long):
             return None
-        return self.assembled(row, s, e.arguments, results) if results else None
+        e, most = self.evaluation(row, s, seed), 2 * s.cost + min(6 * s.cost, 1 << 21) + (1 << 16)
+        tracings = {level: e.tracing(level, most, steps) for level in levels}
+        try:
+            return self.assembled(row, s, e.arguments, e.expected(tracings))
+        except RaisedError as error:
+            self.first_raised = self.first_raised or error.__cause__
+            self.skipped[RAISES] += 1
+        except UndecidedError:
+            self.skipped["branches or indexes by a value that is too close to call"] += 1
+        except TooLongError:
+            self._too_long.append((steps, lengths))
+            self.skipped["takes too many steps; so do all longer calls"] += 1
+        except TooLargeError:
+            pass
+        finally:
+            self.steps += tracings[levels[0]].steps
+        return None

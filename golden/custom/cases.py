@@ -13,14 +13,16 @@ from golden.call import Call, keeping_results
 from golden.case import Case
 from golden.conditions.rules import Row, Rule, first_that_holds
 from golden.custom import enlarge
-from golden.custom.calls import CLAUSE, Builder
+from golden.custom.calls import CLAUSE, MOST_STEPS, Builder
+from golden.custom.declaration import MistakeError
 from golden.custom.lengths import Shapes, shapes_with
 from golden.custom.pool import CHEAP, MOST_COST, SMALL, Pool
 from golden.custom.witness import Witnesses
 from golden.dtypes import BY_NAME
 from golden.tensor import Tensor
 
-MOST_CALLS = 64
+MOST_CALLS, MOST_TRIES = 64, 200
+FEW_STEPS, STEP = 300, 100  # A step of a trace costs as much as so many elements.
 HUGE = (1 << 22) + 3  # Elements: past 65,535 blocks of 64.
 Found = Iterator[tuple[str, list[Call]]]  # For each case, the start of its name, and its calls.
 
@@ -43,21 +45,43 @@ class Cases:
         self.b, self.d, self.pool, self.random = b, b.d, Pool(b), SplitMix(0)
         self.search = Search(b.vocabulary, {}, self.pool.classes, SMALL / 2)
         self.witnesses, self.spent = Witnesses(b, self.pool.telling()), 0
+        self.seen: set[tuple[str, str]] = set()  # The conditions' values that have a case.
 
-    def _calls(self, row: Row, s: Shapes) -> list[Call] | None:
-        self.spent += s.cost + CHEAP
-        call = self.b.call(row, s, self.random.next())
+        # A model with a loop gets long calls only where there are few.
+        (witness, s), before = next(iter(self.witnesses.by_dtype.values())), b.steps
+        b.call(witness.conditions, s, 0)
+        self.usual_steps = max(FEW_STEPS, 2 * (b.steps - before))
+
+    def _calls(self, row: Row, s: Shapes, steps: int = MOST_STEPS) -> list[Call] | None:
+        before = self.b.steps
+        call = self.b.call(row, s, self.random.next(), steps=steps)
+        self.spent += max((s.cost + CHEAP) * bool(call), STEP * (self.b.steps - before))
+        self.seen |= call.conditions.items() if call else set()
         return self.witnesses.backed(call) if call else None
 
     def _cover(self, barred: list[Rule], width: int, most_cost: float, budget: float) -> Found:
         def make(row: Row, shapes: ShapeClass[list[Shapes]]) -> list[Call] | None:
-            return self._calls(row, shapes.examples[self.random.below(len(shapes.examples))])
+            s = shapes.examples[self.random.below(len(shapes.examples))]
+            return [] if self.spent > end else self._calls(row, s, self.usual_steps)
 
         end, rules = self.spent + budget, self.b.vocabulary.infeasible + barred
-        for calls in self.search.cover(rules, width, make, most_cost, first="dtype"):
-            yield "", calls
-            if self.spent > end:
-                break
+        found = self.search.cover(rules, width, make, most_cost, first="dtype")
+        return (("", calls) for calls in itertools.takewhile(bool, found))
+
+    def _declared(self) -> Found:
+        """Each value that the declaration lists must have a case, whatever that costs."""
+        v = self.b.vocabulary
+        for name, value in (each for each in v.listed if each not in self.seen):
+            fitting = [c for c in self.pool.classes if c.row.get(name, value) == value]
+            for c in sorted(fitting, key=lambda c: c.cost)[:MOST_TRIES]:
+                row = self.b.plain_row(c.examples[0], self.d.dtypes[0].name, self.random.next())
+                if calls := self._calls(row | {name: value}, c.examples[0]):
+                    yield "", calls
+                    break
+            else:
+                error = self.b.first_raised if fitting else None
+                why = f", as it raises {type(error).__name__}: {error}" if error else ""
+                raise MistakeError(f"no call of {self.d.name} with {name}={value} is feasible{why}")
 
     def _long(self, dtype: str) -> Found:
         """Equal terms, of which a narrow sum stalls or overflows."""
@@ -122,7 +146,7 @@ class Cases:
             yield from itertools.chain(
                 self._long(dtype), self._sequences(dtype), self._empty(dtype)
             )
-        yield from itertools.chain(self._bulky(0, 3), self._far())
+        yield from itertools.chain(self._bulky(0, 3), self._far(), self._declared())
 
     def _others(self) -> Found:
         v = self.b.vocabulary

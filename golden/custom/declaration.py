@@ -56,7 +56,7 @@ def _keyed(given: Any, known: Collection[str], what: str) -> dict[str, Any]:
 
 
 def _dtypes(given: Any, what: str) -> list[Dtype]:
-    names = _listed(given, what)
+    names = [str(getattr(t, "__name__", t)).removeprefix("torch.") for t in _listed(given, what)]
     _among(names, [dtype.name for dtype in CASTABLE], what)
     return [BY_NAME[name] for name in names]
 

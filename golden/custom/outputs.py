@@ -10,7 +10,15 @@ import numpy as np
 from golden import rounding
 from golden.bounds import limits
 from golden.bounds.interval import Array, Precision
-from golden.bounds.traced import DATA, OTHER_DATA, TooLargeError, Traced, Tracing, UndecidedError
+from golden.bounds.traced import (
+    DATA,
+    OTHER_DATA,
+    TooLargeError,
+    TooLongError,
+    Traced,
+    Tracing,
+    UndecidedError,
+)
 from golden.call import Argument, Expected
 from golden.custom.declaration import Custom, MistakeError
 from golden.custom.lengths import Shapes
@@ -59,7 +67,7 @@ class Evaluation:
     def true_values(self) -> dict[str, Array]:
         try:
             made = {name: np.asarray(each) for name, each in self._run(lambda x, _: x).items()}
-        except MistakeError:
+        except (MistakeError, NameError, AttributeError):  # No model means to raise these.
             raise
         except Exception as error:
             raise RaisedError from error
@@ -78,19 +86,19 @@ class Evaluation:
         own = [each.dtype for each in self.arguments.values() if isinstance(each, Tensor)]
         return [each for each in [*own, *self.d.result_dtypes.values()] if each.is_float]
 
-    def _traced(self, is_strict: bool, most: int) -> dict[str, Traced]:
+    def tracing(self, level: str, most_elements: int, most_steps: int) -> Tracing:
         """A kernel computes in the dtype, if that is a float of 16 bits or more."""
-        floats = [
-            each for each in [self.dtype, *self._floats()] if each.is_float and each.width > 1
-        ]
-        t = Tracing(Precision(floats[0] if floats else FLOAT32, is_strict), most)
+        floats = [t for t in [self.dtype, *self._floats()] if t.is_float and t.width > 1]
+        precision = Precision(floats[0] if floats else FLOAT32, level == "strict")
+        return Tracing(precision, most_elements, most_steps)
 
+    def _traced(self, t: Tracing) -> dict[str, Traced]:
         def convert(x: Any, dtype: Dtype | None) -> Any:
             if dtype is None:
                 return t.lift(x) if isinstance(x, float) else x
             lifted = t.lift(x, DATA if dtype == t.precision.dtype else OTHER_DATA)
             # Some devices take a subnormal for zero even where they only compare it.
-            is_kept = is_strict or not dtype.is_float
+            is_kept = t.precision.is_strict or not dtype.is_float
             return (
                 lifted if is_kept else t.real(t.precision.flushed(lifted.interval), lifted.origin)
             )
@@ -110,14 +118,11 @@ class Evaluation:
             )
         return dtype
 
-    def expected(self, most: int, levels: tuple[str, ...] = LEVELS) -> list[Expected] | None:
-        """None if a step has more than `most` elements, or the model's path is in doubt. Where
-        `levels` has one only, its limits serve for both."""
+    def expected(self, tracings: dict[str, Tracing]) -> list[Expected]:
+        """With a tracing for one level only, its limits serve for both."""
         try:
-            traced = {n: self._traced(n == "strict", most) for n in levels if self.d.ulps is None}
-        except (TooLargeError, UndecidedError):
-            return None
-        except MistakeError:
+            traced = {n: self._traced(t) for n, t in tracings.items() if self.d.ulps is None}
+        except (MistakeError, TooLargeError, TooLongError, UndecidedError):
             raise
         except Exception as error:
             self.true_values()  # If it raises here too, that is the model's own doing.
@@ -125,7 +130,7 @@ class Evaluation:
             raise
         with np.errstate(all="ignore"):
             return [
-                self._expected(name, true, traced, levels)
+                self._expected(name, true, traced, tuple(tracings))
                 for name, true in self.true_values().items()
             ]
 
@@ -147,6 +152,10 @@ class Evaluation:
                     "deterministic, or it computes in less than float64"
                 )
             found[level] = limits.derived(traced[level][name], dtype, nearest)
+        # A NaN that no operand has comes of inf - inf or the like, which another formula avoids.
+        tensors = [x for x in self.arguments.values() if isinstance(x, Tensor)]
+        if dtype.has_nan(bits) and not any(x.dtype.has_nan(x.bits()) for x in tensors):
+            found = {level: limits.admitting_infinity(dtype, each) for level, each in found.items()}
         ends = {
             f"{level}_{end}": each
             for level in LEVELS

@@ -3,13 +3,15 @@
 import ctypes
 import gc
 import hashlib
+import sys
+import time
 from dataclasses import asdict
 
 from golden.channel import Channel, Packet
 from golden.conditions.rules import Row
 from golden.conditions.tuples import Tuples
 from golden.custom import workloads
-from golden.custom.calls import ACCURACY, Builder
+from golden.custom.calls import ACCURACY, RAISES, Builder
 from golden.custom.cases import Cases
 from golden.custom.declaration import MistakeError
 from golden.custom.fuzz import CustomTarget
@@ -19,6 +21,7 @@ from golden.fuzz.failures import Source
 from golden.serve import Server, with_call
 
 VERSION = 3
+PATIENCE = 30  # Seconds between notes of progress.
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
@@ -42,18 +45,26 @@ class CustomServer(Server):
         return {"operations": [each.description() for each in self._builders.values()]}, {}
 
     def cases(self, op: str, is_quick: bool) -> Packet:
-        b, encoder, entries = self._builders[op], Encoder(VERSION), []
+        b, encoder, due = self._builders[op], Encoder(VERSION), time.monotonic() + PATIENCE
+        entries: list[Json] = []
         with blaming(b.d.place):
             for case in Cases(b).cases(is_quick):
+                if time.monotonic() > due:
+                    print(
+                        f"opconform: {len(entries)} cases of {op} are made so far", file=sys.stderr
+                    )
+                    due += PATIENCE
                 entries.append(encoder.case(case))
                 for call, encoded in zip(case.calls, entries[-1]["calls"], strict=True):
                     encoded["conditions"] = b.vocabulary.encode(call.conditions)
         digest = hashlib.sha256(" ".join(each["id"] for each in entries).encode()).hexdigest()[:32]
         head: Json = {"index": index_of(VERSION, digest, b.description(), entries)}
         head["index"]["general_clauses"] = {"result.accuracy": ACCURACY.as_in(VERSION)}
-        if b.first_raised:
-            first = explained(b.first_raised, *b.d.place)
-            head["note"] = f"{b.raised} calls of {op} are not made, as its model raises: {first}"
+        first = f": {explained(b.first_raised, *b.d.place)}" if b.first_raised else ""
+        head["notes"] = [
+            f"{count} calls of {op} are not made, as its model {why}{first * (why == RAISES)}"
+            for why, count in b.skipped.items()
+        ]
         return head, encoder.pools
 
     def source(self, function: str, level: str, features: list[str], dtypes: list[str]) -> Source:

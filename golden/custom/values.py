@@ -150,7 +150,7 @@ def _fitted(x: Array, kind: str, dtype: Dtype, low: float, high: float) -> Bits:
     return rounding.nearest(dtype, np.where(np.isfinite(x), np.clip(x, least, max(least, most)), x))
 
 
-def _integers(kind: str, r: _Rows, low: int, high: int, is_distinct: bool) -> Array:
+def _integers(kind: str, r: _Rows, low: int, high: int, is_distinct: bool) -> Any:
     """The kind `whole` has small ones."""
     count, zero = math.prod(r.shape), min(max(low, 0), high)
     if is_distinct:

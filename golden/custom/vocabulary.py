@@ -26,6 +26,7 @@ class CustomVocabulary(Conditions):
         super().__init__()
         self.declaration = d
         self.crowded: list[Rule] = []  # Two operands have hard values at once.
+        self.listed: list[tuple[str, str]] = []  # The values of attributes, and the sizes.
 
         self._define("dtype", [each.name for each in d.dtypes])
         self._add("", "", "size")
@@ -40,6 +41,7 @@ class CustomVocabulary(Conditions):
                 else ["0"] * ("0" in listed) + list(CLASSES)
             )
             self._define(f"{name}.length", classes, is_geometric=True)
+            self.listed += [(f"{name}.length", each) for each in listed if classes is listed]
         if len(d.lengths) + d.has_leading > 1:
             self._define("any.lengths", ["distinct", "equal"], is_geometric=True)
         for o in d.operands:
@@ -49,6 +51,7 @@ class CustomVocabulary(Conditions):
             is_clear = len(set(words)) == len(words)
             words = words if is_clear else [f"{word}_{i}" for i, word in enumerate(words)]
             self._define(self._name_of(name), words, is_geometric=name in d.shaping)
+            self.listed += [(self._name_of(name), word) for word in words]
         if len(self.conditions) > MOST_CONDITIONS:
             raise MistakeError(f"{d.name} has over {MOST_CONDITIONS} conditions")
         floats = [o.name for o in d.operands if all(t.is_float for t in o.dtypes or d.dtypes)]

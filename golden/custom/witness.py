@@ -7,6 +7,7 @@ import numpy as np
 
 from golden.bounds import limits
 from golden.call import Call
+from golden.conditions.rules import first_that_holds
 from golden.custom.calls import Builder
 from golden.custom.declaration import MistakeError
 from golden.custom.lengths import Shapes
@@ -37,7 +38,12 @@ def _is_exact(call: Call, output: str) -> bool:
 class Witnesses:
     def __init__(self, b: Builder, shapes: list[Shapes]) -> None:
         self._b, self._name = b, b.d.name
-        self._shapes = shapes[:20] + shapes[20 :: 1 + len(shapes) // 100]
+        self._shapes = shapes[:10] + shapes[10 :: 1 + len(shapes) // 30]
+        # Ordinary values, and those that keep a 16-bit sum tight.
+        names = [f"{o.name}.values" for o in b.d.operands]
+        whole = {name: "whole" for name in names if "whole" in b.vocabulary.values[name]}
+        tight = [{n: k} for n in names for k in ("spike", "tiny") if k in b.vocabulary.values[n]]
+        self._kinds: list[dict[str, str]] = [{}, whole, *tight]
         self._right: set[Guess] = set()  # By the model's nature, as for an operation that copies.
         self.by_dtype = {dtype.name: self._find(dtype.name) for dtype in b.d.dtypes}
 
@@ -49,10 +55,11 @@ class Witnesses:
         return [call] if self.is_one(call) else [call, self.by_dtype[call.conditions["dtype"]][0]]
 
     def _probes(self, dtype: str) -> Iterator[tuple[Call, Shapes]]:
-        """Plain calls, which also show whether the model is deterministic."""
-        for seed, s in enumerate(self._shapes):
-            row = self._b.plain_row(s, dtype, seed)
-            if call := self._b.call(row, s, seed):
+        """Dense calls, which also show whether the model is deterministic."""
+        barred = [r for r in self._b.vocabulary.infeasible if r.terms[-1][0].endswith(".values")]
+        for seed, (s, kinds) in enumerate(itertools.product(self._shapes, self._kinds)):
+            row = self._b.plain_row(s, dtype, seed) | kinds
+            if not first_that_holds(barred, row) and (call := self._b.call(row, s, seed)):
                 first, second = (self._b.evaluation(row, s, seed).true_values() for _ in range(2))
                 if any(first[name].tobytes() != second[name].tobytes() for name in first):
                     raise MistakeError(f"{self._name} is not deterministic: a call has two results")
@@ -82,8 +89,8 @@ class Witnesses:
             raise error
         if not tried:
             raise MistakeError(
-                f"{self._name} has no feasible call in {dtype}: its steps are too large, or it "
-                "branches or indexes by values that are too close to call"
+                f"{self._name} has no feasible call in {dtype}: its model "
+                f"{next(iter(self._b.skipped), 'has steps that are too large')}"
             )
         always = set.intersection(*(_passing_guesses(call) for call, _ in tried))
         self._refuse_empty_passes(dtype, [call for call, _ in tried], always)

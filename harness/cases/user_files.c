@@ -163,8 +163,8 @@ void user_files_generate(case_set *set, const case_source *from)
         case_file *file = &set->files[set->file_count++];
         packet m = generator_ask(
             g, "cases", json_pack("{s:s, s:b}", "op", d->name, "is_quick", from->is_quick), NULL);
-        if (json_object_get(m.json, "note"))
-            note("%s", text_at(m.json, "note"));
+        FOR_EACH (each, json_object_get(m.json, "notes"))
+            note("%s", text_of(each));
         *file = (case_file){.path = format("%s.h5", d->name),
                             .index = json_incref(json_object_get(m.json, "index")),
                             .patterns = m.patterns};

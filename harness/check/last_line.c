@@ -71,6 +71,13 @@ static void advise_on_findings(FILE *stream, const check_run *run, size_t core)
     }
 }
 
+static bool names_a_kernel(const check_run *run)
+{
+    const declaration *d = run->count ? run->rulings[0].test->declaration : NULL;
+    const json_t *kernel = d ? json_object_get(d->json, "kernel") : NULL;
+    return kernel && !json_is_false(kernel);
+}
+
 static void advise_after_failure(FILE *stream, const check_run *run)
 {
     const options *o = run->gate->options;
@@ -84,9 +91,12 @@ static void advise_after_failure(FILE *stream, const check_run *run)
         fputs(interruption() ? "run it again, to the end" : "fix these, or raise --max-failures",
               stream);
     else if (o->port.operations && json_array_size(json_object_get(run->document, "unjudged")) > 0)
-        fputs("give each a kernel=, or a function of its name in the port; or leave it out with "
+        fputs("give each a kernel= for this port, or a function of its name in the port; or leave "
+              "it out with "
               "--exclude",
               stream);
+    else if (has_judged_nothing(run->document) && !o->port.operations && names_a_kernel(run))
+        fputs("add --operations, with the file that names the kernels", stream);
     else if (has_judged_nothing(run->document))
         fputs("mend what the lines above name, or select other cases", stream);
     else if (json_array_size(json_object_get(run->document, "unjudged")) > 0)

@@ -29,7 +29,7 @@ static bool is_within(const output *o, int bound, int64_t position, uint64_t bit
     m->elements++;
     m->unbounded += low > high;
     if (low > high || isnan(low))
-        return low > high || isnan(got);
+        return low > high || isnan(got) || (isinf(got) && isinf(high));
     if (!(low <= got && got <= high))
         return false;
     uint64_t nearest = repeated_at(o, o->expected, position);

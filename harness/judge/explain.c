@@ -62,7 +62,7 @@ json_t *explain_limits(const output *o, int bound, int64_t position)
     fputs(low == high ? "only " : "", stream);
     element_print(stream, o->place.type, low);
     if (low != high) {
-        fputs(" to ", stream);
+        fputs(element_is_nan(o->place.type, low) ? " or " : " to ", stream);
         element_print(stream, o->place.type, high);
     }
     return text_end(&text);

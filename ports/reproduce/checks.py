@@ -112,7 +112,8 @@ def _check_bound(program: Program, output: Json, part: range, level: str) -> Non
         program.add(f"{end} = {literal}")
     place = f"{part.start} + i" if part.start else "i"
     program.add(
-        "right = (low <= got) & (got <= high) | (low > high) | (low != low) & (got != got)",
+        "right = (low <= got) & (got <= high) | (low > high)",
+        "right |= (low != low) & ((got != got) | (abs(got) == high))",
         "for i in np.flatnonzero(~right)[:5]:",
         f"    print(f'{output['name']}.flat[{{{place}}}]: got {{got[i]}}, "
         "want {low[i]} to {high[i]}')",

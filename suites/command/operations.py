@@ -159,12 +159,22 @@ class Checking(OperationsTest):
             status=1,
         )
 
+    def test_a_long_bfloat16_sum_is_bounded_by_some_call(self):
+        text = """
+        @operation("2 d, 3 d -> 2 3", dtypes=["bfloat16"], sizes={"d": [512]}, layouts=["dense"])
+        def weights(q, k):
+            return np.exp(q @ k.T / 16)
+        """
+        self.assertIn(
+            "weights/bound", self.opconform("list", *self.declare(text), "--quick").stdout
+        )
+
     def test_calls_on_which_the_model_raises_are_counted(self):
-        model = "def half(x):\n    assert len(x) == 2, 'odd'\n    return x / 2"
-        options = self.declare(small("n -> n", model, "", "lambda x: x[:2] / 2"))
+        model = "def half(x):\n    assert (x < 9).all(), 'large'\n    return x / 2"
+        options = self.declare(small("n -> n", model, "", "lambda x: np.minimum(x, 9) / 2"))
         notes = self.opconform("check", "numpy", *options).stderr
         self.assertRegex(
-            notes, r"\d+ calls of half are not made.*ops.py, line 6: AssertionError: odd"
+            notes, r"\d+ calls of half are not made.*ops.py, line 6: AssertionError: large"
         )
 
 
@@ -240,6 +250,14 @@ MISTAKES = [
     (small("n -> n", TWICE, "requires=lambda n: n > 5"), "line 4: twice has no feasible call"),
     (small("n -> n", "def f(x): return x * 1e30 * 1e30 / 1e30 / 1e30"), "is left unbounded"),
     (small("n ->", "def f(x): x = x + 1", "in_place=['x']"), "f never changes x"),
+    (
+        small("n -> n", "def f(x, k): return x.summ() if k else -x", "attributes={'k': [0, 1]}"),
+        "line 5: AttributeError",
+    ),
+    (
+        small("n -> n", "def f(x, k): return x * (1 // k + 1)", "attributes={'k': [1, 0]}"),
+        "no call of f with k=0 is feasible",
+    ),
     (small("n - n", TWICE), "line 4: the shapes need one ->"),
     (small("n, n -> n", TWICE), "the shapes are of 2 operands, but twice takes 1"),
     (small("n -> k", TWICE), "a result names 'k'"),

@@ -12,7 +12,7 @@ from golden.bounds.interval import Precision
 from golden.bounds.traced import DATA, Tracing, UndecidedError, UntraceableError
 from golden.custom import values
 from golden.custom.declaration import Operand
-from golden.dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, INT64
+from golden.dtypes import BFLOAT16, FLOAT8_E4M3FN, FLOAT16, FLOAT32, FLOAT64, INT64
 
 SEEDS = range(1500)
 ANY = Operand("x", (), [], None, False, False, [])
@@ -24,12 +24,14 @@ def nearest(dtype, x):
 
 
 def limits_of(model, dtype, is_strict, *operands, result=None):
-    t = Tracing(Precision(dtype, is_strict), 1 << 20)
+    t = Tracing(Precision(dtype, is_strict), 1 << 20, 1000)
     operands = [np.array(each, np.float64) for each in operands]
     traced = limits.trace(t, model, lambda: model(*(t.lift(x, DATA) for x in operands)))
     true = np.asarray(model(*operands))
     assert limits.contains(traced, true), (traced.parts, true)
-    return limits.derived(traced, result or dtype, true if result else nearest(dtype, true))
+    return limits.derived(
+        traced, result or dtype, true if result == INT64 else nearest(result or dtype, true)
+    )
 
 
 class Kernel:
@@ -219,6 +221,20 @@ class Rulings(unittest.TestCase):
         ends = limits_of(lambda x: np.argmax(x, 1), FLOAT16, True, [[9, 9, 1]], result=INT64)
         self.assertEqual([each.tolist() for each in ends], [[0], [0]])
 
+    def test_only_the_places_of_a_tie_are_in_doubt(self):
+        x = [[3, 1, 3, 2]]
+        ends = limits_of(np.argsort, FLOAT32, True, x, result=INT64)
+        self.assertEqual([each.tolist() for each in ends], [[[1, 3, 0, 0]], [[1, 3, 3, 3]]])
+        ends = self.ends(lambda x: np.take_along_axis(-x, np.argsort(x), 1), FLOAT32, True, x)
+        self.assertEqual(ends, [(-1, -1), (-2, -2), None, None])
+
+    def test_a_clamped_float8_is_bounded_and_rounds_to_nearest(self):
+        def model(x):
+            return np.clip(x / 0.01, -448, 448)
+
+        ends = limits_of(model, FLOAT32, False, [50, 1.01], result=FLOAT8_E4M3FN)
+        self.assertEqual([FLOAT8_E4M3FN.to_reals(each).tolist() for each in ends], [[448, 104]] * 2)
+
     def test_a_table_that_the_model_makes_has_its_error(self):
         ends = self.ends(lambda x: x * np.sin(np.arange(1, 3) * 100.1), FLOAT32, True, [1, 1])
         self.assertTrue(all(high - low > 1e-5 for low, high in ends))
@@ -262,6 +278,7 @@ MODELS = [
     lambda x: np.copysign(2.0, x) + x % 0.7 + x // 0.7 + np.isnan(x) + np.fmax(x, 0),
     lambda x: x * (x > 0).any(0) * np.all(x < 9, axis=1, keepdims=True) + x[x > 0].mean(),
     lambda x: np.lib.stride_tricks.sliding_window_view(x, 2, 1).max(-1) + np.triu(x)[:, 1:],
+    lambda x: x[0] * np.bincount(x.argmax(1), minlength=4),
     lambda x: np.array([row.sum() for row in x]) + np.full(3, 0.5) + np.linspace(0, 1, 3),
 ]
 
