@@ -14,7 +14,7 @@ libworker_la_SOURCES = \
 	harness/base/files.h harness/base/entry.c harness/base/entry.h harness/base/json.c \
 	harness/base/json.h harness/base/output.c harness/base/output.h harness/base/paths.c \
 	harness/base/paths.h harness/base/progress.c harness/base/progress.h harness/base/random.h \
-	harness/base/text.c harness/base/text.h \
+	harness/base/symptom.c harness/base/symptom.h harness/base/text.c harness/base/text.h \
 	harness/cases/call.c harness/cases/call.h harness/cases/element.c harness/cases/element.h \
 	harness/cases/rotation.h harness/cases/view_row.c harness/cases/view_row.h \
 	harness/cases/parse.c harness/worker/device_copy.c harness/worker/device_copy.h \
@@ -54,7 +54,7 @@ libharness_la_SOURCES = \
 	harness/command/show.c harness/conditions/conditions.c harness/conditions/conditions.h \
 	harness/conditions/separation.c harness/conditions/separation.h harness/fuzz/fuzz.c \
 	harness/fuzz/requests.c harness/fuzz/requests.h harness/fuzz/trial.c harness/fuzz/trial.h \
-	harness/judge/bounds.c harness/judge/margin.h \
+	harness/judge/bounds.c harness/judge/diagnose.c harness/judge/margin.h \
 	harness/judge/compare.c harness/judge/compare.h harness/judge/explain.c \
 	harness/judge/explain.h harness/judge/judge.c harness/judge/judge.h harness/judge/judgement.c \
 	harness/judge/judgement.h harness/judge/outcome.c harness/judge/outcome.h \

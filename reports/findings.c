@@ -1,4 +1,5 @@
 /* Each check's findings and known deviations, with a small case of each and its reproduction. */
+#include "harness/base/symptom.h"
 #include "harness/check/deviations.h"
 #include "reports/page.h"
 
@@ -11,6 +12,7 @@ static void add_group(xmlNodePtr parent, const json_t *check, const json_t *grou
     const char *reason = text_at(group, "reason");
     bool has_reason = *reason && !equal(text_at(group, "kind"), "baseline");
     const json_t *example = example_of(group);
+    const char *words = symptom_in_words(text_at(group, "symptom"));
     const json_t *clause =
         json_object_get(json_object_get(check, "clauses"), text_at(group, "clause"));
     xmlNodePtr details = html_add(parent, "details", *reason ? "finding known" : "finding");
@@ -21,7 +23,8 @@ static void add_group(xmlNodePtr parent, const json_t *check, const json_t *grou
     if (has_reason)
         html_text(summary, "span", NULL, ": %s (%s)", reason, text_at(group, "extent"));
     else
-        html_text(summary, "span", NULL, ": %s", text_at(group, "extent"));
+        html_text(summary, "span", NULL, ": %s%s%s", text_at(group, "extent"),
+                  *words ? ", as " : "", words);
     html_text(details, "p", "note", "%s", text_at(clause, "text"));
     html_take(details, "pre", NULL, case_details(example));
     if (*text_at(example, "reproduction")) {

@@ -69,10 +69,11 @@ bool are_one_finding(const json_t *a, const json_t *b)
     const json_t *when = json_object_get(a, "when");
     return json_equal(when, json_object_get(b, "when")) &&
            equal(text_at(a, "operation"), text_at(b, "operation")) &&
+           equal(text_at(a, "symptom"), text_at(b, "symptom")) &&
            equal(text_at(a, "clause"), text_at(b, "clause"));
 }
 
-json_t *describe_extent(const json_t *finding)
+json_t *describe_conditions(const json_t *finding)
 {
     text_builder text;
     FILE *stream = text_begin(&text);
@@ -88,10 +89,16 @@ json_t *describe_extent(const json_t *finding)
             fprintf(stream, "%s%s %s%s", lead, name, is_kind ? "a " : "", text_of(list));
         lead = ", ";
     }
-    size_t count = json_array_size(json_object_get(finding, "cases"));
-    fprintf(stream, "%s%zu of %zu fail%s", *operation ? ": " : "", count,
-            count + (size_t)(integer_at(finding, "passing") & INT32_MAX), count == 1 ? "s" : "");
     return text_end(&text);
+}
+
+json_t *describe_extent(const json_t *finding)
+{
+    json_auto_t *when = describe_conditions(finding);
+    size_t count = json_array_size(json_object_get(finding, "cases"));
+    return formatted("%s%s%zu of %zu fail%s", text_of(when), *text_of(when) ? ": " : "", count,
+                     count + (size_t)(integer_at(finding, "passing") & INT32_MAX),
+                     count == 1 ? "s" : "");
 }
 
 json_t *stall_warning(const json_t *entry)

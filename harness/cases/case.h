@@ -3,6 +3,7 @@
 #define HARNESS_CASE_H
 
 #include "harness/base/entry.h"
+#include "harness/base/symptom.h"
 #include "harness/cases/call.h"
 #include "harness/cases/declaration.h"
 
@@ -28,6 +29,8 @@ typedef struct {
     int64_t elements;  /* In its tensor arguments. The smallest failing case is shown first. */
     int64_t footprint, footprint_with_holes;
     condition_row conditions; /* Of its first call. */
+
+    symptoms symptoms; /* Only in a copy, for patterns to match: how it has failed. */
 } test_case;
 
 /* Ids and clause names go into globs, commands and code, so none may hold a special character. */

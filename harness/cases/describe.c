@@ -14,7 +14,8 @@ void describe_view(FILE *stream, const view *v)
 {
     fputs(v->type->name, stream);
     describe_integers(stream, v->shape, v->rank);
-    if (!view_is_dense(v)) {
+    view dense = dense_view(v->type, v->rank, v->shape); /* A port may heed any axis's stride. */
+    if (v->count > 0 && memcmp(v->strides, dense.strides, (size_t)v->rank * sizeof(int64_t)) != 0) {
         fputs(" strides ", stream);
         describe_integers(stream, v->strides, v->rank);
     }

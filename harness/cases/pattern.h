@@ -14,4 +14,7 @@ bool pattern_matches(const char *pattern, const test_case *t);
 /* Refuses a condition or a value that no operation has. */
 bool pattern_is_sound(const char *pattern, const declaration *declarations, problem *p);
 
+/* Such a pattern matches a case only once that has failed. */
+bool pattern_has_symptom(const char *pattern);
+
 #endif

@@ -41,6 +41,7 @@ judgement attempt_case(port *p, arena *memory, const test_case *t)
     judgement gravest = {.verdict = VERDICT_PASS};
     bool was_let_through = false, goes_on = true;
     margin margins[BOUND_COUNT] = {{0}};
+    symptoms all = {0};
     text_builder text;
     FILE *words = text_begin(&text);
     for (size_t i = 0; goes_on && i < t->call_count; i++) {
@@ -49,6 +50,7 @@ judgement attempt_case(port *p, arena *memory, const test_case *t)
             fprintf(words, "%s%s", i ? "," : "fail ", j.outcome);
         for (int bound = 0; bound < BOUND_COUNT; bound++)
             margin_add(&margins[bound], j.margins[bound]);
+        symptoms_add(&all, symptoms_of(&j));
         was_let_through |= j.was_let_through;
         goes_on = !is_fatal(&j);
         bool wins = gravest.verdict == VERDICT_PASS || is_graver(&j, &gravest);
@@ -62,6 +64,7 @@ judgement attempt_case(port *p, arena *memory, const test_case *t)
     gravest.outcome = format(
         "%s", gravest.verdict == VERDICT_FAIL ? text_of(failure) : verdict_words[gravest.verdict]);
     gravest.was_let_through = was_let_through;
+    gravest.symptoms = all;
     memcpy(gravest.margins, margins, sizeof margins);
     case_let_go(t);
     return gravest;

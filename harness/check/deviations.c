@@ -1,8 +1,13 @@
 #include "harness/check/deviations.h"
 
+#include "harness/base/symptom.h"
 #include "harness/check/problems.h"
 
 #include <string.h>
+
+enum {
+    MOST_NAMED = 3
+};
 
 static const char *clause_level_name(const json_t *check, const char *clause)
 {
@@ -73,9 +78,11 @@ json_t *findings_of(const json_t *check)
             json_array_append(cases, json_object_get(open, text_of(id)));
             json_object_del(open, text_of(id));
         }
-        json_array_append_new(groups, json_pack("{s:s, s:o, s:o, s:O*}", "clause",
+        json_array_append_new(groups, json_pack("{s:s, s:o, s:o, s:s, s:o, s:O*}", "clause",
                                                 text_at(finding, "clause"), "extent",
-                                                describe_extent(finding), "cases", cases, "when",
+                                                describe_extent(finding), "conditions",
+                                                describe_conditions(finding), "symptom",
+                                                text_at(finding, "symptom"), "cases", cases, "when",
                                                 json_object_get(finding, "when")));
     }
     /* The JSON of release 1 has no findings. */
@@ -122,6 +129,38 @@ const json_t *example_of(const json_t *group)
             best = entry;
     }
     return best;
+}
+
+/* "gather and scatter with bfloat16", from the ids of the cases. */
+static json_t *describe_cases(const json_t *cases)
+{
+    json_auto_t *functions = json_object(), *dtypes = json_object();
+    FOR_EACH (entry, cases) {
+        char dtype[32] = "";
+        sscanf(text_at(entry, "id"), "%*[^/]/%*[^/]/%31[a-z0-9_]/", dtype);
+        json_object_set(dtypes, dtype, json_true());
+        json_object_set(functions, text_at(entry, "op"), json_true());
+    }
+    json_auto_t *names = sorted_keys(functions), *types = sorted_keys(dtypes);
+    size_t count = json_array_size(names);
+    json_auto_t *which =
+        count > MOST_NAMED
+            ? formatted("%s and %zu other functions", text_of(json_array_get(names, 0)), count - 1)
+            : joined(names, ", ");
+    json_auto_t *with = joined(json_array_size(types) <= 2 ? types : NULL, " or ");
+    return formatted("%s%s%s", text_of(which), *text_of(with) ? " with " : "", text_of(with));
+}
+
+json_t *group_sentence(const json_t *group)
+{
+    const json_t *cases = json_object_get(group, "cases");
+    const char *symptom =
+        text_at(*text_at(group, "symptom") ? group : json_array_get(cases, 0), "symptom");
+    const char *conditions = text_at(group, "conditions"), *words = symptom_in_words(symptom);
+    json_auto_t *subject = *conditions ? json_string(conditions) : describe_cases(cases);
+    return formatted("%s: %s (%s, %zu case%s)", text_of(subject), *words ? words : "it fails",
+                     text_at(group, "clause"), json_array_size(cases),
+                     plural(json_array_size(cases)));
 }
 
 json_t *group_heading(const json_t *check, const json_t *group)

@@ -18,6 +18,9 @@ size_t count_at_level(const json_t *groups, clause_level level);
 /* The case with the shortest reproduction, or one that says why it has none, or else the first. */
 const json_t *example_of(const json_t *group);
 
+/* "negative with bfloat16: a NaN has the wrong sign (negative.sign, 35 cases)" */
+json_t *group_sentence(const json_t *group);
+
 /* "copysign.zero (core)" */
 json_t *group_heading(const json_t *check, const json_t *group);
 

@@ -16,6 +16,7 @@ typedef struct line {
     json_t *reason;   /* Holds the listing's. */
     json_t *patterns; /* With braces expanded. */
     int64_t case_count;
+    bool has_symptom; /* In some pattern. */
     struct line *next;
 } line;
 
@@ -67,6 +68,8 @@ static bool parse_line(expectations *e, char *text, int number, size_t *total, p
         if (!expand_braces(pattern, l->patterns, total, p))
             return false;
         includes_something |= *pattern != '!';
+        if (*pattern == '!' && pattern_has_symptom(pattern + 1))
+            return REJECT(p, "a pattern that starts with ! cannot have a symptom");
     }
     FOR_EACH (pattern, l->patterns)
         if (!pattern_is_sound(text_of(pattern) + (*text_of(pattern) == '!'), e->set->declarations,
@@ -124,7 +127,8 @@ static void find_listed_cases(expectations *e, line *l)
             const char *pattern = text_of(each) + excludes;
             if ((*text_of(each) == '!') != excludes)
                 continue;
-            if (names_general_clause(e, pattern))
+            l->has_symptom |= pattern_has_symptom(pattern);
+            if (names_general_clause(e, pattern) || pattern_has_symptom(pattern))
                 is_general = true;
             else if (!apply_pattern(e, l, pattern, !excludes) && !idle)
                 idle = pattern;
@@ -278,18 +282,21 @@ static bool line_lists(const line *l, const test_case *t)
 
 /* The first line that covers the failure, and lists the case if that is taken to test `clause`. */
 static listing covering_line(const expectations *e, test_case t, const char *clause,
-                             const judgement *j)
+                             const judgement *j, bool only_by_symptom)
 {
+    t.symptoms = symptoms_of(j);
     t.clause = clause;
     for (const line *l = e->first; clause && l; l = l->next)
-        if (covers(l->is.kind, j, false) && line_lists(l, &t))
+        if ((l->has_symptom || !only_by_symptom) && covers(l->is.kind, j, false) &&
+            line_lists(l, &t))
             return l->is;
     return (listing){.kind = KIND_NONE};
 }
 
 bool expectations_cover(const expectations *e, const test_case *t, const judgement *j)
 {
-    return covering_line(e, *t, t->clause, j).kind || covering_line(e, *t, j->breaks, j).kind;
+    return covering_line(e, *t, t->clause, j, false).kind ||
+           covering_line(e, *t, j->breaks, j, false).kind;
 }
 
 listing expectations_listing(const expectations *e, const test_case *t, const judgement *j)
@@ -302,7 +309,8 @@ listing expectations_listing(const expectations *e, const test_case *t, const ju
                                        : covers(kind, j, expectations_list(e, t, KIND_SPOILS)))
             return own->lines[i]->is;
     }
-    return covering_line(e, *t, j->breaks, j);
+    listing found = covering_line(e, *t, has_failed(j) ? t->clause : NULL, j, true);
+    return found.kind ? found : covering_line(e, *t, j->breaks, j, false);
 }
 
 /* One of the line's selected cases whose function is absent, or is not. Those of other shards have
@@ -350,6 +358,14 @@ void expectations_add_unbroken(const expectations *e, const ruling rulings[], si
     for (size_t i = 0; i < count; i++)
         json_object_del(unbroken, rulings[i].judged.breaks);
     for (const line *l = e->first; l; l = l->next) {
+        bool is_idle = l->has_symptom && l->case_count == 0 && l->is.kind != KIND_FLAKY;
+        for (size_t i = 0; is_idle && i < count; i++) {
+            test_case t = *rulings[i].test;
+            t.symptoms = symptoms_of(&rulings[i].judged);
+            is_idle = rulings[i].listed.reason != l->is.reason && !line_lists(l, &t);
+        }
+        if (is_idle)
+            json_array_append_new(unmatched, about_line(l, "no case has its symptom", "", ""));
         FOR_EACH (pattern, l->patterns) {
             const char *clause = text_of(pattern) + (*text_of(pattern) == '+');
             if (json_object_get(unbroken, clause) && l->is.kind != KIND_FLAKY)

@@ -1,5 +1,5 @@
 /* Sorts the failures of a run by their causes. A failure of a valid call goes with those that share
- * its conditions, whichever clause its case tests. What is left goes by clause. */
+ * its symptom and its conditions, whichever clause its case tests. What is left goes by clause. */
 #include "harness/check/run.h"
 #include "harness/conditions/separation.h"
 
@@ -20,13 +20,10 @@ typedef struct {
     size_t *sampled, sample_count; /* The case of each. */
 } sorting;
 
-/* The cause of a failure, or its verdict if it has none. Lesser accuracy has no cause. */
-static failure_cause symptom_of(const judgement *j)
+static bool fail_alike(const judgement *a, const judgement *b)
 {
-    return is_only_less_accurate(j)        ? CAUSE_NONE
-           : j->verdict == VERDICT_CRASH   ? CAUSE_CRASH
-           : j->verdict == VERDICT_TIMEOUT ? CAUSE_TIMEOUT
-                                           : j->cause;
+    return equal(symptom_of(a), symptom_of(b)) &&
+           is_only_less_accurate(a) == is_only_less_accurate(b);
 }
 
 /* Whether the conditions of a valid call, and no other clause or case, may be to blame. */
@@ -58,16 +55,16 @@ static condition_row conditions_of_failure(const ruling *r)
 
 /* The passes of an operation, and its open failures with one symptom. An empty call has no element
  * to get wrong, so its pass says nothing of a wrong value. */
-static void take_samples(sorting *s, const declaration *d, failure_cause symptom)
+static void take_samples(sorting *s, const declaration *d, const judgement *like)
 {
     s->sample_count = 0;
     for (size_t i = 0; i < s->run->count; i++) {
         const test_case *t = s->rulings[i].test;
         if (t->declaration != d)
             continue;
-        bool failed = is_explicable(s, i) && symptom_of(&s->rulings[i].judged) == symptom;
-        bool is_blind =
-            symptom == CAUSE_VALUE && equal(value_of(&d->vocabulary, &t->conditions, "size"), "0");
+        bool failed = is_explicable(s, i) && fail_alike(&s->rulings[i].judged, like);
+        bool is_blind = like->cause == CAUSE_VALUE &&
+                        equal(value_of(&d->vocabulary, &t->conditions, "size"), "0");
         if (failed || (s->rulings[i].judged.verdict == VERDICT_PASS && !is_blind)) {
             int clause = t->has_twin ? -1 : (int)integer_at(s->clause_numbers, t->clause) - 1;
             s->sampled[s->sample_count] = i;
@@ -147,13 +144,13 @@ static const char *clause_to_blame(const sorting *s, const separation *found)
     return best || !lowest ? best : clause_tested(d, &lowest->conditions);
 }
 
-/* Takes `when`. Two symptoms under the same conditions are one finding. */
-static json_t *finding_for(const sorting *s, const char *clause, const declaration *d, json_t *when,
-                           size_t passes)
+/* Takes `when`. */
+static json_t *finding_for(const sorting *s, const char *clause, const judgement *like,
+                           const declaration *d, json_t *when, size_t passes)
 {
-    json_t *fresh =
-        json_pack("{s:s, s:s*, s:o, s:I, s:[]}", "clause", clause, "operation", d ? d->name : NULL,
-                  "when", when, "passing", (json_int_t)passes, "cases");
+    json_t *fresh = json_pack("{s:s, s:s, s:s*, s:o, s:I, s:[]}", "clause", clause, "symptom",
+                              symptom_of(like), "operation", d ? d->name : NULL, "when", when,
+                              "passing", (json_int_t)passes, "cases");
     FOR_EACH (each, s->findings) {
         if (are_one_finding(each, fresh)) {
             json_decref(fresh);
@@ -171,15 +168,24 @@ static void add_case(const sorting *s, json_t *finding, size_t index)
     s->is_open[index] = false;
 }
 
+/* Whether a wrong value says too little to be a finding beside another under the same conditions.
+ * A wrong kernel is also less accurate, wherever the core bound is too wide to show it. */
+static bool may_join(const judgement *j, const judgement *like)
+{
+    return like->cause == CAUSE_VALUE && j->cause == CAUSE_VALUE &&
+           (is_only_less_accurate(like) ? is_only_less_accurate(j) && !j->symptoms.is_firm
+                                        : is_only_less_accurate(j) || !j->symptoms.is_firm);
+}
+
 static void add_separated(sorting *s, const declaration *d, const separation *found,
-                          failure_cause symptom)
+                          const judgement *like)
 {
     size_t passes = 0, kept = 0;
     for (size_t i = 0; i < s->sample_count; i++)
         passes += !s->samples[i].failed && separation_has(found, &s->samples[i]);
-    const char *clause = symptom == CAUSE_NONE ? ACCURACY_CLAUSE : clause_to_blame(s, found);
+    const char *clause = is_only_less_accurate(like) ? ACCURACY_CLAUSE : clause_to_blame(s, found);
     json_t *finding =
-        finding_for(s, clause, d, conjunction_to_json(&d->vocabulary, &found->when), passes);
+        finding_for(s, clause, like, d, conjunction_to_json(&d->vocabulary, &found->when), passes);
     for (size_t i = 0; i < s->sample_count; i++) {
         if (s->samples[i].failed && separation_has(found, &s->samples[i])) {
             add_case(s, finding, s->sampled[i]);
@@ -191,35 +197,55 @@ static void add_separated(sorting *s, const declaration *d, const separation *fo
         }
     }
     s->sample_count = kept;
-    /* A wrong kernel is also less accurate, wherever the core bound is too wide to show it. */
-    for (size_t i = 0; symptom == CAUSE_VALUE && i < s->run->count; i++) {
+    for (size_t i = 0; found->clause < 0 && i < s->run->count; i++) {
         const ruling *r = &s->rulings[i];
-        if (r->test->declaration != d || !is_explicable(s, i) || !is_only_less_accurate(&r->judged))
+        if (r->test->declaration != d || !is_explicable(s, i) || !may_join(&r->judged, like))
             continue;
         condition_row row = conditions_of_failure(r);
-        if (conjunction_holds(&found->when, &row))
+        if (conjunction_holds(&found->when, &row)) {
             add_case(s, finding, i);
+            s->run->explanations[i] = (explanation){finding, found->when, false};
+        }
     }
 }
 
-static void separate_by_conditions(sorting *s, bool of_accuracy)
+/* An open case of the commonest kind of failure that has not been tried, or NULL. Lesser accuracy
+ * comes last. */
+static const ruling *next_kind(const sorting *s, json_t *tried)
 {
-    json_auto_t *tried = json_object(); /* operation: cause_set */
-    for (size_t i = 0; i < s->run->count; i++) {
-        if (!is_explicable(s, i) || is_only_less_accurate(&s->rulings[i].judged) != of_accuracy)
+    json_auto_t *counts = json_object(), *best_key = NULL;
+    const ruling *best = NULL;
+    int64_t most = 0;
+    for (const ruling *r = s->rulings; r < s->rulings + s->run->count; r++) {
+        if (!is_explicable(s, (size_t)(r - s->rulings)))
             continue;
-        const declaration *d = s->rulings[i].test->declaration;
-        failure_cause symptom = symptom_of(&s->rulings[i].judged);
-        const char *operation = d->name;
-        if (integer_at(tried, operation) >> symptom & 1)
-            continue;
-        add_to_count(tried, operation, 1 << symptom);
-        take_samples(s, d, symptom);
+        bool is_late = is_only_less_accurate(&r->judged);
+        json_auto_t *key =
+            formatted("%s %s %d", r->test->declaration->name, symptom_of(&r->judged), is_late);
+        add_to_count(counts, text_of(key), 1);
+        int64_t rank = integer_at(counts, text_of(key)) + (is_late ? 0 : INT32_MAX);
+        if (rank > most && !flag_at(tried, text_of(key))) {
+            json_decref(best_key);
+            best_key = json_incref(key);
+            best = r;
+            most = rank;
+        }
+    }
+    json_object_set(tried, text_of(best_key), json_true());
+    return best;
+}
+
+static void separate_by_conditions(sorting *s)
+{
+    json_auto_t *tried = json_object();
+    for (const ruling *r; (r = next_kind(s, tried));) {
+        const declaration *d = r->test->declaration;
+        take_samples(s, d, &r->judged);
         separation found;
         for (int k = 0; k < MOST_PER_SYMPTOM &&
                         find_separation(&d->vocabulary, s->samples, s->sample_count, &found);
              k++)
-            add_separated(s, d, &found, symptom);
+            add_separated(s, d, &found, &r->judged);
     }
 }
 
@@ -242,12 +268,22 @@ static void gather_by_clause(const sorting *s)
     for (size_t i = 0; i < s->run->count; i++)
         add_to_count(passes, s->rulings[i].test->clause,
                      s->rulings[i].judged.verdict == VERDICT_PASS);
-    for (size_t i = 0; i < s->run->count; i++) {
-        if (!s->is_open[i])
-            continue;
-        const char *clause = clause_of_leftover(s, i);
-        add_case(s, finding_for(s, clause, NULL, json_object(), (size_t)integer_at(passes, clause)),
-                 i);
+    /* A symptom that may be chance goes with a firm one of its clause, if there is one. */
+    json_auto_t *of_values = json_object();
+    for (int is_firm = 1; is_firm >= 0; is_firm--) {
+        for (size_t i = 0; i < s->run->count; i++) {
+            const judgement *j = &s->rulings[i].judged;
+            if (!s->is_open[i] || (j->cause != CAUSE_VALUE || j->symptoms.is_firm) != is_firm)
+                continue;
+            const char *clause = clause_of_leftover(s, i);
+            json_t *finding = is_firm ? NULL : json_object_get(of_values, clause);
+            if (!finding)
+                finding = finding_for(s, clause, j, NULL, json_object(),
+                                      (size_t)integer_at(passes, clause));
+            if (j->cause == CAUSE_VALUE)
+                member_or(of_values, clause, json_incref(finding));
+            add_case(s, finding, i);
+        }
     }
 }
 
@@ -268,8 +304,7 @@ json_t *find_causes(const check_run *run)
             member_or(s.clause_numbers, run->rulings[i].test->clause,
                       json_integer((json_int_t)known + 1));
     }
-    separate_by_conditions(&s, false);
-    separate_by_conditions(&s, true);
+    separate_by_conditions(&s);
     gather_by_clause(&s);
 
     json_t *by_level = json_array();

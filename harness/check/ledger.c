@@ -9,6 +9,7 @@ struct ledger_entry {
     judgement timeout;  /* The first. */
     judgement spoiling; /* What it did to a later case. */
     judgement sum;      /* Of those three. */
+    symptoms symptoms;  /* Of all attempts but those that timed out. */
     int timeouts;
     bool fails_run;
 };
@@ -71,6 +72,7 @@ static judgement sum_of(const struct ledger_entry *e)
         sum.victim = e->spoiling.victim;
         sum.breaks = NULL;
     }
+    symptoms_add(&sum.symptoms, e->symptoms);
     free(sum.outcome);
     sum.outcome = NULL;
     FOR_EACH_PART (outcome, e->outcomes, BAR)
@@ -108,6 +110,8 @@ void ledger_record(ledger *l, size_t index, const judgement *j)
         judgement_release(kept);
         *kept = judgement_copy(j);
     }
+    if (!timed_out)
+        symptoms_add(&e->symptoms, j->symptoms);
     if (timed_out ? ++e->timeouts > 1 : was_completed(j))
         count_outcome(e, j->outcome);
     sum_up(l, index);

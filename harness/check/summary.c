@@ -1,4 +1,4 @@
-/* What `check` prints: the findings, then a table of verdicts. */
+/* What `check` prints: the findings, a table of verdicts, and a line for each finding. */
 #include "harness/base/text.h"
 #include "harness/check/answer.h"
 #include "harness/check/deviations.h"
@@ -98,33 +98,35 @@ static void print_in_full(FILE *stream, const check_run *run, const json_t *find
     print_examples(stream, json_object_get(finding, "cases"));
 }
 
-static void print_in_brief(FILE *stream, const check_run *run, const json_t *finding)
-{
-    const json_t *first = json_array_get(json_object_get(finding, "cases"), 0);
-    json_auto_t *heading = group_heading(run->document, finding);
-    fprintf(stream, "  %s: %s\n    %s: %.*s\n", text_of(heading), text_at(finding, "extent"),
-            text_at(first, "id"), (int)strcspn(text_at(first, "message"), "\n"),
-            text_at(first, "message"));
-}
-
 /* Core findings are bugs, and must not be buried under conventions. Against expectations or a
  * baseline, though, every finding is news. */
 static void print_findings(FILE *stream, const check_run *run)
 {
     const options *o = run->gate->options;
     json_auto_t *findings = findings_of(run->document);
-    size_t count = json_array_size(findings);
-    bool shows_all =
-        count <= FEW_FINDINGS || o->port.verbose || o->expect_count || o->baseline_count;
-    size_t in_full = shows_all ? count : count_at_level(findings, LEVEL_CORE);
-    FOR_EACH (finding, findings) {
-        if (finding_index == in_full)
-            fputs("Above the core level, where a port may differ on purpose (--verbose shows these "
-                  "in full):\n",
+    bool shows_all = json_array_size(findings) <= FEW_FINDINGS || o->port.verbose ||
+                     o->expect_count || o->baseline_count;
+    FOR_EACH (finding, findings)
+        if (shows_all || integer_at(finding, "level") == LEVEL_CORE)
+            print_in_full(stream, run, finding);
+}
+
+/* The bugs are last, so that they stay on the screen. */
+static void print_closing_lines(FILE *stream, const check_run *run)
+{
+    json_auto_t *findings = findings_of(run->document);
+    size_t count = json_array_size(findings), bugs = count_at_level(findings, LEVEL_CORE);
+    for (size_t i = 0; i < count; i++) {
+        size_t place = (bugs + i) % count;
+        if (place == 0 || place == bugs)
+            fputs(place < bugs ? "\nBugs:\n"
+                               : "\nAbove the core level, where a port may differ on purpose "
+                                 "(--verbose shows these in full):\n",
                   stream);
-        (finding_index < in_full ? print_in_full : print_in_brief)(stream, run, finding);
+        json_auto_t *sentence = group_sentence(json_array_get(findings, place));
+        fprintf(stream, "  %s\n", text_of(sentence));
     }
-    fputs(in_full < count ? "\n" : "", stream);
+    fputs(count ? "\n" : "", stream);
 }
 
 static void print_failures(FILE *stream, const check_run *run, const json_t *lacking)
@@ -248,4 +250,5 @@ void print_summary(FILE *stream, const check_run *run)
     print_other_version(stream, run->document);
     print_baseline_tally(stream, run);
     print_flaky_patterns(stream, run);
+    print_closing_lines(stream, run);
 }

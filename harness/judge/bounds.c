@@ -44,17 +44,15 @@ static bool is_within(const output *o, int bound, int64_t position, uint64_t bit
     return true;
 }
 
-comparison compare_to_bound(const output *o, int bound, const arena *memory)
+void compare_to_bound(const output *o, int bound, const arena *memory, comparison *result)
 {
     const view *v = &o->place;
     const char *base = arena_buffer(memory, v->buffer);
-    comparison result = {0};
     for (view_row row = first_row(v); row.start < v->count; next_row(&row)) {
         for (int64_t i = 0; i < row.length; i++) {
             uint64_t got = element_load(v->type, base, row.offset + i * row.stride);
-            if (!is_within(o, bound, row.start + i, got, &result.margin))
-                comparison_add_wrong(&result, o, row.start + i, got);
+            if (!is_within(o, bound, row.start + i, got, &result->margin))
+                comparison_add_wrong(result, o, row.start + i, got);
         }
     }
-    return result;
 }

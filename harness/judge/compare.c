@@ -47,6 +47,8 @@ void comparison_add_wrong(comparison *result, const output *o, int64_t position,
 {
     digest_add(&result->digest, (uint64_t)position);
     digest_add(&result->digest, bits_that_count(o, got));
+    if (result->visit)
+        result->visit(result->context, position, got);
     if (result->wrong++ == 0) {
         result->first = position;
         result->got = got;
@@ -78,14 +80,29 @@ static void compare_run(const output *o, const char *memory, int64_t stride, int
     }
 }
 
+void compare_elements(const output *o, const arena *memory, comparison *result)
+{
+    const view *v = &o->place;
+    const char *base = arena_buffer(memory, v->buffer);
+    for (view_row row = first_row(v); row.start < v->count; next_row(&row)) {
+        for (int64_t i = 0, count; i < row.length; i += count) {
+            int64_t start = row.start + i;
+            count = smaller(row.length - i, o->expected.count - start % o->expected.count);
+            compare_run(o, base + (row.offset + i * row.stride) * v->type->width, row.stride, start,
+                        count, result);
+        }
+    }
+}
+
 comparison compare_output(const output *o, const arena *memory)
 {
     const view *v = &o->place;
     const char *base = arena_buffer(memory, v->buffer);
     comparison result = {0};
     if (o->rule == RULE_BOUND) {
-        result = compare_to_bound(o, BOUND_CORE, memory);
-        return result.wrong ? result : compare_to_bound(o, BOUND_STRICT, memory);
+        for (int bound = 0; bound < BOUND_COUNT && result.wrong == 0; bound++)
+            compare_to_bound(o, bound, memory, &result);
+        return result;
     }
     if (o->has_digest) {
         result.digest = digest_of_output(o, base);
@@ -98,13 +115,6 @@ comparison compare_output(const output *o, const arena *memory)
                        bits_that_count(o, element_load(v->type, base, view_offset(v, i))));
         return result;
     }
-    for (view_row row = first_row(v); row.start < v->count; next_row(&row)) {
-        for (int64_t i = 0, count; i < row.length; i += count) {
-            int64_t start = row.start + i;
-            count = smaller(row.length - i, o->expected.count - start % o->expected.count);
-            compare_run(o, base + (row.offset + i * row.stride) * v->type->width, row.stride, start,
-                        count, &result);
-        }
-    }
+    compare_elements(o, memory, &result);
     return result;
 }

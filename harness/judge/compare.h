@@ -2,6 +2,7 @@
 #ifndef HARNESS_COMPARE_H
 #define HARNESS_COMPARE_H
 
+#include "harness/base/symptom.h"
 #include "harness/judge/margin.h"
 #include "harness/ports/arena.h"
 
@@ -13,20 +14,31 @@ typedef struct {
     uint64_t digest;   /* Of all the wrong ones, and their positions. */
     double ulps;   /* Under RULE_SUM, the largest error, in units of the exact sum's last place. */
     margin margin; /* Under RULE_BOUND. */
+
+    /* Optional: it is told of each wrong element. */
+    void (*visit)(void *context, int64_t position, uint64_t got);
+    void *context;
 } comparison;
 
 /* Under a rule that expects nothing, every element goes into the digest. So it does where the case
  * has only a digest, and `wrong` is then 1 if that differs. */
 comparison compare_output(const output *o, const arena *memory);
 
+/* Parts of that. The first is for an output that has its expected elements. */
+void compare_elements(const output *o, const arena *memory, comparison *result);
 void comparison_add_wrong(comparison *result, const output *o, int64_t position, uint64_t got);
 
 /* bounds.c */
 
-comparison compare_to_bound(const output *o, int bound, const arena *memory);
+void compare_to_bound(const output *o, int bound, const arena *memory, comparison *result);
 
 /* The bits of the least value, or with `end` 1 of the greatest. */
 uint64_t limit_at(const output *o, int bound, int end, int64_t position);
+
+/* diagnose.c */
+
+/* `bound` is that which the output breaks, if it has bounds. */
+symptoms diagnose(const test_call *c, const output *o, int bound, const arena *memory);
 
 /* result_digest.c */
 

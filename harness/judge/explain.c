@@ -12,26 +12,25 @@ static json_t *with_bits(const element_type *type, uint64_t bits)
     return text_end(&text);
 }
 
-/* What an argument gives to the output's element at these coordinates. NULL if that is unclear. */
-static json_t *input_at(const test_call *c, const argument *a, const view *out,
-                        const int64_t coordinates[])
+bool input_at(const test_call *c, const argument *a, const view *out, int64_t position,
+              uint64_t *bits)
 {
-    if (a->kind == ARGUMENT_INT || a->kind == ARGUMENT_FLOAT)
-        return with_bits(element_type_named(a->kind == ARGUMENT_INT ? "int64" : "float64"),
-                         a->bits);
+    *bits = a->bits;
     if (a->kind != ARGUMENT_TENSOR)
-        return NULL;
+        return a->kind == ARGUMENT_INT || a->kind == ARGUMENT_FLOAT;
     const view *v = &a->tensor;
-    int64_t offset = v->offset;
+    int64_t offset = v->offset, coordinates[MAX_RANK];
+    view_coordinates(out, position, coordinates);
     for (int axis = 0; axis < v->rank; axis++) {
         int in_out = axis + out->rank - v->rank;
         if (v->shape[axis] == 1)
             continue;
         if (in_out < 0 || v->shape[axis] != out->shape[in_out])
-            return NULL;
+            return false;
         offset += coordinates[in_out] * v->strides[axis];
     }
-    return with_bits(v->type, buffer_initial(&c->buffers[v->buffer], offset));
+    *bits = buffer_initial(&c->buffers[v->buffer], offset);
+    return true;
 }
 
 json_t *explain_element(const test_call *c, const output *o, const comparison *result)
@@ -42,7 +41,13 @@ json_t *explain_element(const test_call *c, const output *o, const comparison *r
     json_t *inputs = json_object();
     FOR_EACH (listed, json_object_get(o->json, "inputs")) {
         const argument *input = &c->arguments[json_integer_value(listed)];
-        json_object_set_new(inputs, input->name, input_at(c, input, v, coordinates));
+        const element_type *type =
+            input->kind == ARGUMENT_TENSOR
+                ? input->tensor.type
+                : element_type_named(input->kind == ARGUMENT_INT ? "int64" : "float64");
+        uint64_t bits;
+        if (input_at(c, input, v, result->first, &bits))
+            json_object_set_new(inputs, input->name, with_bits(type, bits));
     }
     uint64_t expected = element_load(v->type, o->expected.data, result->first % o->expected.count);
     const buffer *b = &c->buffers[v->buffer];

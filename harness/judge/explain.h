@@ -13,6 +13,10 @@ char *explain_stray_write(const test_call *c, stray_write stray);
 /* "copysign(x = float32[3] {1.0, -2.0, 3.0}, y = -0.0)" */
 json_t *explain_call(const test_call *c);
 
+/* What an argument gives to the output's element at that position. False if that is unclear. */
+bool input_at(const test_call *c, const argument *a, const view *out, int64_t position,
+              uint64_t *bits);
+
 /* What the bound admits at that position. */
 json_t *explain_limits(const output *o, int bound, int64_t position);
 

@@ -92,8 +92,9 @@ static bool check_argument(const output *o, const json_t *reply, judgement *j)
 }
 
 static bool fail_by_elements(const test_call *c, const output *o, const comparison *result,
-                             judgement *j)
+                             const arena *memory, judgement *j)
 {
+    j->symptoms = diagnose(c, o, BOUND_CORE, memory);
     json_object_set_new(j->evidence, "element", explain_element(c, o, result));
     FAIL(j, CAUSE_VALUE, "%s differs in %" PRId64 " of %" PRId64 " elements (rule %s)", o->name,
          result->wrong, o->place.count, rule_names[o->rule]);
@@ -114,7 +115,7 @@ static bool fail_by_digest(const test_call *c, const output *o, const arena *mem
     spelled.has_digest = false;
     spelled.expected = (bit_pattern){elements, o->place.count};
     comparison result = compare_output(&spelled, memory);
-    fail_by_elements(c, &spelled, &result, j);
+    fail_by_elements(c, &spelled, &result, memory, j);
     return false;
 }
 
@@ -134,15 +135,19 @@ static bool check_elements(const test_call *c, const output *o, const arena *mem
                FAIL(j, CAUSE_VALUE, "%s is the one result that the clause rules out", o->name);
     if (result.wrong == 0)
         return true;
-    return o->has_digest ? fail_by_digest(c, o, memory, j) : fail_by_elements(c, o, &result, j);
+    return o->has_digest ? fail_by_digest(c, o, memory, j)
+                         : fail_by_elements(c, o, &result, memory, j);
 }
 
 static bool check_bounds(const test_call *c, int bound, const arena *memory, judgement *j)
 {
     bool passes = true;
     for (const output *o = c->outputs; o < c->outputs + c->output_count; o++) {
-        comparison result =
-            o->rule == RULE_BOUND ? compare_to_bound(o, bound, memory) : (comparison){0};
+        comparison result = {0};
+        if (o->rule == RULE_BOUND)
+            compare_to_bound(o, bound, memory, &result);
+        if (result.wrong > 0)
+            symptoms_add(&j->symptoms, diagnose(c, o, bound, memory));
         margin_add(&j->margins[bound], result.margin);
         if (result.wrong == 0 || !passes)
             continue;
@@ -244,16 +249,30 @@ static void check_inputs(const test_call *c, const json_t *reply, judgement *j, 
     digest_add(digest, (uint64_t)integer_at(changed, "digest"));
 }
 
+/* A symptom that is expected of one output must not hide another of the next. */
+static void add_later_symptoms(const test_call *c, const output *failed, const arena *memory,
+                               judgement *j)
+{
+    for (const output *o = failed + 1; o < c->outputs + c->output_count; o++) {
+        judgement own = {.evidence = json_object()};
+        check_elements(c, o, memory, &own);
+        symptoms_add(&j->symptoms, symptoms_of(&own));
+        judgement_release(&own);
+    }
+}
+
 static bool check_results(const test_call *c, const json_t *reply, const arena *memory,
                           judgement *j)
 {
     if (!check_status(c, reply, j) || !check_function(c, reply, j) ||
         (c->expect == EXPECT_RESULT && !check_descriptions(c, reply, j)))
         return false;
-    for (int i = 0; i < c->output_count; i++)
-        if (!check_argument(&c->outputs[i], reply, j) ||
-            !check_elements(c, &c->outputs[i], memory, j))
+    for (const output *o = c->outputs; o < c->outputs + c->output_count; o++) {
+        if (!check_argument(o, reply, j) || !check_elements(c, o, memory, j)) {
+            add_later_symptoms(c, o, memory, j);
             return false;
+        }
+    }
     if (flag_at(reply, "changed_result"))
         return FAIL(j, CAUSE_MEMORY, "the result of an earlier call has changed");
     return check_bounds(c, BOUND_CORE, memory, j) && check_bounds(c, BOUND_STRICT, memory, j);

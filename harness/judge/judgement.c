@@ -32,11 +32,32 @@ void set_message(judgement *j, const char *template, ...)
     j->message = format("%s", text_of(safe));
 }
 
+symptoms symptoms_of(const judgement *j)
+{
+    const char *name = j->cause ? cause_names[j->cause] : verdict_words[j->verdict];
+    symptoms all = j->symptoms;
+    if (has_failed(j) && (j->cause != CAUSE_VALUE || !all.telling))
+        symptoms_add(&all, symptoms_of_one(1U << symptom_named(name)));
+    return all;
+}
+
+const char *symptom_of(const judgement *j)
+{
+    if (j->cause == CAUSE_VALUE)
+        return symptom_name(main_symptom(j->symptoms));
+    return j->cause ? cause_names[j->cause] : has_failed(j) ? verdict_words[j->verdict] : NULL;
+}
+
 /* Jansson sets no member to NULL, and makes NULL of a NULL string. */
 json_t *judgement_to_json(const judgement *j)
 {
     json_t *json = json_pack("{s:s}", "verdict", verdict_words[j->verdict]);
     json_object_set_new(json, "cause", j->cause ? json_string(cause_names[j->cause]) : NULL);
+    json_object_set_new(json, "symptom", json_string(symptom_of(j)));
+    unsigned telling = symptoms_of(j).telling;
+    for (unsigned rest = telling & (telling - 1) ? telling : 0; rest; rest &= rest - 1)
+        json_array_append_new(member_or(json, "symptoms", json_array()),
+                              json_string(symptom_name(__builtin_ctz(rest))));
     json_object_set_new(json, "message", json_string(j->message));
     json_object_set_new(json, "breaks", json_string(j->breaks));
     json_object_set_new(json, "absent", true_or_null(j->is_absent));

@@ -2,6 +2,7 @@
 #ifndef HARNESS_JUDGEMENT_H
 #define HARNESS_JUDGEMENT_H
 
+#include "harness/base/symptom.h"
 #include "harness/cases/call.h"
 #include "harness/judge/margin.h"
 #include "harness/judge/outcome.h"
@@ -28,10 +29,11 @@ typedef struct {
     failure_cause cause; /* Of VERDICT_FAIL. */
     const char *breaks;  /* A general clause, if nothing else is wrong. */
     char *message;
-    char *outcome;    /* A call's word, a case's outcome, or the list of those of all attempts. */
-    json_t *evidence; /* Only to be shown: "call", "element", "exception", "stderr", "accuracy". */
-    bool is_absent;   /* The port lacks the whole function. */
-    bool has_overrun; /* It wrote outside every buffer. */
+    char *outcome;     /* A call's word, a case's outcome, or the list of those of all attempts. */
+    json_t *evidence;  /* Only to be shown: "call", "element", "exception", "stderr", "accuracy". */
+    bool is_absent;    /* The port lacks the whole function. */
+    bool has_overrun;  /* It wrote outside every buffer. */
+    symptoms symptoms; /* Of all that is wrong. */
     margin margins[BOUND_COUNT];
 
     /* Of a case. */
@@ -55,6 +57,12 @@ void set_message(judgement *j, const char *template, ...) PRINTF_LIKE(2);
 
 /* Its members of a case in docs/formats.md, as print_entry() takes them. */
 json_t *judgement_to_json(const judgement *j);
+
+/* With those of a failure that is not about elements. */
+symptoms symptoms_of(const judgement *j);
+
+/* The name of the main one, or NULL. */
+const char *symptom_of(const judgement *j);
 
 bool is_graver(const judgement *a, const judgement *b);
 

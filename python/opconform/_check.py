@@ -85,6 +85,7 @@ class Finding:
     rule: str
     when: Mapping[str, list[str]] = field(hash=False)
     cases: tuple[CaseResult, ...] = field(repr=False)
+    symptom: str = ""
 
     @property
     def title(self) -> str:
@@ -132,7 +133,9 @@ def _case(entry: dict[str, Any]) -> CaseResult:
 
 def _finding(entry: dict[str, Any], clauses: Any, cases: dict[str, CaseResult]) -> Finding:
     clause, members = clauses[entry["clause"]], tuple(cases[id] for id in entry["cases"])
-    return Finding(entry["clause"], clause["level"], clause["text"], entry["when"], members)
+    return Finding(
+        entry["clause"], clause["level"], clause["text"], entry["when"], members, entry["symptom"]
+    )
 
 
 def check(port: File, *, cwd: File | None = None, **options: Unpack[Options]) -> Result:
