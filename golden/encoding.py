@@ -183,11 +183,14 @@ def _decode_buffer(given: Json, pools: Pools) -> Buffer:
     dtype = BY_NAME[given["dtype"]]
     pool = np.frombuffer(pools[dtype.width], f"<u{dtype.width}")
 
-    def bits(start: int, count: int) -> Bits:
-        return pool[start : start + count].astype(np.uint64)
+    def bits(place: str | list[int]) -> Bits:
+        """A call that stands alone has its patterns in hexadecimal."""
+        if isinstance(place, str):
+            return np.frombuffer(bytes.fromhex(place), pool.dtype).astype(np.uint64)
+        return pool[place[0] : sum(place)].astype(np.uint64)
 
-    patches = {each["offset"]: bits(*each["pattern"]) for each in given.get("patches", ())}
-    pattern = bits(*given["pattern"]) if "pattern" in given else None
+    patches = {each["offset"]: bits(each["pattern"]) for each in given.get("patches", ())}
+    pattern = bits(given["pattern"]) if "pattern" in given else None
     return Buffer(dtype, given["length"], pattern, patches)
 
 
@@ -196,9 +199,11 @@ def _decode_argument(given: Json, buffers: list[Buffer]) -> Any:
         layout = tuple(given["shape"]), tuple(given["strides"]), given["offset"]
         return Tensor(buffers[given["buffer"]], *layout)
     if given["kind"] == "function":
-        return Function(given["function"], given["form"])
+        return Function(given["function"], given["form"], given.get("parameter", 0))
     if given["kind"] == "float":
         return struct.unpack(">d", bytes.fromhex(given["bits"]))[0]
+    if given["kind"] == "tuple":
+        return tuple(given["value"])
     return BY_NAME[given["value"]] if given["kind"] == "dtype" else given.get("value")
 
 

@@ -1,8 +1,9 @@
 """Answers the command's requests for calls."""
 
+import contextlib
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
 from golden.call import Call
@@ -13,6 +14,7 @@ from golden.conditions.rules import Row
 from golden.declaration import declaration_of, declarations
 from golden.encoding import Encoder, Json, Pools, decode_arguments
 from golden.fuzz.choices import Choices
+from golden.fuzz.cut import Arguments, cut
 from golden.fuzz.draw import Target
 from golden.fuzz.failures import Failure, Source, Trial, shrink
 from golden.workloads.workload import Task, Traffic, call_of, copy
@@ -75,6 +77,37 @@ class Server:
         self._failures.append(Failure(shrunk, self._judge))
         head = {"found": "new", "likely": self._failures[-1].pattern(), "answer": shrunk.answer}
         return self._with_case(head, shrunk)
+
+    def remade(self, op: str, arguments: Arguments, like: Json, relies: list[str]) -> Call | None:
+        """The call with those arguments, unless it relies on more. The command has the reference
+        say whether it is valid."""
+        rule = "rounded" if any(each["rule"] == "sum" for each in like["outputs"]) else ""
+        try:
+            call = declaration_of(op).model(op, arguments, rule)
+        except Exception:
+            return None
+        more = call.relies - {*relies, "tensor.in-place"}
+        return call if call.expect == "result" and not more else None
+
+    def roles(self, op: str) -> Mapping[str, str]:
+        return declaration_of(op).signature.operands(op)
+
+    def cut(self, op: str, call: Json, relies: list[str]) -> Packet:
+        """The command judges ever smaller calls, and keeps the last that fails like this one."""
+
+        def fails(arguments: Arguments) -> bool:
+            if not (made := self.remade(op, arguments, call, relies)):
+                return False
+            self._channel.send(*with_call({}, made, self.version))
+            answer = self._channel.receive()[0]
+            if answer["stopped"]:
+                raise TimeoutError
+            return bool(answer["fails"])
+
+        arguments = dict(zip(self.roles(op), decode_arguments(call, self.pools), strict=False))
+        with contextlib.suppress(TimeoutError):
+            cut(arguments, self.roles(op), fails)
+        return {}, {}
 
     def workloads(self) -> Packet:
         listed = [

@@ -35,7 +35,7 @@ libharness_la_SOURCES = \
 	harness/cases/selection.c harness/cases/selection.h harness/cases/store.c \
 	harness/cases/store.h harness/cases/user_files.c harness/cases/user_files.h \
 	harness/check/answer.c harness/check/answer.h harness/check/attempt.c harness/check/attempt.h \
-	harness/check/baseline.c harness/check/baseline.h harness/check/baseline_file.c \
+	harness/check/baseline.c harness/check/baseline.h harness/check/baseline_context.c harness/check/baseline_file.c \
 	harness/check/baseline_save.c harness/check/baseline_summary.c harness/check/baseline_update.c \
 	harness/check/check.c harness/check/confirm.c harness/check/deviations.c \
 	harness/check/deviations.h harness/check/draft.c harness/check/draft.h \
@@ -43,7 +43,7 @@ libharness_la_SOURCES = \
 	harness/check/expectations.h harness/check/findings.c harness/check/flaky.c \
 	harness/check/gate.c harness/check/gate.h harness/check/gate_open.c harness/check/grouping.c \
 	harness/check/job.c harness/check/job.h harness/check/junit.c harness/check/last_line.c \
-	harness/check/margins.c harness/check/ledger.c harness/check/ledger.h harness/check/problems.c \
+	harness/check/known.c harness/check/margins.c harness/check/shrink.c harness/check/ledger.c harness/check/ledger.h harness/check/problems.c \
 	harness/check/problems.h harness/check/reproductions.c harness/check/ruling.h \
 	harness/check/run.c harness/check/run.h harness/check/runner.c harness/check/runner.h \
 	harness/check/schedule.c harness/check/schedule.h harness/check/summary.c \

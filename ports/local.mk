@@ -11,7 +11,7 @@ nobase_dist_pkgdata_DATA += ports/worker.py \
 	ports/opconform_worker/invocation.py ports/opconform_worker/options.py \
 	ports/opconform_worker/session.py ports/opconform_worker/supervisor.py \
 	ports/opconform_worker/kernels.py ports/opconform_worker/timing.py \
-	ports/reproduce/checks.py ports/reproduce/excerpt.py ports/reproduce/literals.py \
+	ports/reproduce/c_program.py ports/reproduce/checks.py ports/reproduce/excerpt.py ports/reproduce/literals.py \
 	ports/reproduce/main.py ports/reproduce/program.py
 
 nobase_dist_pkgdata_DATA += \

@@ -1,5 +1,4 @@
 /* Each check's findings and known deviations, with a small case of each and its reproduction. */
-#include "harness/base/symptom.h"
 #include "harness/check/deviations.h"
 #include "reports/page.h"
 
@@ -7,96 +6,120 @@ enum {
     MOST_SHOWN = 200
 };
 
-static void add_group(xmlNodePtr parent, const json_t *check, const json_t *group, bool is_open)
+static void add_program(xmlNodePtr parent, const json_t *check, const json_t *example)
 {
-    const char *reason = text_at(group, "reason");
-    bool has_reason = *reason && !equal(text_at(group, "kind"), "baseline");
+    const char *port = text_at(check, "port");
+    if (!*text_at(example, "reproduction")) {
+        html_take(parent, "p", "note", no_reproduction_sentence(example));
+        return;
+    }
+    xmlNodePtr details = html_add(parent, "details", "list");
+    html_text(details, "summary", NULL, "A program to paste into a bug report");
+    html_text(details, "p", "note", "A click selects it.%s",
+              has_suffix(port, ".py") || has_suffix(port, ".so")
+                  ? " It loads your port, so attach that too."
+                  : "");
+    html_text(details, "pre", "program", "%s", text_at(example, "reproduction"));
+}
+
+/* A bug is open, since the list at the top leads to it. */
+static void add_group(xmlNodePtr parent, const json_t *check, const json_t *group)
+{
     const json_t *example = example_of(group);
-    const char *words = symptom_in_words(text_at(group, "symptom"));
     const json_t *clause =
         json_object_get(json_object_get(check, "clauses"), text_at(group, "clause"));
-    xmlNodePtr details = html_add(parent, "details", *reason ? "finding known" : "finding");
-    if (is_open)
+    xmlNodePtr details =
+        html_add(parent, "details", *text_at(group, "reason") ? "finding known" : "finding");
+    if (json_object_get(group, "anchor")) {
         html_set(details, "open", json_string(""));
-    xmlNodePtr summary = html_add(details, "summary", NULL);
-    html_take(summary, "strong", NULL, group_heading(check, group));
-    if (has_reason)
-        html_text(summary, "span", NULL, ": %s (%s)", reason, text_at(group, "extent"));
-    else
-        html_text(summary, "span", NULL, ": %s%s%s", text_at(group, "extent"),
-                  *words ? ", as " : "", words);
-    html_text(details, "p", "note", "%s", text_at(clause, "text"));
+        html_set(details, "id", json_string(text_at(group, "anchor")));
+    }
+    html_take(details, "summary", NULL, group_sentence(group));
+    xmlNodePtr note = html_add(details, "p", "note");
+    html_take(note, "strong", NULL, group_heading(check, group));
+    html_text(note, "span", NULL, ": %s. %s", text_at(group, "extent"), text_at(clause, "text"));
     html_take(details, "pre", NULL, case_details(example));
-    if (*text_at(example, "reproduction")) {
-        html_text(details, "p", "note",
-                  "This program needs nothing of opconform. A click selects it, to paste into a "
-                  "bug report.%s",
-                  has_suffix(text_at(check, "port"), ".py")
-                      ? " It loads your port, so attach that file too."
-                      : "");
-        html_text(details, "pre", "program", "%s", text_at(example, "reproduction"));
-    } else {
-        html_take(details, "p", "note", no_reproduction_sentence(example));
+    add_program(details, check, example);
+}
+
+/* The check's findings and then its known deviations: those at the core level, or the others. */
+static json_t *groups_of(const json_t *check, size_t number, bool of_core)
+{
+    json_auto_t *all = findings_of(check), *known = known_deviations_of(check);
+    json_t *chosen = json_array();
+    json_array_extend(all, known);
+    FOR_EACH (group, all) {
+        if ((integer_at(group, "level") == LEVEL_CORE) != of_core)
+            continue;
+        if (of_core)
+            json_object_set_new(group, "anchor",
+                                formatted("bug-%zu-%zu", number, json_array_size(chosen)));
+        json_array_append(chosen, group);
+    }
+    return chosen;
+}
+
+static void add_rest(xmlNodePtr parent, const char *tag, const json_t *groups)
+{
+    if (json_array_size(groups) > MOST_SHOWN)
+        html_text(parent, tag, NULL, "The JSON has %zu more.",
+                  json_array_size(groups) - MOST_SHOWN);
+}
+
+void add_bug_list(page *p)
+{
+    xmlNodePtr heading = NULL;
+    FOR_EACH (check, p->runs->checks) {
+        json_auto_t *groups = groups_of(check, check_index, true);
+        if (json_array_size(groups) == 0)
+            continue;
+        heading = heading ? heading : html_text(p->body, "h2", NULL, "Bugs");
+        html_text(p->body, "h3", NULL, "In %s", text_at(check, "label"));
+        xmlNodePtr list = html_add(p->body, "ol", "bugs");
+        for (size_t i = 0; i < json_array_size(groups) && i < MOST_SHOWN; i++) {
+            const json_t *group = json_array_get(groups, i);
+            xmlNodePtr item = html_add(list, "li", NULL);
+            html_set(html_take(item, "a", NULL, group_sentence(group)), "href",
+                     formatted("#%s", text_at(group, "anchor")));
+            if (*text_at(group, "kind") || *text_at(group, "known"))
+                html_text(item, "em", "tag", "%s",
+                          *text_at(group, "kind") ? "accepted in this run" : "in deviations.md");
+        }
+        add_rest(list, "li", groups);
     }
 }
 
-/* `title` is followed by the port's name. Takes the reference to `groups`. */
-static void add_groups(const page *p, const json_t *check, json_t *groups, bool of_core,
-                       const char *title, bool are_open)
+static void add_section(const page *p, bool of_core, const char *title, const char *about)
 {
-    size_t core = count_at_level(groups, LEVEL_CORE);
-    size_t first = of_core ? 0 : core, count = of_core ? core : json_array_size(groups) - core;
-    xmlNodePtr parent = p->body;
-    if (count > 0 && of_core)
-        html_text(parent, "h3", NULL, "%s %s", title, text_at(check, "label"));
-    if (count > 0 && !of_core)
-        html_text(parent = html_add(parent, "details", "list"), "summary", NULL, "%s %s (%zu)",
-                  title, text_at(check, "label"), count);
-    for (size_t i = 0; i < count && i < MOST_SHOWN; i++)
-        add_group(parent, check, json_array_get(groups, first + i), are_open);
-    if (count > MOST_SHOWN)
-        html_text(parent, "p", NULL, "The JSON has %zu more.", count - MOST_SHOWN);
-    json_decref(groups);
-}
-
-/* Takes the heading away again if nothing has come after its note. */
-static void drop_if_empty(xmlNodePtr heading)
-{
-    xmlNodePtr note = heading->next;
-    if (note->next)
-        return;
-    xmlUnlinkNode(note);
-    xmlFreeNode(note);
-    xmlUnlinkNode(heading);
-    xmlFreeNode(heading);
+    xmlNodePtr heading = NULL;
+    FOR_EACH (check, p->runs->checks) {
+        json_auto_t *groups = groups_of(check, check_index, of_core);
+        size_t count = json_array_size(groups);
+        if (count > 0 && !heading) {
+            heading = html_text(p->body, "h2", NULL, "%s", title);
+            html_text(p->body, "p", "note", "%s", about);
+        }
+        xmlNodePtr parent = count > 0 && !of_core ? html_add(p->body, "details", "list") : p->body;
+        if (count > 0)
+            html_text(parent, of_core ? "h3" : "summary", NULL, "In %s (%zu)",
+                      text_at(check, "label"), count);
+        for (size_t i = 0; i < count && i < MOST_SHOWN; i++)
+            add_group(parent, check, json_array_get(groups, i));
+        add_rest(parent, "p", groups);
+    }
 }
 
 void add_core_findings(page *p)
 {
-    xmlNodePtr heading = html_text(p->body, "h2", NULL, "Core findings");
-    html_text(p->body, "p", "note",
-              "A finding is a group of failing cases with one likely cause. A core finding breaks "
-              "IEEE 754, mathematics, memory safety or what the frameworks agree on, so it is a "
-              "bug. A known one is listed in the run's expectations or baseline, and fails "
-              "nothing.");
-    FOR_EACH (check, p->runs->checks)
-        add_groups(p, check, findings_of(check), true, "In", true);
-    FOR_EACH (check, p->runs->checks)
-        add_groups(p, check, known_deviations_of(check), true, "Known in", false);
-    drop_if_empty(heading);
+    add_section(p, true, "The bugs in detail",
+                "Each is a group of failing cases with one likely cause. It breaks IEEE 754, "
+                "mathematics, memory safety or what the frameworks agree on.");
 }
 
 void add_other_findings(page *p)
 {
-    xmlNodePtr heading = html_text(p->body, "h2", NULL, "Findings above the core level");
-    html_text(
-        p->body, "p", "note",
-        "An rfc clause is a choice of the PaddlePaddle proposals or the Array API standard. A "
-        "strict clause is opconform's ruling where those are silent. A port may differ from "
-        "either on purpose.");
-    FOR_EACH (check, p->runs->checks) {
-        add_groups(p, check, findings_of(check), false, "In", false);
-        add_groups(p, check, known_deviations_of(check), false, "Known in", false);
-    }
-    drop_if_empty(heading);
+    add_section(p, false, "Conventions",
+                "These are above the core level, so a port may differ on purpose. An rfc clause is "
+                "a choice of the PaddlePaddle proposals or the Array API standard, and a strict "
+                "clause is opconform's ruling where those are silent.");
 }

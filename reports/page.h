@@ -15,6 +15,7 @@ typedef struct {
 
 output_file *open_in_report(const page *p, const char *stem, const char *extension);
 
+void add_bug_list(page *p);
 void add_core_findings(page *p);
 void add_scoreboard(page *p);
 void add_dtype_grids(page *p);

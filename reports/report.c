@@ -91,14 +91,15 @@ static void add_sections(page *p)
     xmlNodePtr last_answer = p->body->last;
     bool has_checks = json_array_size(p->runs->checks) > 0;
     if (has_checks) {
-        add_core_findings(p);
+        add_bug_list(p);
         add_scoreboard(p);
-        add_dtype_grids(p);
+        add_core_findings(p);
     }
     FOR_EACH (bench, p->runs->benches)
         add_speed(p, bench);
     if (has_checks) {
         add_other_findings(p);
+        add_dtype_grids(p);
         add_clause_matrix(p);
         add_accuracy(p);
     }

@@ -68,7 +68,7 @@ def _examine_index(g: Geometry, name: str, index: Argument) -> Row:
     return {"index-order": order, "index-sign": sign}
 
 
-def _layout(t: Tensor) -> str:
+def layout_of(t: Tensor) -> str:
     """By the axis that is innermost in memory, among those longer than 1."""
     long = [(n, stride) for n, stride in zip(t.shape, t.strides, strict=True) if n > 1]
     step, is_dense = 1, True
@@ -148,7 +148,7 @@ def _value(v: Vocabulary, condition: Condition, arguments: Mapping[str, Argument
     assert isinstance(x, Tensor)
     match condition.aspect, given:
         case "layout", Tensor() as t:
-            return _layout(t)
+            return layout_of(t)
         case "alignment", Tensor() as t:
             byte = t.offset * t.dtype.width
             return "64" if byte % 64 == 0 else "16" if byte % 16 == 0 else "element"

@@ -1,5 +1,6 @@
 """From a row of conditions and a set of shapes to a call of a user's operation."""
 
+import contextlib
 import math
 import operator
 from collections import Counter
@@ -13,11 +14,12 @@ from golden.builder.splitmix import SplitMix, hash_of
 from golden.builder.strides import placed
 from golden.call import Argument, Call, Expected, Output, features
 from golden.clauses import CLAUSES, Clause
+from golden.conditions.observe import layout_of
 from golden.conditions.rules import Row
 from golden.custom import values
 from golden.custom.declaration import Custom, Operand
-from golden.custom.lengths import Shapes
-from golden.custom.outputs import LEVELS, Evaluation, RaisedError
+from golden.custom.lengths import Shapes, shapes_of
+from golden.custom.outputs import LEVELS, Evaluation, RaisedError, numbers
 from golden.custom.vocabulary import CustomVocabulary
 from golden.dtypes import BY_NAME
 from golden.tensor import Tensor, blank
@@ -38,6 +40,16 @@ CLAUSES[CLAUSE] = Clause(
 )
 RAISES = "raises"
 MOST_STEPS = 5000  # Each takes about 0.2 ms, however small it is.
+
+
+def _is_allowed(d: Custom, o: Operand, x: Tensor, s: Shapes) -> bool:
+    own = numbers(x.dtype, x.bits())
+    low, high = map(s.value_of, o.range or (-math.inf, math.inf))
+    is_in_range = not ((own < low) | (own > high)).any()
+    is_placed = (
+        layout_of(x) in ("dense", *o.layouts) and x.offset * x.dtype.width % d.alignment == 0
+    )
+    return is_in_range and is_placed and not (o.is_distinct and len(np.unique(own)) < own.size)
 
 
 class Builder:
@@ -122,7 +134,30 @@ class Builder:
         lengths = [math.prod(s.leading), *(s.lengths[name] for name in self.d.lengths)]
         if any(n >= steps and all(map(operator.ge, lengths, own)) for n, own in self._too_long):
             return None
-        e, most = self.evaluation(row, s, seed), 2 * s.cost + min(6 * s.cost, 1 << 21) + (1 << 16)
+        try:
+            return self._evaluated(row, self.evaluation(row, s, seed), levels, steps)
+        except TooLongError:
+            self._too_long.append((steps, lengths))
+            self.skipped["takes too many steps; so do all longer calls"] += 1
+            return None
+
+    def call_with(self, arguments: Mapping[str, Argument], conditions: str) -> Call | None:
+        """One like that of a case with those conditions. None if the declaration rules it out."""
+        d, row = self.d, self.vocabulary.decode(conditions)
+        tensors = {name: each for name, each in arguments.items() if isinstance(each, Tensor)}
+        s = shapes_of(d, {name: each.shape for name, each in tensors.items()}, arguments)
+        if not s or not all(_is_allowed(d, o, tensors[o.name], s) for o in d.operands):
+            return None
+        with contextlib.suppress(TooLongError):
+            e = Evaluation(d, BY_NAME[row["dtype"]], s, arguments)
+            return self._evaluated(row, e, LEVELS, MOST_STEPS)
+        return None
+
+    def _evaluated(
+        self, row: Row, e: Evaluation, levels: tuple[str, ...], steps: int
+    ) -> Call | None:
+        s = e.shapes
+        most = 2 * s.cost + min(6 * s.cost, 1 << 21) + (1 << 16)
         tracings = {level: e.tracing(level, most, steps) for level in levels}
         try:
             return self.assembled(row, s, e.arguments, e.expected(tracings))
@@ -131,9 +166,6 @@ class Builder:
             self.skipped[RAISES] += 1
         except UndecidedError:
             self.skipped["branches or indexes by a value that is too close to call"] += 1
-        except TooLongError:
-            self._too_long.append((steps, lengths))
-            self.skipped["takes too many steps; so do all longer calls"] += 1
         except TooLargeError:
             pass
         finally:

@@ -94,6 +94,29 @@ def shapes_with(
     return made
 
 
+def shapes_of(
+    d: Custom, operands: Mapping[str, Shape], attributes: Mapping[str, Any]
+) -> Shapes | None:
+    """From the operands' shapes, if each length stands alone in one and none broadcasts."""
+    leading: Shape = ()
+    lengths = {name: attributes[name] for name in d.shaping}
+    for o in d.operands:
+        shape, pattern = operands[o.name], list(o.pattern)
+        if LEADING in pattern:
+            at, count = pattern.index(LEADING), len(shape) - len(pattern) + 1
+            leading, pattern[at : at + 1] = shape[at : at + count], [LEADING] * count
+        lengths |= {
+            each.text: n for each, n in zip(pattern, shape, strict=False) if each.text in d.lengths
+        }
+    if any(
+        name not in lengths or lengths[name] not in d.sizes.get(name, [lengths[name]])
+        for name in d.lengths
+    ):
+        return None
+    s = shapes_with(d, leading, lengths)
+    return s if s and all(s.tensors[name] == shape for name, shape in operands.items()) else None
+
+
 @functools.cache
 def _fitting(room: int) -> list[list[int]]:
     return [own for each in CLASSES.values() if (own := [n for n in each if n <= max(room, 1)])]

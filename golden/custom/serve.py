@@ -5,8 +5,10 @@ import gc
 import hashlib
 import sys
 import time
+from collections.abc import Mapping
 from dataclasses import asdict
 
+from golden.call import Call
 from golden.channel import Channel, Packet
 from golden.conditions.rules import Row
 from golden.conditions.tuples import Tuples
@@ -17,6 +19,7 @@ from golden.custom.declaration import MistakeError
 from golden.custom.fuzz import CustomTarget
 from golden.custom.loading import blaming, explained, load
 from golden.encoding import Encoder, Json, index_of
+from golden.fuzz.cut import Arguments
 from golden.fuzz.failures import Source
 from golden.serve import Server, with_call
 
@@ -69,6 +72,12 @@ class CustomServer(Server):
 
     def source(self, function: str, level: str, features: list[str], dtypes: list[str]) -> Source:
         return CustomTarget(self._builders[function], features, dtypes)
+
+    def roles(self, op: str) -> Mapping[str, str]:
+        return dict.fromkeys(self._builders[op].d.parameters, "") if op in self._builders else {}
+
+    def remade(self, op: str, arguments: Arguments, like: Json, relies: list[str]) -> Call | None:
+        return self._builders[op].call_with(arguments, like["conditions"])
 
     def workloads(self) -> Packet:
         listed = []

@@ -73,16 +73,17 @@ bool are_one_finding(const json_t *a, const json_t *b)
            equal(text_at(a, "clause"), text_at(b, "clause"));
 }
 
-json_t *describe_conditions(const json_t *finding)
+json_t *describe_conditions(json_t *when)
 {
     text_builder text;
     FILE *stream = text_begin(&text);
-    const char *operation = text_at(finding, "operation"), *name, *lead = " with ";
+    const char *name, *lead = " with ";
     json_t *values;
-    fputs(operation, stream);
-    json_object_foreach (json_object_get(finding, "when"), name, values) {
+    json_object_foreach (when, name, values) {
         json_auto_t *list = joined(values, " or ");
         bool is_kind = equal(text_of(list), "number") || equal(text_of(list), "tensor");
+        if (equal(text_of(list), "int32 or int64 or int16 or int8 or uint8 or bool"))
+            json_string_set(list, "integers or bool");
         if (equal(name, "dtype"))
             fprintf(stream, "%s%s", lead, text_of(list));
         else
@@ -94,10 +95,11 @@ json_t *describe_conditions(const json_t *finding)
 
 json_t *describe_extent(const json_t *finding)
 {
-    json_auto_t *when = describe_conditions(finding);
+    json_auto_t *when = describe_conditions(json_object_get(finding, "when"));
+    const char *operation = text_at(finding, "operation");
     size_t count = json_array_size(json_object_get(finding, "cases"));
-    return formatted("%s%s%zu of %zu fail%s", text_of(when), *text_of(when) ? ": " : "", count,
-                     count + (size_t)(integer_at(finding, "passing") & INT32_MAX),
+    return formatted("%s%s%s%zu of %zu fail%s", operation, text_of(when), *operation ? ": " : "",
+                     count, count + (size_t)(integer_at(finding, "passing") & INT32_MAX),
                      count == 1 ? "s" : "");
 }
 
@@ -139,11 +141,13 @@ static void print_change(FILE *stream, const char *indent, const json_t *entry)
 
 void print_entry(FILE *stream, const char *indent, const json_t *entry)
 {
-    print_wrapped(stream, indent, text_at(entry, "message"));
-    if (*text_at(entry, "call"))
-        fprintf(stream, "%scall      %s\n", indent, text_at(entry, "call"));
-    if (json_object_get(entry, "element"))
-        print_element(stream, indent, json_object_get(entry, "element"));
+    const json_t *small = json_object_get(entry, "shrunk"), *shown = small ? small : entry;
+    print_wrapped(stream, indent, text_at(shown, "message"));
+    if (*text_at(shown, "call"))
+        fprintf(stream, "%s%s    %s\n", indent, small ? "shrunk" : "call  ",
+                text_at(shown, "call"));
+    if (json_object_get(shown, "element"))
+        print_element(stream, indent, json_object_get(shown, "element"));
     AUTO_FREE char *quoted = format("%sstderr    ", indent);
     print_wrapped(stream, quoted, text_at(entry, "stderr"));
     if (json_object_get(entry, "baseline"))

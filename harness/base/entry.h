@@ -45,8 +45,8 @@ bool are_one_finding(const json_t *a, const json_t *b);
 /* "copysign with float16, y a number: 212 of 212 fail" */
 json_t *describe_extent(const json_t *finding);
 
-/* The part of that before the counts. It is empty unless conditions explain the finding. */
-json_t *describe_conditions(const json_t *finding);
+/* " with float16, y a number" */
+json_t *describe_conditions(json_t *when);
 
 /* A sentence on a failure of the case that did not recur and fails nothing, or NULL. */
 json_t *stall_warning(const json_t *entry);

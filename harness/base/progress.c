@@ -22,16 +22,25 @@ static bool pause_for(progress *p, long milliseconds)
     return false;
 }
 
+static void print_counts(const progress *p)
+{
+    fprintf(stderr, ", %zu failed", (size_t)p->failed);
+    if (p->repeated > 0)
+        fprintf(stderr, ", %zu run again to confirm", (size_t)p->repeated);
+}
+
 static void *draw_bars(void *argument)
 {
-    static const char full[] = "########################################";
+    static const char full[] = "####################";
     const size_t width = sizeof full - 1;
     progress *p = argument;
-    do
-        fprintf(stderr, "\r[%-*.*s] %zu%s %s, %zu failed\033[K", (int)width,
+    do {
+        fprintf(stderr, "\r[%-*.*s] %zu%s %s", (int)width,
                 (int)(p->total ? p->done * width / p->total : 0), full, (size_t)p->done,
-                p->of_total, p->unit, (size_t)p->failed);
-    while (pause_for(p, 100));
+                p->of_total, p->unit);
+        print_counts(p);
+        fputs("\033[K", stderr);
+    } while (pause_for(p, 100));
     fputs("\r\033[K", stderr);
     return NULL;
 }
@@ -39,9 +48,12 @@ static void *draw_bars(void *argument)
 static void *print_lines(void *argument)
 {
     progress *p = argument;
-    for (double start = now(); pause_for(p, 30000);)
-        fprintf(stderr, "opconform: %zu%s %s after %.0f s, %zu failed\n", (size_t)p->done,
-                p->of_total, p->unit, now() - start, (size_t)p->failed);
+    for (double start = now(); pause_for(p, 30000);) {
+        fprintf(stderr, "opconform: %zu%s %s after %.0f s", (size_t)p->done, p->of_total, p->unit,
+                now() - start);
+        print_counts(p);
+        fputc('\n', stderr);
+    }
     return NULL;
 }
 

@@ -8,7 +8,8 @@
 #include <stddef.h>
 
 typedef struct {
-    atomic_size_t done, failed; /* For any thread to update. */
+    atomic_size_t done, failed; /* For any thread to update, */
+    atomic_size_t repeated;     /* as is the number of runs that confirm failures. */
     size_t total;               /* 0 if it is not known. */
     char of_total[32];
     const char *unit;

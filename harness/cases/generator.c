@@ -18,13 +18,17 @@ struct generator {
     int ticket;
     json_t *operations; /* The answer to the request of that name. */
     FILE *channel;      /* Only reading is buffered. */
+    bool may_fail;
 };
 
 static generator *launch(operations_file file)
 {
     /* Our path takes the place of the current directory, where a user's file might hide a module.
-     * OpenBLAS would start threads that nothing uses. */
-    static const char script[] = "import os, sys; sys.path[0] = sys.argv[1]\n"
+     * OpenBLAS would start threads that nothing uses. SIGINT waits until it can end Python quietly.
+     */
+    static const char script[] = "import os, signal, sys; sys.path[0] = sys.argv[1]\n"
+                                 "signal.signal(signal.SIGINT, signal.SIG_DFL)\n"
+                                 "signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])\n"
                                  "os.environ['OPENBLAS_NUM_THREADS'] = '1'\n"
                                  "from golden.generator import main; main(*sys.argv[2:])";
     generator g = {.python = file.python ? format("%s", file.python) : generator_interpreter()};
@@ -39,7 +43,11 @@ static generator *launch(operations_file file)
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     posix_spawnattr_t apart; /* From the terminal's signals, which the command handles. */
     posix_spawnattr_init(&apart);
-    posix_spawnattr_setflags(&apart, POSIX_SPAWN_SETPGROUP);
+    posix_spawnattr_setflags(&apart, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    sigset_t held;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    posix_spawnattr_setsigmask(&apart, &held);
     AUTO_FREE char *source = path_of_source("");
     const char *command[] = {g.python, "-B", "-c", script, source, file.path, NULL};
     int error = posix_spawnp(&g.pid, g.python, &actions, &apart, (char *const *)command, environ);
@@ -71,6 +79,11 @@ generator *generator_start(const char *purpose, operations_file file)
         packet_release(&m);
     }
     return g;
+}
+
+void generator_allow_failure(generator *g)
+{
+    g->may_fail = true;
 }
 
 declaration *generator_declarations(const generator *g)
@@ -119,6 +132,10 @@ static packet receive(const generator *g)
         size_t width = (size_t)1 << bytes_index, count = (size_t)json_integer_value(bytes) / width;
         m.patterns.by_width[width] = (struct pool){allocate(count, width), (int64_t)count};
         is_whole &= fread(m.patterns.by_width[width].data, width, count, g->channel) == count;
+    }
+    if (g->may_fail && (!is_whole || json_object_get(m.json, "error"))) {
+        packet_release(&m);
+        return (packet){0};
     }
     if (!is_whole)
         die("the generator failed under %s", g->python);

@@ -14,6 +14,7 @@ typedef struct {
     int level;                            /* The highest to take. */
     int shard, shard_count;               /* The shard counts from 1. */
     bool quick;
+    bool is_typed; /* Some option has made it, other than --shard. */
 } selection;
 
 bool matches_any(const json_t *globs, const char *name);

@@ -3,7 +3,7 @@
 #define HARNESS_BASELINE_H
 
 #include "harness/base/output.h"
-#include "harness/cases/case_set.h"
+#include "harness/cases/selection.h"
 #include "harness/check/ruling.h"
 
 enum {
@@ -17,6 +17,7 @@ typedef struct {
     json_t *flaky;      /* glob: cause_set */
     json_t *options;    /* The port's, or NULL if nothing has been read. */
     json_t *ports;      /* Lines of text, as keys, */
+    json_t *processors; /* likewise, */
     json_t *selections; /* and likewise. */
     int edition;        /* The newest that it has cases of. */
 } baseline;
@@ -52,6 +53,20 @@ bool is_lasting_flaky_failure(const ruling *r);
 /* These two are for any `patterns` like a baseline's `flaky`. */
 cause_set flaky_causes(json_t *patterns, const char *id);
 void add_flaky_causes(json_t *patterns, const char *glob, cause_set causes);
+
+/* baseline_context.c */
+
+/* The vector extensions of this machine's processor, between spaces. */
+json_t *processor_features(void);
+
+/* Gives `s` the selection that was saved, if there is just one but for its shards. */
+void baseline_select(const baseline *b, selection *s);
+
+/* Says where this run's port or processor is not the baseline's. */
+void print_baseline_context(FILE *stream, const baseline *b, const json_t *check);
+
+/* "torch: PyTorch 2.14.1", as a baseline has it. The caller frees it. */
+char *port_line_of(const json_t *check);
 
 /* baseline_update.c */
 

@@ -27,6 +27,7 @@ baseline *baseline_create(void)
                     .numbers = json_object(),
                     .flaky = json_object(),
                     .ports = json_object(),
+                    .processors = json_object(),
                     .selections = json_object()};
     return b;
 }
@@ -38,6 +39,7 @@ void baseline_free(baseline *b)
     json_decref(b->flaky);
     json_decref(b->options);
     json_decref(b->ports);
+    json_decref(b->processors);
     json_decref(b->selections);
     free(b);
 }
@@ -151,14 +153,16 @@ static bool parse_line(const reader *r, const char *keyword, char *rest)
         return parse_options(r, rest);
     if (equal(keyword, "port"))
         return keep_text(r, r->baseline->ports, rest);
+    if (equal(keyword, "processor"))
+        return keep_text(r, r->baseline->processors, rest);
     if (!equal(keyword, "selection"))
-        return REJECT(
-            r->problem,
-            "it starts with \"%.40s\", not with case, edition, flaky, options, port or selection",
-            keyword);
-    json_t *selection = parse_object(r, rest);
-    json_decref(selection);
-    return selection && keep_text(r, r->baseline->selections, rest);
+        return REJECT(r->problem,
+                      "it starts with \"%.40s\", not with case, edition, flaky, options, port, "
+                      "processor or selection",
+                      keyword);
+    json_t *object = parse_object(r, rest);
+    json_decref(object);
+    return object && keep_text(r, r->baseline->selections, rest);
 }
 
 bool baseline_parse(baseline *b, const char *text, const case_set *set, bool is_partial_set,
@@ -213,6 +217,7 @@ json_t *baseline_text(const baseline *b)
     json_dumpf(b->options, stream, JSON_SORT_KEYS);
     fputc('\n', stream);
     print_lines(stream, "port", b->ports);
+    print_lines(stream, "processor", b->processors);
     print_lines(stream, "selection", b->selections);
     return text_end(&text);
 }

@@ -52,6 +52,7 @@ void print_baseline_tally(FILE *stream, const check_run *run)
     const json_t *about = json_object_get(run->document, "baseline");
     if (!about)
         return;
+    print_baseline_context(stream, run->gate->baseline, run->document);
     fputs("Against the baseline:", stream);
     int kinds = 0;
     for (baseline_change each = CHANGE_NEW; each < CHANGE_COUNT; each++)

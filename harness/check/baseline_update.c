@@ -77,11 +77,9 @@ static void update_patterns(baseline *b, const check_run *run)
 
 static void add_origin(baseline *b, const json_t *document, bool has_new_cases)
 {
-    const char *version = text_at(document, "port_version");
-    AUTO_FREE char *line =
-        format("%s%s%s", text_at(document, "port"), *version ? ": " : "", version);
-    for (char *c = line; (c = strpbrk(c, "\t\n\r\v\f")); c++)
-        *c = ' ';
+    AUTO_FREE char *line = port_line_of(document);
+    json_auto_t *features = processor_features();
+    json_object_set(b->processors, text_of(features), json_true());
     json_object_set(b->ports, line, json_true());
 
     json_auto_t *selected = json_copy(json_object_get(document, "selection"));
@@ -100,8 +98,12 @@ bool baseline_update(baseline *b, const check_run *run, problem *p)
     bool has_new_cases = false;
     for (size_t i = 0; i < run->count; i++)
         has_new_cases |= json_object_del(b->cases, run->rulings[i].test->id) != 0;
-    if (json_object_size(b->cases) == 0)
+    if (json_object_size(b->cases) == 0) {
         json_object_clear(b->ports);
+        json_object_clear(b->processors);
+        json_object_clear(b->selections);
+        has_new_cases = true;
+    }
     update_patterns(b, run);
     for (size_t i = 0; i < run->count; i++)
         record(b, &run->rulings[i], run->gate->options->required);

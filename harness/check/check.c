@@ -72,7 +72,8 @@ static bool write_outputs(const outputs *files, const check_run *run)
     return save_for_later_runs(files, run) && written;
 }
 
-/* Where both streams go to one place, the answer still comes last. */
+/* Where both streams go to one place, the answer still comes last. A run that only saves a baseline
+ * is no gate, so its findings do not fail it. */
 static int conclude(const check_run *run)
 {
     json_auto_t *problems = problems_of(run->document);
@@ -83,12 +84,20 @@ static int conclude(const check_run *run)
     int status = run->has_lost_port || run->has_lost_output ? EXIT_UNUSABLE
                  : has_passed(run->document)                ? EXIT_SUCCESS
                                                             : EXIT_FAILED;
-    print_last_line(stdout, run, status == EXIT_SUCCESS);
-    return status;
+    const options *o = run->gate->options;
+    bool has_only_saved = status == EXIT_FAILED && o->save_baseline &&
+                          json_array_size(problems) == 0 &&
+                          o->baseline_count + o->expect_count == 0;
+    print_last_line(stdout, run,
+                    status == EXIT_SUCCESS ? "PASS"
+                    : has_only_saved       ? "SAVED"
+                                           : "FAIL");
+    return has_only_saved ? EXIT_SUCCESS : status;
 }
 
-int command_check(const options *o)
+int command_check(const options *typed)
 {
+    options completed = *typed, *o = &completed;
     gate g = gate_open(o, true);
     refuse_idle_globs("--require", o->typed_required, g.set);
     AUTO_FREE const test_case **selected = selection_apply(&o->select, g.set);

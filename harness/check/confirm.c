@@ -26,7 +26,7 @@ bool needs_confirming(const job *j, const history *h, size_t position)
 {
     const step *s = &h->steps[position];
     return port_is_live(j->port) && has_failed(&s->judged) && !s->judged.breaks &&
-           (position > 0 || s->judged.verdict == VERDICT_TIMEOUT) &&
+           ((position > 0 && !j->takes_failures) || s->judged.verdict == VERDICT_TIMEOUT) &&
            !ledger_has_seen(j->ledger, s->index, &s->judged);
 }
 

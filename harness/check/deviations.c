@@ -1,12 +1,14 @@
 #include "harness/check/deviations.h"
 
 #include "harness/base/symptom.h"
+#include "harness/base/text.h"
 #include "harness/check/problems.h"
 
 #include <string.h>
 
 enum {
-    MOST_NAMED = 3
+    MOST_NAMED = 3,
+    LONGEST_QUOTE = 60,
 };
 
 static const char *clause_level_name(const json_t *check, const char *clause)
@@ -78,12 +80,12 @@ json_t *findings_of(const json_t *check)
             json_array_append(cases, json_object_get(open, text_of(id)));
             json_object_del(open, text_of(id));
         }
-        json_array_append_new(groups, json_pack("{s:s, s:o, s:o, s:s, s:o, s:O*}", "clause",
+        json_array_append_new(groups, json_pack("{s:s, s:o, s:s, s:o, s:O*, s:O*}", "clause",
                                                 text_at(finding, "clause"), "extent",
-                                                describe_extent(finding), "conditions",
-                                                describe_conditions(finding), "symptom",
+                                                describe_extent(finding), "symptom",
                                                 text_at(finding, "symptom"), "cases", cases, "when",
-                                                json_object_get(finding, "when")));
+                                                json_object_get(finding, "when"), "known",
+                                                json_object_get(finding, "known")));
     }
     /* The JSON of release 1 has no findings. */
     const char *id;
@@ -118,6 +120,21 @@ size_t count_at_level(const json_t *groups, clause_level level)
     return count;
 }
 
+int rank_as_example(const json_t *group, const json_t *entry)
+{
+    return 4 * !equal(text_at(entry, "level"), level_names[integer_at(group, "level")]) +
+           2 * !equal(observed_verdict(entry), "fail") +
+           !equal(text_at(entry, "clause"), text_at(group, "clause"));
+}
+
+json_t *best_example(const json_t *group)
+{
+    json_t *best = NULL;
+    FOR_EACH (entry, json_object_get(group, "cases"))
+        best = !best || rank_as_example(group, entry) < rank_as_example(group, best) ? entry : best;
+    return best;
+}
+
 const json_t *example_of(const json_t *group)
 {
     const json_t *cases = json_object_get(group, "cases"), *best = json_array_get(cases, 0);
@@ -131,36 +148,47 @@ const json_t *example_of(const json_t *group)
     return best;
 }
 
-/* "gather and scatter with bfloat16", from the ids of the cases. */
-static json_t *describe_cases(const json_t *cases)
+/* "gather, scatter" */
+static json_t *describe_functions(const json_t *cases)
 {
-    json_auto_t *functions = json_object(), *dtypes = json_object();
-    FOR_EACH (entry, cases) {
-        char dtype[32] = "";
-        sscanf(text_at(entry, "id"), "%*[^/]/%*[^/]/%31[a-z0-9_]/", dtype);
-        json_object_set(dtypes, dtype, json_true());
+    json_auto_t *functions = json_object();
+    FOR_EACH (entry, cases)
         json_object_set(functions, text_at(entry, "op"), json_true());
-    }
-    json_auto_t *names = sorted_keys(functions), *types = sorted_keys(dtypes);
+    json_auto_t *names = sorted_keys(functions);
     size_t count = json_array_size(names);
-    json_auto_t *which =
-        count > MOST_NAMED
-            ? formatted("%s and %zu other functions", text_of(json_array_get(names, 0)), count - 1)
-            : joined(names, ", ");
-    json_auto_t *with = joined(json_array_size(types) <= 2 ? types : NULL, " or ");
-    return formatted("%s%s%s", text_of(which), *text_of(with) ? " with " : "", text_of(with));
+    return count > MOST_NAMED ? formatted("%s and %zu other functions",
+                                          text_of(json_array_get(names, 0)), count - 1)
+                              : joined(names, ", ");
 }
 
 json_t *group_sentence(const json_t *group)
 {
-    const json_t *cases = json_object_get(group, "cases");
-    const char *symptom =
-        text_at(*text_at(group, "symptom") ? group : json_array_get(cases, 0), "symptom");
-    const char *conditions = text_at(group, "conditions"), *words = symptom_in_words(symptom);
-    json_auto_t *subject = *conditions ? json_string(conditions) : describe_cases(cases);
-    return formatted("%s: %s (%s, %zu case%s)", text_of(subject), *words ? words : "it fails",
-                     text_at(group, "clause"), json_array_size(cases),
-                     plural(json_array_size(cases)));
+    const json_t *cases = json_object_get(group, "cases"), *example = best_example(group);
+    const char *words =
+        symptom_in_words(text_at(*text_at(group, "symptom") ? group : example, "symptom"));
+    const char *raised = text_at(json_object_get(example, "exception"), "message"),
+               *reason = text_at(group, "reason");
+    json_auto_t *functions = describe_functions(cases),
+                *when = json_copy(json_object_get(group, "when"));
+    json_object_del(when, "form");
+    json_auto_t *conditions = describe_conditions(when);
+    text_builder text;
+    FILE *stream = text_begin(&text);
+    fprintf(stream, "%s%s: ", text_of(functions), text_of(conditions));
+    if (*reason && !equal(text_at(group, "kind"), "baseline"))
+        fprintf(stream, "%.*s", (int)strlen(reason) - has_suffix(reason, "."), reason);
+    else
+        fputs(*words ? words : "it fails", stream);
+    int length = (int)smaller((int64_t)strcspn(raised, "\n"), LONGEST_QUOTE);
+    while ((raised[length] & 0xc0) == 0x80)
+        length++;
+    if (length > 0 && !*reason)
+        fprintf(stream, ", saying \"%.*s%s\"", length, raised, raised[length] ? "..." : "");
+    size_t count = json_array_size(cases);
+    fprintf(stream, " (%zu case%s", count, plural(count));
+    fprintf(stream, *text_of(conditions) ? " of %s)" : ", as %s)",
+            *text_of(conditions) ? text_at(group, "clause") : text_at(example, "id"));
+    return text_end(&text);
 }
 
 json_t *group_heading(const json_t *check, const json_t *group)

@@ -293,10 +293,10 @@ static listing covering_line(const expectations *e, test_case t, const char *cla
     return (listing){.kind = KIND_NONE};
 }
 
-bool expectations_cover(const expectations *e, const test_case *t, const judgement *j)
+listing expectations_covering(const expectations *e, const test_case *t, const judgement *j)
 {
-    return covering_line(e, *t, t->clause, j, false).kind ||
-           covering_line(e, *t, j->breaks, j, false).kind;
+    listing found = covering_line(e, *t, t->clause, j, false);
+    return found.kind ? found : covering_line(e, *t, j->breaks, j, false);
 }
 
 listing expectations_listing(const expectations *e, const test_case *t, const judgement *j)

@@ -26,8 +26,8 @@ bool expectations_list(const expectations *e, const test_case *t, line_kind kind
 /* The narrowest kind of line that covers a failure. */
 line_kind kind_for_failure(const judgement *j);
 
-/* Whether a line covers the failure of a case that is not in the set. */
-bool expectations_cover(const expectations *e, const test_case *t, const judgement *j);
+/* The line that covers a failure. The case need not be in the set, nor the lines bound. */
+listing expectations_covering(const expectations *e, const test_case *t, const judgement *j);
 
 /* The line that covers the case's deviation, or lists it although it passes. Else KIND_NONE. */
 listing expectations_listing(const expectations *e, const test_case *t, const judgement *j);

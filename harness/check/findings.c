@@ -168,13 +168,18 @@ static void add_case(const sorting *s, json_t *finding, size_t index)
     s->is_open[index] = false;
 }
 
-/* Whether a wrong value says too little to be a finding beside another under the same conditions.
- * A wrong kernel is also less accurate, wherever the core bound is too wide to show it. */
+/* Whether a wrong value says too little to be a finding beside another under the same conditions,
+ * or has the other's symptom too. A wrong kernel is also less accurate, wherever the core bound is
+ * too wide to show it. */
 static bool may_join(const judgement *j, const judgement *like)
 {
-    return like->cause == CAUSE_VALUE && j->cause == CAUSE_VALUE &&
-           (is_only_less_accurate(like) ? is_only_less_accurate(j) && !j->symptoms.is_firm
-                                        : is_only_less_accurate(j) || !j->symptoms.is_firm);
+    if (like->cause != CAUSE_VALUE || j->cause != CAUSE_VALUE)
+        return false;
+    if (is_only_less_accurate(like) != is_only_less_accurate(j))
+        return is_only_less_accurate(j);
+    int symptom = main_symptom(like->symptoms);
+    return !j->symptoms.is_firm ||
+           (symptom != SYMPTOM_VALUE && symptoms_are_among(j->symptoms, 1U << symptom));
 }
 
 static void add_separated(sorting *s, const declaration *d, const separation *found,

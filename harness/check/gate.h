@@ -17,8 +17,9 @@ typedef struct {
 
 /* Loads the files that the options name, and the edition of the cases that they name, or else the
  * newest. Anything wrong in a file is fatal, as are files that name two editions. A command that
- * only selects by the cases, and never `runs_cases`, may get the quick ones alone. */
-gate gate_open(const options *o, bool runs_cases);
+ * only selects by the cases, and never `runs_cases`, may get the quick ones alone. Unless
+ * the options select cases, they get the baseline's selection. */
+gate gate_open(options *o, bool runs_cases);
 void gate_close(gate *g);
 
 /* Of the general clause that the judgement breaks, or core if it names none. */

@@ -69,7 +69,20 @@ static bool needs_every_case(const options *o, const stored_text files[])
     return files->path || o->expect_count > 0;
 }
 
-gate gate_open(const options *o, bool runs_cases)
+/* A fault in a file is reported when it is parsed again, with the cases. */
+static void repeat_selection(options *o, const stored_text baselines[])
+{
+    baseline *b = baseline_create();
+    bool is_sound = true;
+    for (size_t i = 0; i < o->baseline_count; i++)
+        is_sound &= baseline_parse(b, baselines[i].text, NULL, true, &(problem){""});
+    if (is_sound)
+        baseline_select(b, &o->select);
+    o->select.quick &= !o->golden && o->edition != 1;
+    baseline_free(b);
+}
+
+gate gate_open(options *o, bool runs_cases)
 {
     stored_text *files = allocate(o->baseline_count + o->expect_count + 1, sizeof *files),
                 *expected = files + o->baseline_count;
@@ -84,6 +97,8 @@ gate gate_open(const options *o, bool runs_cases)
                            has_contents(o->save_baseline)
                                ? read_text_file(o->save_baseline, MOST_BASELINE_MEBIBYTES)
                                : NULL};
+    if (o->baseline_count > 0 && !o->select.is_typed)
+        repeat_selection(o, files);
     case_source from = options_cases(o, 1);
     from.edition = named_edition(o, files, &updated);
     from.is_quick = (from.is_quick || !runs_cases) && !needs_every_case(o, files);

@@ -11,6 +11,8 @@ static judgement attempt(job *j, const test_case *t, bool afresh)
     if (afresh && j->has_run)
         port_refresh(j->port);
     j->has_run = true;
+    if (j->repeated)
+        ++*j->repeated;
     schedule_reserve(j->schedule, j->number, footprint_on(j->port, t), j->memory);
     judgement judged = attempt_case(j->port, j->memory, t);
     if (judged.verdict == VERDICT_STOPPED)

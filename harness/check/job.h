@@ -11,6 +11,8 @@ typedef struct {
     arena *memory;
     ledger *ledger;
     schedule *schedule;
+    atomic_size_t *repeated; /* Unless NULL, it counts each run of a case. */
+    bool takes_failures;     /* As they are, because confirming has had its share of the time. */
     bool has_run;            /* Its process is no longer fresh. */
     bool has_had_culprit;    /* Some case has spoiled a later one. */
     bool fails_by_chance;    /* The last search for such a case found none. */

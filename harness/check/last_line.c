@@ -117,7 +117,7 @@ static void advise_after_failure(FILE *stream, const check_run *run)
         fputs("take what no longer holds out of the expectations", stream);
 }
 
-void print_last_line(FILE *stream, const check_run *run, bool passed)
+void print_last_line(FILE *stream, const check_run *run, const char *word)
 {
     const selection *select = &run->gate->options->select;
     json_auto_t *answer = describe_answer(run->document),
@@ -128,9 +128,9 @@ void print_last_line(FILE *stream, const check_run *run, bool passed)
     json_auto_t *scope = joined(narrowings, ", ");
     text_builder text;
     FILE *line = text_begin(&text);
-    fprintf(line, "%s%s%s%s: %s. Next: ", passed ? "PASS" : "FAIL", *text_of(scope) ? " (" : "",
-            text_of(scope), *text_of(scope) ? ")" : "", text_of(answer));
-    (passed ? advise_after_pass : advise_after_failure)(line, run);
+    fprintf(line, "%s%s%s%s: %s. Next: ", word, *text_of(scope) ? " (" : "", text_of(scope),
+            *text_of(scope) ? ")" : "", text_of(answer));
+    (equal(word, "PASS") ? advise_after_pass : advise_after_failure)(line, run);
     json_auto_t *whole = text_end(&text);
     for (const char *c = text_of(whole); *c; c++)
         fputc(*c == '\n' ? '?' : *c, stream); /* A file's name may hold one. */

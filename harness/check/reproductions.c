@@ -1,6 +1,7 @@
 /* Gives one case of each finding, and of each known deviation, a program that reproduces it. */
 #include "harness/check/deviations.h"
 #include "harness/check/run.h"
+#include "harness/ports/interpreter.h"
 #include "harness/ports/launch.h"
 #include "harness/ports/reproducer.h"
 
@@ -23,31 +24,30 @@ static bool depends_on_alignment(const json_t *group)
     return false;
 }
 
-/* Lower is better. A case of a higher level might show a convention and not the bug, a crash may be
- * luck, and a case of another clause tells less. */
-static int rank_of(const json_t *group, const json_t *entry)
-{
-    return 4 * !equal(text_at(entry, "level"), level_names[integer_at(group, "level")]) +
-           2 * !has_verdict(entry, "fail") +
-           !equal(text_at(entry, "clause"), text_at(group, "clause"));
-}
-
-/* Takes the shortest program among the smallest cases of the best rank that has any. */
-static void reproduce_group(reproducer *subject, const case_set *set, const json_t *group)
+/* Takes that of the shrunk call; or else the shortest program among the smallest cases of the best
+ * rank that has any. */
+static void reproduce_group(reproducer *subject, const check_run *run, const json_t *group)
 {
     const json_t *cases = json_object_get(group, "cases");
-    json_t *best = NULL, *example = json_array_get(cases, 0);
+    const case_set *set = run->gate->set;
+    json_t *best = NULL, *example = best_example(group),
+           *small = json_object_get(example, "shrunk");
     problem why_not = {""};
+    if (small)
+        best = reproduce(subject, case_with_id(set, text_at(example, "id")), small,
+                         json_incref(json_object_get(run->shrunk, text_at(example, "id"))),
+                         depends_on_alignment(group), &(problem){""});
     for (int rank = 0; rank < RANKS && !best; rank++) {
         int attempts = 0, programs = 0;
         FOR_EACH (entry, cases) {
-            if (rank_of(group, entry) != rank || programs >= MOST_PROGRAMS ||
+            if (rank_as_example(group, entry) != rank || programs >= MOST_PROGRAMS ||
                 attempts++ >= MOST_ATTEMPTS)
                 continue;
             example = *why_not.text || best ? example : entry;
+            const test_case *t = case_with_id(set, text_at(entry, "id"));
             json_t *program =
-                reproduce(subject, case_with_id(set, text_at(entry, "id")), entry,
-                          depends_on_alignment(group), *why_not.text ? &(problem){""} : &why_not);
+                reproduce(subject, t, entry, calls_to_make(t, entry), depends_on_alignment(group),
+                          *why_not.text ? &(problem){""} : &why_not);
             programs += program != NULL;
             bool wins =
                 program && (!best || json_string_length(program) < json_string_length(best));
@@ -61,17 +61,16 @@ static void reproduce_group(reproducer *subject, const case_set *set, const json
 }
 
 /* Takes the reference to `groups`. */
-static void reproduce_groups(reproducer *subject, const case_set *set, json_t *groups)
+static void reproduce_groups(reproducer *subject, const check_run *run, json_t *groups)
 {
     FOR_EACH (group, groups)
         if (group_index < MOST_GROUPS)
-            reproduce_group(subject, set, group);
+            reproduce_group(subject, run, group);
     json_decref(groups);
 }
 
 void add_reproductions(const check_run *run)
 {
-    const case_set *set = run->gate->set;
     const options *o = run->gate->options;
     /* A port's file may have gone during the run, and the results must still be written. */
     const char *name = o->operands[0];
@@ -81,10 +80,15 @@ void add_reproductions(const check_run *run)
                           .version = text_at(run->document, "port_version"),
                           .settings = &o->port,
                           .python = plan.command[0]};
-    if (!plan.command[1])
-        describe_problem(&subject.failure, "the port is %s", is_gone ? "gone" : "not in Python");
-    reproduce_groups(&subject, set, findings_of(run->document));
-    reproduce_groups(&subject, set, known_deviations_of(run->document));
+    AUTO_FREE char *any_python = has_suffix(name, ".so") ? generator_interpreter() : NULL;
+    subject.python = any_python ? any_python : subject.python;
+    if (is_gone || (!plan.command[1] && !any_python))
+        describe_problem(&subject.failure, "%s",
+                         is_gone                   ? "the port is gone"
+                         : has_suffix(name, ".so") ? "writing one needs Python with NumPy"
+                                                   : "the port is not in Python, nor a plug-in");
+    reproduce_groups(&subject, run, findings_of(run->document));
+    reproduce_groups(&subject, run, known_deviations_of(run->document));
     process_stop(&subject.writer);
     launch_plan_release(&plan);
 }

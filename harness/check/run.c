@@ -157,7 +157,8 @@ void run_check(check_run *run, const gate *g, port *p, arena *memory,
     double start = now();
     *run = (check_run){.gate = g,
                        .rulings = allocate(g->set->count, sizeof(ruling)),
-                       .document = describe_run(g, p)};
+                       .document = describe_run(g, p),
+                       .shrunk = json_object()};
     support s = {g, p, memory, selected, json_object()};
     ask_for_functions(&s);
 
@@ -184,12 +185,15 @@ void run_check(check_run *run, const gate *g, port *p, arena *memory,
     json_object_update_new(run->document, json_pack("{s:f, s:o, s:o}", "seconds", now() - start,
                                                     "cases", run->entries, "findings", findings));
     json_decref(s.absent);
+    recognize_findings(run);
+    shrink_examples(run, p, memory);
 }
 
 void check_run_release(check_run *run)
 {
     json_decref(run->document);
     json_decref(run->flaky);
+    json_decref(run->shrunk);
     free(run->rulings);
     free(run->explanations);
     free((void *)run->ledger.cases);

@@ -20,6 +20,7 @@ typedef struct check_run {
     json_t *entries;           /* as are the "cases" of */
     json_t *document;          /* what --json writes. */
     json_t *flaky;             /* As flaky_patterns() gives them, if the cases were repeated. */
+    json_t *shrunk; /* For the id of an entry that has been shrunk, a list of that one call. */
     bool is_cut_short, has_lost_port, has_lost_output;
 } check_run;
 
@@ -44,10 +45,16 @@ size_t count_changes(const check_run *run, baseline_change wanted);
 /* Core if the clause is not defined. */
 int level_of_clause(const check_run *run, const char *clause);
 
+/* Sets "shrunk" in the best example of each finding, as far as time allows. */
+void shrink_examples(const check_run *run, port *p, arena *memory);
+
+/* Sets "known" in each finding that the expectations which come with a built-in port list. */
+void recognize_findings(const check_run *run);
+
 /* Sets "reproduction" or "no_reproduction" in one case of each finding and known deviation. */
 void add_reproductions(const check_run *run);
 
-void print_last_line(FILE *stream, const check_run *run, bool passed);
+void print_last_line(FILE *stream, const check_run *run, const char *word);
 void print_summary(FILE *stream, const check_run *run);
 
 /* Part of that, for bounded operations. */

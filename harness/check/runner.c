@@ -3,6 +3,7 @@
 #include "harness/base/progress.h"
 #include "harness/check/job.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* How many failures a process may gather before they are confirmed. Each batch costs a few fresh
@@ -11,6 +12,8 @@ enum {
     FIRST_BATCH = 64,
     BATCH_GROWTH = 4,
 };
+
+static const double least_confirming_seconds = 10;
 
 typedef struct {
     ledger *ledger;
@@ -26,6 +29,7 @@ typedef struct {
     plan *plan;
     job job;
     size_t batch, growth;
+    double running_seconds, confirming_seconds;
     pthread_t thread;
 } runner;
 
@@ -82,14 +86,32 @@ static void distrust(runner *r, const history *h)
             r->growth = 1;
 }
 
+/* Confirming only says which case is to blame, and the run fails either way. So it gets no more
+ * time than the cases took, unless a gate or a saved file needs the blame, or it has found a
+ * culprit. */
+static bool has_confirmed_enough(const runner *r)
+{
+    const options *o = r->job.ledger->gate->options;
+    bool needs_blame = o->expect_count || o->baseline_count || o->draft || o->save_baseline;
+    return !needs_blame && !r->job.has_had_culprit && r->job.ledger->failures > 0 &&
+           r->confirming_seconds > fmax(least_confirming_seconds, r->running_seconds);
+}
+
 static void work(runner *r)
 {
     job *j = &r->job;
     trust(r);
     while (!must_stop(j->ledger) && schedule_has_work(j->schedule, j->number)) {
         history h = {0};
+        j->takes_failures = has_confirmed_enough(r);
+        double start = now();
         bool was_full = fill_process(r, &h);
+        double middle = now();
+        j->repeated = &r->plan->progress.repeated;
         size_t settled = confirm(j, &h);
+        j->repeated = NULL;
+        r->running_seconds += middle - start;
+        r->confirming_seconds += now() - middle;
         schedule_put_back(j->schedule, j->number, h.count - settled);
         if (settled < h.count)
             distrust(r, &h);
@@ -98,7 +120,7 @@ static void work(runner *r)
         history_release(&h);
     }
     schedule_release(j->schedule, j->number, j->memory);
-    port_stop(j->port);
+    (j->port == r->plan->original ? port_refresh : port_stop)(j->port); /* Shrinking may need it. */
 }
 
 static void *work_on_a_copy(void *context)

@@ -48,14 +48,14 @@ static void print_lacking(FILE *stream, json_t *lacking)
     }
 }
 
-static void print_examples(FILE *stream, const json_t *cases)
+static void print_examples(FILE *stream, const json_t *cases, const json_t *first)
 {
-    const json_t *first = json_array_get(cases, 0);
-    size_t others = json_array_size(cases) - 1;
+    size_t others = json_array_size(cases) - 1, printed = 0;
     fprintf(stream, "  %s: %s\n", text_at(first, "verdict"), text_at(first, "id"));
     print_entry(stream, "    ", first);
-    for (size_t i = 1; i <= others && i <= MOST_OTHERS; i++)
-        fprintf(stream, "    also      %s\n", text_at(json_array_get(cases, i), "id"));
+    FOR_EACH (entry, cases)
+        if (entry != first && printed++ < MOST_OTHERS)
+            fprintf(stream, "    also      %s\n", text_at(entry, "id"));
     if (others > MOST_OTHERS)
         fprintf(stream, "    and %zu more\n", others - MOST_OTHERS);
     fputc('\n', stream);
@@ -85,7 +85,7 @@ static void print_other_verdicts(FILE *stream, const check_run *run, const json_
         fprintf(stream, "%s (%s)\n", clause, level_names[level_of_clause(run, clause)]);
         print_clause_text(stream, run, clause);
         json_object_foreach (by_verdict, verdict, cases)
-            print_examples(stream, cases);
+            print_examples(stream, cases, json_array_get(cases, 0));
     }
 }
 
@@ -95,7 +95,7 @@ static void print_in_full(FILE *stream, const check_run *run, const json_t *find
     fprintf(stream, "%s\n", text_of(heading));
     print_clause_text(stream, run, text_at(finding, "clause"));
     print_wrapped(stream, "  ", text_at(finding, "extent"));
-    print_examples(stream, json_object_get(finding, "cases"));
+    print_examples(stream, json_object_get(finding, "cases"), best_example(finding));
 }
 
 /* Core findings are bugs, and must not be buried under conventions. Against expectations or a
@@ -124,7 +124,10 @@ static void print_closing_lines(FILE *stream, const check_run *run)
                                  "(--verbose shows these in full):\n",
                   stream);
         json_auto_t *sentence = group_sentence(json_array_get(findings, place));
+        const char *known = text_at(json_array_get(findings, place), "known");
         fprintf(stream, "  %s\n", text_of(sentence));
+        if (*known)
+            fprintf(stream, "      In deviations.md: %s\n", known);
     }
     fputs(count ? "\n" : "", stream);
 }

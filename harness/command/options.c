@@ -155,6 +155,7 @@ static void add_glob(json_t *globs, json_t *typed, const char *text)
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     options *o = state->input;
+    o->select.is_typed |= (key >= KEY_FILTER && key <= KEY_LEVEL) || key == KEY_QUICK_SET;
     switch (key) {
     case KEY_GOLDEN:
         if (o->golden)
@@ -282,7 +283,7 @@ options options_parse(const command_syntax *syntax, int argc, char **argv)
     options o = {
         .command_line = command_line(argc, argv),
         .select = {json_array(), json_array(), json_array(), json_object(), LEVEL_STRICT, 1, 1,
-                   false},
+                   false, false},
         .port = {.options = json_object(), .pythons = json_object(), .timeout = default_timeout},
         .expects = allocate((size_t)argc, sizeof(const char *)),
         .baselines = allocate((size_t)argc, sizeof(const char *)),

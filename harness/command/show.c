@@ -77,7 +77,7 @@ static void show_program(const test_case *t, const options *o)
                           .settings = &o->port,
                           .python = python && *python ? python : "python3"};
     problem why_not;
-    json_t *program = reproduce(&subject, t, NULL, false, &why_not);
+    json_t *program = reproduce(&subject, t, NULL, calls_to_make(t, NULL), false, &why_not);
     process_stop(&subject.writer);
     if (program)
         printf(is_alone ? "%s" : "\n```python\n%s```\n", text_of(program));

@@ -2,12 +2,14 @@
 #include "harness/base/files.h"
 #include "harness/base/progress.h"
 #include "harness/base/text.h"
+#include "harness/check/attempt.h"
 #include "harness/check/problems.h"
 #include "harness/check/support.h"
 #include "harness/command/claims.h"
 #include "harness/command/commands.h"
 #include "harness/fuzz/requests.h"
 #include "harness/fuzz/trial.h"
+#include "harness/judge/explain.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -17,12 +19,14 @@
 
 enum {
     MOST_FINDINGS = 20,
+    REMEMBERED = 64,
     DEFAULT_CALLS = 10000,
 };
 
 typedef struct {
     campaign campaign;
-    json_t *listed; /* {operation of the port's OPERATIONS: whether it was judged} */
+    json_t *listed;            /* {operation of the port's OPERATIONS: whether it was judged} */
+    trial earlier[REMEMBERED]; /* The last calls, each at its number modulo that. */
     int reported, core_reported, stalls;
     int64_t passed, refusals, failed, known, unsupported;
 } fuzzing;
@@ -124,6 +128,46 @@ static void report(fuzzing *f, const trial *shrunk, int64_t first_elements)
     putchar('\n');
 }
 
+static bool fails_after(fuzzing *f, const trial *t, int64_t first, int64_t last)
+{
+    campaign *c = &f->campaign;
+    port_refresh(c->port);
+    judgement j = {0};
+    for (int64_t number = first; number <= last + 1; number++) {
+        const test_case *own = number > last ? &t->parsed : &f->earlier[number % REMEMBERED].parsed;
+        judgement_release(&j);
+        if (own->id)
+            j = attempt_case(c->port, &c->memory, own);
+    }
+    bool fails = has_failed(&j);
+    judgement_release(&j);
+    port_refresh(c->port);
+    return fails;
+}
+
+/* The latest calls that bring the failure about, or one of them alone. */
+static void print_earlier_calls(fuzzing *f, const trial *t, int64_t number)
+{
+    int64_t last = number - 1, oldest = larger(1, number - REMEMBERED), first = oldest;
+    if (!fails_after(f, t, oldest, last)) {
+        printf("  The last %" PRId64 " calls do not bring it about.\n", number - oldest);
+        return;
+    }
+    for (int64_t too_late = number; too_late - first > 1;) {
+        int64_t middle = (first + too_late) / 2;
+        *(fails_after(f, t, middle, last) ? &first : &too_late) = middle;
+    }
+    bool is_alone = fails_after(f, t, first, first);
+    const test_case *own = &f->earlier[first % REMEMBERED].parsed;
+    json_auto_t *calls = own->id ? case_calls(own) : NULL;
+    test_call c;
+    if (calls)
+        case_get_call(own, calls, 0, &c);
+    json_auto_t *text = calls ? explain_call(&c) : NULL;
+    printf("  It needs call %" PRId64 "%s: %s\n", first, is_alone ? "" : " and those after it",
+           text_of(text));
+}
+
 /* Only a failure that also happens in a fresh process can be shrunk and replayed. */
 static void look_into(fuzzing *f, const trial *t, int64_t number)
 {
@@ -137,8 +181,10 @@ static void look_into(fuzzing *f, const trial *t, int64_t number)
     } else if (t->judged.verdict == VERDICT_TIMEOUT && ++f->stalls == 1) {
         f->failed--; /* One may be a stalled machine. */
     } else {
-        printf("call %" PRId64 " fails after the calls before it, but not alone: %s\n  %s\n\n",
+        printf("call %" PRId64 " fails after the calls before it, but not alone: %s\n  %s\n",
                number, t->judged.message, text_at(t->judged.evidence, "call"));
+        print_earlier_calls(f, t, number);
+        putchar('\n');
         count_report(f, &t->parsed, level_broken(&c->gate, &t->judged));
     }
     release_trial(&shrunk);
@@ -178,8 +224,13 @@ static void make_calls(fuzzing *f)
             look_into(f, &t, made + 1);
             progress_start(&shown, (size_t)calls, "calls");
         }
-        release_trial(&t);
+        trial *kept = &f->earlier[(made + 1) % REMEMBERED];
+        release_trial(kept);
+        *kept = t;
+        kept->parsed.patterns = &kept->drawn.patterns;
     }
+    for (int i = 0; i < REMEMBERED; i++)
+        release_trial(&f->earlier[i]);
     progress_stop(&shown);
 }
 
@@ -249,8 +300,9 @@ static int conclude(fuzzing *f)
     return status;
 }
 
-int command_fuzz(const options *o)
+int command_fuzz(const options *typed)
 {
+    options completed = *typed, *o = &completed;
     fuzzing *f = allocate(1, sizeof *f);
     campaign *c = &f->campaign;
     c->gate = gate_open(o, false);

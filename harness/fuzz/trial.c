@@ -40,7 +40,7 @@ static bool is_known(const campaign *c, test_case parsed, const judgement *j)
         format("%s/%s/%s/fuzz", parsed.operation, strchr(parsed.clause, '.') + 1,
                value_of(&parsed.declaration->vocabulary, &parsed.conditions, "dtype"));
     parsed.id = id;
-    return expectations_cover(c->gate.expectations, &parsed, j);
+    return expectations_covering(c->gate.expectations, &parsed, j).kind;
 }
 
 void judge_trial(campaign *c, trial *t)

@@ -78,14 +78,16 @@ static unsigned of_floats(const element_type *type, uint64_t expected, uint64_t 
     double right = element_real(type, expected), own = element_real(type, got);
     uint64_t sign = element_sign_bit(type), differing = expected ^ got;
     if (isnan(right) && isnan(own))
-        return 1U << (differing & sign ? SYMPTOM_NAN_SIGN : SYMPTOM_NAN_PAYLOAD);
+        return differing & sign ? 1U << SYMPTOM_NAN_SIGN | 1U << SYMPTOM_SIGN
+                                : 1U << SYMPTOM_NAN_PAYLOAD;
     bool is_narrowed = false;
     for (const int *bits = (const int[]){8, 11, 24, 0}; *bits; bits++)
         is_narrowed |= *bits < type->fraction_bits && is_cut_to(*bits, right, own);
     is_narrowed |= type->width == 8 && (double)(float)right == own;
     bool is_saturated =
         !isfinite(right) && (got & ~sign) == element_overflow(type) - 1 && !(differing & sign);
-    return (differing == sign) << (own == 0 ? SYMPTOM_ZERO_SIGN : SYMPTOM_SIGN) |
+    return (differing == sign) << SYMPTOM_SIGN |
+           (differing == sign && own == 0) << SYMPTOM_ZERO_SIGN |
            (own == 0 && is_subnormal(type, expected)) << SYMPTOM_FLUSHED |
            !!isnan(own) << SYMPTOM_NAN | (isnan(right) && !is_saturated) << SYMPTOM_NAN_LOST |
            (isinf(own) && isfinite(right)) << SYMPTOM_OVERFLOW | is_saturated << SYMPTOM_SATURATED |
@@ -103,7 +105,8 @@ static unsigned of_integers(const element_type *type, uint64_t expected, uint64_
                        is_cut_to(24, right, own) || is_cut_to(53, right, own);
     return ((uint64_t)own == -(uint64_t)right) << SYMPTOM_SIGN | is_at_an_end << SYMPTOM_SATURATED |
            is_narrowed << SYMPTOM_NARROWED |
-           (got == expected + 1 || expected == got + 1) << SYMPTOM_ROUNDED;
+           (type->code != OC_DL_BOOL && (got == expected + 1 || expected == got + 1))
+               << SYMPTOM_ROUNDED;
 }
 
 static void examine(void *context, int64_t position, uint64_t got)

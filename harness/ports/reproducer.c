@@ -20,8 +20,7 @@ static void spell_out(json_t *object, const char *key, int width, bit_pattern ra
     free(text);
 }
 
-/* The call as in its case file, but standing alone. */
-static json_t *whole_call(test_call *c)
+json_t *whole_call(test_call *c)
 {
     json_t *call = json_deep_copy(c->json), *range;
     FOR_EACH (each, json_object_get(call, "buffers")) {
@@ -47,8 +46,7 @@ static json_t *whole_call(test_call *c)
     return call;
 }
 
-/* Up to the one that failed. A twin is there only to show that the port tries. */
-static json_t *calls_to_make(const test_case *t, const json_t *entry)
+json_t *calls_to_make(const test_case *t, const json_t *entry)
 {
     size_t number = (size_t)integer_at(entry, "call_number"), end = number ? number : t->call_count;
     json_t *all = case_calls(t), *calls = json_array();
@@ -71,19 +69,20 @@ static void start(reproducer *r)
     free(script);
 }
 
-json_t *reproduce(reproducer *r, const test_case *t, const json_t *entry, bool aligns,
-                  problem *why_not)
+json_t *reproduce(reproducer *r, const test_case *t, const json_t *entry, json_t *calls,
+                  bool aligns, problem *why_not)
 {
     if (!r->writer.pid && !*r->failure.text)
         start(r);
     *why_not = r->failure;
-    if (*why_not->text)
+    if (*why_not->text) {
+        json_decref(calls);
         return NULL;
-    json_t *request =
-        json_pack("{s:o, s:o, s:O, s:i, s:s, s:s, s:o, s:O*, s:b}", "port", safe_string(r->port),
-                  "version", safe_string(r->version), "options", r->settings->options, "threads",
-                  r->settings->threads, "id", t->id, "function", t->operation, "calls",
-                  calls_to_make(t, entry), "entry", entry, "aligns", aligns);
+    }
+    json_t *request = json_pack(
+        "{s:o, s:o, s:O, s:i, s:s, s:s, s:o, s:O*, s:b}", "port", safe_string(r->port), "version",
+        safe_string(r->version), "options", r->settings->options, "threads", r->settings->threads,
+        "id", t->id, "function", t->operation, "calls", calls, "entry", entry, "aligns", aligns);
     if (r->settings->operations && t->declaration)
         json_object_update_new(request, json_pack("{s:o, s:O*}", "operations",
                                                   safe_string(r->settings->operations), "kernel",

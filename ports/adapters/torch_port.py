@@ -87,12 +87,15 @@ def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) ->
     return buffer.as_strided(shape, strides, offset)
 
 
+def _integers_like(tensor: Any) -> Any:
+    return getattr(torch, f"int{8 * tensor.itemsize}")
+
+
 def to_numpy(tensor: Any) -> Any:
     if not isinstance(tensor, Tensor):
         return None
     if dtype_name(tensor) in ML_DTYPES:
-        raw = tensor.detach().view(getattr(torch, f"int{8 * tensor.itemsize}"))
-        return raw.cpu().numpy().view(dtype_name(tensor))
+        return tensor.detach().view(_integers_like(tensor)).cpu().numpy().view(dtype_name(tensor))
     return tensor.detach().cpu().numpy()
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 
 from excerpt import NoProgramError
-from literals import elements, width_of
+from literals import array_literal, elements, float_literal, width_of
 from opconform_worker.arrays import ML_DTYPES
 from program import Json, Program, Tensor, place_of_buffer, tensors_of
 
-_LONGEST_WHOLE_RESULT = 64  # Of a longer one, only the first wrong element is checked.
 _LONGEST_SWEEP = 1 << 17  # Where no element is known to be wrong, all are checked.
 _HIDDEN = "only opconform's own worker can see this kind of failure"
 _BY_CAUSE = {
@@ -57,25 +57,40 @@ def outputs_of(program: Program, call: Json) -> list[tuple[str, Json]]:
     return found
 
 
-def _check_description(program: Program, tensor: str, output: Json, cause: str | None) -> None:
+def _as_array(program: Program, tensor: str, dtype: str) -> str:
+    """An expression for it in NumPy, which is short because the dtype is known."""
+    array = program.spell("to_numpy(got)", got=Tensor(program.framework, dtype))
+    if len(re.findall(r"\bgot\b", array)) == 1:
+        return re.sub(r"\bgot\b", tensor, array)
+    program.add(f"got = {tensor}")
+    return array
+
+
+def _dtype_seen(output: Json, entry: Json) -> str | None:
+    """If it is this output whose dtype or shape is wrong."""
+    found = re.search(rf"\b{re.escape(output['name'])} is (\w+)\[", entry.get("message", ""))
+    return found[1] if found else None
+
+
+def _check_description(program: Program, tensor: str, output: Json, entry: Json) -> None:
     """Leaves the output in `got`, as a NumPy array."""
     dtypes, shape = sorted(output.get("by_dtype") or [output["dtype"]]), output["shape"]
-    is_ordinary = cause == "value" and len(dtypes) == 1 and dtypes[0] not in ML_DTYPES
-    known = {tensor: Tensor(program.framework, dtypes[0])} if is_ordinary else {}
-    program.add(f"got = {program.spell(f'to_numpy({tensor})', **known)}")
-    if cause in ("dtype", "shape"):
-        program.add(f"assert got is not None, 'there is no {output['name']}'")
-        program.add(
-            f"print('{output['name']}: got', got.dtype, list(got.shape),"
-            f" 'and want {output['dtype']} {shape}')"
-        )
+    seen = _dtype_seen(output, entry)
+    if seen and not {seen, *dtypes} & set(ML_DTYPES):
+        program.add(f"got = {_as_array(program, tensor, seen)}")
+    else:
+        program.add(f"got = {program.spell(f'to_numpy({tensor})')}")
+    if entry.get("cause") in ("dtype", "shape") and not seen:
+        program.add(f"assert got is not None, 'wrong dtype or shape: no {output['name']}'")
     test = f"in {dtypes}" if len(dtypes) > 1 else f"== {dtypes[0]!r}"
+    said = f"{output['name']} is {{got.dtype}}{{list(got.shape)}}, want {output['dtype']}{shape}"
     program.add(
-        f"assert got.dtype.name {test} and list(got.shape) == {shape}, 'wrong dtype or shape'"
+        f"assert got.dtype.name {test} and list(got.shape) == {shape}, "
+        f"f'wrong dtype or shape: {said}'"
     )
 
 
-def _add_wanted(program: Program, output: Json, part: range, element: Json | None) -> bool:
+def _add_wanted(program: Program, output: Json, part: range) -> bool:
     """Sets `want`. True if a NaN or a zero may be among what is wanted."""
     dtype, count = output["dtype"], math.prod(output["shape"])
 
@@ -93,8 +108,6 @@ def _add_wanted(program: Program, output: Json, part: range, element: Json | Non
         return True
     if "expected" in output:
         want = taken(dtype, output["expected"])
-    elif element:
-        want = [int(element["expected"].rpartition("(")[2].rstrip(")"), 16)]
     else:
         raise NoProgramError(f"{output['name']} is long, and the case has only its digest")
     shifts = range(0, len(elements(dtype, output.get("others", ""))), count or 1)
@@ -105,9 +118,50 @@ def _add_wanted(program: Program, output: Json, part: range, element: Json | Non
     return "float" in dtype and ("uint" in literal or "0.0" in literal)
 
 
-def _check_bound(program: Program, output: Json, part: range, level: str) -> None:
+def _test_of(output: Json, at: int, element: Json, level: str) -> str:
+    """Whether the element `got`, which has those `bits`, is right."""
+    dtype, rule = output["dtype"], output["rule"]
+    shown, _, bits = element["expected"].rstrip(")").partition(" (")
+
+    def number(key: str) -> str:
+        pattern = elements(dtype, output[key])
+        return f"{array_literal(dtype, [pattern[at % len(pattern)]])}[0]"
+
+    if rule == "bound" and "nan" in element["allowed"]:
+        return "got != got" + " or abs(got) == np.inf" * ("inf" in element["allowed"])
+    if rule == "bound":
+        return f"{number(f'{level}_low')} <= got <= {number(f'{level}_high')}"
+    if "nan" in shown and rule != "bits":
+        sign = f" and bits >> {8 * width_of(dtype) - 1} == {int('-' in shown)}"
+        return "got != got" + sign * (rule == "signed")
+    if rule == "sum":
+        high, low, bound = map(
+            float_literal, elements("float64", output["tolerances"])[3 * at :][:3]
+        )
+        return f"abs(np.longdouble(float(got)) - {high} - {low}) <= {bound}"
+    if rule == "value" and shown in ("0.0", "-0.0"):
+        return f"bits & {(1 << 8 * width_of(dtype) - 1) - 1:#x} == 0"
+    return f"bits == {bits}"
+
+
+def _check_one_element(program: Program, tensor: str, output: Json, entry: Json) -> None:
+    """The first that is wrong."""
+    element, dtype, at = entry["element"], output["dtype"], 0
+    for length, coordinate in zip(output["shape"], element["position"]):
+        at = at * length + coordinate
+    array = _as_array(program, tensor, dtype)
+    test = _test_of(output, at, element, "strict" if entry.get("breaks") else "core")
+    said = f"{output['name']}{element['position']} is {{got}} ({{bits:#x}}), want {element['expected']}"
+    program.add(
+        f"got = {array}.ravel()[{at}]",
+        f"bits = int(np.array(got).view('u{width_of(dtype)}'))",
+        f"assert {test}, f'wrong result: {said}'",
+    )
+
+
+def _check_bound(program: Program, output: Json, part: range) -> None:
     for end in ("low", "high"):
-        bits = elements(output["dtype"], output[f"{level}_{end}"])
+        bits = elements(output["dtype"], output[f"core_{end}"])
         literal = program.literal(output["dtype"], [bits[at % len(bits)] for at in part])
         program.add(f"{end} = {literal}")
     place = f"{part.start} + i" if part.start else "i"
@@ -124,7 +178,7 @@ def _check_bound(program: Program, output: Json, part: range, level: str) -> Non
 def _check_elements(program: Program, output: Json, entry: Json) -> None:
     element = entry.get("element")
     name, rule, part = output["name"], output["rule"], range(math.prod(output["shape"]))
-    if element and (len(part) > _LONGEST_WHOLE_RESULT or "expected" not in output):
+    if element:
         at = 0
         for length, coordinate in zip(output["shape"], element["position"]):
             at = at * length + coordinate
@@ -135,9 +189,9 @@ def _check_elements(program: Program, output: Json, entry: Json) -> None:
     else:
         program.add("got = got.ravel()")
     if rule == "bound":
-        _check_bound(program, output, part, "strict" if entry.get("breaks") else "core")
+        _check_bound(program, output, part)
         return
-    has_special = _add_wanted(program, output, part, element)
+    has_special = _add_wanted(program, output, part)
     bits = "f'u{got.itemsize}'" if output.get("by_dtype") else f"'u{width_of(output['dtype'])}'"
     program.add(f"a, b = got.view({bits}), want.view({bits})", "right = a == b")
     if has_special and rule == "signed":
@@ -201,17 +255,20 @@ def _check_outputs(program: Program, call: Json, check: str, entry: Json) -> Non
             f"assert all(more is None for more in out[{len(outputs)}:]), 'wrong dtype or shape'"
         )
         program.add(f"out = (*out, *[None] * {len(outputs)})")
+    named = [output for _, output in outputs if _dtype_seen(output, entry)]
     for tensor, output in outputs:
         if check == "aliases" and output.get("fresh"):
             for name in map(program.variable, tensors_of(call)):
                 shares = program.spell(f"not shares_memory({tensor}, {name})")
                 program.add(f"assert {shares}, '{output['name']} shares memory with {name}'")
-        if check == "descriptions":
+        if check == "descriptions" and (output in named or not named):
             if output["source"] == "argument" and output.get("by_dtype"):
                 raise NoProgramError(_HIDDEN)  # The judge looks at its elements too.
-            _check_description(program, tensor, output, entry.get("cause"))
-        if output["name"] in compared:
-            _check_description(program, tensor, output, entry.get("cause"))
+            _check_description(program, tensor, output, entry)
+        if output["name"] in compared and element and not {"by_dtype", "others"} & output.keys():
+            _check_one_element(program, tensor, output, entry)
+        elif output["name"] in compared:
+            _check_description(program, tensor, output, entry)
             _check_elements(program, output, entry)
 
 
@@ -232,10 +289,9 @@ def add_checked_call(program: Program, call: Json, check: str, entry: Json) -> N
         program.add("print('This call is valid.', flush=True)")
 
     may_fail = not is_valid or call.get("may_refuse") or check == "memory"
-    program.add_call(call, bool(may_fail))
-    if check == "refusal":
-        program.add("else:", "    raise AssertionError('accepted, but must be refused')")
-    elif may_fail and is_valid and check not in ("memory", "return"):
+    complaint = ["raise SystemExit('accepted, but must be refused')"] * (check == "refusal")
+    program.add_call(call, bool(may_fail), *complaint)
+    if may_fail and is_valid and check not in ("memory", "return"):
         program.add("    raise SystemExit  # That is right too.")
     program.add("")
 

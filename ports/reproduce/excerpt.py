@@ -126,6 +126,12 @@ class _Folder(ast.NodeTransformer):
             return self.visit(node.body if node.test.value else node.orelse)
         return self.generic_visit(node)
 
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        """It may be known once its sides are."""
+        before = ast.dump(node)
+        self.generic_visit(node)
+        return node if ast.dump(node) == before else self.visit(node)
+
     def visit_BoolOp(self, node: ast.BoolOp) -> Any:
         *earlier, last = map(self.visit, node.values)
         goes_on = isinstance(node.op, ast.And)

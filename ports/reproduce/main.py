@@ -9,24 +9,24 @@ import math
 import re
 import socket
 import sys
-import textwrap
 from pathlib import Path
 
 PORTS = Path(__file__).resolve().parents[1]
 sys.path[1:1] = [str(PORTS), str(PORTS / "adapters")]
 
+from c_program import c_program  # noqa: E402
 from checks import add_checked_call, choose_check, keep, outputs_of  # noqa: E402
 from common import Settings, is_row_major  # noqa: E402
 from excerpt import Excerpt, NoProgramError  # noqa: E402
 from literals import width_of  # noqa: E402
 from opconform_worker.arrays import ML_DTYPES  # noqa: E402
 from opconform_worker.kernels import kernel_for  # noqa: E402
-from program import Json, Program, Tensor  # noqa: E402
+from program import Json, Program, Tensor, tensors_of  # noqa: E402
 
 CHANNEL = 3
 LONGEST_REPLY = 60_000
 MOST_BYTES = 1 << 30
-LONGEST_COMMENT = 300
+LONGEST_COMMENT = 120
 
 # It comes first, since the file may configure NumPy.
 LOAD = """import importlib.util, os, sys
@@ -63,7 +63,7 @@ def source_of(framework: str) -> Excerpt:
     worker = [f"opconform_worker/{name}.py" for name in ("arrays", "functions", "hooks")]
     adapter = f"adapters/{framework.replace('-', '_')}_port.py"
     if framework and not (re.fullmatch("[a-z_-]+", framework) and (PORTS / adapter).exists()):
-        raise NoProgramError("the port is not in Python, or not one that opconform knows")
+        raise NoProgramError("the port is not in Python, nor a plug-in")
     own = ["adapters/common.py", adapter] if framework else []
     source = Excerpt()
     source.define("import mmap, numpy as np; kept = []")
@@ -76,28 +76,40 @@ def source_of(framework: str) -> Excerpt:
     return source
 
 
-def heading(request: Json, entry: Json) -> list[str]:
-    """Python takes "coding:" in the first two lines for an order, so they hold no user's text."""
-    when = "for as long as this fault is there" if entry else "if the call goes wrong"
-    lines = [f"The case {request['id']}", f"This program fails {when}."]
-    if entry:
-        message = re.sub(r" \(line \d+( of .*)?\)$", "", entry.get("message", ""))[:LONGEST_COMMENT]
-        fault = f"{request['version'] or request['port']}: {message}"
-        lines += textwrap.wrap("".join(c if c.isprintable() else " " for c in fault), 98)
-    if entry.get("verdict") == "crash":
-        lines.append(
-            "A crash may depend on what lies in memory. If it stays away, try a memory checker."
-        )
-    return [f"# {line}" for line in lines]
+def about_fault(request: Json, entry: Json) -> list[str]:
+    """Python takes "coding:" in the first two lines for an order, so these must come later."""
+    message = re.sub(r" \(line \d+( of .*)?\)$", "", entry.get("message", ""))[:LONGEST_COMMENT]
+    options = "".join(f", {key}={value}" for key, value in request["options"].items())
+    fault = f"{request['version'] or request['port']}{options}: {message}"
+    lines = ["".join(c if c.isprintable() else " " for c in fault)] * bool(entry)
+    return lines + ["If it does not crash, try a memory checker."] * (
+        entry.get("verdict") == "crash"
+    )
+
+
+def without_data(call: Json) -> Json:
+    """A call is bad for its shapes, dtypes, indices or single values. Other elements become 0."""
+    kept = {
+        t["buffer"] for t in tensors_of(call) if "index" in t["name"] or math.prod(t["shape"]) == 1
+    }
+    buffers = [
+        each if i in kept else {k: each[k] for k in ("dtype", "length")}
+        for i, each in enumerate(call["buffers"])
+    ]
+    return call | {"buffers": buffers}
 
 
 def write_program(request: Json) -> str:
     port, calls, entry = request["port"], request["calls"], request.get("entry", {})
+    if port.endswith(".so"):
+        return c_program(request, about_fault(request, entry))
     framework, _, variant = ("", "", "") if port.endswith(".py") else port.partition(":")
     source, check = source_of(framework), choose_check(calls[-1], entry)
     for call in calls:
         if sum(each["length"] * width_of(each["dtype"]) for each in call["buffers"]) > MOST_BYTES:
             raise NoProgramError("its tensors take more than 1 GiB")
+    if check == "refusal":
+        calls[-1] = without_data(calls[-1])
     settings = Settings()
     if framework:
         settings.choose(variant, (variant,), request["options"])
@@ -126,11 +138,17 @@ def write_program(request: Json) -> str:
     dtypes |= {
         each["value"] for call in calls for each in call["arguments"] if each["kind"] == "dtype"
     }
-    parts = heading(request, entry) + ([] if framework else [LOAD.format(**request)])
+    needed = source.needed_by(body, known)
+    modules = [each.removeprefix("import ") for each in needed if each.startswith("import ")]
+    modules = ["ml_dtypes"] * bool(dtypes & set(ML_DTYPES)) + modules
+    if not re.search(r"\bformula\b(?! =)", "\n".join([*needed, body])) and framework:
+        body = re.sub(r"(?m)^\w+\.formula = .*", "", body)
+    parts = [f"# The case {request['id']}", LOAD.format(**request) * (not framework)]
     parts += [LOAD_KERNEL.format(**request)] if program.kernel else []
-    parts += ["import ml_dtypes"] if dtypes & set(ML_DTYPES) else []
-    text = "\n".join([*parts, *source.needed_by(body, known), body])
-    return re.sub("\n{3,}", "\n\n", text).rstrip() + "\n"
+    parts += [f"import {', '.join(dict.fromkeys(modules))}" if modules else "pass"]
+    parts += [f"# {line}" for line in about_fault(request, entry)]
+    parts += [each for each in needed if not each.startswith("import ")]
+    return re.sub("\n+", "\n", "\n".join([*parts, body])).rstrip() + "\n"
 
 
 def answer(request: Json) -> str:

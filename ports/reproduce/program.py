@@ -15,7 +15,7 @@ Json = dict[str, Any]
 MOST_LITERALS = 2400  # At 20 characters each, they still fit a GitHub issue.
 _OUTER_GAP, _INNER_GAP, _ALIGNMENT = 64 << 10, 4096, 64
 _OWN_NAMES = re.compile(
-    r"out|got|want|right|memory|before|changed|port|kernels|keep|low|high|settings|xp|\w+\d"
+    r"out|got|want|right|memory|before|changed|port|bits|kernels|keep|low|high|settings|xp|\w+\d"
 )
 
 
@@ -80,7 +80,8 @@ class Program:
             raise NoProgramError(f"it has over {MOST_LITERALS} numbers, too many to paste")
         return array_literal(dtype, bits)
 
-    def _add_buffer(self, call: Json, number: int, lays_out_memory: bool) -> None:
+    def _add_buffer(self, call: Json, number: int, lays_out_memory: bool) -> str:
+        """Returns an expression for it."""
         name, buffer = f"buffer{number}", call["buffers"][number]
         dtype, length = buffer["dtype"], buffer["length"]
         array = f"np.zeros({length}, {dtype!r})"
@@ -88,6 +89,8 @@ class Program:
             bits = elements(dtype, buffer["pattern"])[:length]
             array = self.literal(dtype, bits)
             array = array if len(bits) == length else f"np.resize({array}, {length})"
+        if not (lays_out_memory or "patches" in buffer):
+            return array
         if lays_out_memory:
             start = place_of_buffer(call, number)
             self.add(f"{name} = memory[{start}:{start + length * width_of(dtype)}].view({dtype!r})")
@@ -95,15 +98,23 @@ class Program:
         for patch in buffer.get("patches", []):
             bits, start = elements(dtype, patch["pattern"]), patch["offset"]
             self.add(f"{name}[{start}:{start + len(bits)}] = {self.literal(dtype, bits)}")
+        return name
 
-    def _add_tensors(self, call: Json, number: int, keeps_buffer: bool) -> None:
+    def _assign(self, variable: str, expression: str, name: str, array: str) -> None:
+        """The buffer `name` is that array, which is written in its place if it is used once."""
+        pieces = re.split(rf"\b{name}\b", expression)
+        if len(pieces) > 2 and array != name:
+            self.add(f"{name} = {array}")
+        self.add(f"{variable} = {array.join(pieces) if len(pieces) == 2 else expression}")
+
+    def _add_tensors(self, call: Json, number: int, array: str, keeps_buffer: bool) -> None:
         """A buffer is converted once, so that the framework knows which views share it."""
         views = [each for each in tensors_of(call) if each["buffer"] == number]
         buffer, name = call["buffers"][number], f"buffer{number}"
         known = {name: Tensor("numpy", buffer["dtype"])}
         whole = self.spell(f"from_numpy({name})", **known)
-        if whole != name and (keeps_buffer or len(views) > 1):
-            self.add(f"whole{number} = {whole}")
+        if len(views) > 1 or (whole != name and keeps_buffer):
+            self._assign(f"whole{number}", whole, name, array)
             whole = f"whole{number}"
         for view in views:
             shape, strides, offset = view["shape"], view["strides"], view["offset"]
@@ -111,9 +122,9 @@ class Program:
             dense = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
             is_whole = (strides, math.prod(shape)) == (dense, buffer["length"])
             if tensor.startswith("strided_view(") and is_whole:
-                tensor = f"{whole}.reshape({shape})"
+                tensor = whole if len(shape) == 1 else f"{whole}.reshape({shape})"
             variable = self.variable(view)
-            self.add(f"{variable} = {tensor}")
+            self._assign(variable, tensor, name, array)
             if view.get("needs_grad"):
                 hook = "require_grad" if self.framework else "port.require_grad"
                 self.add(f"{variable} = {self.spell(f'{hook}({variable})')}")
@@ -131,8 +142,8 @@ class Program:
             size = place_of_buffer(call, len(call["buffers"])) + _OUTER_GAP
             self.add(f"memory = np.frombuffer(mmap.mmap(-1, {size}), 'uint8')", "memory[:] = 0xC7")
         for number in sorted({each["buffer"] for each in tensors_of(call)}):
-            self._add_buffer(call, number, lays_out_memory)
-            self._add_tensors(call, number, lays_out_memory)
+            array = self._add_buffer(call, number, lays_out_memory)
+            self._add_tensors(call, number, array, lays_out_memory)
         for each in call["arguments"]:
             if each["kind"] == "function":
                 self._add_function(call, each)
@@ -166,7 +177,7 @@ class Program:
             return self.spell(f"call_function({name!r}, {arguments})", **known)
         return self.spell(f"call_gradient({plain!r}, {leaves_of(call)}, {arguments})", **known)
 
-    def add_call(self, call: Json, may_fail: bool) -> None:
+    def add_call(self, call: Json, may_fail: bool, *afterwards: str) -> None:
         """Leaves the result in `out`, or a tuple of them where there may be several."""
         lines = [
             "out = " * gives_results(call | {"operation": self.function}) + self._invocation(call)
@@ -175,6 +186,7 @@ class Program:
             lines.append(self.spell("synchronize()"))
         if (self.kernel or not self.framework) and self.gives_several(call):
             lines.append("out = out if isinstance(out, (tuple, list)) else (out,)")
+        lines += afterwards
         if not may_fail:
             self.add(*lines)
             return

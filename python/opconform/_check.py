@@ -153,7 +153,7 @@ def check(port: File, *, cwd: File | None = None, **options: Unpack[Options]) ->
             raise CommandError(f"{done.stderr}opconform check left no results: {error}") from None
     cases = {entry["id"]: _case(entry) for entry in data["cases"]}
     return Result(
-        ok=done.returncode == 0,
+        ok=done.stdout.splitlines()[-1].startswith("PASS"),
         port_version=data["port_version"],
         edition=data["edition"],
         partial=data["partial"],

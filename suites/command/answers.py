@@ -32,7 +32,8 @@ class Answers(CommandTest):
         )
         self.assertEqual(done.returncode, status, done.stdout)
         lines = done.stdout.splitlines()
-        self.assertRegex(lines[-1], rf"^{'FAIL' if status else 'PASS'}\b.*\. Next: .*\.$")
+        word = "SAVED" if "--save-baseline=base" in words else "PASS"
+        self.assertRegex(lines[-1], rf"^{'FAIL' if status else word}\b.*\. Next: .*\.$")
         return lines
 
     def test_it_agrees_with_the_exit_status(self):
@@ -57,7 +58,7 @@ class Answers(CommandTest):
             ([*only(RIGHT), "--expect=stale\nfile"], 1, "1 listed case passes; 1 line of the exp"),
             ([*only(WRONG), "--expect=old"], 1, "Next: install the version"),
             (["--filter=copysign/size/int8/*", "--max-failures=1"], 1, "; partial, with"),
-            ([*only(WRONG), "--save-baseline=base"], 1, "so check with --baseline base."),
+            ([*only(WRONG), "--save-baseline=base"], 0, "so check with --baseline base."),
             ([*only(WRONG), "--baseline=base"], 0, "; 1 known deviation (1 core)."),
             ([*only(WRONG, RFC), "--baseline=base"], 1, "0 core findings, 1 rfc"),
         ):
@@ -98,7 +99,8 @@ class Answers(CommandTest):
         self.assertEqual([line.split()[-1] for line in reruns[0]], [WRONG])
         self.assertGreater(len(reruns[1]), 3)
         self.assertLess(len(brief), 40)
-        self.assertIn("copysign.mixed (strict)", "\n".join(brief))
+        closing = "\n".join(brief).partition("Above the core level")[2]
+        self.assertRegex(closing, r"(?s)copysign/mixed/.*\nBugs:\n  copysign: .* wrong sign")
 
     def test_a_long_table_adds_up_the_operations(self):
         words = ("--filter=*/float32/*", "--quick", "--shard=1/5")

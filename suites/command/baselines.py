@@ -50,7 +50,7 @@ class Steady(BaselineTest):
     def setUp(self):
         super().setUp()
         if not self.saved:
-            self.run_port("", *CASES, "--save-baseline=base", status=1)
+            self.run_port("", *CASES, "--save-baseline=base")
             type(self).saved = self.read("base")
         self.write("base", self.saved)
 
@@ -66,7 +66,7 @@ class Steady(BaselineTest):
             outcomes, {RIGHT: "pass", REFUSED: "fail refused:TypeError", CRASH: "crash"}
         )
         self.assertIn(RIGHT, self.lines("selection")[0])
-        self.run_port("", *CASES, "--save-baseline=again", "--jobs=2", status=1)
+        self.run_port("", *CASES, "--save-baseline=again", "--jobs=2")
         self.assertEqual(self.read("again"), self.saved)
 
     def test_known_failures_are_expected_in_every_output(self):
@@ -105,7 +105,7 @@ class Steady(BaselineTest):
                 self.assertIn("    baseline  ", printed)
 
     def test_a_result_of_the_wrong_dtype_is_pinned_too(self):
-        self.run_port("return out.astype('f8')", *CASES, "--save-baseline=base", status=1)
+        self.run_port("return out.astype('f8')", *CASES, "--save-baseline=base")
         self.against("return out.astype('f8')")
         self.against("return -out.astype('f8')", status=1)
 
@@ -168,7 +168,7 @@ class Steady(BaselineTest):
 
     def test_shards_can_be_joined(self):
         for part in (1, 2):
-            self.run_port("", *CASES, f"--shard={part}/2", f"--save-baseline={part}", status=1)
+            self.run_port("", *CASES, f"--shard={part}/2", f"--save-baseline={part}")
         self.run_program("sh", "-c", "cat 1 2 >cat; LC_ALL=C sort -u 1 2 >sort")
         self.assertEqual(self.lines("case", "sort"), self.lines("case"))
         for words in (["--baseline=cat"], ["--baseline=sort"], ["--baseline=1", "--baseline=2"]):
@@ -201,14 +201,14 @@ class Steady(BaselineTest):
             self.saved.replace("version 1", "version 2"): "line 1: it says",
             cut: "line 6: it is cut short",
             cut + self.saved: "line 7: the baseline before this one is cut short",
-            self.saved[:-9]: "line 9: it must hold a JSON object",
+            self.saved[:-9]: "line 10: it must hold a JSON object",
             self.saved.replace("/7 ", "/77 "): "line 4: there is no case",
             self.saved.replace("value=", "value=0"): 'line 3: "fail value=0',
             self.saved.replace(" pass", ""): 'line 4: "" is not an outcome',
             self.saved.replace("options", "<<<<<<< HEAD\noptions"): "line 7: it starts with",
             self.saved.replace("options", "flaky *\noptions"): "line 7: flaky needs",
-            self.saved + self.saved.replace(" pass", " crash"): f"line 13: {RIGHT} has another",
-            self.saved + self.saved.replace("{}", '{"a": "b"}'): "line 16: it was saved with other",
+            self.saved + self.saved.replace(" pass", " crash"): f"line 14: {RIGHT} has another",
+            self.saved + self.saved.replace("{}", '{"a": "b"}'): "line 17: it was saved with other",
             self.saved.replace("port ", "port \0"): "line 8: it is not UTF-8",
             self.saved + "#" * (32 << 20): "is larger than the limit of 32 MiB",
         }.items():
@@ -220,7 +220,7 @@ class Steady(BaselineTest):
 
 class Varying(BaselineTest):
     def save(self, change, *selection):
-        self.run_port(change, *selection, "--save-baseline=base", "--draft=draft", status=1)
+        self.run_port(change, *selection, "--save-baseline=base", "--draft=draft")
         for _ in range(3):
             self.run_port(change, *selection, "--baseline=base")
             self.run_port(change, *selection, "--expect=draft")
@@ -259,7 +259,7 @@ class Varying(BaselineTest):
     def test_a_flaky_line_is_announced_and_hides_no_lasting_failure(self):
         selection = only("copysign/size/float64/*")
         once = "if x.size == 7 and not os.path.exists('seen'): os.mkdir('seen'); return -out"
-        printed, _ = self.run_port(once, *selection, "--save-baseline=base", status=1)
+        printed, _ = self.run_port(once, *selection, "--save-baseline=base")
         self.assertRegex(printed, r"\n  copysign/size/\*, \d+ cases: value")
         change = f"if x.size == 1025 and {VISIT} % 3: return -out"
         self.assertIn("excused as flaky", self.run_port(change, *selection, "--baseline=base")[0])
@@ -268,7 +268,7 @@ class Varying(BaselineTest):
 
     def test_a_case_that_passed_at_times_may_not_fail_always(self):
         selection, racing = only(RIGHT), f"if {VISIT} % 4: return -out"
-        self.run_port(racing, *selection, "--save-baseline=base", status=1)
+        self.run_port(racing, *selection, "--save-baseline=base")
         self.assertEqual(self.lines("case"), [f"{RIGHT} fail value | pass"])
         self.run_port(racing, *selection, "--baseline=base")
         self.run_port("return -out", *selection, "--baseline=base", status=1)
@@ -279,7 +279,6 @@ class Varying(BaselineTest):
             f"if x.size == 7 and {VISIT} % 2: return -out",
             *selection,
             "--save-baseline=base",
-            status=1,
         )
         self.run_port("if seen[-2:] == [1, 7]: return -out", *selection, "--baseline=base")
 
@@ -308,7 +307,7 @@ class Varying(BaselineTest):
         """
         self.write("port.py", source)
         selection = only("index_fill/bounds/float32/list", "index_fill/untouched/float32/index-n")
-        self.check("port.py", *selection, "--save-baseline=base", status=1)
+        self.check("port.py", *selection, "--save-baseline=base")
         globs = [line.split()[0] for line in self.lines("flaky")]
         self.assertEqual(globs, ["index_fill/bounds/*", "index_fill/untouched/*"])
 
@@ -326,7 +325,7 @@ class Digests(BaselineTest):
             ("y[0] = 7", "y[0] = 7; y[-1] = 7"),
             ("return float(out[0])", "return 42.0"),
         ):
-            self.run_port(before, *only(RIGHT), "--save-baseline=base", status=1)
+            self.run_port(before, *only(RIGHT), "--save-baseline=base")
             self.run_port(before, *only(RIGHT), "--baseline=base")
             self.run_port(after, *only(RIGHT), "--baseline=base", status=1)
 

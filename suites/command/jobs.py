@@ -106,7 +106,7 @@ class MaxFailures(CommandTest):
             self.assertEqual(list(self.directory.glob("base*")), [])
 
     def test_a_known_failure_does_not_count(self):
-        self.check(*self.words, "--save-baseline=base", status=1)
+        self.check(*self.words, "--save-baseline=base")
         self.check(*self.words, "--max-failures=1", "--baseline=base")
         self.assertFalse(json.loads(self.read("run.json"))["partial"])
 

@@ -181,7 +181,7 @@ class Checking(OperationsTest):
 class Storing(OperationsTest):
     def test_a_baseline_holds_until_the_calls_change(self):
         options = ("check", "numpy", *self.declare(NO_TAIL))
-        self.opconform(*options, "--save-baseline=saved", status=1)
+        self.opconform(*options, "--save-baseline=saved")
         self.opconform(*options, "--baseline=saved", "--quick")
         self.declare(NO_TAIL.replace("// 4 * 4", "// 4 * 4 - 1"))
         self.opconform(*options, "--baseline=saved", "--quick", status=1)

@@ -81,7 +81,10 @@ class Report(CommandTest):
         self.assertIn(HOSTILE, page.text)
         self.assertGreaterEqual(len(page.links), 4 * 5)
         for link in page.links:
-            self.assertGreater((self.out / link).stat().st_size, 0)
+            if link.startswith("#"):
+                self.assertIn(f' id="{link[1:]}"', (self.out / "index.html").read_text())
+            else:
+                self.assertGreater((self.out / link).stat().st_size, 0)
         for drawing in self.out.glob("*.svg"):
             self.assertIn("`touch pwned`", "".join(ET.parse(drawing).getroot().itertext()))
         summary = (self.out / "summary.md").read_text()
@@ -106,11 +109,12 @@ class Report(CommandTest):
         summary = (self.out / "summary.md").read_text()
         opening = ["FAIL", "has 1 core finding, 1 rfc and 0 strict in 4 judged cases."]
         opening += ["limited: filtered by --filter", "The benchmark was a quick one"]
-        finding = ["Core finding", "# The case copysign/zero/float32/minus-zero-y"]
-        grids = ["Operations by port", "Operations by dtype", "✓ 1 ✗ 1 core ✓ 1"]
+        bugs = ["Bugs", "copysign: numbers have the wrong sign", "Operations by port"]
+        finding = ["# The case copysign/zero/float32/minus-zero-y"]
+        grids = ["Conventions", "Operations by dtype", "✓ 1 ✗ 1 core ✓ 1"]
         speed = ["2.00× as fast"]
         for text, parts in (
-            (page.text.split("opconform report")[2], opening + finding + grids + speed),
+            (page.text.split("opconform report")[2], opening + bugs + finding + speed + grids),
             (summary, opening + finding + ["- rfc: "] + speed),
         ):
             self.assertRegex(" ".join(text.split()), ".*".join(map(re.escape, parts)))

@@ -171,7 +171,8 @@ class Reproductions(CommandTest):
         for id in ids[:: len(ids) // 12]:
             for case in self.examples("port.py", *only(id)):
                 if "reproduction" in case:
-                    self.write("seen", self.read("seen").splitlines()[0] + "\n")
+                    seen = self.read("seen").splitlines()
+                    self.write("seen", seen[-1 if "shrunk" in case else 0] + "\n")
                     self.run_python(case["reproduction"])
                     self.assertEqual(len(set(self.read("seen").splitlines()[:2])), 1, id)
                     compared += len(self.read("seen").splitlines()) > 1
@@ -207,7 +208,7 @@ class Reproductions(CommandTest):
                 program = re.search(
                     "```python\n(.*)```", self.opconform("show", case).stdout, re.S
                 )[1]
-                self.assertIn("assert", program.lower())
+                self.assertRegex(program, "assert|must be refused")
                 self.assertEqual(self.run_python(program).status, 0, program)
         shown = self.opconform("show", "index_fill_grad/grad-value/float32/twice").stdout
         self.assertIn("torch.autograd.grad", shown)
@@ -229,7 +230,7 @@ class Reproductions(CommandTest):
 
     def test_where_there_is_none_the_reason_is_given(self):
         plugin = self.compile_plugin(SOURCE / "ports/examples/my_port.c")
-        self.refuses("show", SIZE, plugin, saying="not in Python")
+        self.refuses("show", SIZE, plugin, saying="only for a wrong result")
         view = "index_fill/layout/int8/x-padded-none-axis-0"
         self.refuses("show", view, "jax", saying="does not support this call")
         for fault, ids, reason in (

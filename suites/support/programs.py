@@ -37,7 +37,8 @@ def _execute(path, log):
 
 def run(program, seconds=300):
     """In a forked process, which saves importing the framework again."""
-    for name in re.findall(r"^import ([\w.]+)", program, re.M):
+    imports = ", ".join(re.findall(r"^import (.*)", program, re.M))
+    for name in re.findall(r"(?:^|, )([\w.]+)", imports):
         with contextlib.suppress(ImportError):
             __import__(name)
     with tempfile.TemporaryFile() as log, tempfile.NamedTemporaryFile(suffix=".py") as file:
@@ -55,6 +56,7 @@ def run(program, seconds=300):
 
 def shows_failure(case, ending):
     """Whether the program failed for the reason that the case's entry gives."""
+    case = case.get("shrunk", case)
     cause = case.get("cause")
     if cause is None:
         return ending.status < 0 or "AssertionError: wrong write" in ending.printed
@@ -63,7 +65,9 @@ def shows_failure(case, ending):
         return ending.status == 1 and said in " ".join(ending.printed.split())
     if "element" in case:
         wanted = int(re.search(r"\((0x\w+)\)", case["element"]["expected"])[1], 16)
-        if not re.search(rf"want \S+ \({wanted:#x}\)", ending.printed):
+        if not re.search(rf"want \S+ \(0x0*{wanted:x}\)", ending.printed):
             return False
-    failed = re.search(rf"^AssertionError: ({ASSERTIONS[cause]})", ending.printed, re.M)
+    failed = re.search(
+        rf"^(AssertionError: |SystemExit: )?({ASSERTIONS[cause]})", ending.printed, re.M
+    )
     return bool(failed) or (cause == "stray" and ending.status < 0)
