@@ -3,7 +3,8 @@ nobase_dist_pkgdata_DATA += ports/worker.py \
 	ports/adapters/common.py ports/adapters/jax_port.py ports/adapters/numpy_port.py \
 	ports/adapters/formulas.py ports/adapters/paddle_port.py ports/adapters/torch_idioms.py \
 	ports/adapters/torch_port.py ports/adapters/array_api_port.py ports/adapters/mlx_port.py \
-	ports/adapters/onnxruntime_port.py ports/adapters/tinygrad_port.py \
+	ports/adapters/onnxruntime_port.py ports/adapters/openvino_port.py \
+	ports/adapters/tinygrad_port.py \
 	ports/examples/my_port.c ports/examples/my_port.py ports/examples/write_results.py \
 	ports/opconform_worker/__init__.py ports/opconform_worker/arrays.py \
 	ports/opconform_worker/functions.py ports/opconform_worker/script.py \
@@ -21,4 +22,5 @@ nobase_dist_pkgdata_DATA += \
 	ports/adapters/paddle-to_static.expect ports/adapters/torch.expect \
 	ports/adapters/torch-compile.expect ports/adapters/array-api-dask.expect \
 	ports/adapters/array-api-strict.expect ports/adapters/mlx.expect \
-	ports/adapters/onnxruntime.expect ports/adapters/tinygrad.expect
+	ports/adapters/onnxruntime.expect ports/adapters/openvino.expect \
+	ports/adapters/tinygrad.expect

@@ -3,7 +3,7 @@ EXTRA_DIST += suites/ports/check-port suites/ports/evaluate.py suites/ports/repr
 
 ENVS = $(abs_top_srcdir)/envs
 checked_ports = tinygrad jax paddle torch torch-compile numpy jax-jit paddle-static \
-	paddle-to_static mlx array-api-dask onnxruntime array-api-strict
+	paddle-to_static mlx array-api-dask onnxruntime openvino array-api-strict
 port_checks = $(checked_ports:%=check-port-%)
 
 .PHONY: check-ports check-examples check-reproductions port-environments $(port_checks)

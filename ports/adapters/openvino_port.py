@@ -1,0 +1,96 @@
+"""OpenVINO's CPU plug-in. A call is a model that is compiled for its shapes. Each tensor is one of
+the model's parameters, because an operation on constants is folded and reaches no kernel."""
+
+import importlib
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from common import ML_DTYPES, Call, Settings, Unsupported, dense_part
+
+
+def _import_without_telemetry() -> Any:
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    return importlib.import_module("openvino")
+
+
+ov = _import_without_telemetry()
+ops = ov.opset16
+_core = ov.Core()
+settings = Settings()
+# The plug-in takes int64 and float64 too, but it computes them in 32 bits.
+DTYPES = ["bool", "uint8", "int8", "int16", "int32", "float16", "float32", *ML_DTYPES]
+_TYPES = {"bfloat16": "bf16", "float8_e4m3fn": "f8e4m3", "float8_e5m2": "f8e5m2"}
+
+
+def configure(threads: int) -> None:
+    # The default mode computes float32 in 16 bits on processors where that is faster.
+    _core.set_property("CPU", {"EXECUTION_MODE_HINT": "ACCURACY", "INFERENCE_NUM_THREADS": threads})
+
+
+def setup(variant: str, options: dict[str, str], threads: int) -> str:
+    settings.choose(variant, (), options)
+    if settings.device != "cpu":
+        raise Unsupported(f"no device {settings.device}: this adapter uses the CPU plug-in")
+    configure(threads)
+    return f"OpenVINO {ov.__version__.partition('-')[0]} on cpu"
+
+
+def make_view(buffer: Any, shape: list[int], strides: list[int], offset: int) -> Any:
+    return dense_part(buffer, shape, strides, offset, "OpenVINO's kernels take no views")
+
+
+def _type(name: str) -> Any:
+    return getattr(ov.Type, _TYPES[name]) if name in _TYPES else ov.Type(np.dtype(name))
+
+
+def _run(build: Call, *arrays: Any) -> Any:
+    if not all(isinstance(each, np.ndarray) for each in arrays):
+        raise Unsupported("OpenVINO takes only a tensor as this operand")
+    inputs = [ops.parameter(each.shape, _type(each.dtype.name)) for each in arrays]
+    request = _core.compile_model(ov.Model(build(*inputs), inputs), "CPU").create_infer_request()
+    for tensor, array in zip(request.input_tensors, arrays):
+        tensor.data[...] = array.view(tensor.data.dtype)  # infer() would cast bfloat16 and float8.
+    # A kernel's error can leave its thread broken, so that any later call there may crash.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(request.infer).result()
+    result = request.get_output_tensor()
+    return result.data.copy().view(next(n for n in DTYPES if _type(n) == result.element_type))
+
+
+def _along(build: Call, x: Any, axis: Any, *rest: Any) -> Any:
+    if not isinstance(axis, int):
+        raise Unsupported("the axis is a constant of the model, and so an int")
+    return _run(lambda *inputs: build(*inputs, axis), x, *rest)
+
+
+def _fill(x: Any, axis: Any, index: Any, value: Any) -> Any:
+    def build(x: Any, index: Any, value: Any, axis: int) -> Any:
+        shape = np.array(list(ops.gather(x, index, axis).shape), "int64")  # Gather is not run.
+        return ops.scatter_update(x, index, ops.broadcast(value, shape), axis)
+
+    if isinstance(x, np.ndarray) and isinstance(value, (int, float)):
+        value = ops.constant(value, _type(x.dtype.name)).data.copy().view(x.dtype)
+    return _along(build, x, axis, index, value)
+
+
+_CALLS: dict[str, Call] = {
+    "negative": lambda x: _run(ops.negative, x),
+    "abs": lambda x: _run(ops.abs, x),
+    "where": lambda condition, x, y: _run(ops.select, condition, x, y),
+    "masked_fill": lambda x, mask, value: _run(ops.select, mask, value, x),
+    "index_select": lambda *operands: _along(ops.gather, *operands),
+    "gather": lambda *operands: _along(ops.gather_elements, *operands),
+    "scatter": lambda *operands: _along(ops.scatter_elements_update, *operands),
+    "index_fill": _fill,
+    "astype": lambda x, dtype: _run(lambda x: ops.convert(x, _type(dtype)), x),
+}
+
+
+def has_function(name: str) -> bool:
+    return name in _CALLS
+
+
+def call_function(name: str, *operands: Any) -> Any:
+    return _CALLS[name](*operands)
