@@ -125,8 +125,9 @@ def _candidates(arguments: Arguments, roles: Roles) -> Iterator[Arguments]:
 
 
 def cut(arguments: Arguments, roles: Roles, fails: Callable[[Arguments], bool]) -> None:
-    """Each call of `fails` that is true has smaller arguments than the one before."""
-    trials = 0
+    """Each call of `fails` that is true has smaller arguments than the one before. The first has
+    the given ones, which may fail only after earlier calls."""
+    trials = 0 if fails(arguments) else MOST_TRIALS
     while trials < MOST_TRIALS:
         least = _complexity(arguments)
         candidates = _candidates(arguments, roles)

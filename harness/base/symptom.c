@@ -33,6 +33,8 @@ static const struct {
     {"timeout", "it hangs"},
 };
 
+static const unsigned of_elements = (2U << SYMPTOM_VALUE) - 1;
+
 int symptom_named(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(known); i++)
@@ -54,7 +56,7 @@ const char *symptom_in_words(const char *name)
 
 symptoms symptoms_of_one(unsigned own)
 {
-    return (symptoms){.lacked = ~own, .telling = own & -own};
+    return (symptoms){.lacked = own & of_elements ? ~own : 0, .telling = own & -own};
 }
 
 void symptoms_add(symptoms *sum, symptoms more)
@@ -66,13 +68,14 @@ void symptoms_add(symptoms *sum, symptoms more)
 
 int main_symptom(symptoms s)
 {
-    unsigned value = 1U << SYMPTOM_VALUE, shared = ~s.lacked & ~value;
-    if (shared && s.telling)
-        return __builtin_ctz(shared);
+    unsigned value = 1U << SYMPTOM_VALUE, shared = ~s.lacked & (value - 1);
+    if (shared & (s.telling | 1U << SYMPTOM_SIGN) && s.telling & of_elements)
+        return __builtin_ctz(shared & (s.telling | 1U << SYMPTOM_SIGN));
     return s.telling & value || !s.telling ? SYMPTOM_VALUE : __builtin_ctz(s.telling);
 }
 
 bool symptoms_are_among(symptoms s, unsigned listed)
 {
-    return s.telling && (listed & ~s.lacked || !(s.telling & ~listed));
+    unsigned explained = listed & ~s.lacked & of_elements ? of_elements : 0;
+    return s.telling && !(s.telling & ~listed & ~explained);
 }

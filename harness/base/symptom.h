@@ -40,7 +40,7 @@ const char *symptom_in_words(const char *name);
 symptoms symptoms_of_one(unsigned own);
 void symptoms_add(symptoms *sum, symptoms more);
 
-/* The most telling that all have, unless each has a better one. */
+/* The most telling that all have, unless each has a better one. Else the most telling of any. */
 int main_symptom(symptoms s);
 
 /* Whether one of the `listed` explains each. */

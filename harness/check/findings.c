@@ -179,7 +179,20 @@ static bool may_join(const judgement *j, const judgement *like)
         return is_only_less_accurate(j);
     int symptom = main_symptom(like->symptoms);
     return !j->symptoms.is_firm ||
-           (symptom != SYMPTOM_VALUE && symptoms_are_among(j->symptoms, 1U << symptom));
+           (symptom != SYMPTOM_VALUE && !(j->symptoms.lacked >> symptom & 1));
+}
+
+/* A call with special values of several kinds is classed by one of them. So where the symptom says
+ * which values go wrong, it stands in for the conditions on values. */
+static conjunction widened(const vocabulary *v, const conjunction *when, const judgement *like)
+{
+    bool names_values =
+        like->cause == CAUSE_VALUE && main_symptom(like->symptoms) <= SYMPTOM_FLUSHED;
+    conjunction wide = {0};
+    for (int i = 0; i < when->count; i++)
+        if (!names_values || !has_suffix(v->conditions[when->terms[i].condition].name, ".values"))
+            wide.terms[wide.count++] = when->terms[i];
+    return wide;
 }
 
 static void add_separated(sorting *s, const declaration *d, const separation *found,
@@ -196,22 +209,28 @@ static void add_separated(sorting *s, const declaration *d, const separation *fo
             add_case(s, finding, s->sampled[i]);
             s->run->explanations[s->sampled[i]] =
                 (explanation){finding, found->when, found->clause >= 0};
-        } else {
-            s->sampled[kept] = s->sampled[i];
-            s->samples[kept++] = s->samples[i];
         }
     }
-    s->sample_count = kept;
+    conjunction wide = widened(&d->vocabulary, &found->when, like);
     for (size_t i = 0; found->clause < 0 && i < s->run->count; i++) {
         const ruling *r = &s->rulings[i];
-        if (r->test->declaration != d || !is_explicable(s, i) || !may_join(&r->judged, like))
+        if (r->test->declaration != d || !is_explicable(s, i) ||
+            r->level < level_of_clause(s->run, clause))
             continue;
         condition_row row = conditions_of_failure(r);
-        if (conjunction_holds(&found->when, &row)) {
+        if (conjunction_holds(&found->when, &row) && may_join(&r->judged, like)) {
             add_case(s, finding, i);
             s->run->explanations[i] = (explanation){finding, found->when, false};
+        } else if (conjunction_holds(&wide, &row) && fail_alike(&r->judged, like)) {
+            add_case(s, finding, i);
         }
     }
+    for (size_t i = 0; i < s->sample_count; i++) {
+        s->sampled[kept] = s->sampled[i];
+        s->samples[kept] = s->samples[i];
+        kept += !s->samples[i].failed || s->is_open[s->sampled[i]];
+    }
+    s->sample_count = kept;
 }
 
 /* An open case of the commonest kind of failure that has not been tried, or NULL. Lesser accuracy

@@ -116,7 +116,10 @@ static void shrink_example(shrinking *s, const json_t *group)
         test_call c;
         packet_get_call(&best, t->operation, json_object_get(best.json, "call"), &c);
         port_refresh(s->port);
-        if (json_object_set_new(entry, "shrunk", failure_like(s, entry, &c)) == 0)
+        json_auto_t *failure = failure_like(s, entry, &c);
+        bool is_new =
+            json_array_size(calls) > 1 || !equal(text_at(failure, "call"), text_at(entry, "call"));
+        if (is_new && json_object_set(entry, "shrunk", failure) == 0)
             json_object_set_new(s->run->shrunk, t->id, json_pack("[o]", whole_call(&c)));
     }
     packet_release(&best);

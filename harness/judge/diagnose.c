@@ -16,6 +16,7 @@ typedef struct {
     bool is_near; /* The bound that it breaks is only about accuracy. */
     uint64_t *sources;
     size_t source_count;
+    bool has_more_sources; /* So an element may be misplaced without our knowing. */
     symptoms found;
 } diagnosis;
 
@@ -28,6 +29,7 @@ static int compare_bits(const void *a, const void *b)
 static void add_sources(diagnosis *d, bit_pattern p)
 {
     int64_t count = smaller(p.count, MOST_SOURCES);
+    d->has_more_sources |= count < p.count;
     d->sources = reallocate(d->sources, d->source_count + (size_t)count + 1, sizeof *d->sources);
     for (int64_t i = 0; i < count; i++)
         d->sources[d->source_count++] = element_load(d->output->place.type, p.data, i);
@@ -122,21 +124,27 @@ static void examine(void *context, int64_t position, uint64_t got)
     unsigned own = (is_float ? of_floats : of_integers)(type, expected, got) | 1U << SYMPTOM_VALUE;
     own |= (is_zero && has_subnormal_input(d, position)) << SYMPTOM_FLUSHED |
            (got == before) << SYMPTOM_UNWRITTEN;
-    own |= (d->is_near && is_float && isfinite(element_real(type, got))) << SYMPTOM_ROUNDED;
+    double right = is_float ? element_real(type, expected) : NAN,
+           error = is_float ? fabs(element_real(type, got) - right) : NAN;
+    own |= (o->rule == RULE_SUM ? error < fabs(right) / 8 : d->is_near && isfinite(error))
+           << SYMPTOM_ROUNDED;
     own |= (o->rule != RULE_BOUND && is_elsewhere(d, got)) << SYMPTOM_MISPLACED;
     symptoms_add(&d->found, symptoms_of_one(own));
 }
 
 symptoms diagnose(const test_call *c, const output *o, int bound, const arena *memory)
 {
-    diagnosis d = {.call = c, .output = o, .is_near = o->rule == RULE_SUM || bound == BOUND_STRICT};
+    diagnosis d = {.call = c, .output = o, .is_near = bound == BOUND_STRICT};
     comparison result = {.visit = examine, .context = &d};
     if (o->rule == RULE_BOUND)
         compare_to_bound(o, bound, memory, &result);
     else
         compare_elements(o, memory, &result);
     free(d.sources);
-    d.found.is_firm = main_symptom(d.found) < SYMPTOM_SIGN ||
-                      (result.wrong > FEW_WRONG && (o->place.type->width > 1));
+    int symptom = main_symptom(d.found);
+    bool is_shared = symptom != SYMPTOM_VALUE && !(d.found.lacked >> symptom & 1);
+    d.found.is_firm =
+        (is_shared || !d.has_more_sources) &&
+        (symptom < SYMPTOM_SIGN || (result.wrong > FEW_WRONG && o->place.type->width > 1));
     return d.found;
 }

@@ -1,6 +1,7 @@
 """--save-baseline and --baseline."""
 
 import fnmatch
+import re
 import resource
 import sys
 import unittest
@@ -192,6 +193,18 @@ class Steady(BaselineTest):
         text = "\ufeff\n# a note\n" + self.saved.replace("\n", " \n\n")
         (self.directory / "base").write_bytes(text.replace("\n", "\r\n").encode())
         self.against("")
+
+    def test_alone_it_repeats_the_selection_that_was_saved(self):
+        self.assertEqual(list(self.run_port("", "--baseline=base")[1]), IDS)
+        self.assertEqual(list(self.run_port("", "--baseline=base", *only(RIGHT))[1]), [RIGHT])
+
+    def test_another_port_or_processor_is_noted(self):
+        self.assertNotIn("Note:", self.against("")[0])
+        for keyword in ("port", "processor"):
+            self.write("base", re.sub(rf"(?m)^{keyword} .*", f"{keyword} old", self.saved))
+            self.assertIn(f'the baseline\'s {keyword} was "old", and', self.against("")[0])
+        self.write("base", re.sub(r"(?m)^processor .*\n", "", self.saved))
+        self.assertNotIn("Note:", self.against("")[0])
 
     def test_damage_is_refused_with_its_line(self):
         cut = self.saved[: self.saved.index("options")]

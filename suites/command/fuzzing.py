@@ -49,6 +49,22 @@ class Fuzzing(CommandTest):
         words = ("fuzz", "port.py", "--python", sys.executable, "--level=core")
         self.assertRegex(self.opconform(*words, status=1).stdout, r"shrunk .* to \d\n")
 
+    def test_a_failure_that_needs_an_earlier_call_names_it(self):
+        port = """
+            import numpy as np
+            dtypes = []
+            def negative(x):
+                dtypes.append(x.dtype.name)
+                return np.asarray(x + 1 if dtypes[-2:] == ["int32", "int64"] else -x, x.dtype)
+        """
+        words = ("--python", sys.executable, "--filter=negative/*/int{32,64}/*", "--level=core")
+        printed = self.opconform(
+            "fuzz", self.write("port.py", port), *words, "--cases=60", status=1
+        )
+        self.assertRegex(
+            printed.stdout, r"but not alone.*\n.*\n  It needs call \d+: negative\(x = int32"
+        )
+
     def test_seconds_end_it(self):
         printed = self.fuzz("time.sleep(0.1)", "--filter=negative/*/int8/*", "--seconds=0.5")
         self.assertRegex(printed, "in [1-6] judged")

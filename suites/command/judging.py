@@ -79,7 +79,7 @@ class PlugIn(CommandTest):
             "copysign.zero (core)",
             "y = +0 counts as positive and y = -0 as negative.",
             f"fail: {ZERO}",
-            "out differs in 6 of 6 elements (rule bits)",
+            "out differs in 1 of 1 elements (rule bits)",
             "first at  out[0], where x = 0.0 (0x00000000), y = -0.0 (0x80000000)",
             "expected  -0.0 (0x80000000)",
             "got       0.0 (0x00000000)",

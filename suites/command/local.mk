@@ -5,4 +5,4 @@ test_scripts += suites/command/answers.py suites/command/baselines.py suites/com
 	suites/command/expectations.py suites/command/findings.py suites/command/jobs.py \
 	suites/command/judging.py suites/command/loading.py suites/command/outputs.py \
 	suites/command/quickstart.py suites/command/reporting.py suites/command/reproductions.py \
-	suites/command/fuzzing.py suites/command/large_runs.py suites/command/refusals.py suites/command/scope.py suites/command/usage.py
+	suites/command/fuzzing.py suites/command/large_runs.py suites/command/refusals.py suites/command/scope.py suites/command/symptoms.py suites/command/usage.py

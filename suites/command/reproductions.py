@@ -7,7 +7,7 @@ import sys
 import unittest
 
 from suites.support import OPCONFORM, SOURCE, CommandTest, only
-from suites.support.programs import Ending, shows_failure
+from suites.support.programs import Ending, count_numbers, shows_failure
 
 RIGHT = """
 import ctypes, os
@@ -152,6 +152,41 @@ class Reproductions(CommandTest):
                 ending = self.run_python(program)
                 self.assertEqual(ending.status, 0, program + ending.printed)
                 self.assertNotIn("NameError", ending.printed)
+
+    def test_a_long_call_is_cut_down_to_what_makes_it_fail(self):
+        fault = "copysign = lambda x, y: -right(x, y) if x.size > 2 else right(x, y)"
+        self.write("port.py", RIGHT + fault)
+        (case,) = self.examples("port.py", *only("copysign/size/float32/1025"))
+        self.assertRegex(case["call"], r"x = float32\[1025\]")
+        self.assertRegex(case["shrunk"]["call"], r"x = float32\[3\]")
+        self.assertLessEqual(count_numbers(case["reproduction"]), 6)
+
+    def test_the_results_are_kept_if_the_generator_dies_while_it_shrinks(self):
+        self.write("port.py", RIGHT + "copysign = lambda x, y: -right(x, y)")
+        script = (
+            f'#!/bin/sh\ncase "$*" in *golden.generator*) exit 1;; esac\nexec {sys.executable} "$@"'
+        )
+        (self.directory / self.write("python", script)).chmod(0o755)
+        environment = os.environ | {"OPCONFORM_PYTHON": str(self.directory / "python")}
+        case = self.check("port.py", *only(SIZE), env=environment, status=1)[1][SIZE]
+        self.assertEqual((case["cause"], "shrunk" in case), ("value", False))
+
+    def test_a_plug_in_gets_a_program_in_c(self):
+        right = (SOURCE / "ports/examples/my_port.c").read_text()
+        for wrong, complaint in (
+            (right.replace("signbit(", "0 > ("), "wrong result"),
+            (right.replace("return OC_PORT_OK", "return OC_PORT_REFUSED"), "refused a valid call"),
+        ):
+            self.assertNotEqual(wrong, right)
+            plug_in = self.compile_plugin(wrong)
+            (case,) = self.examples(plug_in, *only("copysign/scalar/float32/minus-zero"))
+            self.write("program.c", case["reproduction"])
+            include = self.opconform("--include-dir").stdout.strip()
+            compiler = os.environ.get("CC", "cc").split()
+            self.run_program(*compiler, "-Wall", "-Werror", f"-I{include}", "program.c", plug_in)
+            self.assertIn(complaint, self.run_program("./a.out", status=1).stdout)
+            self.compile_plugin(right)
+            self.run_program("./a.out")
 
     def test_the_inputs_are_the_same_to_the_bit(self):
         self.write(

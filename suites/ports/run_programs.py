@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
-from programs import run, shows_failure
+from programs import is_short, run, shows_failure
 
 LEVELS = ["core", "rfc", "strict"]
 
@@ -59,6 +59,8 @@ def main(path, most=None):
     wrong = sum(not behaves(case["reproduction"], case) for case in failing)
     wrong += sum(not behaves(program, None) for program in passing)
     print(f"{check['port']}: {len(failing)} must fail, {len(passing)} must pass, {wrong} did not")
+    programs = [case["reproduction"] for case in cases if "reproduction" in case]
+    print(f"{sum(map(is_short, programs))} of {len(programs)} have at most 15 lines and 16 numbers")
     sys.exit(1 if wrong or not passing else 0)
 
 

@@ -59,10 +59,10 @@ class CommandTest(unittest.TestCase):
         self.assertIn(saying, errors)
         self.assertEqual(len(errors.splitlines()), 1, errors)
 
-    def check(self, port, *arguments, status=0):
+    def check(self, port, *arguments, status=0, **options):
         """Returns what `check` printed, and its cases by id."""
         words = ["check", port, "--python", sys.executable, "--json", "run.json", *arguments]
-        printed = self.opconform(*words, status=status).stdout
+        printed = self.opconform(*words, status=status, **options).stdout
         cases = json.loads((self.directory / "run.json").read_text())["cases"]
         return printed, {case["id"]: case for case in cases}
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 ASSERTIONS = {
     "value": "wrong result",
     "dtype": "wrong dtype or shape",
-    "shape": "wrong dtype or shape|there is no",
+    "shape": "wrong dtype or shape",
     "accepted": "accepted, but must be refused",
     "stray": "wrong write",
     "memory": r"wrong write|\w+ shares memory",
@@ -54,6 +54,16 @@ def run(program, seconds=300):
         return Ending(child.exitcode, log.read().decode(errors="replace"))
 
 
+def count_numbers(program):
+    return sum(
+        each.count(",") + 1 for each in re.findall(r"np\.(?:array\(|r_)\[(.*?)\]", program, re.S)
+    )
+
+
+def is_short(program):
+    return len(program.splitlines()) <= 15 and count_numbers(program) <= 16
+
+
 def shows_failure(case, ending):
     """Whether the program failed for the reason that the case's entry gives."""
     case = case.get("shrunk", case)
@@ -67,7 +77,5 @@ def shows_failure(case, ending):
         wanted = int(re.search(r"\((0x\w+)\)", case["element"]["expected"])[1], 16)
         if not re.search(rf"want \S+ \(0x0*{wanted:x}\)", ending.printed):
             return False
-    failed = re.search(
-        rf"^(AssertionError: |SystemExit: )?({ASSERTIONS[cause]})", ending.printed, re.M
-    )
+    failed = re.search(rf"^(AssertionError: )?({ASSERTIONS[cause]})", ending.printed, re.M)
     return bool(failed) or (cause == "stray" and ending.status < 0)
