@@ -84,12 +84,25 @@ class Cases:
                 raise MistakeError(f"no call of {self.d.name} with {name}={value} is feasible{why}")
 
     def _long(self, dtype: str) -> Found:
-        """Equal terms, of which a narrow sum stalls or overflows."""
+        """Equal terms, of which a narrow sum stalls or overflows. They hide a wrong position, so
+        one dtype gets ordinary ones too."""
         for s in self.pool.longest():
             row = self.b.plain_row(s, dtype)
             kinds = {f"{o.name}.values": "equal" for o in self.d.operands if not o.is_distinct}
-            if calls := self._calls(row | kinds, s):
-                yield "", calls
+            for each in [row | kinds] + [row] * (dtype == self.d.dtypes[0].name):
+                if calls := self._calls(each, s):
+                    yield "", calls
+
+    def _misaligned(self, dtype: str) -> Found:
+        """Whole vectors in dense rows, for which a kernel may take aligned loads unasked."""
+        v, shapes = self.b.vocabulary, [s for c in self.pool.classes for s in c.examples]
+        for o in self.d.operands:
+            whole = [s for s in shapes if s.tensors[o.name][-1:] in ((16,), (32,), (64,), (128,))]
+            key = f"{o.name}.alignment"
+            if whole and "element" in v.values.get(key, ()):
+                s = min(whole, key=lambda each: each.cost)
+                if calls := self._calls(self.b.plain_row(s, dtype) | {key: "element"}, s):
+                    yield "", calls
 
     def _bulky(self, start: int, stop: int) -> Found:
         for i, s in itertools.islice(enumerate(self.pool.bulky()), start, stop):
@@ -143,9 +156,8 @@ class Cases:
             yield from self._cover(barred + v.crowded, 2, self.pool.small, 12e6)
         yield from self._cover(v.views + v.crowded, 2, self.pool.large / 8, 1e6)
         for dtype in self.witnesses.by_dtype:
-            yield from itertools.chain(
-                self._long(dtype), self._sequences(dtype), self._empty(dtype)
-            )
+            for special in self._long, self._misaligned, self._sequences, self._empty:
+                yield from special(dtype)
         yield from itertools.chain(self._bulky(0, 3), self._far(), self._declared())
 
     def _others(self) -> Found:

@@ -71,4 +71,4 @@ class Pool:
         """For each length, the smallest in which it is past 2^16, or else at its greatest."""
         every = self._up_to(self.large)
         names = self._lengths(every[0]) if every else ()
-        return [max(every, key=lambda s: min(self._lengths(s)[k], 1 << 16)) for k in names]
+        return [max(every, key=lambda s: min(self._lengths(s)[k], 2**16 + 1)) for k in names]

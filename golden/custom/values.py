@@ -171,7 +171,8 @@ def _integers(kind: str, r: _Rows, low: int, high: int, is_distinct: bool) -> An
     if is_distinct:
         return x
     if kind == "ordinary":  # The greatest is the likeliest to be cut short.
-        x.flat[r.random.below(count)] = high if count > 1 or r.random.below(2) else x.item()
+        has_greatest = count > 1 or high >= 1 << 15 or r.random.below(2)
+        x.flat[r.random.below(count)] = high if has_greatest else x.item()
         return x
     if kind == "whole":
         return np.clip(r.for_each_element([0, 1, 1, 2, -1, -2, 3]), low, high)

@@ -42,7 +42,9 @@ class Witnesses:
         # Ordinary values, and those that keep a 16-bit sum tight.
         names = [f"{o.name}.values" for o in b.d.operands]
         whole = {name: "whole" for name in names if "whole" in b.vocabulary.values[name]}
-        tight = [{n: k} for n in names for k in ("spike", "tiny") if k in b.vocabulary.values[n]]
+        tight: list[dict[str, str]] = [
+            {n: k} for n in names for k in ("spike", "tiny") if k in b.vocabulary.values[n]
+        ]
         self._kinds: list[dict[str, str]] = [{}, whole, *tight]
         self._right: set[Guess] = set()  # By the model's nature, as for an operation that copies.
         self.by_dtype = {dtype.name: self._find(dtype.name) for dtype in b.d.dtypes}

@@ -25,9 +25,8 @@ def _tensors(arguments: Arguments) -> dict[str, Tensor]:
 def _complexity(arguments: Arguments) -> tuple[int, int, int]:
     """Its elements, its axes, and the numbers in a program that makes it."""
     tensors = _tensors(arguments).values()
-    numbers = sum(
-        min(t.buffer.length, np.size(t.buffer.pattern)) + t.buffer.length // 999 for t in tensors
-    )
+    buffers = [(t.buffer.length, np.asarray(t.buffer.pattern).size) for t in tensors]
+    numbers = sum(min(length, given) + length // 999 for length, given in buffers)
     return sum(t.count for t in tensors), sum(len(t.shape) for t in tensors), numbers
 
 

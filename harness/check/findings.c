@@ -273,6 +273,31 @@ static void separate_by_conditions(sorting *s)
     }
 }
 
+/* Wrong arithmetic has a symptom now and then by chance. So a failure that no conditions of its own
+ * explain goes with a finding of plain wrong values, if it has that one's conditions. */
+static void join_wrong_values(const sorting *s)
+{
+    FOR_EACH (finding, s->findings) {
+        size_t first =
+            (size_t)json_integer_value(json_array_get(json_object_get(finding, "cases"), 0));
+        explanation why = s->run->explanations[first];
+        int level = level_of_clause(s->run, text_at(finding, "clause"));
+        if (why.is_within_clause || !equal(text_at(finding, "symptom"), "value"))
+            continue;
+        for (size_t i = 0; i < s->run->count; i++) {
+            const ruling *r = &s->rulings[i];
+            if (r->test->declaration != s->rulings[first].test->declaration ||
+                !is_explicable(s, i) || r->judged.cause != CAUSE_VALUE || r->level < level)
+                continue;
+            condition_row row = conditions_of_failure(r);
+            if (conjunction_holds(&why.when, &row)) {
+                add_case(s, finding, i);
+                s->run->explanations[i] = why;
+            }
+        }
+    }
+}
+
 /* A twin or a row is a plain call of its operation, and may break any clause that it relies on. */
 static const char *clause_of_leftover(const sorting *s, size_t index)
 {
@@ -329,6 +354,7 @@ json_t *find_causes(const check_run *run)
                       json_integer((json_int_t)known + 1));
     }
     separate_by_conditions(&s);
+    join_wrong_values(&s);
     gather_by_clause(&s);
 
     json_t *by_level = json_array();

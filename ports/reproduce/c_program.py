@@ -23,7 +23,8 @@ _PROGRAM = """\
 
 {tensors}
 
-static const DLTensor *output(oc_port_call *call, int position, DLDataType dtype, int rank, const int64_t *shape)
+static const DLTensor *output(oc_port_call *call, int position, DLDataType dtype, int rank,
+                              const int64_t *shape)
 {{
     static const DLTensor *const results[8] = {{{results}}};
     const DLTensor *t = results[position];

@@ -57,9 +57,9 @@ def outputs_of(program: Program, call: Json) -> list[tuple[str, Json]]:
     return found
 
 
-def _as_array(program: Program, tensor: str, dtype: str) -> str:
+def _as_array(program: Program, tensor: str, dtype: str, part: str = "") -> str:
     """An expression for it in NumPy, which is short because the dtype is known."""
-    array = program.spell("to_numpy(got)", got=Tensor(program.framework, dtype))
+    array = program.spell(f"to_numpy(got){part}", got=Tensor(program.framework, dtype))
     if len(re.findall(r"\bgot\b", array)) == 1:
         return re.sub(r"\bgot\b", tensor, array)
     program.add(f"got = {tensor}")
@@ -133,7 +133,7 @@ def _test_of(output: Json, at: int, element: Json, level: str) -> str:
         return f"{number(f'{level}_low')} <= got <= {number(f'{level}_high')}"
     if "nan" in shown and rule != "bits":
         sign = f" and bits >> {8 * width_of(dtype) - 1} == {int('-' in shown)}"
-        return "got != got" + sign * (rule == "signed")
+        return "got != got" + (sign if rule == "signed" else "")
     if rule == "sum":
         high, low, bound = map(
             float_literal, elements("float64", output["tolerances"])[3 * at :][:3]
@@ -149,11 +149,12 @@ def _check_one_element(program: Program, tensor: str, output: Json, entry: Json)
     element, dtype, at = entry["element"], output["dtype"], 0
     for length, coordinate in zip(output["shape"], element["position"]):
         at = at * length + coordinate
-    array = _as_array(program, tensor, dtype)
+    array = _as_array(program, tensor, dtype, f".ravel()[{at}]")
     test = _test_of(output, at, element, "strict" if entry.get("breaks") else "core")
-    said = f"{output['name']}{element['position']} is {{got}} ({{bits:#x}}), want {element['expected']}"
+    place = f"{output['name']}{element['position']}"
+    said = f"{place} is {{got}} ({{bits:#x}}), want {element['expected']}"
     program.add(
-        f"got = {array}.ravel()[{at}]",
+        f"got = {array}",
         f"bits = int(np.array(got).view('u{width_of(dtype)}'))",
         f"assert {test}, f'wrong result: {said}'",
     )

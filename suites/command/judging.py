@@ -80,9 +80,9 @@ class PlugIn(CommandTest):
             "y = +0 counts as positive and y = -0 as negative.",
             f"fail: {ZERO}",
             "out differs in 1 of 1 elements (rule bits)",
-            "first at  out[0], where x = 0.0 (0x00000000), y = -0.0 (0x80000000)",
-            "expected  -0.0 (0x80000000)",
-            "got       0.0 (0x00000000)",
+            "first at  out[0], where x = 1.0 (0x3f800000), y = -0.0 (0x80000000)",
+            "expected  -1.0 (0xbf800000)",
+            "got       1.0 (0x3f800000)",
             f"rerun     opconform check ./port.so --filter {ZERO}",
         ):
             self.assertIn(line, printed)

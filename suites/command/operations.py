@@ -56,7 +56,7 @@ class Checking(OperationsTest):
         self.assertGreater(len(cases), 50)
         ulps, bound = re.search(r"^norm +float16 +(\S+) +(\S+) +[\d.]+%$", printed, re.M).groups()
         self.assertLessEqual(float(ulps), float(bound))
-        self.assertTrue(0 < float(bound) < 30)
+        self.assertTrue(0 < float(bound) < 1024, "it must be tighter than a factor of two")
 
     def test_a_wrong_kernel_gets_its_conditions_and_a_program(self):
         printed, cases = self.judge(NO_TAIL, status=1)

@@ -17,7 +17,7 @@ def copysign(x, y):
 """
 FLUSH = "if x.dtype == 'f4': out = np.where(abs(out) < tiny, out * 0, out)"
 NAN_SIGN = "if x.dtype == 'f4': out = np.where(out != out, abs(out), out)"
-NARROW = "if x.dtype == 'f8': out = np.where((abs(out) > 1e-30) & (abs(out) < 1e30), out.astype('f4'), out)"
+NARROW = "if x.dtype == 'f8': out = np.where(abs(np.log(abs(out))) < 70, out.astype('f4'), out)"
 REFUSAL = "if x.dtype == 'f2' and np.isscalar(y): raise TypeError('y must be an array')"
 ZERO_SIGN = "if x.dtype == 'f2': out = np.where(out == 0, abs(out), out)"
 FLOATS = (
