@@ -186,7 +186,7 @@ json_t *group_sentence(const json_t *group)
         fprintf(stream, ", saying \"%.*s%s\"", length, raised, raised[length] ? "..." : "");
     size_t count = json_array_size(cases);
     fprintf(stream, " (%zu case%s", count, plural(count));
-    fprintf(stream, *text_of(conditions) ? " of %s)" : ", as %s)",
+    fprintf(stream, *text_of(conditions) ? " of %s)" : ", such as %s)",
             *text_of(conditions) ? text_at(group, "clause") : text_at(example, "id"));
     return text_end(&text);
 }

@@ -23,14 +23,15 @@ void recognize_findings(const check_run *run)
         return;
     AUTO_FREE char *text = read_text_file(path, 1);
     expectations *shipped = expectations_create(set);
-    json_auto_t *reasons = json_object(); /* For the id of each case that they call a bug. */
+    json_auto_t *reasons = json_object(); /* For each id that they list: "", or that of a bug. */
     bool is_sound = expectations_parse(shipped, path, text, &(problem){""});
     for (const ruling *r = run->rulings; is_sound && r < run->rulings + run->count; r++) {
         listing l = has_failed(&r->judged) && r->level == LEVEL_CORE
                         ? expectations_covering(shipped, r->test, &r->judged)
                         : (listing){.kind = KIND_NONE};
-        if (l.kind == KIND_BUG || l.kind == KIND_CRASH || l.kind == KIND_FLAKY)
-            json_object_set_new(reasons, r->test->id, json_string(l.reason));
+        bool is_bug = l.kind == KIND_BUG || l.kind == KIND_CRASH || l.kind == KIND_FLAKY;
+        if (l.kind)
+            json_object_set_new(reasons, r->test->id, json_string(is_bug ? l.reason : ""));
     }
     json_auto_t *entries = entries_by_id(run->document);
     FOR_EACH (finding, findings) {
@@ -40,7 +41,7 @@ void recognize_findings(const check_run *run)
             json_t *own = json_object_get(reasons, text_of(id));
             has_new_case |=
                 !own && equal(text_at(json_object_get(entries, text_of(id)), "level"), "core");
-            reason = reason ? reason : own;
+            reason = reason || !*text_of(own) ? reason : own;
         }
         json_object_set(finding, "known", has_new_case ? NULL : reason);
     }

@@ -45,10 +45,12 @@ static uint64_t bits_that_count(const output *o, uint64_t got)
 
 void comparison_add_wrong(comparison *result, const output *o, int64_t position, uint64_t got)
 {
-    digest_add(&result->digest, (uint64_t)position);
-    digest_add(&result->digest, bits_that_count(o, got));
-    if (result->visit)
+    if (result->visit) {
         result->visit(result->context, position, got);
+    } else {
+        digest_add(&result->digest, (uint64_t)position);
+        digest_add(&result->digest, bits_that_count(o, got));
+    }
     if (result->wrong++ == 0) {
         result->first = position;
         result->got = got;

@@ -83,7 +83,8 @@ static unsigned of_floats(const element_type *type, uint64_t expected, uint64_t 
         return differing & sign ? 1U << SYMPTOM_NAN_SIGN | 1U << SYMPTOM_SIGN
                                 : 1U << SYMPTOM_NAN_PAYLOAD;
     bool is_narrowed = false;
-    for (const int *bits = (const int[]){8, 11, 24, 0}; *bits; bits++)
+    bool is_near = fabs(own - right) * 128 <= fabs(own);
+    for (const int *bits = (const int[]){8, 11, 24, 0}; is_near && *bits; bits++)
         is_narrowed |= *bits < type->fraction_bits && is_cut_to(*bits, right, own);
     is_narrowed |= type->width == 8 && (double)(float)right == own;
     bool is_saturated =
@@ -111,24 +112,35 @@ static unsigned of_integers(const element_type *type, uint64_t expected, uint64_
                << SYMPTOM_ROUNDED;
 }
 
+/* A costly symptom is worth a look if the element has no better one, or all others have it. */
+static bool matters(const diagnosis *d, unsigned own, int symptom)
+{
+    return !(own & ((1U << symptom) - 1)) || !(d->found.lacked >> symptom & 1);
+}
+
 static void examine(void *context, int64_t position, uint64_t got)
 {
     diagnosis *d = context;
+    if (d->found.telling >> SYMPTOM_VALUE)
+        return; /* Nothing else can explain them all. */
     const output *o = d->output;
     const element_type *type = o->place.type;
     uint64_t expected = element_load(type, o->expected.data, position % o->expected.count);
-    uint64_t before =
-        buffer_initial(&d->call->buffers[o->place.buffer], view_offset(&o->place, position));
     bool is_float = type->fraction_bits,
          is_zero = !(is_float ? got & ~element_sign_bit(type) : got);
     unsigned own = (is_float ? of_floats : of_integers)(type, expected, got) | 1U << SYMPTOM_VALUE;
-    own |= (is_zero && has_subnormal_input(d, position)) << SYMPTOM_FLUSHED |
-           (got == before) << SYMPTOM_UNWRITTEN;
-    double right = is_float ? element_real(type, expected) : NAN,
-           error = is_float ? fabs(element_real(type, got) - right) : NAN;
-    own |= (o->rule == RULE_SUM ? error < fabs(right) / 8 : d->is_near && isfinite(error))
-           << SYMPTOM_ROUNDED;
-    own |= (o->rule != RULE_BOUND && is_elsewhere(d, got)) << SYMPTOM_MISPLACED;
+    if (is_zero && matters(d, own, SYMPTOM_FLUSHED))
+        own |= has_subnormal_input(d, position) << SYMPTOM_FLUSHED;
+    if (matters(d, own, SYMPTOM_UNWRITTEN)) {
+        const buffer *b = &d->call->buffers[o->place.buffer];
+        own |= (got == buffer_initial(b, view_offset(&o->place, position))) << SYMPTOM_UNWRITTEN;
+    }
+    if (is_float && (d->is_near || o->rule == RULE_SUM)) {
+        double right = element_real(type, expected), error = fabs(element_real(type, got) - right);
+        own |= (d->is_near ? isfinite(error) != 0 : error < fabs(right) / 8) << SYMPTOM_ROUNDED;
+    }
+    if (o->rule != RULE_BOUND && matters(d, own, SYMPTOM_MISPLACED))
+        own |= is_elsewhere(d, got) << SYMPTOM_MISPLACED;
     symptoms_add(&d->found, symptoms_of_one(own));
 }
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from excerpt import NoProgramError
-from literals import array_literal, elements, float_literal, width_of
+from literals import array_literal, digits_of, elements, float_literal, width_of
 from opconform_worker.arrays import ML_DTYPES
 from program import Json, Program, Tensor, place_of_buffer, tensors_of
 
@@ -60,7 +60,7 @@ def outputs_of(program: Program, call: Json) -> list[tuple[str, Json]]:
 def _as_array(program: Program, tensor: str, dtype: str, part: str = "") -> str:
     """An expression for it in NumPy, which is short because the dtype is known."""
     array = program.spell(f"to_numpy(got){part}", got=Tensor(program.framework, dtype))
-    if len(re.findall(r"\bgot\b", array)) == 1:
+    if tensor.isidentifier() or len(re.findall(r"\bgot\b", array)) == 1:
         return re.sub(r"\bgot\b", tensor, array)
     program.add(f"got = {tensor}")
     return array
@@ -132,7 +132,7 @@ def _test_of(output: Json, at: int, element: Json, level: str) -> str:
     if rule == "bound":
         return f"{number(f'{level}_low')} <= got <= {number(f'{level}_high')}"
     if "nan" in shown and rule != "bits":
-        sign = f" and bits >> {8 * width_of(dtype) - 1} == {int('-' in shown)}"
+        sign = " and np.signbit(got)" if shown.startswith("-") else " and not np.signbit(got)"
         return "got != got" + (sign if rule == "signed" else "")
     if rule == "sum":
         high, low, bound = map(
@@ -141,7 +141,10 @@ def _test_of(output: Json, at: int, element: Json, level: str) -> str:
         return f"abs(np.longdouble(float(got)) - {high} - {low}) <= {bound}"
     if rule == "value" and shown in ("0.0", "-0.0"):
         return f"bits & {(1 << 8 * width_of(dtype) - 1) - 1:#x} == 0"
-    return f"bits == {bits}"
+    digits = digits_of(dtype, int(bits, 16))
+    if digits is None or shown in ("0.0", "-0.0"):  # A processor that flushes takes more for 0.
+        return f"bits == {bits}"
+    return f"got == got.dtype.type({digits})" if "float" in dtype else f"got == {digits}"
 
 
 def _check_one_element(program: Program, tensor: str, output: Json, entry: Json) -> None:
@@ -152,12 +155,12 @@ def _check_one_element(program: Program, tensor: str, output: Json, entry: Json)
     array = _as_array(program, tensor, dtype, f".ravel()[{at}]")
     test = _test_of(output, at, element, "strict" if entry.get("breaks") else "core")
     place = f"{output['name']}{element['position']}"
-    said = f"{place} is {{got}} ({{bits:#x}}), want {element['expected']}"
-    program.add(
-        f"got = {array}",
-        f"bits = int(np.array(got).view('u{width_of(dtype)}'))",
-        f"assert {test}, f'wrong result: {said}'",
-    )
+    program.add(f"got = {array}")
+    if "bits" in test:
+        program.add(f"bits = int(np.array(got).view('u{width_of(dtype)}'))")
+    seen = "{got} ({bits:#x})" if "bits" in test else "{got}"
+    seen += " with sign bit {int(np.signbit(got))}" * ("got != got and" in test)
+    program.add(f"assert {test}, f'wrong result: {place} is {seen}, want {element['expected']}'")
 
 
 def _check_bound(program: Program, output: Json, part: range) -> None:
@@ -286,8 +289,6 @@ def add_checked_call(program: Program, call: Json, check: str, entry: Json) -> N
             if all(each["buffer"] != output["buffer"] for output in written):
                 keep(program, program.variable(each))
         program.add("before = memory.copy()")
-    if check == "return" and not call.get("may_refuse"):
-        program.add("print('This call is valid.', flush=True)")
 
     may_fail = not is_valid or call.get("may_refuse") or check == "memory"
     complaint = ["raise SystemExit('accepted, but must be refused')"] * (check == "refusal")

@@ -23,11 +23,11 @@ def elements(dtype: str, hexadecimal: str) -> Sequence[int]:
     return memoryview(bytes.fromhex(hexadecimal)).cast(_UNSIGNED[width_of(dtype)])
 
 
-def _digits(dtype: str, bits: int) -> str | None:
+def digits_of(dtype: str, bits: int) -> str | None:
     """None where they would lose a NaN's payload, or a subnormal to a processor that flushes."""
     width = width_of(dtype)
     if dtype == "bfloat16":
-        return _digits("float32", bits << 16)
+        return digits_of("float32", bits << 16)
     if dtype == "bool":
         return str(bits != 0)
     if "int" in dtype:
@@ -48,7 +48,7 @@ def _digits(dtype: str, bits: int) -> str | None:
 
 
 def float_literal(bits: int) -> str:
-    return _digits("float64", bits) or f"np.uint64({bits:#x}).view('float64').item()"
+    return digits_of("float64", bits) or f"np.uint64({bits:#x}).view('float64').item()"
 
 
 def _runs(dtype: str, bits: Sequence[int]) -> list[str]:
@@ -78,7 +78,7 @@ def array_literal(dtype: str, bits: Sequence[int]) -> str:
     unsigned = f"uint{8 * width_of(dtype)}"
     if runs := _runs(dtype, bits):
         return f"np.r_[{_wrapped(runs)}].astype({unsigned!r}).view({dtype!r})"
-    if all(digits := [_digits(dtype, each) for each in bits]):
+    if all(digits := [digits_of(dtype, each) for each in bits]):
         return f"np.array([{_wrapped(digits)}], {dtype!r})"
     patterns = [f"0x{each:0{2 * width_of(dtype)}x}" for each in bits]
     return f"np.array([{_wrapped(patterns)}], {unsigned!r}).view({dtype!r})"
