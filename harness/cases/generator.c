@@ -66,6 +66,14 @@ generator *generator_try_start(void)
     return launch((operations_file){0});
 }
 
+generator *generator_start_optional(operations_file file)
+{
+    generator *g = launch(file);
+    if (g)
+        g->may_fail = true;
+    return g;
+}
+
 generator *generator_start(const char *purpose, operations_file file)
 {
     generator *g = launch(file);
@@ -79,11 +87,6 @@ generator *generator_start(const char *purpose, operations_file file)
         packet_release(&m);
     }
     return g;
-}
-
-void generator_allow_failure(generator *g)
-{
-    g->may_fail = true;
 }
 
 declaration *generator_declarations(const generator *g)

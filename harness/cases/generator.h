@@ -29,8 +29,9 @@ generator *generator_try_start(void);
 /* The same, but that is fatal, as is a mistake in the file. `purpose` is what needs it. */
 generator *generator_start(const char *purpose, operations_file file);
 
-/* From now on, a packet without JSON takes the place of a fatal error. */
-void generator_allow_failure(generator *g);
+/* For work that a run can do without. It may be NULL, and a packet without JSON takes the place of
+ * a fatal error. */
+generator *generator_start_optional(operations_file file);
 
 /* A new list of those that its file declares. */
 declaration *generator_declarations(const generator *g);

@@ -102,14 +102,11 @@ static void shrink_example(shrinking *s, const json_t *group)
     if (now() > s->deadline || interruption() || !can_shrink(s, t, entry))
         return;
     if (!s->generator)
-        s->generator = o->port.operations
-                           ? generator_start("--operations", options_operations(o, 1))
-                           : generator_try_start();
+        s->generator = generator_start_optional(options_operations(o, 1));
     if (!s->generator) {
         s->deadline = 0;
         return;
     }
-    generator_allow_failure(s->generator); /* The results are not written yet. */
     json_auto_t *calls = calls_to_make(t, entry);
     packet best = smallest_call(s, t, entry, json_array_get(calls, json_array_size(calls) - 1));
     if (best.json) {
