@@ -296,8 +296,10 @@ static uint64_t digest_results(const test_call *c, const json_t *reply, const ar
         digest_add(&digest, (uint64_t)integer_at(json_object_get(reply, "function"), "calls"));
     if (!equal(text_at(reply, "status"), "ok"))
         return digest;
+    /* Stored baselines have digests of four places for a plug-in's results, used or not. */
     FOR_EACH (result, json_object_get(reply, "results"))
-        digest_description(&digest, result);
+        if (result_index < 4 || !json_is_null(result))
+            digest_description(&digest, result);
     digest_description(&digest, json_object_get(reply, "argument"));
     for (const output *o = c->outputs; o < c->outputs + c->output_count; o++)
         if (o->rule != RULE_ANY || c->expect != EXPECT_RESULT)
