@@ -69,8 +69,9 @@ static packet smallest_call(const shrinking *s, const test_case *t, const json_t
                                          NULL);
     while (json_object_get(m.json, "call")) {
         test_call c;
-        packet_get_call(&m, t->operation, json_object_get(m.json, "call"), &c);
-        json_auto_t *failure = is_valid(s, &c) ? failure_like(s, entry, &c) : NULL;
+        bool is_sound = call_parse(&c, t->operation, json_object_get(m.json, "call"), &m.patterns,
+                                   &(problem){""});
+        json_auto_t *failure = is_sound && is_valid(s, &c) ? failure_like(s, entry, &c) : NULL;
         packet_release(failure ? &best : &m);
         best = failure ? m : best;
         m = generator_answer(s->generator,
