@@ -36,8 +36,9 @@ symptoms symptoms_of(const judgement *j)
 {
     const char *name = j->cause ? cause_names[j->cause] : verdict_words[j->verdict];
     symptoms all = j->symptoms;
-    if (has_failed(j) && (j->cause != CAUSE_VALUE || !all.telling))
-        symptoms_add(&all, symptoms_of_one(1U << symptom_named(name)));
+    int own = has_failed(j) ? symptom_named(name) : -1; /* A missing or stopped call has none. */
+    if (own >= 0 && (j->cause != CAUSE_VALUE || !all.telling))
+        symptoms_add(&all, symptoms_of_one(1U << own));
     return all;
 }
 

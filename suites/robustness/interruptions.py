@@ -70,7 +70,7 @@ class Interruptions(CommandTest):
             self.assertEqual(self.next_byte(pipe), b"!")
             process.send_signal(number)
             printed = process.communicate()[0]
-        self.assertEqual(process.returncode, -number)
+        self.assertEqual(process.returncode, -number, printed[-3000:])
         self.assertEqual(self.next_byte(pipe), b"")
         os.close(pipe)
         return printed
