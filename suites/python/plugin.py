@@ -111,7 +111,8 @@ class Plugin(WheelTest):
         self.assertRegex(self.printed, r"\nPASS.*1 timeout did not come back")
 
     def test_known_deviations_are_xfail(self):
-        ids = " ".join(c["id"] for c in self.command("--save-baseline=b") if c["verdict"] == "fail")
+        cases = self.command("--save-baseline=b", status=0)
+        ids = " ".join(c["id"] for c in cases if c["verdict"] == "fail")
         self.write("e", f"edition 2\nbug {ids}: It drops the sign.")
         self.assertEqual(self.pytest("--opconform-baseline=b", status=0)[ZERO], "XFAIL")
         self.assertEqual(self.pytest("--opconform-expect=e", status=0)[ZERO], "XFAIL")
