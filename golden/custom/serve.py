@@ -74,7 +74,7 @@ class CustomServer(Server):
         return CustomTarget(self._builders[function], features, dtypes)
 
     def roles(self, op: str) -> Mapping[str, str]:
-        return dict.fromkeys(self._builders[op].d.parameters, "") if op in self._builders else {}
+        return dict.fromkeys(self._builders[op].d.parameters, "")
 
     def remade(self, op: str, arguments: Arguments, like: Json, relies: list[str]) -> Call | None:
         return self._builders[op].call_with(arguments, like["conditions"])

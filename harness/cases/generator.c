@@ -21,7 +21,7 @@ struct generator {
     bool may_fail;
 };
 
-static generator *launch(operations_file file)
+static generator *launch(operations_file file, bool may_fail)
 {
     /* Our path takes the place of the current directory, where a user's file might hide a module.
      * OpenBLAS would start threads that nothing uses. SIGINT waits until it can end Python quietly.
@@ -58,34 +58,32 @@ static generator *launch(operations_file file)
     close(ends[1]);
     g.ticket = cleanup_process_group(g.pid);
     g.channel = fdopen(ends[0], "r");
+    g.may_fail = may_fail;
+    if (file.path) {
+        packet m = generator_ask(&g, "operations", json_object(), NULL);
+        g.operations = json_incref(json_object_get(m.json, "operations"));
+        packet_release(&m);
+    }
     return memcpy(allocate(1, sizeof g), &g, sizeof g);
 }
 
 generator *generator_try_start(void)
 {
-    return launch((operations_file){0});
+    return launch((operations_file){0}, false);
 }
 
 generator *generator_start_optional(operations_file file)
 {
-    generator *g = launch(file);
-    if (g)
-        g->may_fail = true;
-    return g;
+    return launch(file, true);
 }
 
 generator *generator_start(const char *purpose, operations_file file)
 {
-    generator *g = launch(file);
+    generator *g = launch(file, false);
     if (!g)
         die("%s needs Python 3.10 or later with NumPy: put it on PATH as python3, or name it in "
             "OPCONFORM_PYTHON",
             purpose);
-    if (file.path) {
-        packet m = generator_ask(g, "operations", json_object(), NULL);
-        g->operations = json_incref(json_object_get(m.json, "operations"));
-        packet_release(&m);
-    }
     return g;
 }
 

@@ -65,6 +65,7 @@ class Checking(OperationsTest):
             (finding["clause"], finding["when"]), ("result.bound", {"n.length": ["9"]})
         )
         self.assertRegex(printed, r"allowed +\S+ to \S+")
+        self.assertRegex(printed, r"shrunk +norm\(x = float16\[1, 9\]")
         (program,) = (case["reproduction"] for case in cases.values() if "reproduction" in case)
         self.write("program.py", program)
         self.assertIn(
