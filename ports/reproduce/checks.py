@@ -118,6 +118,13 @@ def _add_wanted(program: Program, output: Json, part: range) -> bool:
     return "float" in dtype and ("uint" in literal or "0.0" in literal)
 
 
+def _flat_index(output: Json, element: Json) -> int:
+    at = 0
+    for length, coordinate in zip(output["shape"], element["position"]):
+        at = at * length + coordinate
+    return at
+
+
 def _test_of(output: Json, at: int, element: Json, level: str) -> str:
     """Whether the element `got`, which has those `bits`, is right."""
     dtype, rule = output["dtype"], output["rule"]
@@ -149,9 +156,8 @@ def _test_of(output: Json, at: int, element: Json, level: str) -> str:
 
 def _check_one_element(program: Program, tensor: str, output: Json, entry: Json) -> None:
     """The first that is wrong."""
-    element, dtype, at = entry["element"], output["dtype"], 0
-    for length, coordinate in zip(output["shape"], element["position"]):
-        at = at * length + coordinate
+    element, dtype = entry["element"], output["dtype"]
+    at = _flat_index(output, element)
     array = _as_array(program, tensor, dtype, f".ravel()[{at}]")
     test = _test_of(output, at, element, "strict" if entry.get("breaks") else "core")
     place = f"{output['name']}{element['position']}"
@@ -168,12 +174,11 @@ def _check_bound(program: Program, output: Json, part: range) -> None:
         bits = elements(output["dtype"], output[f"core_{end}"])
         literal = program.literal(output["dtype"], [bits[at % len(bits)] for at in part])
         program.add(f"{end} = {literal}")
-    place = f"{part.start} + i" if part.start else "i"
     program.add(
         "right = (low <= got) & (got <= high) | (low > high)",
         "right |= (low != low) & ((got != got) | (abs(got) == high))",
         "for i in np.flatnonzero(~right)[:5]:",
-        f"    print(f'{output['name']}.flat[{{{place}}}]: got {{got[i]}}, "
+        f"    print(f'{output['name']}.flat[{{i}}]: got {{got[i]}}, "
         "want {low[i]} to {high[i]}')",
         "assert right.all(), 'wrong result'",
     )
@@ -183,9 +188,7 @@ def _check_elements(program: Program, output: Json, entry: Json) -> None:
     element = entry.get("element")
     name, rule, part = output["name"], output["rule"], range(math.prod(output["shape"]))
     if element:
-        at = 0
-        for length, coordinate in zip(output["shape"], element["position"]):
-            at = at * length + coordinate
+        at = _flat_index(output, element)
         part = range(at, at + 1)
         program.add(f"got = got.ravel()[[{at}]]  # The first wrong element.")
     elif len(part) > _LONGEST_SWEEP:
