@@ -49,6 +49,12 @@ oc_port_result library_port_result(void *state, oc_port_call *call, oc_status st
     return status == OC_ERROR_ARGUMENT || status > 0 ? OC_PORT_REFUSED : OC_PORT_BROKEN;
 }
 
+bool library_port_has(const oc_port *port, const char *function)
+{
+    (void)port;
+    return oc_find_signature(function, &(oc_form){0}) || equal(function, "copy");
+}
+
 void library_port_close(void *state)
 {
     oc_context_destroy(state);

@@ -13,6 +13,10 @@ oc_port_result library_port_run(void *state, oc_port_call *call);
 oc_port_result library_port_result(void *state, oc_port_call *call, oc_status status);
 void library_port_close(void *state);
 
+/* For a worker's table: a backend other than the reference has the public operations, and a device
+ * also the limit's. */
+bool library_port_has(const oc_port *port, const char *function);
+
 /* For open(): sets the message to `why` and `what`, and returns `result`. */
 oc_port_result port_give_up(oc_port_setup *setup, oc_port_result result, const char *why,
                             const char *what);

@@ -3,6 +3,7 @@
 #define OC_CORE_BACKEND_H
 
 #include "core/call.h"
+#include "opconform_port.h"
 
 typedef oc_status oc_kernel(oc_context *context, const oc_call *call);
 
@@ -24,6 +25,9 @@ struct oc_backend {
 
     /* Before its first write, it checks the indices and allocates whatever it needs. */
     oc_kernel *run;
+
+    /* Optional: makes the call of an operation that has no signature. */
+    oc_status (*run_by_name)(oc_context *context, oc_port_call *call);
 };
 
 #endif

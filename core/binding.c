@@ -13,11 +13,6 @@ const oc_signature *oc_find_signature(const char *name, oc_form *form)
     return NULL;
 }
 
-static bool has_operation(const oc_backend *backend, const oc_signature *signature)
-{
-    return signature && (signature->id < OC_OPERATION_COUNT || backend == oc_backend_reference());
-}
-
 /* NULL unless that argument is a tensor whose shape can be worked with. */
 static const DLTensor *shaped_argument(const oc_port_call *call, int position)
 {
@@ -90,9 +85,11 @@ oc_status oc_private_call(oc_context *context, oc_port_call *call)
 {
     oc_form form;
     const oc_signature *signature = oc_find_signature(call->operation, &form);
-    if (!has_operation(context->backend, signature)) {
-        context->operation = context->backend->name;
-        return OC_FAIL(context, OC_ERROR_UNSUPPORTED, "there is no operation %s", call->operation);
+    if (!signature) {
+        const oc_backend *backend = context->backend;
+        context->operation = backend->name;
+        return backend->run_by_name ? backend->run_by_name(context, call)
+                                    : oc_refuse_operation(context, call->operation);
     }
     oc_request request = {.signature = signature, .form = form};
     int count = read_operands(&request, call);
@@ -119,10 +116,10 @@ static const char *what_it_takes(const oc_parameter *p)
     return oc_may_be_number(p->role) ? "operand" : p->has_second_form ? "indices" : "tensor";
 }
 
-bool oc_private_describe(const oc_backend *backend, int id, char text[512])
+bool oc_private_describe(int id, char text[512])
 {
     const oc_signature *signature = oc_signatures[id];
-    if (!has_operation(backend, signature))
+    if (!signature)
         return false;
     for (oc_form form = 0; form < OC_FORM_COUNT; form++)
         if (signature->names[form])

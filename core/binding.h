@@ -14,7 +14,7 @@ const oc_signature *oc_find_signature(const char *name, oc_form *form);
 OC_API oc_status oc_private_call(oc_context *context, oc_port_call *call);
 
 /* Writes the names of its forms, and each operand with what it takes and its gradient:
- * "abs abs_ abs_grad ;x tensor dx". False past the backend's last operation. */
-OC_API bool oc_private_describe(const oc_backend *backend, int id, char text[512]);
+ * "abs abs_ abs_grad ;x tensor dx". False past the last public operation. */
+OC_API bool oc_private_describe(int id, char text[512]);
 
 #endif

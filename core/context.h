@@ -54,6 +54,11 @@ static inline oc_status oc_function_status(oc_context *context, int status)
     return status == 0 ? OC_OK : OC_FAIL(context, status, "f failed with status %d", status);
 }
 
+static inline oc_status oc_refuse_operation(oc_context *context, const char *name)
+{
+    return OC_FAIL(context, OC_ERROR_UNSUPPORTED, "there is no operation %s", name);
+}
+
 /* Refuses an index whose element at that row-major `position` is outside the axis. */
 oc_status oc_refuse_index(oc_context *context, int rank, int64_t position, int64_t value, int axis,
                           int64_t length);

@@ -4,7 +4,7 @@
 
 #include "core/signature.h"
 
-/* These have public functions, and kernels in every backend. */
+/* These have public functions, and kernels in every backend. reference/request.c has the rest. */
 #define OC_OPERATIONS(X)                                                                           \
     X(copysign)                                                                                    \
     X(index_fill)                                                                                  \
@@ -19,17 +19,13 @@
     X(scatter)                                                                                     \
     X(astype)
 
-/* Only the reference has those that are added here, each as X(name). */
-#define OC_EVERY_OPERATION(X) OC_OPERATIONS(X)
-
 #define OC_NUMBER_OPERATION(name) OC_ID_##name,
 enum {
-    OC_EVERY_OPERATION(OC_NUMBER_OPERATION)
-    OC_OPERATION_COUNT = OC_ID_astype + 1 /* Of the public ones. */
+    OC_OPERATIONS(OC_NUMBER_OPERATION) OC_OPERATION_COUNT
 };
 
 #define OC_DECLARE_SIGNATURE(name) extern const oc_signature oc_##name##_signature;
-OC_EVERY_OPERATION(OC_DECLARE_SIGNATURE)
+OC_OPERATIONS(OC_DECLARE_SIGNATURE)
 
 /* By id, and then NULL. */
 extern const oc_signature *const oc_signatures[];

@@ -99,4 +99,4 @@ const oc_signature oc_apply_signature = {
 };
 
 #define SIGNATURE_OF(name) &oc_##name##_signature,
-const oc_signature *const oc_signatures[] = {OC_EVERY_OPERATION(SIGNATURE_OF) NULL};
+const oc_signature *const oc_signatures[] = {OC_OPERATIONS(SIGNATURE_OF) NULL};

@@ -58,7 +58,7 @@ libharness_la_SOURCES = \
 	harness/judge/compare.c harness/judge/compare.h harness/judge/explain.c \
 	harness/judge/explain.h harness/judge/judge.c harness/judge/judge.h harness/judge/judgement.c \
 	harness/judge/judgement.h harness/judge/outcome.c harness/judge/outcome.h \
-	harness/judge/result_digest.c harness/ports/arena.c harness/ports/arena.h \
+	harness/judge/positions.c harness/judge/result_digest.c harness/ports/arena.c harness/ports/arena.h \
 	harness/ports/interpreter.c harness/ports/interpreter.h harness/ports/launch.c \
 	harness/ports/launch.h harness/ports/oracle.c harness/ports/oracle.h harness/ports/port.c \
 	harness/ports/port.h harness/ports/process.c harness/ports/process.h \

@@ -2,8 +2,8 @@
  *
  * A port is a table of functions. Operations are named by string and take tagged, positional
  * arguments, so a new operation does not change this header. Nothing here needs linking.
- * OC_PORT_VERSION rises when a struct changes, and a plug-in must then be rebuilt. What a function
- * is given lasts only until it returns.
+ * OC_PORT_VERSION rises when a plug-in must be rebuilt. What a function is given lasts only until
+ * it returns.
  */
 #ifndef OPCONFORM_PORT_H
 #define OPCONFORM_PORT_H
@@ -45,6 +45,8 @@ typedef enum {
     OC_PORT_TENSOR,
     OC_PORT_FUNCTION,
     OC_PORT_DTYPE,
+    OC_PORT_TUPLE,
+    OC_PORT_WORD,
 } oc_port_kind;
 
 /* The members that `kind` does not name are zero. */
@@ -56,6 +58,9 @@ typedef struct {
     const DLTensor *tensor; /* Always has strides. Its first element is at data + byte_offset. */
     const oc_port_function *function;
     DLDataType dtype;
+    int count; /* Of a tuple's integers. */
+    const int64_t *integers;
+    const char *word;
 } oc_port_argument;
 
 typedef struct oc_port_call oc_port_call;

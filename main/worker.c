@@ -30,10 +30,16 @@ static const oc_port *find_port(const char *name)
     return equal(name, "limit") ? &limit_port : NULL;
 }
 
+static bool has_function(const oc_port *port, const char *name)
+{
+    return port != &cpu_port || library_port_has(port, name);
+}
+
 int main(void)
 {
     /* A program cannot tell that it runs under qemu, so whoever starts it there says so. */
     return worker_main(&(worker_table){.find_port = find_port,
                                        .find_function = find_host_function,
+                                       .has_function = has_function,
                                        .emulated = getenv("OPCONFORM_EMULATED")});
 }

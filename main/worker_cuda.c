@@ -1,5 +1,6 @@
 /* opconform-worker-cuda: serves the port cuda. */
 #include "backends/cuda_port.h"
+#include "backends/library_port.h"
 
 static const oc_port *find_port(const char *name)
 {
@@ -9,6 +10,8 @@ static const oc_port *find_port(const char *name)
 
 int main(void)
 {
-    return worker_main(&(worker_table){
-        .find_port = find_port, .find_function = find_cuda_function, .limit = "cuda:limit"});
+    return worker_main(&(worker_table){.find_port = find_port,
+                                       .find_function = find_cuda_function,
+                                       .has_function = library_port_has,
+                                       .limit = "cuda:limit"});
 }

@@ -2,6 +2,7 @@
 #include "reference/exact_sum.h"
 #include "reference/position.h"
 #include "reference/reference.h"
+#include "reference/request.h"
 
 static oc_status copy(oc_context *context, const oc_view *from, const oc_view *to)
 {
@@ -52,7 +53,7 @@ static void write_output(oc_element_rule *rule, const oc_call *call, const oc_vi
 static oc_status run(oc_context *context, const oc_call *call)
 {
 #define REFERENCE_OF(name) &oc_reference_##name,
-    static const oc_reference_operation *const operations[] = {OC_EVERY_OPERATION(REFERENCE_OF)};
+    static const oc_reference_operation *const operations[] = {OC_OPERATIONS(REFERENCE_OF)};
     const oc_reference_operation *operation = operations[call->signature->id];
     bool is_gradient = call->form == OC_FORM_GRADIENT;
     if (operation->forward)
@@ -66,7 +67,10 @@ static oc_status run(oc_context *context, const oc_call *call)
 
 const oc_backend *oc_backend_reference(void)
 {
-    static const oc_backend backend = {
-        .name = "reference", .device = kDLCPU, .copy = copy, .run = run};
+    static const oc_backend backend = {.name = "reference",
+                                       .device = kDLCPU,
+                                       .copy = copy,
+                                       .run = run,
+                                       .run_by_name = oc_reference_by_name};
     return &backend;
 }

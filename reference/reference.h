@@ -20,6 +20,6 @@ typedef struct {
 } oc_reference_operation;
 
 #define OC_DECLARE_REFERENCE(name) extern const oc_reference_operation oc_reference_##name;
-OC_EVERY_OPERATION(OC_DECLARE_REFERENCE)
+OC_OPERATIONS(OC_DECLARE_REFERENCE)
 
 #endif

@@ -78,12 +78,15 @@ typedef struct {
 typedef enum {
     RULE_BITS,
     RULE_SIGNED,
-    RULE_VALUE,
+    RULE_COMPUTED,
+    RULE_REORDERED,
+    RULE_VALUE, /* Up to here, a digest can stand for the elements. */
     RULE_SUM,
     RULE_ANY,
     RULE_UNCHANGED,
     RULE_OTHER,
     RULE_BOUND,
+    RULE_POSITIONS,
 } comparison_rule;
 
 /* The general clause that an element breaks if it is only past its strict bound. */
@@ -107,15 +110,22 @@ typedef struct {
     output_source source;
     comparison_rule rule;
     view place;
-    bit_pattern expected; /* Row-major. Absent under RULE_ANY and RULE_UNCHANGED. */
+    bit_pattern expected; /* Row-major. See expects_elements(). */
     bit_pattern
         others; /* Optional: whole results, one after another. Any of them may supply an element. */
     bool has_digest; /* In place of `expected`, which would be long. */
     uint64_t digest;
+    int64_t ulps; /* An element that is no further off is only less accurate. */
+    int axis;     /* Under RULE_POSITIONS. */
     bit_pattern
         tolerances; /* Under RULE_SUM, three float64 for each element: high, low and bound. */
     bit_pattern limits[BOUND_COUNT][2]; /* Under RULE_BOUND: the least and the greatest value. */
 } output;
+
+static inline bool expects_elements(const output *o)
+{
+    return o->rule != RULE_ANY && o->rule != RULE_UNCHANGED && o->rule != RULE_POSITIONS;
+}
 
 typedef enum {
     EXPECT_RESULT,
@@ -142,7 +152,7 @@ extern const char *const rule_names[], *const limit_names[BOUND_COUNT][2];
 bool call_parse(test_call *c, const char *operation, const json_t *json, const pools *from,
                 problem *p);
 
-/* Empty unless the output may have that dtype. */
+/* Empty unless the output may have that dtype, and its elements are spelled out. */
 bit_pattern expected_in_dtype(test_call *c, const output *o, const element_type *type);
 
 /* If a result may have any dtype, and this one can hold it, makes it an output of that dtype. */

@@ -15,7 +15,7 @@ enum {
     LEVEL,
     RELIES,
     NEEDS,
-    IS_QUICK,
+    QUICK_SINCE, /* An edition, or empty. */
     FILE_NUMBER,
     START,
     LENGTH,
@@ -130,7 +130,7 @@ static bool parse_line(case_set *set, char *line, const int file_editions[], tes
                      .needs = shared_list(lists, fields[NEEDS]),
                      .level = find_name(level_names, fields[LEVEL]),
                      .edition = file_editions[file],
-                     .is_quick = equal(fields[IS_QUICK], "quick"),
+                     .is_quick = *fields[QUICK_SINCE] && *fields[QUICK_SINCE] - '0' <= set->edition,
                      .path = set->files[file].path,
                      .declaration = declaration_of(set->declarations, operation),
                      .start = strtoul(fields[START], NULL, 10),

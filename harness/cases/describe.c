@@ -71,7 +71,8 @@ void describe_argument(FILE *stream, const test_call *c, const argument *a, int6
         fputc(a->kind == ARGUMENT_LIST ? '[' : '(', stream);
         FOR_EACH (item, json_object_get(a->json, "value"))
             fprintf(stream, "%s%lld", item_index ? ", " : "", json_integer_value(item));
-        fputs(a->kind == ARGUMENT_LIST ? "]" : ",)", stream);
+        bool is_single = json_array_size(json_object_get(a->json, "value")) == 1;
+        fputs(a->kind == ARGUMENT_LIST ? "]" : is_single ? ",)" : ")", stream);
     }
 }
 
@@ -80,7 +81,7 @@ void describe_expected(FILE *stream, const output *o, int64_t most)
     describe_view(stream, &o->place);
     if (o->has_digest)
         fprintf(stream, " with the digest %016" PRIx64, o->digest);
-    else if (o->rule != RULE_ANY && o->rule != RULE_UNCHANGED)
+    else if (expects_elements(o))
         describe_elements(stream, &o->place, NULL, o->expected, most);
     for (int end = 0; o->rule == RULE_BOUND && end < 2; end++) {
         fputs(end ? "\n          to" : "\n          at the core level from", stream);

@@ -9,6 +9,9 @@
 static const element_type types[] = {
     {"bool", OC_DL_BOOL, 1, 0},
     {"uint8", kDLUInt, 1, 0},
+    {"uint16", kDLUInt, 2, 0},
+    {"uint32", kDLUInt, 4, 0},
+    {"uint64", kDLUInt, 8, 0},
     {"int8", kDLInt, 1, 0},
     {"int16", kDLInt, 2, 0},
     {"int32", kDLInt, 4, 0},

@@ -8,8 +8,8 @@
 /* The most elements in a buffer or a view. Sums of such sizes cannot overflow. */
 static const int64_t longest = INT64_C(1) << 36;
 
-const char *const rule_names[] = {"bits",      "signed", "value", "sum", "any",
-                                  "unchanged", "other",  "bound", NULL};
+const char *const rule_names[] = {"bits", "signed",    "computed", "reordered", "value",     "sum",
+                                  "any",  "unchanged", "other",    "bound",     "positions", NULL};
 const char *const limit_names[BOUND_COUNT][2] = {{"core_low", "core_high"},
                                                  {"strict_low", "strict_high"}};
 static const char *const source_names[] = {"result", "argument", "memory", NULL};
@@ -203,6 +203,16 @@ static bool parse_argument(const parser *in, const json_t *json, argument *a)
     }
 }
 
+/* What "by_dtype" has for a dtype: a range, a digest, or nothing if no elements are expected. */
+static bool parse_in_dtype(const parser *in, output *o, const element_type *type)
+{
+    const json_t *all = json_object_get(o->json, "by_dtype");
+    o->expected = o->others = (bit_pattern){0};
+    o->has_digest = expects_elements(o) && parse_hexadecimal(text_at(all, type->name), &o->digest);
+    return o->has_digest || !expects_elements(o) ||
+           parse_pattern(in, all, type->name, type->width, o->place.count > 0, &o->expected);
+}
+
 /* Such a result is put at the start of its buffer, whatever its dtype. */
 static bool parse_other_dtypes(const parser *in, const output *o)
 {
@@ -215,8 +225,8 @@ static bool parse_other_dtypes(const parser *in, const output *o)
          a < in->call->arguments + in->call->argument_count; a++)
         is_alone &= a->kind != ARGUMENT_TENSOR || a->tensor.buffer != o->place.buffer;
     if (others && o->source != FROM_ARGUMENT &&
-        (!is_alone || o->rule > RULE_VALUE || o->place.offset != 0 || !view_is_dense(&o->place) ||
-         b->length * b->type->width != 8 * larger(1, o->place.count)))
+        (!is_alone || (o->rule > RULE_VALUE && o->rule != RULE_POSITIONS) || o->place.offset != 0 ||
+         !view_is_dense(&o->place) || b->length * b->type->width != 8 * larger(1, o->place.count)))
         return REJECT(in->problem,
                       "%s has \"by_dtype\", so it must be a row-major result with an exact rule, "
                       "alone in a buffer of 8 bytes for each element",
@@ -226,7 +236,8 @@ static bool parse_other_dtypes(const parser *in, const output *o)
         const element_type *type = element_type_named(name);
         if (!type)
             return REJECT(in->problem, "\"by_dtype\" has the unknown dtype \"%s\"", name);
-        if (!parse_pattern(in, others, name, type->width, 1, &(bit_pattern){0}))
+        output scratch = *o;
+        if (!parse_in_dtype(in, &scratch, type))
             return false;
     }
     return true;
@@ -248,9 +259,22 @@ void call_adopt_dtype(test_call *c, output *o, const char *dtype)
     buffer *b = &c->buffers[o->place.buffer];
     b->type = o->place.type = element_type_named(dtype);
     b->length = 8 * larger(1, o->place.count) / b->type->width;
-    o->has_digest = false;
-    o->others = (bit_pattern){0};
-    o->expected = expected_in_dtype(c, o, b->type);
+    parse_in_dtype(&(parser){c, c->patterns, &(problem){{0}}}, o, b->type);
+}
+
+/* They are positions in the first argument, of the elements that the output before has. */
+static bool parse_positions(const parser *in, output *o)
+{
+    const argument *x = in->call->arguments;
+    int64_t axis = integer_at(o->json, "axis");
+    bool fits = o > in->call->outputs && in->call->argument_count > 0 &&
+                x->kind == ARGUMENT_TENSOR && o[-1].place.type == x->tensor.type &&
+                o[-1].place.count == o->place.count && x->tensor.rank == o->place.rank &&
+                axis >= 0 && axis < o->place.rank && !o->place.type->fraction_bits;
+    for (int i = 0; fits && i < o->place.rank; i++)
+        fits = i == axis || o->place.shape[i] == x->tensor.shape[i];
+    o->axis = (int)axis;
+    return fits || REJECT(in->problem, "%s cannot be positions along its \"axis\"", o->name);
 }
 
 static bool parse_output(const parser *in, const json_t *json, output *o)
@@ -277,8 +301,9 @@ static bool parse_output(const parser *in, const json_t *json, output *o)
                           o->name);
     if (!parse_other_dtypes(in, o))
         return false;
-    if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED)
-        return true;
+    o->ulps = integer_at(json, "ulps");
+    if (!expects_elements(o))
+        return o->rule != RULE_POSITIONS || parse_positions(in, o);
     if (o->has_digest)
         return parse_hexadecimal(text_at(json, "digest"), &o->digest) ||
                REJECT(in->problem, "%s needs a \"digest\" of 16 hexadecimal digits", o->name);

@@ -79,8 +79,6 @@ static void add_file(case_set *set, case_file *file, json_t *ids)
     if (count == 0)
         die("%s: it has no cases", file->path);
     json_object_update(set->clauses, clauses);
-    json_object_set(set->general_clauses, ACCURACY_CLAUSE,
-                    json_object_get(json_object_get(index, "general_clauses"), ACCURACY_CLAUSE));
     json_auto_t *name = safe_string(basename(file->path));
     json_object_set_new(set->digests, text_of(name), json_string(text_at(index, "digest")));
 

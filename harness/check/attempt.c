@@ -21,8 +21,10 @@ static judgement attempt_call(port *p, arena *memory, const test_case *t, const 
 {
     test_call c;
     case_get_call(t, calls, position, &c);
-    json_auto_t *reply = arena_try_lay(memory, &c) ? port_run(p, t->id, position, &c)
-                                                   : json_pack("{s:s}", "status", "no-room");
+    json_auto_t *reply = port_absence(p, c.operation);
+    if (!reply)
+        reply = arena_try_lay(memory, &c) ? port_run(p, t->id, position, &c)
+                                          : json_pack("{s:s}", "status", "no-room");
     judgement j = judge_call(&c, reply, memory);
     j.was_let_through = (c.expect == EXPECT_REFUSAL || c.expect == EXPECT_HARMLESS) &&
                         equal(text_at(reply, "status"), "ok");

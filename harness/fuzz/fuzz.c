@@ -55,13 +55,10 @@ static void save(const campaign *c, const trial *t)
         return;
     }
     const test_case *own = &t->parsed;
-    json_t *index =
-        json_pack("{s:s, s:i, s:s, s:{s:O}, s:{s:O}, s:[O]}", "format", CASE_FORMAT, "version",
-                  o->port.operations ? CASE_VERSION : 2, "digest", "", "clauses", own->clause,
-                  json_object_get(c->gate.set->clauses, own->clause), "operations",
-                  own->declaration->name, own->declaration->json, "cases", own->json);
-    json_object_set(index, "general_clauses",
-                    o->port.operations ? c->gate.set->general_clauses : NULL);
+    json_t *index = json_pack("{s:s, s:i, s:s, s:{s:O}, s:{s:O}, s:[O]}", "format", CASE_FORMAT,
+                              "version", CASE_VERSION, "digest", "", "clauses", own->clause,
+                              json_object_get(c->gate.set->clauses, own->clause), "operations",
+                              own->declaration->name, own->declaration->json, "cases", own->json);
     int ticket = cleanup_file(has_contents(path) ? NULL : path); /* It is only a claim so far. */
     store_write(path, index, &t->drawn.patterns);
     cleanup_cancel(ticket);

@@ -5,18 +5,27 @@
 
 #include <math.h>
 
-static bool matches(const output *o, uint64_t expected, uint64_t got)
+bool elements_match(const element_type *type, comparison_rule rule, uint64_t expected, uint64_t got)
 {
-    const element_type *type = o->place.type;
     if (got == expected)
         return true;
-    if (o->rule == RULE_BITS || o->rule == RULE_OTHER || !type->fraction_bits)
+    if (rule == RULE_BITS || rule == RULE_OTHER || !type->fraction_bits)
         return false;
     uint64_t sign = element_sign_bit(type);
     bool both_nan = element_is_nan(type, expected) && element_is_nan(type, got);
-    if (o->rule == RULE_SIGNED)
+    if (rule == RULE_SIGNED)
         return both_nan && ((expected ^ got) & sign) == 0;
-    return both_nan || ((expected | got) & ~sign) == 0;
+    return both_nan || (rule != RULE_COMPUTED && ((expected | got) & ~sign) == 0);
+}
+
+/* Zeros, infinities and NaNs have no neighbours that would do. */
+static bool is_near(const output *o, uint64_t expected, uint64_t got)
+{
+    const element_type *type = o->place.type;
+    uint64_t sign = element_sign_bit(type), a = expected & ~sign, b = got & ~sign;
+    return o->ulps > 0 && type->fraction_bits && !((expected ^ got) & sign) && a > 0 &&
+           a < element_overflow(type) && b < element_overflow(type) &&
+           (a > b ? a - b : b - a) <= (uint64_t)o->ulps;
 }
 
 static bool is_within_bound(const output *o, int64_t position, uint64_t got, comparison *result)
@@ -71,18 +80,19 @@ static void compare_run(const output *o, const char *memory, int64_t stride, int
         uint64_t wanted = element_load(type, expected, i);
         bool right = o->rule == RULE_SUM && !element_is_nan(type, wanted)
                          ? is_within_bound(o, start + i, got, result)
-                         : matches(o, wanted, got);
+                         : elements_match(type, o->rule, wanted, got);
         for (int64_t at = start + i; !right && at < o->others.count; at += o->place.count)
-            right = matches(o, element_load(type, o->others.data, at), got);
+            right = elements_match(type, o->rule, element_load(type, o->others.data, at), got);
         if (right)
             continue;
         result->saturated += type->code == OC_DL_FLOAT8_E5M2 && isinf(element_real(type, wanted)) &&
                              got == wanted - 1;
+        result->near += is_near(o, wanted, got);
         comparison_add_wrong(result, o, start + i, got);
     }
 }
 
-void compare_elements(const output *o, const arena *memory, comparison *result)
+static void compare_rows(const output *o, const arena *memory, comparison *result)
 {
     const view *v = &o->place;
     const char *base = arena_buffer(memory, v->buffer);
@@ -94,6 +104,26 @@ void compare_elements(const output *o, const arena *memory, comparison *result)
                         count, result);
         }
     }
+}
+
+static bool keeps_negative_zeros(const output *o, const arena *memory)
+{
+    const view *v = &o->place;
+    const char *base = arena_buffer(memory, v->buffer);
+    uint64_t zero = element_sign_bit(v->type);
+    int64_t surplus = 0;
+    for (int64_t i = 0; i < v->count; i++)
+        surplus += (element_load(v->type, base, view_offset(v, i)) == zero) -
+                   (element_load(v->type, o->expected.data, i % o->expected.count) == zero);
+    return surplus == 0;
+}
+
+void compare_elements(const output *o, const arena *memory, comparison *result)
+{
+    output held = *o;
+    if (o->rule == RULE_REORDERED && !keeps_negative_zeros(o, memory))
+        held.rule = RULE_COMPUTED;
+    compare_rows(&held, memory, result);
 }
 
 comparison compare_output(const output *o, const arena *memory)
@@ -111,7 +141,7 @@ comparison compare_output(const output *o, const arena *memory)
         result.wrong = result.digest != o->digest;
         return result;
     }
-    if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED) {
+    if (!expects_elements(o)) {
         for (int64_t i = 0; i < v->count; i++)
             digest_add(&result.digest,
                        bits_that_count(o, element_load(v->type, base, view_offset(v, i))));

@@ -9,6 +9,7 @@
 typedef struct {
     int64_t wrong;     /* How many elements break the rule. */
     int64_t saturated; /* Those of them that are the largest float8_e5m2 in place of inf. */
+    int64_t near;      /* Those of them that are within the output's ulps. */
     int64_t first;     /* The row-major position of the first, */
     uint64_t got;      /* and its bits. */
     uint64_t digest;   /* Of all the wrong ones, and their positions. */
@@ -27,6 +28,14 @@ comparison compare_output(const output *o, const arena *memory);
 /* Parts of that. The first is for an output that has its expected elements. */
 void compare_elements(const output *o, const arena *memory, comparison *result);
 void comparison_add_wrong(comparison *result, const output *o, int64_t position, uint64_t got);
+
+bool elements_match(const element_type *type, comparison_rule rule, uint64_t expected,
+                    uint64_t got);
+
+/* positions.c */
+
+/* What is wrong with the first wrong element, for the caller to free; or NULL. */
+char *find_wrong_position(const test_call *c, const output *o, const arena *memory);
 
 /* bounds.c */
 

@@ -101,7 +101,7 @@ static unsigned of_floats(const element_type *type, uint64_t expected, uint64_t 
 static unsigned of_integers(const element_type *type, uint64_t expected, uint64_t got)
 {
     int64_t right = element_integer(type, expected), own = element_integer(type, got);
-    uint64_t highest = type->code == kDLInt ? element_sign_bit(type) - 1 : UINT8_MAX;
+    uint64_t highest = (element_sign_bit(type) << (type->code != kDLInt)) - 1;
     bool is_at_an_end = got == highest || (type->code == kDLInt && got == highest + 1) ||
                         (own == INT32_MAX && right > own) || (own == INT32_MIN && right < own);
     bool is_narrowed = own == (int32_t)right || own == (int16_t)right ||

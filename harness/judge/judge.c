@@ -94,12 +94,15 @@ static bool check_argument(const output *o, const json_t *reply, judgement *j)
 static bool fail_by_elements(const test_call *c, const output *o, const comparison *result,
                              const arena *memory, judgement *j)
 {
-    j->symptoms = diagnose(c, o, BOUND_CORE, memory);
+    bool is_near = result->near == result->wrong;
+    j->symptoms = diagnose(c, o, is_near ? BOUND_STRICT : BOUND_CORE, memory);
     json_object_set_new(j->evidence, "element", explain_element(c, o, result));
     FAIL(j, CAUSE_VALUE, "%s differs in %" PRId64 " of %" PRId64 " elements (rule %s)", o->name,
          result->wrong, o->place.count, rule_names[o->rule]);
     if (result->saturated == result->wrong)
         j->breaks = "astype.e5m2-overflow";
+    if (is_near)
+        j->breaks = ACCURACY_CLAUSE;
     return false;
 }
 
@@ -121,7 +124,11 @@ static bool fail_by_digest(const test_call *c, const output *o, const arena *mem
 
 static bool check_elements(const test_call *c, const output *o, const arena *memory, judgement *j)
 {
-    if (o->rule == RULE_ANY || o->rule == RULE_UNCHANGED || o->rule == RULE_BOUND)
+    if (o->rule == RULE_POSITIONS) {
+        AUTO_FREE char *fault = find_wrong_position(c, o, memory);
+        return !fault || FAIL(j, CAUSE_VALUE, "%s", fault);
+    }
+    if (!expects_elements(o) || o->rule == RULE_BOUND)
         return true;
     comparison result = compare_output(o, memory);
     if (o->rule == RULE_SUM)

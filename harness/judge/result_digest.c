@@ -11,7 +11,8 @@ enum {
 /* What the rule leaves open. */
 typedef struct {
     uint64_t sign, first_nan;
-    uint64_t loose_sign; /* The sign, if that of a NaN or a zero does not count. */
+    uint64_t of_nan, of_zero; /* The sign, if theirs does not count. */
+    bool counts_negative_zeros;
 } leeway;
 
 __attribute__((always_inline)) static inline uint64_t
@@ -20,11 +21,11 @@ mix_block(const uint64_t *block, int64_t count, int64_t start, leeway rule)
     uint64_t sum = 0, key = (uint64_t)start * RANDOM_STEP;
     for (int64_t i = 0; i < count; i++, key += RANDOM_STEP) {
         uint64_t magnitude = block[i] & (rule.sign - 1);
-        uint64_t bits = magnitude >= rule.first_nan
-                            ? (block[i] | (rule.sign - 1)) & ~rule.loose_sign
-                        : magnitude == 0 ? block[i] & ~rule.loose_sign
-                                         : block[i];
-        sum += random_next(&(uint64_t){key + bits});
+        uint64_t bits = magnitude >= rule.first_nan ? (block[i] | (rule.sign - 1)) & ~rule.of_nan
+                        : magnitude == 0            ? block[i] & ~rule.of_zero
+                                                    : block[i];
+        sum += random_next(&(uint64_t){key + bits}) +
+               (rule.counts_negative_zeros & (block[i] == rule.sign));
     }
     return sum;
 }
@@ -52,9 +53,10 @@ static leeway leeway_of(const output *o)
     const element_type *type = o->place.type;
     uint64_t sign = element_sign_bit(type);
     if (o->rule == RULE_BITS || !type->fraction_bits)
-        return (leeway){sign, sign, 0};
+        return (leeway){sign, sign, 0, 0, false};
     return (leeway){sign, element_overflow(type) + element_has_infinity(type),
-                    o->rule == RULE_VALUE ? sign : 0};
+                    o->rule >= RULE_COMPUTED ? sign : 0, o->rule >= RULE_REORDERED ? sign : 0,
+                    o->rule == RULE_REORDERED};
 }
 
 uint64_t digest_of_output(const output *o, const char *buffer_start)

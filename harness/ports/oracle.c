@@ -36,6 +36,21 @@ bool oracle_fill_in(port *reference, arena *memory, packet *m, const char *funct
     return accepted;
 }
 
+/* The port chose another integer dtype for its result than the reference, which gives int64. */
+static void narrow(const output *o, const json_t *reply, const arena *memory)
+{
+    const element_type *wide = element_type_named("int64");
+    const json_t *first = json_array_get(json_object_get(reply, "results"), 0);
+    if (!json_object_get(o->json, "by_dtype") || !equal(text_at(first, "dtype"), wide->name))
+        return;
+    char *elements = arena_buffer(memory, o->place.buffer);
+    for (int64_t i = 0; i < o->place.count; i++) {
+        uint64_t bits;
+        memcpy(&bits, elements + i * wide->width, sizeof bits);
+        element_store(o->place.type, elements, i, bits);
+    }
+}
+
 void *oracle_spell_out(const test_call *c, const output *o)
 {
     arena memory;
@@ -44,6 +59,7 @@ void *oracle_spell_out(const test_call *c, const output *o)
     port *reference = port_create("reference", &plain, &memory);
     json_auto_t *reply = arena_try_lay(&memory, c) ? port_run(reference, "", 0, c) : NULL;
     void *elements = NULL;
+    narrow(o, reply, &memory);
     if (equal(text_at(reply, "status"), "ok") && compare_output(o, &memory).wrong == 0) {
         elements = allocate((size_t)o->place.count, (size_t)o->place.type->width);
         arena_gather(&memory, &o->place, elements);

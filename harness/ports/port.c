@@ -16,6 +16,7 @@ struct port {
     const port_settings *settings;
     arena *memory;
     json_t *facts;
+    json_t *absent;        /* For each function that it lacks, the reply that said so. */
     results_file *results; /* Either this, */
     launch_plan plan;      /* or these. */
     process worker;
@@ -106,6 +107,7 @@ void port_close(port *p)
     process_stop(&p->worker);
     launch_plan_release(&p->plan);
     json_decref(p->facts);
+    json_decref(p->absent);
     free(p);
 }
 
@@ -170,7 +172,7 @@ bool names_a_device(const port_settings *settings)
 
 presence port_find(port *p, const char *function)
 {
-    if (!flag_at(p->facts, "python"))
+    if (!flag_at(p->facts, "python") && !flag_at(p->facts, "finds"))
         return FUNCTION_PRESENT;
     json_auto_t *reply = ask(p, json_pack("{s:s, s:s}", "request", "find", "operation", function));
     presence found = flag_at(reply, "unlisted")                  ? FUNCTION_UNLISTED
@@ -183,7 +185,17 @@ json_t *port_run(port *p, const char *id, size_t position, const test_call *c)
 {
     if (p->results)
         return results_replay(p->results, id, position, c, p->memory);
-    return ask(p, request_for(p, "run", c, position == 0));
+    json_t *reply = ask(p, request_for(p, "run", c, position == 0));
+    if (equal(text_at(reply, "status"), "absent")) {
+        p->absent = p->absent ? p->absent : json_object();
+        json_object_set(p->absent, c->operation, reply);
+    }
+    return reply;
+}
+
+json_t *port_absence(const port *p, const char *function)
+{
+    return json_incref(json_object_get(p->absent, function));
 }
 
 static json_t *ask_to_time(port *p, const test_call *c, const char *idiom, double seconds)

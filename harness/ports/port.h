@@ -50,6 +50,9 @@ typedef enum {
 
 presence port_find(port *p, const char *function);
 
+/* What port_run() gave, if it has shown that the port lacks the function. Else NULL. */
+json_t *port_absence(const port *p, const char *function);
+
 /* The memory that the case needs there. */
 int64_t footprint_on(const port *p, const test_case *t);
 

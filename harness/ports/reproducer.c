@@ -40,8 +40,9 @@ json_t *whole_call(test_call *c)
                       o->limits[i / 2][i % 2]);
         const char *name;
         json_object_foreach (json_object_get(each, "by_dtype"), name, range)
-            spell_out(json_object_get(each, "by_dtype"), name, element_type_named(name)->width,
-                      expected_in_dtype(c, o, element_type_named(name)));
+            if (json_is_array(range))
+                spell_out(json_object_get(each, "by_dtype"), name, element_type_named(name)->width,
+                          expected_in_dtype(c, o, element_type_named(name)));
     }
     return call;
 }

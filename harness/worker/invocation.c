@@ -91,6 +91,17 @@ static bool prepare_function(invocation *in, const json_t *json, const worker_ta
     return in->function.element || in->function.block;
 }
 
+static bool prepare_tuple(oc_port_argument *a, const json_t *items, int64_t room[LONGEST_TUPLE])
+{
+    if (json_array_size(items) > LONGEST_TUPLE)
+        return false;
+    a->kind = OC_PORT_TUPLE;
+    a->integers = room;
+    FOR_EACH (item, items)
+        room[a->count++] = json_integer_value(item);
+    return true;
+}
+
 static bool prepare_argument(invocation *in, int position, const worker_table *table)
 {
     argument *given = &in->parsed.arguments[position];
@@ -122,6 +133,12 @@ static bool prepare_argument(invocation *in, int position, const worker_table *t
         a->kind = OC_PORT_DTYPE;
         a->dtype = element_dlpack(element_type_named(text_at(given->json, "value")));
         return true;
+    case ARGUMENT_STR:
+        a->kind = OC_PORT_WORD;
+        a->word = text_at(given->json, "value");
+        return true;
+    case ARGUMENT_TUPLE:
+        return prepare_tuple(a, json_object_get(given->json, "value"), in->tuples[position]);
     default:
         return false;
     }

@@ -6,6 +6,10 @@
 #include "harness/cases/rotation.h"
 #include "harness/worker/worker.h"
 
+enum {
+    LONGEST_TUPLE = 2 * MAX_RANK
+};
+
 typedef struct {
     oc_port_call public; /* First, so that output() can find the rest. */
     test_call parsed;
@@ -17,6 +21,7 @@ typedef struct {
     oc_port_argument arguments[MAX_ARGUMENTS];
     const oc_port_argument *argument_pointers[MAX_ARGUMENTS];
     DLTensor tensors[MAX_ARGUMENTS];
+    int64_t tuples[MAX_ARGUMENTS][LONGEST_TUPLE];
     oc_port_function function;
     function_state function_state;
     bool device_failed;

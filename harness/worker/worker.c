@@ -130,6 +130,7 @@ static json_t *open_port(worker *w, json_t *request)
         if (w->port->features & 1U << bit)
             json_array_append_new(offered, json_string(features[bit]));
     json_object_set_new(reply, "copies_buffers", json_boolean(w->port->memory));
+    json_object_set_new(reply, "finds", json_boolean(w->table->has_function));
     json_object_set_new(reply, "has_clock", json_boolean(w->copy.memory.start_timer));
     json_object_set_new(reply, "limit", json_string(w->table->limit));
     json_object_set_new(reply, "emulated", json_boolean(w->table->emulated));
@@ -264,6 +265,12 @@ static json_t *invoke_on_device(worker *w, invocation *in, const json_t *request
 
 static json_t *serve_call(worker *w, const json_t *request)
 {
+    const char *function = text_at(request, "operation");
+    if (w->table->has_function && !w->table->has_function(w->port, function))
+        return json_pack("{s:s, s:o}", "status", "absent", "message",
+                         formatted("it has no function %s", function));
+    if (equal(text_at(request, "request"), "find"))
+        return json_pack("{s:s}", "status", "ok");
     off_t start = integer_at(request, "start");
     size_t size = (size_t)integer_at(request, "size");
     /* A benchmark's sizes go up and down, and mapping pages anew would be most of its time. */
@@ -274,7 +281,7 @@ static json_t *serve_call(worker *w, const json_t *request)
 
     problem p;
     invocation in = {0};
-    if (!call_parse(&in.parsed, text_at(request, "operation"), request, NULL, &p))
+    if (!call_parse(&in.parsed, function, request, NULL, &p))
         return failure("broken", p.text);
     laid_memory laid = {.host = w->shared, .size = (int64_t)size, .call = &in.parsed};
     char *bases[MAX_BUFFERS];

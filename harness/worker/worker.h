@@ -32,6 +32,9 @@ typedef struct {
     /* Sets f->element and f->block, as far as it has them, for the function f->name. */
     void (*find_function)(oc_port_function *f, const element_type *type);
 
+    /* Optional: false if a built-in port lacks the whole function. */
+    bool (*has_function)(const oc_port *port, const char *name);
+
     const char *limit; /* The port that measures its device's memory limit. NULL on the host. */
     bool emulated;     /* Its device is not real, so it must not be timed. */
 } worker_table;

@@ -36,6 +36,7 @@ int main(void)
 {
     return worker_main(&(worker_table){.find_port = find_port,
                                        .find_function = find_cuda_function,
+                                       .has_function = library_port_has,
                                        .limit = "cuda:limit",
                                        .emulated = true});
 }

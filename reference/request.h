@@ -1,0 +1,61 @@
+/* The operations that only the reference has. They take their arguments as a port does. */
+#ifndef OC_REFERENCE_REQUEST_H
+#define OC_REFERENCE_REQUEST_H
+
+#include "core/context.h"
+#include "reference/position.h"
+#include "reference/value.h"
+
+typedef struct {
+    oc_context *context;
+    oc_port_call *call;
+    oc_view x;          /* The first argument. */
+    const void *detail; /* From the operation's entry. */
+    oc_element numbers[3];
+} request;
+
+typedef struct {
+    const char *name;
+    int argument_count;
+    oc_status (*run)(request *r);
+    const void *detail; /* What tells it from the others with that function. */
+} reference_entry;
+
+/* Each ends with a NULL name. */
+extern const reference_entry oc_elementwise_entries[], oc_move_entries[], oc_reduction_entries[],
+    oc_ordering_entries[];
+
+oc_status oc_reference_by_name(oc_context *context, oc_port_call *call);
+
+static inline const oc_port_argument *argument(const request *r, int place)
+{
+    return r->call->arguments[place];
+}
+
+/* A tensor of x's dtype, or a number, which is converted to that and has rank 0. */
+oc_status oc_take_data(request *r, int place, oc_view *view);
+
+/* It is counted from the front. */
+oc_status oc_take_axis(request *r, int64_t given, int *axis);
+
+/* Result number `place`. `view` brings its dtype, rank and lengths. */
+oc_status oc_make_result(request *r, int place, oc_view *view);
+
+/* The same view, but for one axis. With a length of 1, it has the start of each line. */
+static inline oc_view with_length(oc_view view, int axis, int64_t length)
+{
+    view.axes[axis].length = length;
+    view.count = 1;
+    for (int i = 0; i < view.rank; i++)
+        view.count *= view.axes[i].length;
+    return view;
+}
+
+/* Whether they have one shape, but for that axis. */
+static inline bool are_alike(const oc_view *a, const oc_view *b, int axis)
+{
+    oc_view other = with_length(*b, axis, a->axes[axis].length);
+    return oc_view_same_shape(a, &other);
+}
+
+#endif
