@@ -1,8 +1,9 @@
 """One call and its expected outcome, and the rules that all operations share."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ class Function:
 
 
 Argument = Tensor | Number | list[int] | tuple[int, ...] | Function | Dtype | str | None
+Arguments = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Expected:
     by_dtype: Mapping[Dtype, Bits] | None = None  # If the result may have any of these dtypes.
     others: Bits | None = None  # Whole results, any of which may supply an element.
     limits: Mapping[str, Bits] | None = None  # For `bound`, by their names in a case file.
+    details: Mapping[str, int] = field(default_factory=dict)  # `ulps`, or the `axis` of positions.
     is_pending: bool = False  # The command has yet to get its bits from the reference.
 
 
@@ -61,6 +64,10 @@ class Call:
     may_refuse: bool = False
     keeps_results: bool = False  # Those of the case's earlier calls must still be as they were.
     conditions: dict[str, str] = field(default_factory=dict)  # If they have been computed already.
+    clause: str = ""  # That which it tests, if its model says.
+
+
+Evaluate = Callable[[Arguments], Call | None]  # None unless the arguments make a valid call.
 
 
 class RefusedError(Exception):
@@ -75,8 +82,6 @@ def features(arguments: Iterable[Argument]) -> set[str]:
     for argument in arguments:
         if isinstance(argument, list | tuple):
             needs.add("sequences")
-        elif isinstance(argument, str):
-            needs.add("strings")
         elif isinstance(argument, Function):
             needs.add(f"{argument.form}-functions")
     return needs
@@ -93,8 +98,8 @@ def _collide(views: Sequence[Tensor]) -> bool:
     return False
 
 
-def _room_for(result: Expected) -> Tensor:
-    view = blank(result.dtype, result.bits.shape)
+def room_for(result: Expected, shape: Shape) -> Tensor:
+    view = blank(result.dtype, shape)
     if result.by_dtype:
         view.buffer.length *= 8 // result.dtype.width
     return view
@@ -119,7 +124,7 @@ def make_call(
             inputs = inputs[1:]
     else:
         needs |= {"destinations"} if into else set()
-        views = into or [_room_for(result) for result in results]
+        views = into or [room_for(result, result.bits.shape) for result in results]
         outputs = [Output("result", *pair) for pair in zip(views, results, strict=True)]
 
     written = [output.view for output in outputs]

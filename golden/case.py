@@ -37,6 +37,11 @@ class Case:
         return max((CLAUSES[name].level for name in [self.clause, *self.relies]), key=LEVELS.index)
 
 
+def is_within(call: Call, level: str) -> bool:
+    """Whether it relies on no clause above that level."""
+    return all(LEVELS.index(CLAUSES[each].level) <= LEVELS.index(level) for each in call.relies)
+
+
 def case(clause: str, dtype: Dtype, what: str, *calls: Call) -> Case:
     """A case whose last call is meant to be accepted."""
     made = Case(clause, dtype, what, calls)

@@ -1,5 +1,6 @@
 """Lists the editions and their cases, so that the command reads only those that a run needs."""
 
+import fnmatch
 import hashlib
 import json
 import math
@@ -10,12 +11,14 @@ from pathlib import Path
 
 import h5py
 
+from golden import builtin
 from golden.clauses import CLAUSES, LEVELS
 from golden.declaration import declarations
 from golden.encoding import Json
 
 QUICK_PER_CLAUSE = 3  # For each operation, beside the rows that cover the pairs of conditions.
 QUICK_ELEMENTS = 5000
+QUICK_SINCE_3 = "astype/*/to-*"  # Each pair of dtypes has its own kernel, and these sweep them.
 
 
 @dataclass(frozen=True)
@@ -60,11 +63,13 @@ def _demands(case: Json) -> tuple[bool, bool, int, int]:
     return size > QUICK_ELEMENTS, "/bfloat16/" in case["id"], len(case["needs"]), level
 
 
-def _quick_ids(entries: list[Entry]) -> set[str]:
+def _quick_ids(entries: list[Entry], edition: int) -> set[str]:
     families = defaultdict(list)
     for entry in entries:
         families[entry.case["op"], entry.case["clause"]].append((entry.demands, entry.case["id"]))
     chosen = {entry.case["id"] for entry in entries if entry.case.get("quick")}
+    if edition > 2:
+        return chosen | set(fnmatch.filter((each.case["id"] for each in entries), QUICK_SINCE_3))
     for family in families.values():
         least = min(family)[0]
         plainest = [name for asked, name in family if asked == least]
@@ -72,10 +77,10 @@ def _quick_ids(entries: list[Entry]) -> set[str]:
     return chosen
 
 
-def _line(entry: Entry, is_quick: bool) -> str:
+def _line(entry: Entry, quick_since: int | str) -> str:
     case = entry.case
     fields = [case["id"], case["clause"], case["level"], ",".join(case["relies"])]
-    fields += [",".join(case["needs"]), "quick" * is_quick, entry.file, entry.start, entry.length]
+    fields += [",".join(case["needs"]), quick_since, entry.file, entry.start, entry.length]
     return "\t".join(map(str, fields)) + "\n"
 
 
@@ -91,6 +96,7 @@ def write(directory: Path, files: list[list[Path]]) -> tuple[list[str], set[tupl
     editions: list[Json] = []
     clauses: Json = {}
     endings = []
+    quick: dict[str, int] = {}  # For each such case, the first edition in which it is.
     numbers = {path: i for i, path in enumerate(path for own in files for path in own)}
     for edition, own in enumerate(files, 1):
         corrected = {each.case["id"]: each.corrected for each in entries if each.corrected}
@@ -110,18 +116,19 @@ def write(directory: Path, files: list[list[Path]]) -> tuple[list[str], set[tupl
                 "corrected": corrected,
             }
         )
-        quick = _quick_ids(entries)
+        quick = dict.fromkeys(_quick_ids(entries, edition) if edition > 1 else (), edition) | quick
         ending = _digest_line("corrected levels", [json.dumps(each) for each in corrected.items()])
         endings.append(ending + _digest_line("quick", list(quick)) if edition > 1 else "")
     for name, count in Counter(entry.case["id"] for entry in entries).most_common(1):
         if count > 1:
             raise ValueError(f"two cases have the id {name}")
-    lines = (_line(entry, entry.case["id"] in quick) for entry in entries)
+    lines = (_line(entry, quick.get(entry.case["id"], "")) for entry in entries)
     (directory / "catalogue.txt").write_text("".join(lines))
     about: Json = {"format": "opconform editions", "version": 1, "editions": editions}
     about["operations"] = {each.signature.plain: each.description() for each in declarations()}
+    about["operations"] |= {name: b.description() for name, b in builtin.builders().items()}
     about["general_clauses"] = {
-        name: clause.as_in(len(files)) for name, clause in CLAUSES.items() if not clause.dtypes
+        name: clause.as_in(len(files)) for name, clause in CLAUSES.items() if clause.dtypes == ()
     }
     (directory / "editions.json").write_text(json.dumps(about, indent=1) + "\n")
     return endings, {(each.case["clause"], each.case["id"].split("/")[2]) for each in entries}

@@ -14,12 +14,14 @@ LEVELS = ("core", "rfc", "strict")
 @dataclass(frozen=True)
 class Clause:
     level: str
-    dtypes: tuple[Dtype, ...]  # Each must have a case. With none, other clauses' cases judge it.
+    # Each must have a case, or with None any one. If it is empty, other clauses' cases judge it.
+    dtypes: tuple[Dtype, ...] | None
     text: str
-    text_in_edition_1: str = ""  # Where it was another.
+    earlier: tuple[str, ...] = ()  # Its texts from edition 1 on, while they were others.
 
     def as_in(self, edition: int) -> dict[str, str]:
-        return {"level": self.level, "text": (edition == 1 and self.text_in_edition_1) or self.text}
+        texts = (*self.earlier, self.text)
+        return {"level": self.level, "text": texts[min(edition, len(texts)) - 1]}
 
 
 CLAUSES = {
@@ -50,7 +52,7 @@ CLAUSES = {
         ALL,
         "Earlier calls have no effect on a later one, and a result stays as it was when later "
         "calls run.",
-        "Earlier calls have no effect on a later one.",
+        ("Earlier calls have no effect on a later one.",),
     ),
     "tensor.promoted": Clause(
         "core",
@@ -70,14 +72,23 @@ CLAUSES = {
         "rfc",
         ALL,
         "copysign, index_fill and apply each have an in-place form, which leaves the result in x.",
-        "Every forward operation has an in-place form, which leaves the result in x.",
+        ("Every forward operation has an in-place form, which leaves the result in x.",),
     ),
     "tensor.argument": Clause("rfc", ALL, "An x that is not a tensor (NULL in C) is refused."),
     "tensor.subnormal": Clause(
         "rfc",
         FLOATS,
-        "Gradients, fill values, apply and astype do not flush subnormals to zero.",
-        "Gradients, fill values and apply do not flush subnormals to zero.",
+        "No subnormal is flushed to zero: in arithmetic, a comparison, a sort, a conversion, a "
+        "gradient, a fill value or apply.",
+        (
+            "Gradients, fill values and apply do not flush subnormals to zero.",
+            "Gradients, fill values, apply and astype do not flush subnormals to zero.",
+        ),
+    ),
+    "tensor.number": Clause(
+        "rfc",
+        None,
+        "A float that is given as a number is first rounded to the dtype of the tensors.",
     ),
     "tensor.fresh": Clause(
         "strict",
@@ -112,6 +123,13 @@ CLAUSES = {
         (),
         "A refusal leaves the device usable. Below this level, a call that may be refused may also "
         "lose the device, as a device-side assert does.",
+    ),
+    "result.accuracy": Clause(
+        "strict",
+        (),
+        "Each element is within its strict bound. That of an exact operation is the correctly "
+        "rounded result. In a derived one, sums and ranges are at least those of float32, and a "
+        "true result that is NaN or infinite must be so.",
     ),
     "grad.argument": Clause(
         "strict",

@@ -15,24 +15,9 @@ from golden.clauses import CLAUSES, LEVELS
 from golden.conditions.observe import conditions_of
 from golden.conditions.rules import first_that_holds
 from golden.declaration import Declaration
-from golden.dtypes import BY_NAME, Bits, Dtype
+from golden.dtypes import BY_NAME, Dtype
 from golden.signature import Signature
-from golden.tensor import Tensor
-
-
-class _Operand(Tensor):
-    """Its buffer never changes, so its elements are a view that is made once."""
-
-    @functools.cached_property
-    def _bits(self) -> Bits:
-        pattern = self.buffer.pattern
-        assert pattern is not None
-        whole = np.tile(pattern, -(-self.buffer.length // len(pattern)))
-        strides = [whole.itemsize * stride for stride in self.strides]
-        return np.ndarray(self.shape, np.uint64, whole, whole.itemsize * self.offset, strides)
-
-    def bits(self) -> Bits:
-        return self._bits
+from golden.tensor import Tensor, fixed
 
 
 def _require_faults_to_show(made: Case, signature: Signature) -> None:
@@ -64,15 +49,16 @@ def _contents(arguments: Mapping[str, Argument]) -> list[object]:
 
 def _call(d: Declaration, recipe: Recipe) -> Call:
     arguments = {
-        name: _Operand(**vars(each)) if isinstance(each, Tensor) else each
+        name: fixed(each) if isinstance(each, Tensor) else each
         for name, each in recipe.arguments().items()
     }
     form = recipe.geometry.form
-    seen = conditions_of(d.vocabulary, form, arguments)
-    for c in d.vocabulary.conditions if seen != recipe.row else ():
+    seen = conditions_of(d.vocabulary, form, arguments) | recipe.relations
+    for c in (c for c in d.vocabulary.conditions if c.name in recipe.row):
         # The second call inverts a mask, and a tiny x may have no hard element left in it.
         may_differ = recipe.is_contrast and c.aspect in ("values", "mask-density")
-        if seen.get(c.name) != recipe.row.get(c.name) and not may_differ:
+        may_differ |= c.aspect == "values" and "neighbours" in recipe.relations.values()
+        if seen.get(c.name) != recipe.row[c.name] and not may_differ:
             raise ValueError(f"the call has {c.name}={seen.get(c.name)}, in the row {recipe.row}")
     is_rounded = recipe.row.get("sum.terms") == "rounded"
     call = d.model(form, arguments, "rounded" if is_rounded else "")
@@ -80,13 +66,13 @@ def _call(d: Declaration, recipe: Recipe) -> Call:
     return replace(call, relies=relies, conditions=seen)
 
 
-def case_of(d: Declaration, recipe: Recipe, number: int) -> Case:
+def case_of(d: Declaration, recipe: Recipe, what: str) -> Case:
     signature, row = d.signature, recipe.row
     first, second = _call(d, recipe), _call(d, replace(recipe, is_contrast=True))
     calls = (
         [first] if _contents(first.arguments) == _contents(second.arguments) else [first, second]
     )
-    made = case(d.clause_of(row), BY_NAME[row["dtype"]], f"row-{number}", *calls)
+    made = case(d.clause_of(row), BY_NAME[row["dtype"]], what, *calls)
     foreseen = [LEVELS.index(CLAUSES[rule.text].level) for rule in d.relies if rule.holds(row)]
     if LEVELS.index(of_edition_2(made).level) > max(foreseen, default=0):
         raise ValueError(f"{made.id} relies on {made.relies}. Say so in `relies`: it has {row}")
@@ -96,10 +82,10 @@ def case_of(d: Declaration, recipe: Recipe, number: int) -> Case:
     return made
 
 
-def cases(declaration: Declaration) -> Iterator[Case]:
+def cases(d: Declaration, edition: int) -> Iterator[Case]:
     numbers: Counter[str] = Counter()
-    for recipe, is_quick in rows.read(declaration.vocabulary):
+    prefix = "row" if edition == 2 else f"row{edition}"
+    for recipe, is_quick in rows.read(d.vocabulary, edition):
         numbers[recipe.geometry.form] += 1
-        yield replace(
-            case_of(declaration, recipe, numbers[recipe.geometry.form]), is_quick=is_quick
-        )
+        made = case_of(d, recipe, f"{prefix}-{numbers[recipe.geometry.form]}")
+        yield replace(made, is_quick=is_quick)

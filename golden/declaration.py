@@ -1,4 +1,5 @@
-"""An operation is declared once, in a module of golden/operations/ that has its name."""
+"""The first twelve operations, which have in-place forms, gradients and rules for bad calls. Each
+is declared in a module of golden/operations/ that has its name. Later ones are in golden/builtin/."""
 
 import functools
 import importlib
@@ -25,7 +26,6 @@ class Declaration(Operation):
     """operation() says what the members mean."""
 
     vocabulary: Vocabulary
-    edition: int
     clauses: Mapping[str, Clause]
     tests: list[Rule]
     relies: list[Rule]
@@ -37,6 +37,10 @@ class Declaration(Operation):
     cases: Callable[[Operation], Iterable[Case]]
     first_cases: Callable[[], Iterable[Case]] | None
     workloads: Sequence[Workload]
+
+    @property
+    def family(self) -> str:
+        return "indexing" if self.has_index else "maps"
 
     def clause_of(self, row: Row) -> str:
         if rule := first_that_holds(self.tests, row):
@@ -63,7 +67,6 @@ class Declaration(Operation):
 def operation(
     operands: Mapping[str, str],
     *,
-    edition: int,
     clauses: Mapping[str, Clause],
     dtypes: tuple[Dtype, ...] = ALL,
     in_place: bool = False,
@@ -88,7 +91,7 @@ def operation(
     docs/conditions.md, where `floats`, `float8s` and `integers` stand for lists of dtypes.
 
     operands:     each one's role, from golden/signature.py. One is named x.
-    edition:      the one that has its cases. Edition 1 has only `first_cases`.
+    first_cases:  those of edition 1.
     clauses:      its own rules. Each needs a case in each of its dtypes.
     dtypes:       those that x may have. Declare a clause NAME.dtype, which refuses the others.
     gradient:     the model of NAME_grad, which gives a gradient for each `differentiable` tensor.
@@ -127,16 +130,16 @@ def operation(
         relied = {"sum.accuracy": ["sum.terms=rounded"] if gradient else [], **(relies or {})}
         if unknown := {*tests.values(), *relied, *alterations.values()} - set(CLAUSES):
             raise ValueError(f"{name} names the clause {min(unknown)}, which is not declared")
+        related = [f"{each}!=independent" for each in v.values if each.endswith(".relation")]
         return Declaration(
             signature,
             model_of(model, gradient),
             vocabulary=v,
-            edition=edition,
             clauses=clauses,
             tests=v.rules(tests or {"": next(iter(clauses))}),
             relies=[r for c, whens in relied.items() for r in v.rules(dict.fromkeys(whens, c))],
             infeasible=v.infeasible + v.rules(infeasible),
-            unchanging=v.rules(unchanging),
+            unchanging=v.rules([*unchanging, *related]),
             loose_nans=v.rules(loose_nans),
             alterations=alterations,
             wrapping_clause=wrapping_clause,

@@ -189,4 +189,5 @@ ALL = (*INTEGERS_AND_BOOL, *FLOATS)
 INTEGERS = (UINT8, *SIGNED)
 FLOAT8S = (FLOAT8_E4M3FN, FLOAT8_E5M2)
 CASTABLE = (*ALL, *FLOAT8S)
-BY_NAME = {dtype.name: dtype for dtype in (*CASTABLE, COMPLEX64)}
+WIDE_UNSIGNED = (Dtype("uint16", 2), Dtype("uint32", 4), Dtype("uint64", 8))  # Only of results.
+BY_NAME = {dtype.name: dtype for dtype in (*CASTABLE, COMPLEX64, *WIDE_UNSIGNED)}

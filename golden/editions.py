@@ -1,19 +1,27 @@
 """Writes each operation's case files and their catalogue, and holds them to the manifests."""
 
 import difflib
-import shutil
-from collections.abc import Iterator
+import fcntl
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from golden import catalogue, covering, generic
+from golden import builtin, catalogue, covering, generic
+from golden.builder import rows
 from golden.case import Case, of_edition_2
 from golden.clauses import CLAUSES
-from golden.declaration import Declaration, declarations
+from golden.conditions.vocabulary import Conditions
+from golden.declaration import Declaration, declaration_of, declarations
+from golden.encoding import Json
+from golden.exact import rows as exact_rows
+from golden.exact.cases import directed_cases
+from golden.generic import edition_3
 from golden.writer import CaseFile
 
 # A released edition never changes. Users' results, baselines and globs depend on it.
 RELEASED = (1, 2)
+NEWEST = 3
 
 
 class GoldenError(Exception):
@@ -21,7 +29,12 @@ class GoldenError(Exception):
 
 
 def _editions_of(d: Declaration) -> list[int]:
-    return [1, d.edition] if d.first_cases else [d.edition]
+    return [1, 2, 3] if d.first_cases else [2, 3]
+
+
+def units() -> list[str]:
+    """What is written at one go: one of the first twelve operations, or a family of later ones."""
+    return [*builtin.FAMILIES, *(d.signature.plain for d in declarations())]
 
 
 def _file_name(edition: int, name: str) -> str:
@@ -29,16 +42,27 @@ def _file_name(edition: int, name: str) -> str:
     return f"{name}.h5" if edition == 1 else f"{edition}/{name}-{edition}.h5"
 
 
-def is_written(d: Declaration, directory: Path) -> bool:
-    return (directory / _file_name(d.edition, d.signature.plain)).exists()
-
-
 def _cases(d: Declaration, edition: int) -> Iterator[Case]:
     if edition == 1 and d.first_cases:
         yield from d.first_cases()
         return
-    for family in d.cases(d), generic.cases(d, bool(d.first_cases)), covering.cases(d):
-        yield from map(of_edition_2, family)
+    own = (
+        edition_3.cases(d)
+        if edition == 3
+        else chain(d.cases(d), generic.cases(d, bool(d.first_cases)))
+    )
+    yield from map(of_edition_2, chain(own, covering.cases(d, edition)))
+
+
+def _parts(unit: str) -> Iterator[tuple[int, Json, Conditions, Iterable[Case]]]:
+    """For each case file its edition, its operation's description and conditions, and its cases."""
+    if unit not in builtin.FAMILIES:
+        d = declaration_of(unit)
+        yield from ((n, d.description(), d.vocabulary, _cases(d, n)) for n in _editions_of(d))
+        return
+    for name, b in builtin.family(unit).items():
+        cases = chain(directed_cases(b), exact_rows.cases(b, rows.lines_of(name, 3)))
+        yield 3, b.description(), b.vocabulary, cases
 
 
 def _hold_to_manifest(edition: int, names: list[str], lines: str, may_update: bool) -> None:
@@ -51,8 +75,12 @@ def _hold_to_manifest(edition: int, names: list[str], lines: str, may_update: bo
     if not may_update or edition in RELEASED:
         advice = "and it is released" if edition in RELEASED else "to accept: make update-golden"
         raise GoldenError("\n".join([f"edition {edition} has changed; {advice}", *changes[2:]]))
-    kept = [line for line in every if line not in own]
-    path.write_text("\n".join(sorted(kept + lines.splitlines())) + "\n")
+    with path.open("a+") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)  # Several units are updated at once.
+        file.seek(0)
+        kept = [line for line in file.read().splitlines() if line.split()[0] not in names]
+        file.truncate(0)
+        file.write("\n".join(sorted(kept + lines.splitlines())) + "\n")
 
 
 def _move_files(scratch: Path, directory: Path) -> None:
@@ -62,32 +90,39 @@ def _move_files(scratch: Path, directory: Path) -> None:
         file.replace(target)
 
 
-def write_operation(d: Declaration, directory: Path, may_update: bool) -> None:
+def write_unit(unit: str, directory: Path, may_update: bool) -> None:
+    """An update leaves the files of released editions as they are."""
     with TemporaryDirectory(dir=directory) as scratch:
-        for edition in _editions_of(d):
-            file = CaseFile(d, version=min(edition, 2))
-            for case in _cases(d, edition):
+        for edition, description, vocabulary, cases in _parts(unit):
+            forms = [each for each in description["forms"] if each]
+            name = _file_name(edition, forms[0])
+            if may_update and edition in RELEASED and (directory / name).exists():
+                continue
+            file = CaseFile(description, vocabulary, version=edition)
+            for case in cases:
                 file.add(case)
-            _hold_to_manifest(edition, d.signature.forms, file.manifest(), may_update)
-            path = Path(scratch, _file_name(edition, d.signature.plain))
-            path.parent.mkdir(exist_ok=True)
-            file.save(path)
+            _hold_to_manifest(edition, forms, file.manifest(), may_update)
+            Path(scratch, name).parent.mkdir(exist_ok=True)
+            file.save(Path(scratch, name))
         _move_files(Path(scratch), directory)
 
 
 def write_catalogue(directory: Path, may_update: bool) -> None:
     """It goes with the newest edition."""
     names = [(n, d.signature.plain) for d in declarations() for n in _editions_of(d)]
-    newest = max(n for n, _ in names)
+    names += [(3, name) for name in builtin.builders()]
     files = [
-        [directory / _file_name(*each) for each in names if each[0] == n + 1] for n in range(newest)
+        [directory / _file_name(*each) for each in names if each[0] == n + 1] for n in range(NEWEST)
     ]
     with TemporaryDirectory(dir=directory) as scratch:
         endings, covered = catalogue.write(Path(scratch), files)
-        wanted = {(name, dtype.name) for name, clause in CLAUSES.items() for dtype in clause.dtypes}
+        wanted = {(name, t.name) for name, clause in CLAUSES.items() for t in clause.dtypes or ()}
+        wanted |= {
+            (name, "any dtype") for b in builtin.builders().values() for name in b.exact.clauses
+        }
+        covered |= {(name, "any dtype") for name, _ in covered}
         if gaps := sorted(wanted - covered):
             raise GoldenError(f"no case tests {', '.join(map(' in '.join, gaps))}")
         for edition, ending in enumerate(endings, 1):
             _hold_to_manifest(edition, ["corrected", "quick"], ending, may_update)
-        _move_files(Path(scratch), directory / str(newest))
-    shutil.rmtree(directory / str(newest + 1), ignore_errors=True)  # Of an operation that is gone.
+        _move_files(Path(scratch), directory / str(NEWEST))

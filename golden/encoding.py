@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from golden import data
-from golden.call import Argument, Call, Expected, Function, Output
+from golden.call import Argument, Call, Function, Output
 from golden.case import Case
 from golden.clauses import CLAUSES
 from golden.dtypes import BY_NAME, Bits, Dtype
 from golden.tensor import Buffer, Tensor
 
-LONGEST_SPELLED_OUT = 256  # From version 2 on, a longer result is stored as a digest.
+DIGESTED = ("bits", "signed", "computed", "reordered", "value")  # The rules that have one answer.
 WIDTHS = (1, 2, 4, 8)
 Json = dict[str, Any]
 Pools = Mapping[int, bytes | bytearray]
@@ -31,23 +31,25 @@ def _shortest_pattern(bits: Bits, input_periods: list[int]) -> Bits:
     return flat
 
 
-def _digest(expected: Expected) -> str:
+def _digest(dtype: Dtype, bits: Bits, rule: str) -> str:
     """As docs/formats.md defines it: one for all results that the rule accepts."""
-    dtype, bits = expected.dtype, expected.bits.ravel()
-    if dtype.is_float and expected.rule != "bits":
-        sign, size = np.uint64(dtype.sign), dtype.magnitude(bits)
-        kept = bits & sign if expected.rule == "signed" else np.uint64(0)
+    bits, sign, extra = bits.ravel(), np.uint64(dtype.sign), 0
+    if dtype.is_float and rule != "bits":
+        extra = np.count_nonzero(bits == sign) if rule == "reordered" else 0
+        kept = bits & sign if rule == "signed" else np.uint64(0)
         bits = np.where(dtype.is_nan(bits), kept | (sign - np.uint64(1)), bits)
-        bits = np.where(size == 0, kept, bits)
+        if rule in ("reordered", "value"):
+            bits = np.where(bits == sign, np.uint64(0), bits)
     keys = np.arange(1, bits.size + 1, dtype=np.uint64) * data.STEP
-    return f"{int(data.mix(keys + bits).sum()):016x}"
+    return f"{(int(data.mix(keys + bits).sum()) + int(extra)) % 2**64:016x}"
 
 
 class Encoder:
     """Gathers the patterns of its calls in `pools`, each once."""
 
-    def __init__(self, version: int) -> None:
-        self._version = version
+    def __init__(self, version: int, longest: float = math.inf) -> None:
+        """Of a result with more elements than `longest`, only a digest is stored."""
+        self._version, self._longest = version, longest
         self._stored: dict[tuple[int, bytes], list[int]] = {}
         self.pools = {width: bytearray() for width in WIDTHS}
         self.content = hashlib.sha256()  # Of the patterns, in the order of their use.
@@ -65,7 +67,8 @@ class Encoder:
         width = buffer.dtype.width
         entry: Json = {"dtype": buffer.dtype.name, "length": buffer.length}
         if buffer.pattern is not None:
-            entry["pattern"] = self._store(buffer.pattern, width)
+            start, count = self._store(buffer.pattern, width)
+            entry["pattern"] = [start, min(count, buffer.length) if self._version > 2 else count]
         elif buffer.patches:
             entry["patches"] = [
                 {"offset": offset, "pattern": self._store(patch, width)}
@@ -109,11 +112,11 @@ class Encoder:
             return entry | details | {"rule": "any", "pending_rule": expected.rule}
         if expected.rule in ("any", "unchanged"):
             return entry | details
-        is_long = LONGEST_SPELLED_OUT < expected.bits.size == output.view.count
-        has_one_answer = expected.rule in ("bits", "signed", "value") and expected.others is None
-        if self._version > 1 and is_long and has_one_answer:
-            details["digest"] = _digest(expected)
-        else:
+        is_long = self._longest < expected.bits.size == output.view.count
+        is_digested = is_long and expected.rule in DIGESTED and expected.others is None
+        if is_digested:
+            details["digest"] = _digest(expected.dtype, expected.bits, expected.rule)
+        elif expected.rule != "positions":
             periods = [len(buffer.pattern) for buffer in buffers if buffer.pattern is not None]
             pattern = (
                 _shortest_pattern(expected.bits, periods) if self._version < 3 else expected.bits
@@ -125,7 +128,11 @@ class Encoder:
             details[name] = self._store(bits, expected.dtype.width)
         if expected.by_dtype:
             details["by_dtype"] = {
-                dtype.name: self._store(bits, dtype.width)
+                dtype.name: True
+                if expected.rule == "positions"
+                else _digest(dtype, bits, expected.rule)
+                if is_digested and self._version > 2
+                else self._store(bits, dtype.width)
                 for dtype, bits in expected.by_dtype.items()
             }
         details["inputs"] = [list(call.arguments).index(name) for name in expected.inputs]
@@ -134,7 +141,7 @@ class Encoder:
         if expected.tolerances is not None:
             details["tolerances"] = self._store(expected.tolerances.view(np.uint64), 8)
             details["terms"] = expected.terms
-        return entry | details
+        return entry | details | dict(expected.details)
 
     def call(self, call: Call) -> Json:
         views = [*call.arguments.values(), *(output.view for output in call.outputs)]

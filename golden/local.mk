@@ -1,11 +1,13 @@
-# Each module of golden/operations/ declares an operation, whose case files are one make target.
+# The case files of a module in golden/operations/ or golden/builtin/ are one make target.
 in_source = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(1))))
-golden_operations = $(filter-out __%,$(basename $(notdir $(call in_source,golden/operations/*))))
+golden_units = $(filter-out _%,$(basename $(notdir $(call in_source,golden/builtin/* golden/operations/*))))
 golden_generator = $(call in_source,golden/*.py golden/builder/*.py golden/conditions/*.py \
 	golden/families/*.py golden/generic/*.py)
-golden_sources_of = $(call in_source,golden/operations/$(1).py golden/operations/$(1)/*.py golden/rows/$(1).txt)
-golden_sources = $(call in_source,golden/*.py golden/*/*.py golden/*/*/*.py golden/rows/*.txt)
-golden_stamps = $(golden_operations:%=golden/%.stamp)
+golden_sources_of = $(if $(call in_source,golden/builtin/$(1).py), \
+	$(call in_source,golden/builtin/$(1).py golden/builtin/_*.py golden/custom/*.py golden/exact/*.py golden/rows/3/*.txt), \
+	$(call in_source,golden/operations/$(1).py golden/operations/$(1)/*.py golden/rows/$(1).txt golden/rows/3/$(1).txt))
+golden_sources = $(call in_source,golden/*.py golden/*/*.py golden/*/*/*.py golden/rows/*.txt golden/rows/*/*.txt)
+golden_stamps = $(golden_units:%=golden/%.stamp)
 generate_golden = PYTHONPATH=$(srcdir)$${PYTHONPATH:+:$$PYTHONPATH} $(PYTHON) -B -m golden golden
 
 # What is generated, for the shell to expand.

@@ -2,15 +2,31 @@
 
 import re
 
+from golden import builtin
 from golden.clauses import CLAUSES
 from golden.declaration import Declaration, declarations
 
 _CLAUSE_TABLE = re.compile(r"^<!-- clauses: (.*) -->\n(?:\|.*\n)*", re.MULTILINE)
-_CALL_TABLE = re.compile(r"^(<!-- calls -->\n)(?:\|.*\n)*", re.MULTILINE)
+_CALL_TABLE = re.compile(r"^<!-- (.*calls) -->\n(?:\|.*\n)*", re.MULTILINE)
 
 
 def _call(d: Declaration) -> str:
     return f"{d.signature.plain}({', '.join(d.signature.roles)})"
+
+
+def _exact_calls() -> str:
+    lines = ["| call | dtypes | clauses |\n|---|---|---|\n"]
+    for name, b in builtin.builders().items():
+        kinds = {
+            "floats" if t.is_float else "bool" if t.name == "bool" else "integers": 0
+            for t in b.d.dtypes
+        }
+        groups = dict.fromkeys(each.partition(".")[0] for each in b.exact.clauses)
+        groups.pop("tensor", None)
+        lines.append(
+            f"| `{name}({', '.join(b.d.parameters)})` | {', '.join(kinds)} | {', '.join(groups)} |\n"
+        )
+    return "".join(lines)
 
 
 def _calls() -> str:
@@ -35,9 +51,11 @@ def _clauses(marker: re.Match[str]) -> str:
 
 
 def updated(page: str) -> str:
-    """An operation that no table has yet gets a section at the end."""
+    tables = {"calls": _calls(), "exact calls": _exact_calls()}
     placed = " ".join(_CLAUSE_TABLE.findall(page)).split()
-    for d in declarations():
-        if d.signature.plain not in placed:
-            page += f"\n## {_call(d)}\n\n<!-- clauses: {d.signature.plain} -->\n"
-    return _CALL_TABLE.sub(lambda found: found[1] + _calls(), _CLAUSE_TABLE.sub(_clauses, page))
+    if lacking := dict.fromkeys(
+        each for name in CLAUSES if (each := name.partition(".")[0]) not in placed
+    ):
+        page += f"\n<!-- clauses: {' '.join(lacking)} -->\n"
+    page = _CLAUSE_TABLE.sub(_clauses, page)
+    return _CALL_TABLE.sub(lambda found: f"<!-- {found[1]} -->\n{tables[found[1]]}", page)

@@ -1,17 +1,15 @@
 """What the models share: reading a valid call's operands, and making results of them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from golden import sums
-from golden.call import Call, Expected, make_call
+from golden.call import Arguments, Call, Expected, make_call
 from golden.dtypes import BOOL, Bits, Dtype
 from golden.tensor import Places, Tensor
-
-Arguments = Mapping[str, Any]
 
 
 class Model(Protocol):
@@ -71,14 +69,6 @@ class Operands:
         self.relies |= {"tensor.payload"} if has_payload else set()
         rule = "signed" if has_nan and not has_payload else "bits"
         return [Expected("out", self.dtype, bits, rule, inputs)]
-
-    def computed(self, bits: Bits, *inputs: str) -> list[Expected]:
-        """A result of new values, in which a NaN may be any NaN. `inputs` line up with it."""
-        return [
-            Expected(
-                "out", self.dtype, bits, "value" if self.dtype.has_nan(bits) else "bits", inputs
-            )
-        ]
 
     def dout(self) -> Bits:
         return self.unflushed(self.bits("dout"))

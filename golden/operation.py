@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from golden import data, sums
-from golden.call import Call, Function
+from golden.call import Arguments, Call, Function
 from golden.dtypes import ALL, BOOL, FLOAT32, FLOAT64, INT64, UINT8, Bits, Dtype
-from golden.model import Arguments, Model
+from golden.model import Model
 from golden.signature import DATA, INDICES, STORED, Signature
 from golden.tensor import Places, Shape, Tensor, dense, literal, ordinary, repeating, small_values
 

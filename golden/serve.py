@@ -6,17 +6,22 @@ import random
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
+from golden import builtin
 from golden.call import Call
 from golden.channel import Channel, Packet
 from golden.conditions import coverage
 from golden.conditions.observe import conditions_of
 from golden.conditions.rules import Row
+from golden.custom.calls import Builder
+from golden.custom.fuzz import CustomTarget
+from golden.custom.shapes import TRAILING
 from golden.declaration import declaration_of, declarations
 from golden.encoding import Encoder, Json, Pools, decode_arguments
 from golden.fuzz.choices import Choices
 from golden.fuzz.cut import Arguments, cut
 from golden.fuzz.draw import Target
 from golden.fuzz.failures import Failure, Source, Trial, shrink
+from golden.generic.edition_3 import valid_call
 from golden.workloads.workload import Task, Traffic, call_of, copy
 
 
@@ -37,6 +42,10 @@ class Server:
         self._failures: list[Failure] = []
         self.pools: Pools = {}  # The request's.
 
+    def builder(self, op: str) -> Builder | None:
+        """None for the first twelve operations."""
+        return builtin.builders().get(op)
+
     def _with_case(self, head: Json, trial: Trial) -> Packet:
         packet, pools = with_call({}, trial.call, self.version)
         call = packet["call"] | {"conditions": trial.source.vocabulary.encode(trial.row)}
@@ -48,6 +57,8 @@ class Server:
         return self._channel.receive()[0]
 
     def source(self, function: str, level: str, features: list[str], dtypes: list[str]) -> Source:
+        if b := self.builder(function):
+            return CustomTarget(b, level, dtypes)
         return Target(function, level, features, dtypes)
 
     def fuzz(self, seed: int, level: str, features: list[str], dtypes: Json) -> Packet:
@@ -58,7 +69,13 @@ class Server:
         return {}, {}
 
     def draw(self) -> Packet:
-        self._last = next(self._sources).trial(Choices(source=self._random))
+        """Some calls differ from the one before in one choice, which a cache may overlook."""
+        if self._last and self._random.randrange(8) == 0:
+            made = list(self._last.choices.made)
+            made[self._random.randrange(len(made))] = self._random.getrandbits(64)
+            self._last = self._last.source.trial(Choices(made, self._random))
+        else:
+            self._last = next(self._sources).trial(Choices(source=self._random))
         return self._with_case({}, self._last) if self._last else ({}, {})
 
     def explain(self, answer: Json) -> Packet:
@@ -81,16 +98,22 @@ class Server:
     def remade(self, op: str, arguments: Arguments, like: Json, relies: list[str]) -> Call | None:
         """The call with those arguments, unless it relies on more. The command has the reference
         say whether it is valid."""
-        rule = "rounded" if any(each["rule"] == "sum" for each in like["outputs"]) else ""
-        try:
-            call = declaration_of(op).model(op, arguments, rule)
-        except Exception:
-            return None
-        more = call.relies - {*relies, "tensor.in-place"}
-        return call if call.expect == "result" and not more else None
+        if b := self.builder(op):
+            call = b.call_with(arguments, like["conditions"])
+        else:
+            rule = "rounded" if any(each["rule"] == "sum" for each in like["outputs"]) else ""
+            call = valid_call(declaration_of(op), op, arguments, rule)
+        return call if call and call.relies <= {*relies, "tensor.in-place"} else None
 
     def roles(self, op: str) -> Mapping[str, str]:
-        return declaration_of(op).signature.operands(op)
+        if not (b := self.builder(op)):
+            return declaration_of(op).signature.operands(op)
+        roles = {
+            o.name: "element-index" if TRAILING in o.pattern else "slice-index"
+            for o in b.d.operands
+            if o.is_index and b.d.axis
+        }
+        return dict.fromkeys(b.d.parameters, "") | roles | ({"axis": "axis"} if b.d.axis else {})
 
     def cut(self, op: str, call: Json, relies: list[str]) -> Packet:
         """The command judges ever smaller calls, and keeps the last that fails like this one."""

@@ -1,5 +1,6 @@
 """Buffers, and strided views of them."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -78,6 +79,27 @@ class Tensor:
     def view(self, shape: Shape, strides: Shape, offset: int = 0) -> "Tensor":
         """Another view of the same buffer."""
         return replace(self, shape=shape, strides=strides, offset=offset)
+
+
+class Fixed(Tensor):
+    """Its buffer's pattern never changes, so its elements are a view that is made once."""
+
+    @functools.cached_property
+    def _bits(self) -> Bits:
+        pattern = self.buffer.pattern
+        assert pattern is not None
+        if not self.count:
+            return np.zeros(self.shape, np.uint64)
+        whole = np.tile(pattern, -(-self.buffer.length // len(pattern)))
+        strides = [whole.itemsize * stride for stride in self.strides]
+        return np.ndarray(self.shape, np.uint64, whole, whole.itemsize * self.offset, strides)
+
+    def bits(self) -> Bits:
+        return self._bits
+
+
+def fixed(view: Tensor) -> Fixed:
+    return Fixed(view.buffer, view.shape, view.strides, view.offset, view.needs_grad)
 
 
 def dense_strides(shape: Shape) -> Shape:

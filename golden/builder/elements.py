@@ -10,6 +10,7 @@ from golden.dtypes import BOOL, SIGNED, UINT8, Bits, Dtype, Flags
 
 PERIOD = 251  # A prime, so that no block size or stride is in step with it.
 QUIET = 1 << 40  # A NaN with a payload is quiet if its noise has this bit, and else signalling.
+TINY = 1 << 32  # An extreme float is tiny if its noise has this bit, and else huge.
 _SMALL = np.array([2, 7, 11, 3, 9, 5, 10])
 U = np.uint64
 
@@ -20,10 +21,14 @@ def quarters(dtype: Dtype) -> Bits:
     return np.array([dtype.round(Fraction(n, 4)) for n in (*range(101), *range(-100, 0))], U)
 
 
-def _signed(dtype: Dtype, sizes: Bits, negative: Flags) -> Bits:
+def signed(dtype: Dtype, sizes: Bits, negative: Flags) -> Bits:
     if dtype.is_float:
         return np.asarray(sizes | negative * U(dtype.sign))
     return np.where(negative, -sizes, sizes) & U(2 * dtype.sign - 1) if dtype in SIGNED else sizes
+
+
+def opposite(dtype: Dtype, bits: Bits) -> Bits:
+    return bits ^ U(dtype.sign) if dtype.is_float else -bits & U(2 * dtype.sign - 1)
 
 
 def ordinary(dtype: Dtype, start: int, noise: Bits, negative: Flags, is_small: bool) -> Bits:
@@ -42,7 +47,7 @@ def ordinary(dtype: Dtype, start: int, noise: Bits, negative: Flags, is_small: b
     else:
         blocks = U(min(dtype.highest, 2**23 - 1) // 128 + 1)
         sizes = noise % blocks * U(128) + U(8) + walk % U(113)
-    return _signed(dtype, sizes, negative)
+    return signed(dtype, sizes, negative)
 
 
 def _hard_floats(dtype: Dtype, values: str, noise: Bits) -> Bits:
@@ -54,7 +59,7 @@ def _hard_floats(dtype: Dtype, values: str, noise: Bits) -> Bits:
     fractions = np.array([1, unit - 1, unit // 2 + 1, 1], U)[kind]
     fractions += (kind == 3) * (noise // U(4) % U(unit // 2 - 1))
     if values == "extreme":
-        return np.asarray(np.where(noise & U(1 << 32), U(unit), U(infinity - unit)) + fractions)
+        return np.asarray(np.where(noise & U(TINY), U(unit), U(infinity - unit)) + fractions)
     if values == "payload":
         half = U(unit // 2)
         return U(infinity) + np.where(noise & U(QUIET), fractions | half, fractions % half)
@@ -64,12 +69,12 @@ def _hard_floats(dtype: Dtype, values: str, noise: Bits) -> Bits:
 def hard(dtype: Dtype, values: str, noise: Bits, negative: Flags) -> Bits:
     """`values` is a class that the dtype has, other than "ordinary"."""
     if dtype.is_float:
-        return _signed(dtype, _hard_floats(dtype, values, noise), negative)
+        return signed(dtype, _hard_floats(dtype, values, noise), negative)
     if values != "extreme":
         return np.full(noise.shape, dtype.sign if values == "lowest" else 0, U)
     # No narrower integer holds them, nor float32, nor in int64 any float.
     sizes = np.array([dtype.highest, dtype.highest - 2, 2**24 + 1, 2**32 + 1, 2**53 + 1], U)
-    return _signed(dtype, sizes[noise % U({8: 5, 4: 3}.get(dtype.width, 2))], negative)
+    return signed(dtype, sizes[noise % U({8: 5, 4: 3}.get(dtype.width, 2))], negative)
 
 
 @functools.lru_cache(4096)

@@ -8,8 +8,9 @@ import numpy as np
 
 from golden.builder import elements, indices
 from golden.builder.elements import PERIOD, U
+from golden.builder.relations import relate
 from golden.builder.splitmix import SplitMix, sequence
-from golden.builder.strides import placed
+from golden.builder.strides import expanded, placed, with_odd_strides
 from golden.call import Argument, Function
 from golden.conditions.geometry import Geometry
 from golden.conditions.rules import Row
@@ -34,10 +35,21 @@ class Recipe:
     # was, the other changes.
     is_contrast: bool = False
 
+    @property
+    def relations(self) -> Row:
+        """The conditions that cannot be told from the arguments."""
+        return {name: value for name, value in self.row.items() if name.endswith(".relation")}
+
     def arguments(self) -> dict[str, Argument]:
         made: dict[str, Argument] = {}
         for position, name in enumerate(self.geometry.signature.operands(self.geometry.form)):
             made[name] = _Operand(self, position, name).make(made.get("x"))
+            relation, x, y = self.row.get(f"{name}.relation"), made.get("x"), made[name]
+            if relation == "same":
+                made[name] = x
+            elif relation not in (None, "independent"):
+                assert relation and isinstance(x, Tensor) and isinstance(y, Tensor)
+                relate(x, y, relation, self.variant)
         return made
 
 
@@ -117,8 +129,13 @@ class _Operand:
         return self._terms(per_sum) if per_sum else self._tensor()
 
     def _placed(self, dtype: Dtype, varying: int = -1) -> Tensor:
-        shape, layout = self.geometry.shape_of(self.name), self.chosen("layout")
-        return placed(dtype, shape, layout, self.chosen("alignment"), self.variant, varying)
+        g, alignment = self.geometry, self.chosen("alignment")
+        shape = g.shape_of(self.name)
+        if g.expanded and self.signature.roles.get(self.name) in INDICES:
+            view = expanded(dtype, shape, g.expanded, alignment, self.variant)
+        else:
+            view = placed(dtype, shape, self.chosen("layout"), alignment, self.variant, varying)
+        return with_odd_strides(view, self.variant) if g.has_odd_strides else view
 
     def _tensor(self) -> Tensor:
         """Half of the elements are hard: in the first call, the half with the first element."""

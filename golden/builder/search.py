@@ -7,7 +7,7 @@ import functools
 import itertools
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -17,7 +17,7 @@ from golden.conditions.rules import Constraints, Row, Rule
 from golden.conditions.tuples import Tuples
 from golden.conditions.vocabulary import Conditions
 
-CLASSES_PER_ROW, MOST_TRIED = 20, 300  # That many feasible ones are compared, out of so many.
+MOST_TRIED = 300  # Classes of shapes, for one row.
 MOST_REFUSALS = 8  # Of rows for one tuple.
 Shapes = TypeVar("Shapes")
 Made = TypeVar("Made")
@@ -40,6 +40,9 @@ class Search(Generic[Shapes]):
         """All rows have what is `given`. One that is `costly` must cover twice as much as a small
         one."""
         self.vocabulary, self.given, self.classes, self.costly = vocabulary, given, classes, costly
+        self.compared = (
+            20  # So many feasible classes for each row. More take longer, for fewer rows.
+        )
         self.random, self.covered = random.Random(0), Tuples(vocabulary)
         conditions = vocabulary.conditions
         self.geometric = {c.name for c in conditions if c.is_geometric}
@@ -80,7 +83,7 @@ class Search(Generic[Shapes]):
             gain = self.covered.lacking(c.row | seed, width) + len(c.unset) ** (width - 1) / 8
             return float(gain / (1 + c.cost / self.costly))
 
-        compared = list(itertools.islice(feasible, CLASSES_PER_ROW))
+        compared = list(itertools.islice(feasible, self.compared))
         for shapes in itertools.chain(sorted(compared, key=worth, reverse=True), feasible):
             by_gain = functools.partial(self._by_gain, width)
             if row := rules.complete(shapes.row | seed, shapes.unset, by_gain):
@@ -97,9 +100,12 @@ class Search(Generic[Shapes]):
         make: Callable[[Row, ShapeClass[Shapes]], Made | None],
         most_cost: float = math.inf,
         first: str = "",
+        within: Tuples | None = None,
+        seeds: Iterable[Row] | None = None,
     ) -> Iterator[Made]:
         """What `make` gives for each row. It may refuse one. Tuples with the condition `first` are
-        taken first."""
+        taken first, and triples only if their pairs are `within`. With `seeds`, there is a row for
+        each of those instead."""
         rules = Constraints(self.vocabulary.values, forbidden)
         allowed = rules.allowed(self.given, self.vocabulary.values) or {}
         possible = [
@@ -107,7 +113,8 @@ class Search(Generic[Shapes]):
             for (name, value), classes in self.having.items()
             if (classes & (self.costs <= most_cost)).any() and value in allowed.get(name, [value])
         ]
-        for seed in self.covered.missing(possible, width, first):
+        pairs = within.pairs(possible) if within else None
+        for seed in self.covered.missing(possible, width, first, pairs) if seeds is None else seeds:
             rows = self._rows_with(seed, rules, width, most_cost)
             for row, shapes in itertools.islice(rows, MOST_REFUSALS):
                 if (made := make(row, shapes)) is not None:

@@ -61,6 +61,26 @@ def placed(
     return Tensor(Buffer(dtype, length), shape, strides, offset)
 
 
+def expanded(dtype: Dtype, shape: Shape, axes: int, alignment: str, seed: int) -> Tensor:
+    """As placed(), with a stride of 0 on each axis that has its bit in `axes`."""
+    own = tuple(1 if axes >> axis & 1 else n for axis, n in enumerate(shape))
+    view, usual = placed(dtype, own, "dense", alignment, seed), dense_strides(shape)
+    strides = (
+        0 if axes >> axis & 1 else view.strides[axis] if n > 1 else usual[axis]
+        for axis, n in enumerate(shape)
+    )
+    return view.view(shape, tuple(strides), view.offset)
+
+
+def with_odd_strides(view: Tensor, seed: int) -> Tensor:
+    """The stride of an axis of length 1 means nothing, and a framework may give any."""
+    random, strides = SplitMix(seed), list(view.strides)
+    for axis in (axis for axis, n in enumerate(view.shape) if n == 1):
+        others = [each for each in (0, 0, 1, 2, 1001) if each != strides[axis]]
+        strides[axis] = others[random.below(len(others))]
+    return view.view(view.shape, tuple(strides), view.offset)
+
+
 def scrambled(shape: Shape, buffer: Buffer, may_repeat: bool, seed: int) -> Tensor:
     """With any strides at all. The buffer grows if it must."""
     random, axes, strides = SplitMix(seed), list(range(len(shape))), [0] * len(shape)

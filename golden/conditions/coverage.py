@@ -1,48 +1,74 @@
 """The text of `opconform list --coverage`."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from golden import builtin
 from golden.builder import rows
 from golden.conditions.rules import Row, first_that_holds
 from golden.conditions.tuples import Tuples
-from golden.declaration import Declaration, declaration_of, declarations
+from golden.conditions.vocabulary import Conditions
+from golden.declaration import declaration_of
+from golden.exact import rows as exact_rows
+from golden.rows_update import families
 
 
-def _vocabulary(d: Declaration) -> Iterator[str]:
-    values = d.vocabulary.values
-    yield f"Conditions of {d.signature.plain}"
-    for c in d.vocabulary.conditions[1:]:
-        where = f"  (where {c.applies.spelled(values)})" if c.applies.terms else ""
-        yield f"  {c.name:16} {' '.join(values[c.name])}{where}"
+def _vocabulary(name: str, v: Conditions) -> Iterator[str]:
+    yield f"Conditions of {name}"
+    for c in (c for c in v.conditions if c.name != "form"):
+        where = f"  (where {c.applies.spelled(v.values)})" if c.applies.terms else ""
+        yield f"  {c.name:16} {' '.join(v.values[c.name])}{where}"
     yield "Infeasible"
-    yield from (f"  {rule.spelled(values)}: {rule.text}" for rule in d.infeasible)
-    yield "  So is what no shapes have together, such as rank=1&size=2-63&row=65+, or an x that is"
-    yield "  broadcast in place. size=1M+ counts in pairs only.\n"
+    yield from (f"  {rule.spelled(v.values)}: {rule.text}" for rule in v.infeasible if rule.text)
+    yield "  So is what no shapes have together, such as rank=1&size=2-63&row=65+."
+    yield f"  These count in pairs only: {' '.join(sorted(map('='.join, v.pairs_only)))}\n"
 
 
-def _shares(form: str, cases: Sequence[Row]) -> str:
-    """A case counts if it breaks no rule. A tuple is feasible if a row or such a case has it."""
-    d = declaration_of(form)
-    valid = [r for r in cases if not first_that_holds(d.infeasible, r)]
-    tuples = Tuples(d.vocabulary)
-    for row in valid:
+def _committed(name: str) -> dict[str, list[Row]]:
+    """The rows of each of an operation's forms."""
+    if b := builtin.builders().get(name):
+        return {name: [exact_rows.read(b, line)[0] for line in rows.lines_of(name, 3)]}
+    d = declaration_of(name)
+    found: dict[str, list[Row]] = {form: [] for form in d.signature.forms}
+    for recipe, _ in (each for edition in (2, 3) for each in rows.read(d.vocabulary, edition)):
+        found[recipe.geometry.form].append(recipe.row)
+    return found
+
+
+def _share(
+    name: str, of: Iterable[Conditions], cases: Sequence[Row], feasible: Iterable[Row], width: int
+) -> str:
+    """A tuple is feasible if a committed row or one of the cases has it."""
+    tuples = Tuples(*of)
+    for row in cases:
         tuples.add(row)
-    covered = {width: tuples.count(width) for width in (2, 3)}
-    for recipe, _ in rows.read(d.vocabulary):
-        if recipe.geometry.form == form:
-            tuples.add(recipe.row)
-    line = f"{form:18} {len(valid):6}"
-    for width, part in covered.items():
-        whole = tuples.count(width)  # The share is rounded down, so that only all is 100%.
-        line += f" {part:7} of {whole:<7} {math.floor(1000 * part / whole) / 10:5.1f}%"
-    return line
+    part = tuples.count(width)
+    for row in feasible:
+        tuples.add(row)
+    whole = tuples.count(width)  # The share is rounded down, so that only all is 100%.
+    return f"{name:20} {len(cases):6} {part:8} of {whole:<8} {math.floor(1000 * part / whole) / 10:5.1f}%"
 
 
 def report(cases: Mapping[str, Sequence[Row]]) -> str:
-    """`cases` has the conditions of each function's selected cases."""
-    chosen = [d for d in declarations() if any(form in cases for form in d.signature.forms)]
-    lines = [line for d in chosen for line in _vocabulary(d)]
-    lines.append(f"{'operation':18} {'cases':>6} {'pairs':>25} {'triples':>25}")
-    lines += [_shares(f, cases[f]) for d in chosen for f in d.signature.forms if f in cases]
-    return "\n".join(lines) + "\n"
+    """`cases` has the conditions of each function's selected cases. One counts if it breaks no rule."""
+    described: list[str] = []
+    pairs, triples = (
+        [f"{'operation':20} {'cases':>6} {'pairs':>14}"],
+        [f"\n{'family':20} {'cases':>6} {'triples':>15}"],
+    )
+    for family, members in families().items():
+        if not any(form.removesuffix("_grad").removesuffix("_") in members for form in cases):
+            continue
+        valid: list[Row] = []
+        feasible: list[Row] = []
+        for name, v in members.items():
+            committed = _committed(name)
+            described += _vocabulary(name, v) if committed.keys() & cases.keys() else ()
+            for form, own in committed.items():
+                counted = [r for r in cases.get(form, ()) if not first_that_holds(v.infeasible, r)]
+                pairs += [_share(form, [v], counted, own, 2)] if form in cases else []
+                valid, feasible = valid + counted, feasible + own
+        triples.append(
+            f"{_share(family, members.values(), valid, feasible, 3)}  {' '.join(members)}"
+        )
+    return "\n".join([*described, *pairs, *triples]) + "\n"

@@ -2,13 +2,15 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from golden.conditions.rules import Row
 from golden.conditions.vocabulary import Condition, Vocabulary
-from golden.signature import Signature
+from golden.signature import BROADCAST, INDICES, Signature
 from golden.tensor import Shape
 
+TILE, LAUNCH_LIMIT = 32, 65535
 MOST_ROUNDED_SUMS = 4200  # Each is stored with its bounds.
 
 
@@ -27,6 +29,8 @@ class Geometry:
     index_length: int = 0
     positions: int = -1
     repeats: int = 0
+    expanded: int = 0  # A bit for each axis along which the index has a stride of 0.
+    has_odd_strides: bool = False  # On axes of length 1.
 
     @property
     def count(self) -> int:
@@ -34,8 +38,7 @@ class Geometry:
 
     @property
     def long_axes(self) -> int:
-        """A bit for each."""
-        return sum([1 << axis for axis, length in enumerate(self.shape) if length > 1])
+        return long_axes(self.shape)
 
     def shape_of(self, name: str) -> Shape:
         """Of an operand as a tensor. That of "dout" is the result's."""
@@ -77,22 +80,27 @@ class Geometry:
         match condition.aspect:
             case "axes":
                 return axes_class(self.shape_of(name))
-            case "rank":
-                return bisect_right((1, 2, 3, 4, 5, 7, 9), len(shape))
-            case "size":
-                return size_class(self.count)
-            case "row":
-                return _row_class(shape[-1]) if shape else 0
+            case "launch" if self.index_length > LAUNCH_LIMIT:
+                return 5
+            case aspect if aspect in CLASSES_OF_SHAPE:
+                return CLASSES_OF_SHAPE[aspect](shape)
+            case "unit-strides":
+                names = self.signature.named(*BROADCAST, *INDICES, "source")
+                tensors = [each for each in names if each not in self.numbers]
+                has_one = any(1 in self.shape_of(each) for each in tensors)
+                return has_one * (1 + self.has_odd_strides)
+            case "expansion" if self.axis >= 0:
+                return expansion_class(self.expanded, self.axis)
             case "kind" | "index-kind":
                 return name in self.numbers
             case "broadcast":
-                return _broadcast_class(self.repeated.get(name, 0), self.long_axes)
+                return broadcast_class(self.repeated.get(name, 0), self.long_axes)
             case "own-rank":
                 return self.missing.get(name, 0) > 0
             case "sum":
                 return bisect_right((1, 17, 257, 1 << 16), self.terms_per_sum())
             case "axis" if self.axis >= 0:
-                return 2 if self.axis == len(shape) - 1 else self.axis > 0
+                return axis_class(self.axis, len(shape))
             case "axis-length" if self.axis >= 0:
                 return bisect_right((2, 17, 256, 1 << 15), shape[self.axis])
             case "index-count" if self.positions >= 0:
@@ -132,6 +140,44 @@ def _row_class(length: int) -> int:
     return 2 + (length % 8 > 0) if length < 64 else 4 + (length % 64 > 0)
 
 
+def axis_class(axis: int, rank: int) -> int:
+    return 2 if axis == rank - 1 else axis > 0
+
+
+def expansion_class(expanded: int, axis: int) -> int:
+    before, after = expanded % (1 << axis) > 0, expanded >> axis > 1
+    return 1 + before + 2 * after if expanded else 0
+
+
+def _tiles_class(shape: Shape) -> int:
+    overhangs = [n % TILE for n in shape if n >= TILE]
+    if len(overhangs) < 2 or max(overhangs) > 1:
+        return 0
+    return 1 + min(overhangs) if len(set(overhangs)) == 1 else 3
+
+
+def _launch_class(shape: Shape) -> int:
+    past = [axis for axis, n in enumerate(shape) if n > LAUNCH_LIMIT]
+    if past:
+        return (2, 3, 1)[axis_class(past[0], len(shape))]
+    return 4 * (math.prod(shape[:-1]) > LAUNCH_LIMIT)
+
+
+# By aspect: the position of a condition's value.
+CLASSES_OF_SHAPE: dict[str, Callable[[Shape], int]] = {
+    "rank": lambda shape: bisect_right((1, 2, 3, 4, 5, 7, 9), len(shape)),
+    "size": lambda shape: size_class(math.prod(shape)),
+    "row": lambda shape: _row_class(shape[-1]) if shape else 0,
+    "tiles": _tiles_class,
+    "launch": _launch_class,
+}
+
+
+def long_axes(shape: Shape) -> int:
+    """A bit for each."""
+    return sum([1 << axis for axis, length in enumerate(shape) if length > 1])
+
+
 def lowest_bit(bits: int) -> int:
     return bits & -bits
 
@@ -140,7 +186,7 @@ def highest_bit(bits: int) -> int:
     return 1 << bits.bit_length() >> 1
 
 
-def _broadcast_class(repeated: int, axes: int) -> int:
+def broadcast_class(repeated: int, axes: int) -> int:
     none, leading, middle, trailing, every, around = range(6)
     if repeated in (0, axes):
         return every if repeated else none

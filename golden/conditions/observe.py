@@ -7,15 +7,16 @@ from collections.abc import Mapping
 import numpy as np
 
 from golden.call import Argument, Function
-from golden.conditions.geometry import Geometry
+from golden.conditions.geometry import Geometry, long_axes
 from golden.conditions.rules import Row
 from golden.conditions.vocabulary import Condition, Vocabulary
 from golden.dtypes import BOOL, FLOAT64, INT64, Bits, Dtype, Number
 from golden.signature import BROADCAST, INDICES, STORED
-from golden.tensor import Tensor
+from golden.tensor import Tensor, dense_strides
 
 MOST_SCANNED = 1024  # Of a longer view, the start of its buffer's pattern is scanned.
 MOST_INDICES = 1 << 17  # Of a longer index, only the start counts.
+_VALUES = ("ordinary", "zero", "extreme", "subnormal", "infinite", "nan", "payload", "lowest")
 ORDINARY, ZERO, EXTREME, SUBNORMAL, INFINITE, NAN, PAYLOAD, LOWEST = range(8)
 
 
@@ -53,6 +54,7 @@ def _examine_index(g: Geometry, name: str, index: Argument) -> Row:
     else:
         return {}
     g.positions = 0
+    g.expanded = expanded_axes(index) if isinstance(index, Tensor) else 0
     if not len(given):
         return {}
     negatives = np.count_nonzero(given < 0)
@@ -66,6 +68,22 @@ def _examine_index(g: Geometry, name: str, index: Argument) -> Row:
     g.positions, g.repeats = len(counts), int(counts.max())
     sign = "positive" if not negatives else "negative" if negatives == len(given) else "mixed"
     return {"index-order": order, "index-sign": sign}
+
+
+def expanded_axes(t: Tensor) -> int:
+    """A bit for each."""
+    return long_axes(tuple(n * (stride == 0) for n, stride in zip(t.shape, t.strides, strict=True)))
+
+
+def has_odd_strides(t: Tensor) -> bool:
+    """On an axis of length 1."""
+    axes = zip(t.shape, t.strides, dense_strides(t.shape), strict=True)
+    return 1 in t.shape and any(n == 1 and stride != usual for n, stride, usual in axes)
+
+
+def alignment_of(t: Tensor) -> str:
+    byte = t.offset * t.dtype.width
+    return "64" if byte % 64 == 0 else "16" if byte % 16 == 0 else "element"
 
 
 def layout_of(t: Tensor) -> str:
@@ -82,6 +100,14 @@ def layout_of(t: Tensor) -> str:
     if place := strides.index(least):
         return "transposed" if place == 1 else "permuted"
     return "gapped" if least > 1 else "padded"
+
+
+def is_same_view(a: Tensor, b: Tensor) -> bool:
+    return a.buffer is b.buffer and (a.shape, a.strides, a.offset) == (b.shape, b.strides, b.offset)
+
+
+def hardest_values(t: Tensor) -> str:
+    return _VALUES[_class_of_elements(t.dtype, _scanned(t))]
 
 
 def _scanned(t: Tensor) -> Bits:
@@ -150,15 +176,14 @@ def _value(v: Vocabulary, condition: Condition, arguments: Mapping[str, Argument
         case "layout", Tensor() as t:
             return layout_of(t)
         case "alignment", Tensor() as t:
-            byte = t.offset * t.dtype.width
-            return "64" if byte % 64 == 0 else "16" if byte % 16 == 0 else "element"
+            return alignment_of(t)
+        case "relation", Tensor() as t if is_same_view(t, x):
+            return "same"  # Only the builder knows of the others.
         case "values", Tensor() as t:
-            return v.values[condition.name][_class_of_elements(t.dtype, _scanned(t))]
+            return hardest_values(t)
         case "values", int() | float() as number:
             is_stored = v.signature.roles.get(condition.operand) in STORED
-            return v.values[condition.name][
-                _class_of_number(number, x.dtype if is_stored else None)
-            ]
+            return _VALUES[_class_of_number(number, x.dtype if is_stored else None)]
         case "dtype" | "cast-from", _:
             return x.dtype.name
         case "cast-to", Dtype() as dtype:
@@ -191,6 +216,7 @@ def conditions_of(vocabulary: Vocabulary, form: str, arguments: Mapping[str, Arg
     if "x" not in tensors:
         return {"form": signature.kind_of(form)}
     g = Geometry(signature, form, (), set(signature.roles) - set(tensors))
+    g.has_odd_strides = any(has_odd_strides(t) for name, t in tensors.items() if name != "dout")
     _broadcast(g, tensors)
     of_index: Row = {}
     for axis_name, name in zip(signature.named("axis"), signature.named(*INDICES), strict=True):

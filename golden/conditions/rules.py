@@ -11,6 +11,8 @@ Values = Mapping[str, Sequence[str]]
 _GROUPS = {
     "floats": ("float32", "float64", "float16", "bfloat16"),
     "float8s": ("float8_e4m3fn", "float8_e5m2"),
+    "bools": ("bool",),
+    "unsigned": ("bool", "uint8"),
     "integers": ("int32", "int64", "int16", "int8", "uint8"),
 }
 
@@ -40,9 +42,11 @@ def parse(when: str, values: Values, text: str = "") -> Rule:
     for term in filter(None, when.split("&")):
         left, _, right = term.partition("=")
         name = left.removesuffix("!")
-        named = {each for word in right.split(",") for each in _GROUPS.get(word, (word,))}
         if name not in values:
             raise ValueError(f"{when}: there is no condition {name}, only {', '.join(values)}")
+        words = right.split(",")
+        named = {each for word in words for each in _GROUPS.get(word, ()) if each in values[name]}
+        named |= set(words) - _GROUPS.keys()
         if unknown := named - set(values[name]):
             raise ValueError(f"{when}: {name} is never {min(unknown)}")
         terms.append((name, frozenset(named if name == left else set(values[name]) - named)))

@@ -27,6 +27,10 @@ GEOMETRIC = {
     "index-repeats": ("@.repeats", "none few many"),
     "index-density": ("@.density", "sparse dense most all"),
     "sum": ("sum", "none 1-16 17-256 257-65535 64K+"),
+    "tiles": ("tiles", "none whole past mixed"),
+    "launch": ("launch", "none last first middle outer index"),
+    "unit-strides": ("unit-strides", "none usual odd"),
+    "expansion": ("@.expanded", "none axis before after around"),
 }
 _ASPECTS = GEOMETRIC | {
     "dtype": ("dtype", _DTYPES),
@@ -45,6 +49,7 @@ _ASPECTS = GEOMETRIC | {
     "terms": ("sum.terms", "exact rounded"),
     "function": ("@", "affine square identity previous"),
     "function-form": ("@.form", "element block"),
+    "relation": ("@.relation", "independent equal neighbours opposite same"),
 }
 
 # What no call can have, with the reasons.
@@ -118,6 +123,9 @@ class Conditions:
         self.infeasible: list[Rule] = []
         self.unusual: list[Rule] = []  # Many ports cannot be asked such a call.
         self.views: list[Rule] = []  # A framework without views cannot.
+        self.pairs_only = {
+            ("size", "1M+")
+        }  # Such calls are so costly that they count in no triple.
 
     def rules(self, texts: Mapping[str, str] | Iterable[str], operand: str = "") -> list[Rule]:
         """From each rule's conditions, and its text if it has one."""
@@ -134,7 +142,8 @@ class Conditions:
         )
 
     def decode(self, digits: str) -> Row:
-        pairs = zip(self.values.items(), digits, strict=True)
+        """The rows of an earlier edition lack the last conditions."""
+        pairs = zip(self.values.items(), digits, strict=False)
         return {name: own[int(digit, 16)] for (name, own), digit in pairs if digit != "f"}
 
     def define(self, condition: Condition, values: Iterable[str]) -> None:
@@ -153,6 +162,37 @@ class Conditions:
         self.unusual += self.rules(["@.layout=reversed"], name)
         self.views += self.rules(["@.layout!=dense", "@.alignment!=64"], name)
         self.infeasible += self.rules(_OF_LAYOUTS, name)
+
+    def _add_geometry(self) -> None:
+        self._add("", "", "tiles", "launch", "unit-strides")
+        self.views += self.rules(["unit-strides=odd"])
+        self.pairs_only |= {("launch", each) for each in self.values["launch"][1:]}
+
+    def _add_expansion(self, name: str) -> None:
+        self._add(name, "", "expansion")
+        self.views += self.rules(["@.expanded!=none"], name)
+        both = ["@.expanded=none&@.layout=expanded", "@.expanded!=none&@.layout!=expanded"]
+        self.infeasible += self.rules(dict.fromkeys(both, "The two say the same."), name)
+
+    def _add_relation(self, first: str, name: str, applies: str) -> None:
+        """How the elements of `name` stand to those of `first`."""
+        self._add(name, applies, "relation")
+        barred = {
+            "dtype=bools&@.relation=neighbours": "A bool has no such values.",
+            "dtype=unsigned&@.relation=opposite": "Only a number with a sign has one.",
+        }
+        for aspect, when in (
+            ("values", "!=independent"),
+            ("layout", "=same"),
+            ("alignment", "=same"),
+        ):
+            for value in self.values[f"{first}.{aspect}"]:
+                differs = f"@.relation{when}&{first}.{aspect}={value}&@.{aspect}!={value}"
+                barred[differs] = "The two share that."
+        shapes = [f"{each}.{aspect}" for each in (first, name) for aspect in ("broadcast", "rank")]
+        for each in (each for each in [*shapes, name] if each in self.values):
+            barred[f"@.relation=same&{each}!={self.values[each][0]}"] = "It is one tensor."
+        self.infeasible += self.rules(barred, name)
 
 
 class Vocabulary(Conditions):
@@ -175,6 +215,17 @@ class Vocabulary(Conditions):
         self.infeasible += self.rules(
             {"form=in-place&x.layout=expanded": "An output that overlaps itself is refused."}
         )
+
+        # These came with edition 3, so they are last.
+        self._add_geometry()
+        self.pairs_only |= {("tiles", each) for each in self.values["tiles"][1:]}
+        for name in signature.named("element-index"):
+            self._add_expansion(name)
+            self.infeasible += self.rules(
+                {"@.expanded=axis&@.sign=mixed": "A line is one element, repeated."}, name
+            )
+        for name in signature.named("data-or-sign", "data-or-value"):
+            self._add_relation("x", name, f"form=plain&{name}=tensor")
 
     def _add_index(self, name: str) -> None:
         as_tensor = "@=tensor" if name in self.signature.two_forms else ""

@@ -6,34 +6,30 @@ import operator
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from golden.bounds.traced import TooLargeError, TooLongError, UndecidedError
 from golden.builder.splitmix import SplitMix, hash_of
 from golden.builder.strides import placed
-from golden.call import Argument, Call, Expected, Output, features
+from golden.call import Argument, Arguments, Call, Expected, Output, room_for
 from golden.clauses import CLAUSES, Clause
 from golden.conditions.observe import layout_of
 from golden.conditions.rules import Row
 from golden.custom import values
 from golden.custom.declaration import Custom, Operand
 from golden.custom.lengths import Shapes, shapes_of
+from golden.custom.options import called, is_attribute, require
 from golden.custom.outputs import LEVELS, Evaluation, RaisedError, numbers
 from golden.custom.vocabulary import CustomVocabulary
-from golden.dtypes import BY_NAME
-from golden.tensor import Tensor, blank
+from golden.dtypes import BY_NAME, Dtype
+from golden.tensor import Tensor
 
 CLAUSE = "result.bound"
-ACCURACY = Clause(
-    "strict",
-    (),
-    "Each element is within the tighter bound, in which sums and ranges are at least those of "
-    "float32. Where the true result is NaN or infinite, so is the element.",
-)
 CLAUSES[CLAUSE] = Clause(
     "core",
-    (),
+    None,
     "A call succeeds, changes only its outputs, and gives each element within the bound that "
     "follows from the model. That allows for any order of summing, for rounding at each step, and "
     "for a GPU's fast functions.",
@@ -42,7 +38,7 @@ RAISES = "raises"
 MOST_STEPS = 5000  # Each takes about 0.2 ms, however small it is.
 
 
-def _is_allowed(d: Custom, o: Operand, x: Tensor, s: Shapes) -> bool:
+def is_allowed(d: Custom, o: Operand, x: Tensor, s: Shapes) -> bool:
     own = numbers(x.dtype, x.bits())
     low, high = map(s.value_of, o.range or (-math.inf, math.inf))
     is_in_range = not ((own < low) | (own > high)).any()
@@ -53,8 +49,8 @@ def _is_allowed(d: Custom, o: Operand, x: Tensor, s: Shapes) -> bool:
 
 
 class Builder:
-    def __init__(self, d: Custom) -> None:
-        self.d, self.vocabulary = d, CustomVocabulary(d)
+    def __init__(self, d: Custom, vocabulary: CustomVocabulary | None = None) -> None:
+        self.d, self.vocabulary = d, vocabulary or CustomVocabulary(d)
         self.unset = [c.name for c in self.vocabulary.conditions if not c.is_geometric]
         self.skipped: Counter[str] = Counter()  # The calls that were not made, by their reason.
         self.first_raised: BaseException | None = None
@@ -70,7 +66,7 @@ class Builder:
                 name: "attribute" if name in d.attributes else "tensor" for name in d.parameters
             },
             "conditions": self.vocabulary.values,
-            "tests": [["", CLAUSE]],
+            "tests": [["", d.exact.clause if d.exact else CLAUSE]],
             "kernel": list(d.kernel) if isinstance(d.kernel, Mapping) else d.kernel is not None,
         }
 
@@ -78,7 +74,7 @@ class Builder:
         """Dense, aligned and ordinary. A seed other than 0 chooses the attributes."""
         own, random = self.vocabulary.values, SplitMix(seed)
         row = {name: own[name][0] for name in self.unset}
-        for name in self.d.attributes if seed else ():
+        for name in map(self.vocabulary.name_of, self.d.attributes) if seed else ():
             row |= {name: own[name][random.below(len(own[name]))]} if name in row else {}
         return row | self.vocabulary.geometric(s) | {"dtype": dtype}
 
@@ -102,13 +98,34 @@ class Builder:
         strides = (stride if n != 1 else 1 + random.below(5) for n, stride in axes)
         return replace(view, strides=tuple(strides))
 
-    def evaluation(self, row: Row, s: Shapes, seed: int) -> Evaluation:
-        arguments: dict[str, Argument] = {
-            o.name: self._tensor(o, row, s, seed ^ hash_of(o.name)) for o in self.d.operands
+    def context(self, dtype: Dtype, s: Shapes) -> dict[str, Any]:
+        """What the functions in a declaration may ask for, beside the arguments."""
+        shape = s.tensors[self.d.operands[0].name]
+        return {
+            "dtype": dtype,
+            "shape": shape,
+            "rank": len(shape),
+            "axis": len(s.leading),
+            **s.lengths,
         }
-        return Evaluation(
-            self.d, BY_NAME[row["dtype"]], s, arguments | self.vocabulary.attributes(row)
-        )
+
+    def attributes(self, row: Row, s: Shapes, seed: int) -> dict[str, Any] | None:
+        """None if a function says that the call cannot have its value."""
+        context = self.context(BY_NAME[row["dtype"]], s) | {"random": SplitMix(seed).below}
+        found = {}
+        for name, own in self.d.attributes.items():
+            given = own[row[self.vocabulary.name_of(name)]]
+            found[name] = called(given, context) if callable(given) else given
+            if found[name] is NotImplemented:
+                return None
+            require(is_attribute(found[name]), f"{name} cannot be {found[name]!r}")
+        return found
+
+    def evaluation(self, row: Row, s: Shapes, seed: int) -> Evaluation | None:
+        if (made := self.attributes(row, s, seed)) is None:
+            return None
+        made |= {o.name: self._tensor(o, row, s, seed ^ hash_of(o.name)) for o in self.d.operands}
+        return Evaluation(self.d, BY_NAME[row["dtype"]], s, {n: made[n] for n in self.d.parameters})
 
     def assembled(
         self, row: Row, s: Shapes, arguments: Mapping[str, Argument], results: Sequence[Expected]
@@ -116,11 +133,13 @@ class Builder:
         outputs = [
             Output("argument", written, each)
             if isinstance(written := arguments.get(each.name), Tensor)
-            else Output("result", blank(each.dtype, s.tensors[each.name]), each)
+            else Output("result", room_for(each, s.tensors.get(each.name, each.bits.shape)), each)
             for each in results
         ]
-        needs, row = frozenset(features(arguments.values())), row | self.vocabulary.geometric(s)
-        return Call(self.d.name, arguments, tuple(outputs), frozenset(), needs, conditions=row)
+        none, row = frozenset[str](), row | self.vocabulary.geometric(s)
+        return Call(
+            self.d.name, arguments, tuple(outputs), none, none, conditions=row, clause=CLAUSE
+        )
 
     def call(
         self,
@@ -135,18 +154,17 @@ class Builder:
         if any(n >= steps and all(map(operator.ge, lengths, own)) for n, own in self._too_long):
             return None
         try:
-            return self._evaluated(row, self.evaluation(row, s, seed), levels, steps)
+            return (e := self.evaluation(row, s, seed)) and self._evaluated(row, e, levels, steps)
         except TooLongError:
             self._too_long.append((steps, lengths))
             self.skipped["takes too many steps; so do all longer calls"] += 1
             return None
 
-    def call_with(self, arguments: Mapping[str, Argument], conditions: str) -> Call | None:
+    def call_with(self, arguments: Arguments, conditions: str) -> Call | None:
         """One like that of a case with those conditions. None if the declaration rules it out."""
         d, row = self.d, self.vocabulary.decode(conditions)
-        tensors = {name: each for name, each in arguments.items() if isinstance(each, Tensor)}
-        s = shapes_of(d, {name: each.shape for name, each in tensors.items()}, arguments)
-        if not s or not all(_is_allowed(d, o, tensors[o.name], s) for o in d.operands):
+        s = shapes_of(d, arguments)
+        if not s or not all(is_allowed(d, o, arguments[o.name], s) for o in d.operands):
             return None
         with contextlib.suppress(TooLongError):
             e = Evaluation(d, BY_NAME[row["dtype"]], s, arguments)

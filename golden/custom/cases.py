@@ -27,7 +27,7 @@ HUGE = (1 << 22) + 3  # Elements: past 65,535 blocks of 64.
 Found = Iterator[tuple[str, list[Call]]]  # For each case, the start of its name, and its calls.
 
 
-def _digest(calls: Iterable[Call]) -> str:
+def digest_of(calls: Iterable[Call]) -> str:
     """Of the arguments alone, since the last bit of a model's result may depend on the machine."""
     digest = hashlib.sha256()
     for each in (each for call in calls for each in call.arguments.values()):
@@ -126,7 +126,8 @@ class Cases:
 
     def _empty(self, dtype: str) -> Found:
         for leading in [(0,), (2, 0)] * self.d.has_leading:
-            s = shapes_with(self.d, leading, self.witnesses.by_dtype[dtype][1].lengths)
+            small = self.witnesses.by_dtype[dtype][1]
+            s = shapes_with(self.d, leading, small.lengths, small.trailing)
             if s and (calls := self._calls(self.b.plain_row(s, dtype), s)):
                 yield "empty-", calls
 
@@ -174,7 +175,7 @@ class Cases:
         parts, seen = {"quick": self._quick(), "row": self._others()}, set()
         for word in ["quick"] if is_quick_only else parts:
             for kind, calls in parts[word]:
-                dtype, what = BY_NAME[calls[0].conditions["dtype"]], kind + _digest(calls)
+                dtype, what = BY_NAME[calls[0].conditions["dtype"]], kind + digest_of(calls)
                 if what not in seen:
                     seen.add(what)
                     yield Case(CLAUSE, dtype, f"{word}-{what}", tuple(calls), word == "quick")

@@ -10,7 +10,7 @@ from golden.custom.calls import Builder
 from golden.custom.declaration import Custom
 from golden.custom.lengths import Shapes, shapes_with
 from golden.custom.outputs import LEVELS, Evaluation, RaisedError
-from golden.custom.shapes import LEADING, Length
+from golden.custom.shapes import LEADING, UNKNOWN, Length
 from golden.dtypes import BY_NAME
 from golden.tensor import Buffer, Tensor, dense_strides
 
@@ -24,7 +24,13 @@ def _outer_length(d: Custom) -> str | None:
     name, *others = {pattern[0].text if pattern else "" for pattern in outputs}
     inner = [each for p in [*outputs, *(o.pattern for o in d.operands)] for each in p[1:]]
     inner += [end for o in d.operands for end in o.range or () if isinstance(end, Length)]
-    if others or any(name in (each.text, *each.names) for each in inner):
+    if (
+        others
+        or d.axis
+        or d.exact
+        or UNKNOWN in outputs
+        or any(name in (each.text, *each.names) for each in inner)
+    ):
         return None
     is_free = name in (*d.lengths, LEADING.text) and not any(o.is_distinct for o in d.operands)
     return name if is_free else None

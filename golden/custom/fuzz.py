@@ -1,9 +1,10 @@
 """Random calls of a user's operation."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
+from golden.case import is_within
 from golden.conditions.rules import Constraints
-from golden.custom.calls import CLAUSE, Builder
+from golden.custom.calls import Builder
 from golden.custom.lengths import draw_shapes
 from golden.custom.loading import blaming
 from golden.fuzz.choices import MOST_CHOICES, Choices, drawn_values
@@ -14,11 +15,12 @@ MOST_COST = 1 << 22
 
 
 class CustomTarget:
-    def __init__(self, b: Builder, features: Collection[str], dtypes: Sequence[str]) -> None:
+    def __init__(self, b: Builder, level: str, dtypes: Sequence[str]) -> None:
         """Without `dtypes`, a call may have any."""
-        self.builder, self.name, self.level, self.vocabulary = b, b.d.name, "core", b.vocabulary
+        self.builder, self.name, self.vocabulary = b, b.d.name, b.vocabulary
+        self.level = level if b.d.exact else "core"
         barred = self.vocabulary.rules([f"dtype!={','.join(dtypes)}"] if dtypes else [])
-        self.features, self.rules = set(features), self.vocabulary.infeasible + barred
+        self.rules = self.vocabulary.infeasible + barred
 
     def forms(self) -> list["CustomTarget"]:
         return []
@@ -40,6 +42,6 @@ class CustomTarget:
             if not s or s.cost > MOST_COST:
                 continue
             row = constraints.complete(v.geometric(s), b.unset, drawn_first)
-            if row and (call := b.call(row, s, seed)) and call.needs <= self.features:
-                return Trial(self, choices, call, row, CLAUSE)
+            if row and (call := b.call(row, s, seed)) and is_within(call, self.level):
+                return Trial(self, choices, call, row, call.clause, sorted(call.relies))
         return None

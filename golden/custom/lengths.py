@@ -1,16 +1,19 @@
 """Draws the lengths of a call. Smaller choices make a smaller one."""
 
 import functools
+import itertools
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from golden.builder.shapes import Chooser
+from golden.builder.shapes import TILED, Chooser, repeated_axes
+from golden.call import Arguments
+from golden.conditions.geometry import long_axes
 from golden.custom.declaration import Custom
-from golden.custom.shapes import LEADING, Length, shape_of
+from golden.custom.shapes import LEADING, TRAILING, UNKNOWN, Length, Pattern, shape_of
 from golden.tensor import Shape
 
 # The lengths that are tried, by class. They lie on both sides of vectors, blocks and launch limits.
@@ -27,7 +30,11 @@ CLASSES = {
     "8193-65535": (8193, 11008, 16384, 16385, 32768, 32769, 33000, 50257),
     "64K+": (65536, 65537, 66571, 131075),
 }
-BROADCASTS = ("none", "first", "last", "all", "absent")  # The leading axes that an operand repeats.
+RANKS, EXACT_RANKS, AROUND_AXIS = (
+    (0, 1, 2, 3, 4),
+    (0, 1, 1, 2, 2, 3, 3, 4, 5, 7),
+    (0, 0, 0, 1, 1, 2, 4),
+)
 LONGEST_UNTRACED = 5000  # Nothing stops a model that is not traced from squaring a length.
 WORK_PER_ELEMENT = 32  # So many steps of an inner loop cost as much as to make an element.
 
@@ -47,10 +54,15 @@ def class_of(n: int) -> str:
 @dataclass(frozen=True)
 class Shapes:
     leading: Shape
+    trailing: Shape
     lengths: Mapping[str, Any]  # And the attributes that bear on the shapes.
-    broadcasts: Mapping[str, str]
-    tensors: Mapping[str, Shape]  # Of the operands, and then of the results.
+    tensors: Mapping[str, Shape]  # Of the operands, and then of the results that have a pattern.
     cost: int
+
+    # The rest is for exact operations.
+    forms: Mapping[str, str] = field(default_factory=dict)  # Of the operands that are no tensors.
+    expanded: int = 0  # A bit for each axis along which an index has a stride of 0.
+    has_odd_strides: bool = False  # On axes of length 1.
 
     @property
     def size(self) -> int:
@@ -60,33 +72,29 @@ class Shapes:
         return end.of(self.lengths) if isinstance(end, Length) else end
 
 
-def _repeated(leading: Shape, way: str) -> Shape:
-    ones = {"first": [0], "last": [len(leading) - 1], "all": range(len(leading))}.get(way, ())
-    return () if way == "absent" else tuple(1 if i in ones else n for i, n in enumerate(leading))
-
-
 def shapes_with(
-    d: Custom, leading: Shape, lengths: Mapping[str, Any], ways: Mapping[str, str] | None = None
+    d: Custom,
+    leading: Shape,
+    lengths: Mapping[str, Any],
+    trailing: Shape = (),
+    own: Mapping[str, Shape] | None = None,
 ) -> Shapes | None:
-    """None if the declaration rules them out."""
-    own = {
-        o.name: _repeated(leading, (ways or {}).get(o.name, ""))
-        for o in d.operands
-        if LEADING in o.pattern
-    }
+    """`own` has the leading axes of operands that broadcast. None if the declaration rules them
+    out."""
     patterns = {o.name: o.pattern for o in d.operands} | d.results
-    tensors = {name: shape_of(p, own.get(name, leading), lengths) for name, p in patterns.items()}
+    tensors = {
+        name: shape_of(each, (own or {}).get(name, leading), trailing, lengths)
+        for name, each in patterns.items()
+        if each is not UNKNOWN
+    }
     whole = {name: shape for name, shape in tensors.items() if shape is not None}
     if len(whole) < len(tensors) or not d.requires(*(lengths[name] for name in d.required)):
         return None
-    if ways and np.broadcast_shapes(*own.values()) != leading:
+    if own and np.broadcast_shapes(*own.values()) != leading:
         return None
-    work = math.prod(leading) * math.prod([lengths[name] for name in d.lengths])
+    work = math.prod([*leading, *trailing, *(lengths[name] for name in d.lengths)]) * (not d.exact)
     cost = sum(map(math.prod, whole.values())) + work // WORK_PER_ELEMENT
-    broadcasts = {
-        name: way if own[name] != leading else "none" for name, way in (ways or {}).items()
-    }
-    made = Shapes(leading, lengths, broadcasts, whole, cost)
+    made = Shapes(leading, trailing, lengths, whole, cost)
     for o in d.operands:
         low, high = map(made.value_of, o.range or (-math.inf, math.inf))
         if high - low + 1 < (math.prod(whole[o.name]) if o.is_distinct else 1):
@@ -94,17 +102,24 @@ def shapes_with(
     return made
 
 
-def shapes_of(
-    d: Custom, operands: Mapping[str, Shape], attributes: Mapping[str, Any]
-) -> Shapes | None:
-    """From the operands' shapes, if each length stands alone in one and none broadcasts."""
-    leading: Shape = ()
-    lengths = {name: attributes[name] for name in d.shaping}
+def leading_of(pattern: Pattern, shape: Shape, axis: int) -> Shape:
+    """`axis` is the position of the length between two `...`."""
+    start = pattern.index(LEADING)
+    return shape[start : axis if TRAILING in pattern else start + len(shape) - len(pattern) + 1]
+
+
+def shapes_of(d: Custom, arguments: Arguments) -> Shapes | None:
+    """Those of a call, if each length stands alone in one of its operands."""
+    shapes = {o.name: getattr(arguments[o.name], "shape", ()) for o in d.operands}
+    given = arguments.get("axis")
+    axis = given if isinstance(given, int) else given[0] if given and d.axis else -1
+    lengths, own, trailing = {name: arguments[name] for name in d.shaping}, {}, ()
     for o in d.operands:
-        shape, pattern = operands[o.name], list(o.pattern)
+        shape, pattern = shapes[o.name], list(o.pattern)
         if LEADING in pattern:
-            at, count = pattern.index(LEADING), len(shape) - len(pattern) + 1
-            leading, pattern[at : at + 1] = shape[at : at + count], [LEADING] * count
+            own[o.name] = leading_of(o.pattern, shape, axis)
+            pattern[(at := pattern.index(LEADING)) : at + 1] = [LEADING] * len(own[o.name])
+        trailing = shape[len(pattern) - 1 :] if TRAILING in pattern else trailing
         lengths |= {
             each.text: n for each, n in zip(pattern, shape, strict=False) if each.text in d.lengths
         }
@@ -113,8 +128,12 @@ def shapes_of(
         for name in d.lengths
     ):
         return None
-    s = shapes_with(d, leading, lengths)
-    return s if s and all(s.tensors[name] == shape for name, shape in operands.items()) else None
+    try:
+        leading = np.broadcast_shapes(*own.values())
+    except ValueError:
+        return None
+    s = shapes_with(d, leading, lengths, trailing, own if d.broadcast else None)
+    return s if s and all(s.tensors[name] == shape for name, shape in shapes.items()) else None
 
 
 @functools.cache
@@ -129,27 +148,66 @@ def _length(choose: Chooser, room: int, may_stray: bool) -> int:
     return n + choose(n if may_stray and choose(3) == 2 else 1)
 
 
+def _axes(choose: Chooser, rank: int, long: list[int], short: Shape) -> Shape:
+    axes = [short[choose(len(short))] for _ in range(rank - len(long))]
+    for n in long:
+        axes.insert(choose(len(axes) + 1), n)
+    return tuple(axes)
+
+
+def _broadcast(
+    d: Custom, leading: Shape, forms: Collection[str], choose: Chooser
+) -> dict[str, Shape]:
+    own, axes = {}, long_axes(leading)
+    for o in (o for o in d.operands if d.broadcast and LEADING in o.pattern):
+        repeated = repeated_axes(choose, axes, axes * (choose(2) and not o.is_written))
+        shape = tuple(1 if repeated >> axis & 1 else n for axis, n in enumerate(leading))
+        lower = tuple(itertools.dropwhile(lambda n: n == 1, shape))
+        own[o.name] = () if o.name in forms else lower if choose(2) and not o.is_written else shape
+    return own
+
+
 def draw_shapes(d: Custom, room: int, choose: Chooser, may_stray: bool = False) -> Shapes | None:
     """The lengths that have no `sizes` multiply to about `room` at most. With `may_stray`, they
     also lie between those of the classes."""
-    lengths = {name: d.attributes[name][choose(len(d.attributes[name]))] for name in d.shaping}
-    lengths |= {name: sizes[choose(len(sizes))] for name, sizes in d.sizes.items()}
-    rank = choose(5) if d.has_leading else 0
-    free = [name for name in d.lengths if name not in d.sizes] + ["..."] * (rank > 0)
-    last = 0
+    lengths = {}
+    for name, values in [
+        *((n, list(d.attributes[n].values())) for n in d.shaping),
+        *d.sizes.items(),
+    ]:
+        lengths[name] = values[choose(len(values))]
+    options = (
+        (AROUND_AXIS if d.axis else EXACT_RANKS if d.exact else RANKS) if d.has_leading else ()
+    )
+    ranks = [options[choose(len(options))] if options else 0 for _ in range(1 + bool(d.axis))]
+
+    # Of the axes of a ..., one has any length, or in an exact operation up to three.
+    long: list[list[int]] = [[], []]
+    free: list[str | int] = [name for name in d.lengths if name not in d.sizes]
+    for side, rank in enumerate(ranks):
+        free += [side] * (1 + choose(min(rank, 3)) if d.exact and rank else rank > 0)
+    last, longest, is_tiled = 0, 1, d.exact and choose(5) == 4
     while free:
-        name = free.pop(choose(len(free)))
-        n = _length(choose, room if d.ulps is None else min(room, LONGEST_UNTRACED), may_stray)
-        lengths[name] = last = last if choose(6) == 5 and last and last <= room else n
-        room //= last
-    # One leading axis has any length, and the others are short.
-    leading = [1 + choose(3 if room > 8 else 1) for _ in range(rank - 1)]
-    if rank:
-        leading.insert(choose(rank), lengths.pop("..."))
-    may_repeat = [
-        o for o in d.operands if d.broadcast and LEADING in o.pattern and not o.is_written
-    ]
-    ways = {o.name: BROADCASTS[choose(len(BROADCASTS))] for o in may_repeat}
-    if ways:
-        ways |= {o.name: "none" for o in d.operands if LEADING in o.pattern and o.is_written}
-    return shapes_with(d, tuple(leading), lengths, ways)
+        slot = free.pop(choose(len(free)))
+        shared = longest if d.axis and isinstance(slot, str) else 1  # Such lengths take turns.
+        most = room * shared if d.ulps is None or d.exact else min(room, LONGEST_UNTRACED)
+        tiled = [n for n in TILED if n <= most and is_tiled]
+        n = tiled[choose(len(tiled))] if tiled else _length(choose, most, may_stray)
+        last = last if choose(6) == 5 and last and last <= room else n
+        room = room * shared // max(last, shared)
+        if isinstance(slot, str):
+            lengths[slot], longest = last, max(longest, last)
+        else:
+            long[slot].append(last)
+    short = (1,) if room <= 8 else (1, 1, 1, 2, 2, 3) if d.exact else (1, 2, 3)
+    leading, trailing = (
+        _axes(choose, *each, short) for each in zip([*ranks, 0], long, strict=False)
+    )
+    forms = {n: own[choose(len(own))] for n, own in (d.exact.forms if d.exact else {}).items()}
+    forms = {name: form for name, form in forms.items() if form != "tensor"}
+    s = shapes_with(d, leading, lengths, trailing, _broadcast(d, leading, forms, choose))
+    if not s or not d.exact:
+        return s
+    axes = sum(long_axes(s.tensors[name]) for name in d.indices_along_axis[:1])
+    expanded = repeated_axes(choose, axes, axes * choose(2))
+    return replace(s, forms=forms, expanded=expanded, has_odd_strides=choose(3) == 2)

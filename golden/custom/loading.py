@@ -5,10 +5,12 @@ import importlib
 import runpy
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from golden.custom.calls import Builder
 from golden.custom.declaration import Custom, MistakeError
+from golden.exact.calls import ExactBuilder
 
 
 def explained(error: BaseException, file: str, line: int | None = None) -> str:
@@ -32,22 +34,32 @@ def blaming(place: tuple[str, int]) -> Iterator[None]:
         raise MistakeError(explained(error, *place)) from None
 
 
-def load(path: str) -> dict[str, Custom]:
-    sys.path[0], sys.argv[:] = str(Path(path).resolve().parent), [path]
+def declared_by(run: Callable[[], object]) -> dict[str, Builder]:
+    """What the code declares with @operation."""
     sys.path.append(str(Path(__file__).parents[2] / "python"))  # Unless opconform is installed.
     declared = importlib.import_module("opconform._operation").DECLARED
-    try:
-        runpy.run_path(path, run_name="__operations__")
-    except (Exception, SystemExit) as error:
-        is_lacking = isinstance(error, ModuleNotFoundError)
-        advice = f" in {sys.executable}; --python names another interpreter" * is_lacking
-        raise MistakeError(explained(error, path) + advice) from None
-    found: dict[str, Custom] = {}
+    declared.clear()
+    run()
+    found: dict[str, Builder] = {}
     for options in declared:
         with blaming(options["place"]):
-            operation = Custom(**options)
-            if found.setdefault(operation.name, operation) is not operation:
-                raise MistakeError(f"{operation.name} is declared twice")
-    if not found:
+            d = Custom(**options)
+            if d.name in found:
+                raise MistakeError(f"{d.name} is declared twice")
+            found[d.name] = ExactBuilder(d) if d.exact else Builder(d)
+    return found
+
+
+def load(path: str) -> dict[str, Builder]:
+    def run() -> None:
+        try:
+            runpy.run_path(path, run_name="__operations__")
+        except (Exception, SystemExit) as error:
+            is_lacking = isinstance(error, ModuleNotFoundError)
+            advice = f" in {sys.executable}; --python names another interpreter" * is_lacking
+            raise MistakeError(explained(error, path) + advice) from None
+
+    sys.path[0], sys.argv[:] = str(Path(path).resolve().parent), [path]
+    if not (found := declared_by(run)):
         raise MistakeError(f"{path} declares nothing with @operation")
     return found

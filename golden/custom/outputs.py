@@ -37,6 +37,34 @@ def numbers(dtype: Dtype, bits: Bits) -> Array:
     return dtype.to_reals(bits) if dtype.is_float else dtype.to_integers(bits).astype(dtype.name)
 
 
+def results_of(d: Custom, returned: Any) -> dict[str, Any]:
+    results = list(returned) if isinstance(returned, tuple | list) else [returned]
+    if d.results and (len(results) != len(d.results) or any(each is None for each in results)):
+        count = sum(each is not None for each in results)
+        raise MistakeError(
+            f"the shapes are of {len(d.results)} results, but {d.name} returns {count}"
+        )
+    return dict(zip(d.results, results, strict=False))
+
+
+def require_shapes(d: Custom, s: Shapes, results: Mapping[str, Array]) -> None:
+    for name, each in results.items():
+        if each.shape != s.tensors.get(name, each.shape):
+            operands = ", ".join(f"{o.name}{list(s.tensors[o.name])}" for o in d.operands)
+            raise MistakeError(
+                f"{d.name} gives {name} the shape {list(each.shape)}, but the shapes say "
+                f"{list(s.tensors[name])}, for {operands}"
+            )
+
+
+def usual_dtype(d: Custom, name: str, true: Array, dtype: Dtype) -> Dtype:
+    """That of a result for which the declaration names none, in a call of `dtype`."""
+    own = dtype if true.dtype.kind in "fO" else BY_NAME.get(true.dtype.name)
+    if not own or own.name == "complex64" or own.is_float != (true.dtype.kind in "fO"):
+        raise MistakeError(f"{d.name} gives {name} as {true.dtype}; name its dtype in dtype_of")
+    return own
+
+
 @dataclass(frozen=True)
 class Evaluation:
     d: Custom
@@ -55,14 +83,8 @@ class Evaluation:
         with np.errstate(all="ignore"), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             returned = d.call_model(given)
-        results = list(returned) if isinstance(returned, tuple | list) else [returned]
-        if d.results and (len(results) != len(d.results) or any(each is None for each in results)):
-            count = sum(each is not None for each in results)
-            raise MistakeError(
-                f"the shapes are of {len(d.results)} results, but {d.name} returns {count}"
-            )
         written = {o.name: given[o.name] for o in d.operands if o.is_written}
-        return written | dict(zip(d.results, results, strict=False))
+        return written | results_of(d, returned)
 
     def true_values(self) -> dict[str, Array]:
         try:
@@ -71,15 +93,7 @@ class Evaluation:
             raise
         except Exception as error:
             raise RaisedError from error
-        for name, each in made.items():
-            if each.shape != self.shapes.tensors[name]:
-                operands = ", ".join(
-                    f"{o.name}{list(self.shapes.tensors[o.name])}" for o in self.d.operands
-                )
-                raise MistakeError(
-                    f"{self.d.name} gives {name} the shape {list(each.shape)}, but the shapes say "
-                    f"{list(self.shapes.tensors[name])}, for {operands}"
-                )
+        require_shapes(self.d, self.shapes, made)
         return made
 
     def _floats(self) -> list[Dtype]:
@@ -109,14 +123,7 @@ class Evaluation:
     def _dtype_of(self, name: str, true: Array) -> Dtype:
         if isinstance(written := self.arguments.get(name), Tensor):
             return written.dtype
-        if name in self.d.result_dtypes:
-            return self.d.result_dtypes[name]
-        dtype = self.dtype if true.dtype.kind in "fO" else BY_NAME.get(true.dtype.name)
-        if not dtype or dtype.name == "complex64" or dtype.is_float != (true.dtype.kind in "fO"):
-            raise MistakeError(
-                f"{self.d.name} gives {name} as {true.dtype}; name its dtype in dtype_of"
-            )
-        return dtype
+        return self.d.result_dtypes.get(name) or usual_dtype(self.d, name, true, self.dtype)
 
     def expected(self, tracings: dict[str, Tracing]) -> list[Expected]:
         """With a tracing for one level only, its limits serve for both."""

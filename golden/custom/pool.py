@@ -10,6 +10,8 @@ from golden.custom.lengths import Shapes, draw_shapes
 
 DRAWS_PER_LENGTH, MOST_DRAWS, FEWEST_SHAPES = 2000, 60_000, 300
 ROOMS = (64, 600, 5000, 5000, 40_000, 300_000, 1 << 20, 1 << 24)
+MOST_EXACT = 300_000  # Elements in a tensor of an exact operation, but for its launch limits.
+EXACT_ROOMS = (8, 60, 600, 5000, 5000, 20_000, MOST_EXACT, MOST_EXACT)
 TILE = 129  # A length that spans several of any usual tile.
 
 # A cost is about the number of elements in all of a call's tensors.
@@ -17,15 +19,15 @@ CHEAP = 2000  # Below it, a call's time does not depend on them.
 SMALL, LARGE, MOST_COST = 26_000, 600_000, 1 << 25
 
 
-def _classes(b: Builder) -> list[ShapeClass[list[Shapes]]]:
+def shape_classes(b: Builder, seed: int = 0) -> list[ShapeClass[list[Shapes]]]:
     found: dict[object, ShapeClass[list[Shapes]]] = {}
-    random, count = SplitMix(0), 0
-    enough = DRAWS_PER_LENGTH * min(len(b.d.lengths) + b.d.has_leading, 4)
+    random, count, rooms = SplitMix(seed), 0, EXACT_ROOMS if b.d.exact else ROOMS
+    enough = DRAWS_PER_LENGTH * (5 if b.d.exact else min(len(b.d.lengths) + b.d.has_leading, 4))
     for draw in range(MOST_DRAWS):
         if draw >= enough and count >= FEWEST_SHAPES:
             break
-        s = draw_shapes(b.d, ROOMS[draw % len(ROOMS)], random.below)
-        if s and s.cost <= MOST_COST:
+        s = draw_shapes(b.d, rooms[draw % len(rooms)], random.below)
+        if s and s.cost <= MOST_COST and not (b.d.exact and s.size > MOST_EXACT):
             row, count = b.vocabulary.geometric(s), count + 1
             known = found.setdefault(tuple(row.values()), ShapeClass(row, b.unset, s.cost, []))
             known.examples += [s] * (s not in known.examples)
@@ -37,7 +39,7 @@ def _classes(b: Builder) -> list[ShapeClass[list[Shapes]]]:
 
 class Pool:
     def __init__(self, b: Builder) -> None:
-        self._d, self.classes = b.d, _classes(b)
+        self._d, self.classes = b.d, shape_classes(b)
         if not self.classes:
             raise MistakeError(
                 f"{b.d.name} has no feasible call of up to {MOST_COST:,} elements. Look at its "

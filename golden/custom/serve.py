@@ -5,22 +5,19 @@ import gc
 import hashlib
 import sys
 import time
-from collections.abc import Mapping
 from dataclasses import asdict
 
-from golden.call import Call
 from golden.channel import Channel, Packet
 from golden.conditions.rules import Row
 from golden.conditions.tuples import Tuples
 from golden.custom import workloads
-from golden.custom.calls import ACCURACY, RAISES, Builder
+from golden.custom.calls import RAISES, Builder
 from golden.custom.cases import Cases
 from golden.custom.declaration import MistakeError
-from golden.custom.fuzz import CustomTarget
 from golden.custom.loading import blaming, explained, load
 from golden.encoding import Encoder, Json, index_of
-from golden.fuzz.cut import Arguments
-from golden.fuzz.failures import Source
+from golden.exact.calls import ExactBuilder
+from golden.exact.own_cases import exact_cases
 from golden.serve import Server, with_call
 
 VERSION = 3
@@ -36,11 +33,12 @@ class CustomServer(Server):
         self._path = path
         self._builders: dict[str, Builder] = {}
 
+    def builder(self, op: str) -> Builder:
+        return self._builders[op]
+
     def operations(self) -> Packet:
         """It is the first request."""
-        for name, d in load(self._path).items():
-            with blaming(d.place):
-                self._builders[name] = Builder(d)
+        self._builders = load(self._path)
         # Else a tenth of the time goes into page faults, and into scanning a framework's objects.
         for parameter in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
             ctypes.CDLL(None).mallopt(parameter, 32 << 20)
@@ -51,7 +49,12 @@ class CustomServer(Server):
         b, encoder, due = self._builders[op], Encoder(VERSION), time.monotonic() + PATIENCE
         entries: list[Json] = []
         with blaming(b.d.place):
-            for case in Cases(b).cases(is_quick):
+            made = (
+                exact_cases(b, is_quick)
+                if isinstance(b, ExactBuilder)
+                else Cases(b).cases(is_quick)
+            )
+            for case in made:
                 if time.monotonic() > due:
                     print(
                         f"opconform: {len(entries)} cases of {op} are made so far", file=sys.stderr
@@ -62,22 +65,12 @@ class CustomServer(Server):
                     encoded["conditions"] = b.vocabulary.encode(call.conditions)
         digest = hashlib.sha256(" ".join(each["id"] for each in entries).encode()).hexdigest()[:32]
         head: Json = {"index": index_of(VERSION, digest, b.description(), entries)}
-        head["index"]["general_clauses"] = {"result.accuracy": ACCURACY.as_in(VERSION)}
         first = f": {explained(b.first_raised, *b.d.place)}" if b.first_raised else ""
         head["notes"] = [
             f"{count} calls of {op} are not made, as its model {why}{first * (why == RAISES)}"
             for why, count in b.skipped.items()
         ]
         return head, encoder.pools
-
-    def source(self, function: str, level: str, features: list[str], dtypes: list[str]) -> Source:
-        return CustomTarget(self._builders[function], features, dtypes)
-
-    def roles(self, op: str) -> Mapping[str, str]:
-        return dict.fromkeys(self._builders[op].d.parameters, "")
-
-    def remade(self, op: str, arguments: Arguments, like: Json, relies: list[str]) -> Call | None:
-        return self._builders[op].call_with(arguments, like["conditions"])
 
     def workloads(self) -> Packet:
         listed = []

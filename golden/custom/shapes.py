@@ -32,16 +32,20 @@ class Length:
         return eval(self._code, {"__builtins__": {}}, lengths)
 
 
-LEADING = Length("...")
+LEADING, TRAILING = Length("..."), Length("...")  # A shape's first ..., and its second.
+UNKNOWN = (Length("..."),)  # The shape ?, of a result that is as the model gives it.
 Pattern = tuple[Length, ...]
 
 
-def _pattern(text: str) -> Pattern:
-    words = [] if text == "()" else text.split()
-    pattern = tuple(LEADING if word == "..." else Length(word) for word in words)
-    if pattern.count(LEADING) > 1:
-        raise MistakeError(f"the shape {text!r} has ... twice")
-    return pattern
+def _pattern(text: str, is_result: bool) -> Pattern:
+    if text == "?" and is_result:
+        return UNKNOWN
+    words, dots = [] if text == "()" else text.split(), [TRAILING, LEADING]
+    if words.count("...") > 1 and (
+        words.count("...") > 2 or words[::2] != ["...", "..."] or len(words) > 3
+    ):
+        raise MistakeError(f"the shape {text!r} has ... twice, but not around just one length")
+    return tuple(dots.pop() if word == "..." else Length(word) for word in words)
 
 
 def parse_shapes(text: Any) -> tuple[list[Pattern], list[Pattern]]:
@@ -54,15 +58,19 @@ def parse_shapes(text: Any) -> tuple[list[Pattern], list[Pattern]]:
     )
     if not operands or not all([*operands, *results]):
         raise MistakeError(f"a shape is missing in {text!r}; that of rank 0 is written ()")
-    return list(map(_pattern, operands)), list(map(_pattern, results))
+    return [_pattern(each, False) for each in operands], [_pattern(each, True) for each in results]
 
 
-def shape_of(pattern: Pattern, leading: Shape, lengths: Mapping[str, Any]) -> Shape | None:
+def shape_of(
+    pattern: Pattern, leading: Shape, trailing: Shape, lengths: Mapping[str, Any]
+) -> Shape | None:
     """None if a length does not come out whole."""
     shape: list[int] = []
     for each in pattern:
         try:
-            found = leading if each is LEADING else [each.of(lengths)]
+            found = (
+                leading if each is LEADING else trailing if each is TRAILING else [each.of(lengths)]
+            )
         except ZeroDivisionError:
             return None
         if any(n < 0 or n != int(n) for n in found):

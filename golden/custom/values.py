@@ -33,7 +33,6 @@ _OF_FLOATS = {
     "nan": (-math.inf, math.inf),
 }
 _OF_INTEGERS = ("ordinary", "whole", "spike", "equal", "zero", "extreme", "sorted", "run")
-KINDS = list(dict.fromkeys([*_OF_FLOATS, *_OF_INTEGERS]))
 MILD = {"ordinary", "whole"}
 SPREAD = 2.5  # Ordinary floats lie within this of zero, and have a deviation of about 1.
 MOST_TERMS = 40  # So many whole numbers, or their products, add up exactly even in bfloat16.
@@ -47,7 +46,7 @@ def kinds_of(o: Operand, dtype: Dtype) -> list[str]:
     return [kind for kind in kinds if dtype.has_infinity or kind not in ("masked", "infinite")]
 
 
-class _Rows:
+class Rows:
     """Random matrices, of a tensor's rows."""
 
     def __init__(self, count: int, length: int, seed: int) -> None:
@@ -84,7 +83,7 @@ class _Rows:
         return (np.arange(self.shape[0])[:, None] - start) % period < hard
 
 
-def _floats(kind: str, r: _Rows, dtype: Dtype) -> Any:
+def _floats(kind: str, r: Rows, dtype: Dtype) -> Any:
     x, at_edge = r.ordinary(), r.columns == r.edges()
     signs, is_wide = r.for_each_row([1, 1, -1]), dtype.bias > 100
     match kind:
@@ -150,7 +149,7 @@ def _fitted(x: Array, kind: str, dtype: Dtype, low: float, high: float) -> Bits:
     return rounding.nearest(dtype, np.where(np.isfinite(x), np.clip(x, least, max(least, most)), x))
 
 
-def _integers(kind: str, r: _Rows, low: int, high: int, is_distinct: bool) -> Any:
+def _integers(kind: str, r: Rows, low: int, high: int, is_distinct: bool) -> Any:
     """The kind `whole` has small ones."""
     count, zero = math.prod(r.shape), min(max(low, 0), high)
     if is_distinct:
@@ -194,7 +193,7 @@ def elements(o: Operand, ends: list[Any], dtype: Dtype, kind: str, shape: Shape,
     random, full = SplitMix(seed), shape or (1,)
     long = [axis for axis, n in enumerate(full) if n > 1]
     axis = long[random.below(len(long))] if long and random.below(3) == 0 else len(full) - 1
-    r = _Rows(math.prod(full) // full[axis], full[axis], random.next())
+    r = Rows(math.prod(full) // full[axis], full[axis], random.next())
     if dtype.is_float:
         bits = _fitted(_floats(kind, r, dtype), kind, dtype, *ends)
     else:

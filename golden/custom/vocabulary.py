@@ -2,23 +2,25 @@
 
 import itertools
 import math
-import re
-from typing import Any
 
-from golden.conditions.geometry import axes_class, size_class
+from golden.conditions.geometry import (
+    axes_class,
+    axis_class,
+    broadcast_class,
+    long_axes,
+    size_class,
+)
 from golden.conditions.rules import Row, Rule
 from golden.conditions.vocabulary import Condition, Conditions
 from golden.custom import values
-from golden.custom.declaration import MOST_VALUES, Custom, MistakeError, Operand
-from golden.custom.lengths import BROADCASTS, CLASSES, Shapes, class_of
+from golden.custom.declaration import Custom, MistakeError, Operand
+from golden.custom.lengths import CLASSES, Shapes, class_of, leading_of
+from golden.custom.options import MOST_VALUES
 from golden.custom.shapes import LEADING
 from golden.dtypes import BY_NAME, Dtype
 
 MOST_CONDITIONS = 96
-
-
-def word_for(value: Any) -> str:
-    return re.sub(r"[^\w.+-]+", "_", str(value)).strip("_")[:60] or "empty"
+_TAKEN = ("dtype", "size", "form", "operation", "rank", "row", "tiles", "launch")
 
 
 class CustomVocabulary(Conditions):
@@ -29,10 +31,9 @@ class CustomVocabulary(Conditions):
         self.listed: list[tuple[str, str]] = []  # The values of attributes, and the sizes.
 
         self._define("dtype", [each.name for each in d.dtypes])
-        self._add("", "", "size")
-        if d.has_leading:
-            self._define("leading.rank", ["0", "1", "2", "3+"], is_geometric=True)
-            self._define("leading.count", ["0", *CLASSES], is_geometric=True)
+        self._add_shapes()
+        if d.axis:
+            self._add("axis", "", "axis")
         for name in d.lengths:
             listed = list(map(str, d.sizes.get(name, ())))
             classes = (
@@ -42,16 +43,13 @@ class CustomVocabulary(Conditions):
             )
             self._define(f"{name}.length", classes, is_geometric=True)
             self.listed += [(f"{name}.length", each) for each in listed if classes is listed]
-        if len(d.lengths) + d.has_leading > 1:
+        if len(d.lengths) + (d.has_leading and not d.exact) > 1:
             self._define("any.lengths", ["distinct", "equal"], is_geometric=True)
         for o in d.operands:
             self._add_operand(o)
-        for name, given in d.attributes.items():
-            words = list(map(word_for, given))
-            is_clear = len(set(words)) == len(words)
-            words = words if is_clear else [f"{word}_{i}" for i, word in enumerate(words)]
-            self._define(self._name_of(name), words, is_geometric=name in d.shaping)
-            self.listed += [(self._name_of(name), word) for word in words]
+        for name, words in d.attributes.items():
+            self._define(self.name_of(name), list(words), is_geometric=name in d.shaping)
+            self.listed += [(self.name_of(name), word) for word in words]
         if len(self.conditions) > MOST_CONDITIONS:
             raise MistakeError(f"{d.name} has over {MOST_CONDITIONS} conditions")
         floats = [o.name for o in d.operands if all(t.is_float for t in o.dtypes or d.dtypes)]
@@ -61,9 +59,22 @@ class CustomVocabulary(Conditions):
             )
             self.crowded.append(Rule(tuple(terms)))
 
-    @staticmethod
-    def _name_of(attribute: str) -> str:
-        return attribute + ".value" * (attribute in ("dtype", "size", "form", "operation"))
+    def name_of(self, attribute: str) -> str:
+        """That of its condition."""
+        if attribute == "axis" and self.declaration.axis:
+            return "axis.form"
+        return attribute + ".value" * (attribute in _TAKEN)
+
+    def _add_shapes(self) -> None:
+        self._add("", "", "size")
+        if self.declaration.has_leading:
+            self._define("leading.rank", ["0", "1", "2", "3+"], is_geometric=True)
+            self._define("leading.count", ["0", *CLASSES], is_geometric=True)
+        if self.declaration.axis:
+            self._define("trailing.count", ["0", *CLASSES], is_geometric=True)
+
+    def _kinds_of(self, o: Operand, dtype: Dtype) -> list[str]:
+        return values.kinds_of(o, dtype)
 
     def _define(self, name: str, classes: list[str], is_geometric: bool = False) -> None:
         self.define(Condition(name, "", "", Rule(()), is_geometric), classes)
@@ -73,15 +84,16 @@ class CustomVocabulary(Conditions):
         if len(o.dtypes) > 1:
             self._define(f"{name}.dtype", [each.name for each in o.dtypes])
         if d.broadcast and LEADING in o.pattern:
-            self._define(f"{name}.broadcast", list(BROADCASTS), is_geometric=True)
+            self._add(name, "", "broadcast", "own-rank")
         self._add_tensor(name, "")
         # Whatever else it takes, a tensor of one element is dense.
         barred = [f"@.layout!={','.join(o.layouts)}&@.axes!=0"]
         barred += ["@.layout=expanded"] * (o.is_written or o.is_distinct)
         barred += {1: [], 16: ["@.alignment=element"], 64: ["@.alignment!=64"]}[d.alignment]
 
-        kinds = {each.name: values.kinds_of(o, each) for each in o.dtypes or d.dtypes}
-        every = [kind for kind in values.KINDS if any(kind in each for each in kinds.values())]
+        kinds = {each.name: self._kinds_of(o, each) for each in o.dtypes or d.dtypes}
+        floats_first = sorted(kinds, key=lambda each: not BY_NAME[each].is_float)
+        every = list(dict.fromkeys(kind for each in floats_first for kind in kinds[each]))
         self._define(f"{name}.values", every := every[:MOST_VALUES])
         chooser = "@.dtype" if o.dtypes else "dtype"
         for dtype, own in kinds.items():
@@ -94,16 +106,14 @@ class CustomVocabulary(Conditions):
             return o.dtypes[0]
         return BY_NAME[row[f"{o.name}.dtype" if o.dtypes else "dtype"]]
 
-    def attributes(self, row: Row) -> dict[str, Any]:
-        return {
-            name: given[self.values[self._name_of(name)].index(row[self._name_of(name)])]
-            for name, given in self.declaration.attributes.items()
-        }
-
     def geometric(self, s: Shapes) -> Row:
-        d, count = self.declaration, math.prod(s.leading)
-        long = [n for n in (count, *(s.lengths[name] for name in d.lengths)) if n > 1]
+        d, count, axis = self.declaration, math.prod(s.leading), len(s.leading)
+        long = [
+            n for n in (count * (not d.exact), *(s.lengths[name] for name in d.lengths)) if n > 1
+        ]
         row = {
+            "axis": ("first", "middle", "last")[axis_class(axis, axis + 1 + len(s.trailing))],
+            "trailing.count": class_of(math.prod(s.trailing)),
             "size": self.values["size"][size_class(s.size)],
             "leading.rank": str(len(s.leading)) if len(s.leading) < 3 else "3+",
             "leading.count": class_of(count),
@@ -116,8 +126,12 @@ class CustomVocabulary(Conditions):
             )
         for o in d.operands:
             row[f"{o.name}.axes"] = self.values[f"{o.name}.axes"][axes_class(s.tensors[o.name])]
-            row[f"{o.name}.broadcast"] = s.broadcasts.get(o.name, "none")
+            if kinds := self.values.get(f"{o.name}.broadcast"):
+                own = leading_of(o.pattern, s.tensors[o.name], axis)
+                kept, axes = long_axes(own) << axis - len(own), long_axes(s.leading)
+                row[f"{o.name}.broadcast"] = kinds[broadcast_class(axes - kept, axes)]
+                row[f"{o.name}.rank"] = "full" if len(own) == axis else "lower"
         for name in d.shaping:
-            words = self.values[self._name_of(name)]
-            row[self._name_of(name)] = words[d.attributes[name].index(s.lengths[name])]
+            words = (word for word, each in d.attributes[name].items() if each == s.lengths[name])
+            row[self.name_of(name)] = next(words)
         return {name: value for name, value in row.items() if value in self.values.get(name, ())}

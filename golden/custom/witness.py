@@ -11,7 +11,8 @@ from golden.conditions.rules import first_that_holds
 from golden.custom.calls import Builder
 from golden.custom.declaration import MistakeError
 from golden.custom.lengths import Shapes
-from golden.custom.outputs import numbers
+from golden.custom.outputs import Evaluation, numbers
+from golden.dtypes import BY_NAME
 from golden.tensor import Tensor
 
 Guess = tuple[str, str]  # An output, and the operand that is copied to it, or "" for zeros.
@@ -62,7 +63,8 @@ class Witnesses:
         for seed, (s, kinds) in enumerate(itertools.product(self._shapes, self._kinds)):
             row = self._b.plain_row(s, dtype, seed) | kinds
             if not first_that_holds(barred, row) and (call := self._b.call(row, s, seed)):
-                first, second = (self._b.evaluation(row, s, seed).true_values() for _ in range(2))
+                e = Evaluation(self._b.d, BY_NAME[dtype], s, call.arguments)
+                first, second = e.true_values(), e.true_values()
                 if any(first[name].tobytes() != second[name].tobytes() for name in first):
                     raise MistakeError(f"{self._name} is not deterministic: a call has two results")
                 yield call, s

@@ -17,7 +17,9 @@ MOST_COST, MOST_TRACED = 1 << 27, 1 << 25
 
 
 def _shapes(b: Builder, given: Mapping[str, int]) -> Shapes | None:
-    lengths = {name: b.d.attributes[name][0] for name in b.d.shaping} | dict(given)
+    lengths = {name: next(iter(b.d.attributes[name].values())) for name in b.d.shaping} | dict(
+        given
+    )
     return shapes_with(b.d, (lengths.pop("..."),) if b.d.has_leading else (), lengths)
 
 

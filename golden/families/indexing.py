@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from golden import data, sums
-from golden.call import Call, Expected
+from golden.call import Arguments, Call, Expected
 from golden.case import Case, case
 from golden.dtypes import INT8, INT32, INT64, Bits
 from golden.families.common import BAD_DOUT, SUBNORMAL_DOUT, payload_in
 from golden.generic import loops
-from golden.model import Arguments, Operands
+from golden.model import Operands
 from golden.operation import Operation, index_of, with_length
 from golden.sweeps import HUGE, MANY_ROWS, label, rotating
 from golden.tensor import Buffer, Places, Tensor, blank, dense_strides

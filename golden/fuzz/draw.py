@@ -54,7 +54,7 @@ class Target:
         d.move_operands()
         d.maybe_alter()
         call = pending_call(self.form, d.arguments, d.outputs())
-        row = conditions_of(self.vocabulary, self.form, call.arguments)
+        row = recipe.relations | conditions_of(self.vocabulary, self.form, call.arguments)
         return Trial(self, choices, call, row, d.clause, sorted(d.relies), bool(d.alteration))
 
 

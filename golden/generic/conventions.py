@@ -7,10 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from golden import data
-from golden.call import Function, enlarged, fresh, keeping_results
+from golden.call import Arguments, Function, enlarged, fresh, keeping_results
 from golden.case import Case, bad_case, case
 from golden.dtypes import BOOL, FLOATS
-from golden.model import Arguments
 from golden.operation import Operation
 from golden.sweeps import MANY_ROWS
 from golden.tensor import literal, ordinary

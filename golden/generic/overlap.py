@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from golden import layouts
-from golden.call import atomic
+from golden.call import Arguments, atomic
 from golden.case import Case, bad_case, case
 from golden.dtypes import BOOL, INT64, Dtype
-from golden.model import Arguments
 from golden.operation import Operation, index_of
 from golden.signature import DATA
 from golden.sweeps import rotating

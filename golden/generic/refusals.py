@@ -6,10 +6,19 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from golden.call import Argument, Call, atomic, harmless, make_call, refusal, refused, unspecified
+from golden.call import (
+    Argument,
+    Arguments,
+    Call,
+    atomic,
+    harmless,
+    make_call,
+    refusal,
+    refused,
+    unspecified,
+)
 from golden.case import Case, bad_case
 from golden.dtypes import ALL, BOOL, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, Dtype
-from golden.model import Arguments
 from golden.operation import Operation, index_of, with_length
 from golden.signature import STORED
 from golden.sweeps import label, rotating

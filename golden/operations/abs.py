@@ -42,7 +42,6 @@ def _gradient(o: Operands) -> list[Expected]:
 
 @operation(
     {"x": "data"},
-    edition=2,
     clauses=CLAUSES,
     in_place=True,
     gradient=_gradient,

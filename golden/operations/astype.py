@@ -191,7 +191,6 @@ _TIMED = (
 
 @operation(
     {"x": "data", "dtype": "dtype"},
-    edition=2,
     clauses=CLAUSES,
     tests={
         "dtype=float8s": "astype.float8",

@@ -29,7 +29,6 @@ CLAUSES = {
 
 @operation(
     {"x": "data", "axis": "axis", "index": "element-index"},
-    edition=2,
     clauses=CLAUSES,
     gradient=indexing.gathered_gradient,
     gathers=True,

@@ -28,7 +28,6 @@ CLAUSES = {
 
 @operation(
     {"x": "data", "axis": "axis", "index": "slice-index"},
-    edition=2,
     clauses=CLAUSES,
     gradient=indexing.gathered_gradient,
     gathers=True,

@@ -48,7 +48,6 @@ def _gradient(o: Operands) -> list[Expected]:
 
 @operation(
     {"x": "data", "mask": "mask", "value": "value"},
-    edition=2,
     clauses=CLAUSES,
     in_place=True,
     gradient=_gradient,

@@ -30,7 +30,6 @@ def _gradient(o: Operands) -> list[Expected]:
 
 @operation(
     {"x": "data"},
-    edition=2,
     clauses=CLAUSES,
     dtypes=(*INTEGERS, *FLOATS),
     in_place=True,

@@ -52,7 +52,6 @@ def _gradient(o: Operands) -> list[Expected]:
 
 @operation(
     {"x": "data", "axis": "axis", "index": "element-index", "src": "source"},
-    edition=2,
     clauses=CLAUSES,
     in_place=True,
     gradient=_gradient,

@@ -25,7 +25,6 @@ CLAUSES = {
 
 @operation(
     {"x": "data"},
-    edition=2,
     clauses=CLAUSES,
     gives_bool=True,
     tests={"dtype=floats": "signbit.float", "": "signbit.integer"},

@@ -50,7 +50,6 @@ def _gradient(o: Operands) -> list[Expected]:
 
 @operation(
     {"condition": "mask", "x": "data", "y": "data-or-value"},
-    edition=2,
     clauses=CLAUSES,
     gradient=_gradient,
     differentiable=("x", "y"),

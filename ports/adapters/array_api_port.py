@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-from common import Settings, Unsupported, is_row_major
+from common import REDUCTIONS, Call, Settings, Unsupported, is_row_major
 from numpy.lib.stride_tricks import as_strided
 
 Array = npt.NDArray[Any]
@@ -21,10 +21,17 @@ settings = Settings()
 
 # Our name, and the standard's for a function that takes the axis last. The rest are as ours.
 _ALONG_AXIS = {"index_select": "take", "gather": "take_along_axis"}
+# Those that take some operands by keyword.
+_CALLS: dict[str, Call] = {
+    "concat": lambda x, y, axis: xp.concat([x, y], axis=axis),
+    "roll": lambda x, shift, axis: xp.roll(x, shift, axis=axis),
+    "searchsorted": lambda x, values, side: xp.searchsorted(x, values, side=side),
+}
 # A namespace may have these names, but the standard does not say what they mean.
-_NOT_STANDARD = ("apply", "index_fill", "masked_fill", "scatter")
+_NOT_STANDARD = ("apply", "index_fill", "masked_fill", "scatter", "pad", "top_k")
 # NumPy's letters for the kinds of x that the standard leaves out, though a namespace may have them.
 _OPTIONAL_KINDS = {"copysign": "biu", "signbit": "biu", "abs": "b"}
+_OPTIONAL_KINDS |= dict.fromkeys(("isnan", "isinf", "maximum", "minimum", "max", "min"), "b")
 
 
 def configure(threads: int) -> None:
@@ -103,7 +110,15 @@ def _spelled(name: str) -> Any:
         return lambda x, dtype: xp.astype(x, getattr(xp, _require_dtype(dtype)))
     if name in _ALONG_AXIS:
         return lambda x, axis, index: getattr(xp, _ALONG_AXIS[name])(x, index, axis=axis)
-    return getattr(xp, name)
+    if name in REDUCTIONS:
+        return lambda x, axis, keepdims: getattr(xp, name)(x, axis=axis, keepdims=keepdims)
+    if name in ("flip", "argmax", "argmin", "cumulative_sum"):
+        return lambda x, axis: getattr(xp, name)(x, axis=axis)
+    if name in ("tril", "triu"):
+        return lambda x, k: getattr(xp, name)(x, k=k)
+    if name in ("sort", "argsort"):
+        return lambda x, axis, down: getattr(xp, name)(x, axis=axis, descending=down, stable=True)
+    return _CALLS.get(name) or getattr(xp, name)
 
 
 def _computed(result: Any) -> Any:

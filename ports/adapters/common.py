@@ -12,6 +12,7 @@ ORDINARY_DTYPES = (
 )
 ML_DTYPES = ("bfloat16", "float8_e4m3fn", "float8_e5m2")  # NumPy has them from that package.
 _ALL_DTYPES = (*ORDINARY_DTYPES, "float8_e4m3fn", "float8_e5m2", "complex64")
+REDUCTIONS = ("sum", "max", "min", "any", "all")  # They take an axis and keepdims.
 Call = Callable[..., Any]
 Leaves = tuple[int, ...]  # The places of the operands that get a gradient.
 
@@ -93,6 +94,18 @@ def along_axis(x: Any, axis: Any, index: Any) -> tuple[Any, ...]:
     subscript: list[Any] = [slice(None)] * x.ndim
     subscript[axis] = index
     return tuple(subscript)
+
+
+def pairs(widths: Any) -> list[tuple[int, int]]:
+    """pad's, for each axis."""
+    return list(zip(widths[::2], widths[1::2]))
+
+
+def places_along(xp: Any, axis: int, index: Any) -> tuple[Any, ...]:
+    """The subscript that has scatter_add's index at that axis, and each position on the others."""
+    places = list(xp.indices(index.shape, sparse=True))
+    places[axis] = index
+    return tuple(places)
 
 
 def with_leaves(function: Call, operands: list[Any], places: Leaves) -> Call:

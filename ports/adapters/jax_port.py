@@ -16,6 +16,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from common import (
+    REDUCTIONS,
     AdapterError,
     Call,
     Leaves,
@@ -25,6 +26,8 @@ from common import (
     dense_part,
     dtypes_of_device,
     formula_of,
+    pairs,
+    places_along,
     with_leaves,
 )
 from formulas import Idioms, allocating, along, float_leaves, integer_copysign, shared_spellings
@@ -74,25 +77,52 @@ def shares_memory(a: Any, b: Any) -> bool:
     return bool(a.unsafe_buffer_pointer() == b.unsafe_buffer_pointer())
 
 
-# In each of these, operand 1 is fixed when it is compiled.
-_WITH_STATIC: dict[str, Call] = {
+# The rest have our name and our order of operands.
+_CALLS: dict[str, Call] = {
+    "masked_fill": lambda x, mask, value: jnp.where(mask, value, x),
     "index_fill": lambda x, axis, index, value: x.at[along_axis(x, axis, index)].set(value),
     "apply": lambda x, f: f(x),
     "index_select": lambda x, axis, index: jnp.take(x, index, axis),
     "gather": lambda x, axis, index: jnp.take_along_axis(x, index, axis),
     "scatter": lambda x, axis, index, src: jnp.put_along_axis(x, index, src, axis, inplace=False),
-    "astype": jnp.astype,
+    "concat": lambda x, y, axis: jnp.concatenate([x, y], axis),
+    "pad": lambda x, widths, value: jnp.pad(x, pairs(widths), constant_values=value),
+    "scatter_add": lambda x, axis, index, src: x.at[places_along(jnp, axis, index)].add(src),
+    "index_add": lambda x, axis, index, src: x.at[along_axis(x, axis, index)].add(src),
+    "cumulative_sum": jnp.cumsum,
+    "sort": lambda x, axis, descending: jnp.sort(x, axis, descending=descending),
+    "argsort": lambda x, axis, descending: jnp.argsort(x, axis, stable=True, descending=descending),
+    "top_k": lambda x, k, axis: jax.lax.top_k(x, k, axis=axis),
 }
-# The rest have our name and our order of operands.
-_CALLS: dict[str, Call] = {"masked_fill": lambda x, mask, value: jnp.where(mask, value, x)}
+# Their operands that are not tensors are fixed when they are compiled. Others' numbers are traced.
+_WITH_ATTRIBUTES = (
+    *("concat", "flip", "roll", "tile", "tril", "triu", "argmax", "argmin", "cumulative_sum"),
+    *(
+        "sort",
+        "argsort",
+        "top_k",
+        "searchsorted",
+        "scatter_add",
+        "index_add",
+        "sum",
+        "max",
+        "min",
+        "any",
+        "all",
+    ),
+)
+# Of these, only operand 1 is.
+_WITH_STATIC = ("index_fill", "apply", "index_select", "gather", "scatter", "astype", "pad")
 
 
 def has_function(name: str) -> bool:
-    return name in _WITH_STATIC or name in _CALLS or (name[-1] != "_" and hasattr(jnp, name))
+    return name in _CALLS or (name[-1] != "_" and hasattr(jnp, name))
 
 
 def _spelled(name: str) -> Any:
-    return _WITH_STATIC.get(name) or _CALLS.get(name) or getattr(jnp, name)
+    if name in REDUCTIONS:
+        return lambda x, axis, keepdims: getattr(jnp, name)(x, axis, keepdims=keepdims)
+    return _CALLS.get(name) or getattr(jnp, name)
 
 
 def _gradients(forward: Call, leaves: Leaves, *arguments: Any) -> Any:
@@ -109,24 +139,34 @@ def _require_tracing(function: Call) -> Call:
     return traced
 
 
-def _compiled(function: Call, name: str) -> Any:
-    if not settings.variant:
-        return function
-    return jax.jit(_require_tracing(function), static_argnums=1 if name in _WITH_STATIC else ())
+def _compiled(function: Call, fixed: tuple[int, ...]) -> Any:
+    return (
+        jax.jit(_require_tracing(function), static_argnums=fixed) if settings.variant else function
+    )
 
 
 @functools.cache
-def _function(name: str, leaves: Leaves | None) -> Any:
+def _function(name: str, leaves: Leaves | None, fixed: tuple[int, ...]) -> Any:
     """With `leaves`, their gradient."""
     if leaves is None:
-        return _compiled(_spelled(name), name)
-    return _compiled(lambda *arguments: _gradients(_spelled(name), leaves, *arguments), name)
+        return _compiled(_spelled(name), fixed)
+    return _compiled(lambda *arguments: _gradients(_spelled(name), leaves, *arguments), fixed)
+
+
+def _untraced(*arguments: Any) -> tuple[int, ...]:
+    return tuple(i for i, each in enumerate(arguments) if not isinstance(each, Tensor))
+
+
+def _fixed(name: str, *arguments: Any) -> tuple[int, ...]:
+    if settings.variant and name in _WITH_ATTRIBUTES:
+        return _untraced(*arguments)
+    return (1,) if name in _WITH_STATIC else ()
 
 
 def _run(name: str, leaves: Leaves | None, *arguments: Any) -> Any:
     if settings.variant and name in _WITH_STATIC and isinstance(arguments[1], Tensor):
         raise Unsupported("under jit, the axis must be a Python number")
-    return jax.block_until_ready(_function(name, leaves)(*arguments))
+    return jax.block_until_ready(_function(name, leaves, _fixed(name, *arguments))(*arguments))
 
 
 def call_function(name: str, x: Any, *rest: Any) -> Any:
@@ -146,8 +186,7 @@ def _jitted(kernel: Call, fixed: tuple[int, ...]) -> Any:
 
 def _run_kernel(kernel: Call, *arguments: Any) -> Any:
     if settings.variant:
-        fixed = tuple(i for i, each in enumerate(arguments) if not isinstance(each, Tensor))
-        kernel = _jitted(kernel, fixed)
+        kernel = _jitted(kernel, _untraced(*arguments))
     return jax.block_until_ready(kernel(*arguments))
 
 
@@ -217,7 +256,7 @@ def idioms(operation: str, arguments: list[Any]) -> Idioms:
         }
     spellings |= shared_spellings(jnp, _mask_of, formed)
     if settings.variant:
-        fixed = [i for i, each in enumerate(arguments) if not isinstance(each, jax.Array)]
+        fixed = _untraced(*arguments)
         spellings = {
             key: jax.jit(each, static_argnums=fixed, donate_argnums=(0,) if in_place else ())
             for key, each in spellings.items()

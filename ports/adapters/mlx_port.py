@@ -19,6 +19,7 @@ from common import (
     along_axis,
     dtype_name,
     dtypes_of_device,
+    pairs,
     with_leaves,
 )
 
@@ -99,6 +100,12 @@ def _scatter(x: Any, axis: Any, index: Any, src: Any) -> Any:
     return mx.put_along_axis(x, index, src, axis)
 
 
+def _require_ascending(axis: int, descending: bool) -> int:
+    if descending:
+        raise Unsupported("it sorts only in ascending order")
+    return axis
+
+
 # The rest have our name and our order of operands.
 _CALLS: dict[str, Call] = {
     "index_fill": lambda x, axis, index, value: _assign(copy.copy(x), axis, index, value),
@@ -107,6 +114,14 @@ _CALLS: dict[str, Call] = {
     "gather": lambda x, axis, index: mx.take_along_axis(x, index, axis),
     "scatter": _scatter,
     "astype": lambda x, dtype: x.astype(_dtype(dtype)),
+    "bitwise_left_shift": mx.left_shift,
+    "bitwise_right_shift": mx.right_shift,
+    "concat": lambda x, y, axis: mx.concatenate([x, y], axis),
+    "pad": lambda x, widths, value: mx.pad(x, pairs(widths), constant_values=value),
+    "index_add": lambda x, axis, index, src: x.at[along_axis(x, axis, index)].add(src),
+    "cumulative_sum": mx.cumsum,
+    "sort": lambda x, axis, descending: mx.sort(x, _require_ascending(axis, descending)),
+    "argsort": lambda x, axis, descending: mx.argsort(x, _require_ascending(axis, descending)),
 }
 
 

@@ -1,12 +1,13 @@
 """NumPy. Where it lacks an operation, these are the idioms of its users: assignment through an
-index array for index_fill, and a loop for apply. It has no autograd, so there are no gradients."""
+index array for index_fill, a loop for apply, argpartition for top_k, and flips for a descending
+sort. It has no autograd, so there are no gradients."""
 
 import functools
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-from common import Call
+from common import REDUCTIONS, Call, along_axis, pairs, places_along
 from formulas import Idioms, allocating, along, integer_copysign, shared_spellings
 
 Array = npt.NDArray[Any]
@@ -27,6 +28,25 @@ def _apply(x: Array, f: Any) -> None:
         x[position] = f(x[position])
 
 
+def _added(x: Array, places: Any, src: Array) -> Array:
+    np.add.at(x, places, src)
+    return x
+
+
+def _argsort(x: Array, axis: int, descending: bool) -> Any:
+    if not descending:
+        return np.argsort(x, axis, kind="stable")
+    return np.flip(x.shape[axis] - 1 - np.argsort(np.flip(x, axis), axis, kind="stable"), axis)
+
+
+def _top_k(x: Array, k: int, axis: int) -> tuple[Array, Array]:
+    top = np.argpartition(x, -k, axis).take(np.arange(-k, 0), axis)
+    top = np.take_along_axis(
+        top, np.flip(np.take_along_axis(x, top, axis).argsort(axis), axis), axis
+    )
+    return np.take_along_axis(x, top, axis), top
+
+
 # The rest have our name and our order of operands. In place, they get out=x.
 _CALLS: dict[str, Call] = {
     "masked_fill": lambda x, mask, value: np.where(mask, value, x),
@@ -40,7 +60,21 @@ _CALLS: dict[str, Call] = {
     "astype": lambda x, dtype: x.astype(dtype),
     "apply": lambda x, f: np.fromiter(map(f, x.flat), x.dtype, x.size).reshape(x.shape),
     "apply_": _apply,
+    "bitwise_left_shift": np.left_shift,
+    "bitwise_right_shift": np.right_shift,
+    "concat": lambda x, y, axis: np.concatenate([x, y], axis),
+    "pad": lambda x, widths, value: np.pad(x, pairs(widths), constant_values=value),
+    "scatter_add": lambda x, axis, i, src: _added(np.copy(x), places_along(np, axis, i), src),
+    "index_add": lambda x, axis, i, src: _added(np.copy(x), along_axis(x, axis, i), src),
+    "cumulative_sum": np.cumsum,
+    "sort": lambda x, axis, down: np.flip(np.sort(x, axis), axis) if down else np.sort(x, axis),
+    "argsort": _argsort,
+    "top_k": _top_k,
 }
+
+
+def _reduced(name: str, x: Array, axis: Any, keepdims: bool) -> Any:
+    return getattr(np, name)(x, axis, keepdims=keepdims)
 
 
 def has_function(name: str) -> bool:
@@ -50,6 +84,8 @@ def has_function(name: str) -> bool:
 def call_function(name: str, x: Any, *rest: Any) -> Any:
     if name in _CALLS:
         return _CALLS[name](x, *rest)
+    if name in REDUCTIONS:
+        return _reduced(name, x, *rest)
     if name.endswith("_"):
         return getattr(np, name[:-1])(x, *rest, out=x)
     return getattr(np, name)(x, *rest)

@@ -52,15 +52,19 @@ def _require_defined(operator: str, types: tuple[int, ...]) -> None:
         raise Unsupported(f"ONNX has no {operator} of {name}")
 
 
+def _results(operator: str) -> list[str]:
+    return ["values", "positions"] if operator == "TopK" else ["result"]
+
+
 @functools.lru_cache(maxsize=64)
-def _session(operator: str, types: tuple[int, ...], **attributes: int) -> Any:
+def _session(operator: str, types: tuple[int, ...], **attributes: Any) -> Any:
     _require_defined(operator, types)
-    names = [f"input{i}" for i in range(len(types))]
+    names = [f"input{i}" if each else "" for i, each in enumerate(types)]
     graph = onnx.helper.make_graph(
-        [onnx.helper.make_node(operator, names, ["result"], **attributes)],
+        [onnx.helper.make_node(operator, names, _results(operator), **attributes)],
         operator,
-        [onnx.helper.make_tensor_value_info(*each, None) for each in zip(names, types)],
-        [onnx.helper.make_empty_tensor_value_info("result")],
+        [onnx.helper.make_tensor_value_info(*each, None) for each in zip(names, types) if each[1]],
+        [onnx.helper.make_empty_tensor_value_info(each) for each in _results(operator)],
     )
     model = onnx.helper.make_model_gen_version(graph, opset_imports=_OPSETS).SerializeToString()
     try:
@@ -80,22 +84,60 @@ def _read(value: Any) -> Array:
         raise AdapterError(f"cannot read the result: {error}") from error
 
 
-def _run(operator: str, inputs: list[Any], **attributes: Any) -> Array:
-    if not all(isinstance(each, np.ndarray) for each in inputs):
+def _run(operator: str, inputs: list[Any], **attributes: Any) -> Any:
+    """An optional input may be None."""
+    if not all(
+        isinstance(each, np.ndarray) for each in inputs if each is not None or operator != "Clip"
+    ):
         raise Unsupported("ONNX takes only tensors as operands")
-    if not all(isinstance(each, int) for each in attributes.values()):
+    if not all(isinstance(each, (int, str)) for each in attributes.values()):
         raise Unsupported("in ONNX the axis is an attribute, and so an int")
-    types = tuple(_onnx_type(each.dtype) for each in inputs)
+    types = tuple(0 if each is None else _onnx_type(each.dtype) for each in inputs)
     session = _session(operator, types, **attributes)
     wrap = onnxruntime.OrtValue.ortvalue_from_numpy_with_onnx_type
-    feed = {f"input{i}": wrap(*each) for i, each in enumerate(zip(inputs, types))}
-    return _read(*session.run_with_ort_values(["result"], feed))
+    feed = {f"input{i}": wrap(*each) for i, each in enumerate(zip(inputs, types)) if each[1]}
+    results = tuple(map(_read, session.run_with_ort_values(_results(operator), feed)))
+    return results if operator == "TopK" else results[0]
 
 
+def _ints(*given: Any) -> Array:
+    return np.array(given, np.int64)
+
+
+def _like(x: Array, number: Any) -> Any:
+    return None if number is None else np.array(number, x.dtype)
+
+
+def _reduced(operator: str, x: Array, axis: Any, keepdims: bool) -> Any:
+    axes = np.array(() if axis is None else axis, np.int64).reshape(-1)
+    return _run(operator, [x, axes], keepdims=int(keepdims), noop_with_empty_axes=int(axis == ()))
+
+
+def _sorted(x: Array, axis: int, descending: bool) -> Any:
+    """TopK is its only sort. It is defined to be stable."""
+    return _run("TopK", [x, _ints(x.shape[axis])], axis=axis, largest=int(descending))
+
+
+def _remainder(x: Array, y: Array) -> Any:
+    if x.dtype.kind not in "iu":
+        raise Unsupported("Mod of floats has the sign of x")
+    return _run("Mod", [x, y])
+
+
+def _tile(x: Array, repetitions: tuple[int, ...]) -> Any:
+    if len(repetitions) != x.ndim:
+        raise Unsupported("Tile takes one repetition for each axis")
+    return _run("Tile", [x, _ints(*repetitions)])
+
+
+# These take our operands, and no more.
+_OPERATORS = {
+    "negative": "Neg", "abs": "Abs", "where": "Where", "add": "Add", "subtract": "Sub", "multiply": "Mul",
+    "divide": "Div", "maximum": "Max", "minimum": "Min", "equal": "Equal", "less": "Less",
+    "less_equal": "LessOrEqual", "greater": "Greater", "greater_equal": "GreaterOrEqual", "isnan": "IsNaN",
+    "isinf": "IsInf", "floor": "Floor", "ceil": "Ceil", "round": "Round", "sign": "Sign",
+}  # fmt: skip
 _CALLS: dict[str, Call] = {
-    "negative": lambda x: _run("Neg", [x]),
-    "abs": lambda x: _run("Abs", [x]),
-    "where": lambda condition, x, y: _run("Where", [condition, x, y]),
     "index_select": lambda x, axis, index: _run("Gather", [x, index], axis=axis),
     "gather": lambda x, axis, index: _run("GatherElements", [x, index], axis=axis),
     "scatter": lambda x, axis, index, src: _run("ScatterElements", [x, index, src], axis=axis),
@@ -105,12 +147,34 @@ _CALLS: dict[str, Call] = {
         if dtype.startswith("float8")
         else _run("Cast", [x], to=_onnx_type(dtype))
     ),
+    "remainder": _remainder,
+    "clip": lambda x, low, high: _run("Clip", [x, _like(x, low), _like(x, high)]),
+    "bitwise_left_shift": lambda x, y: _run("BitShift", [x, y], direction="LEFT"),
+    "bitwise_right_shift": lambda x, y: _run("BitShift", [x, y], direction="RIGHT"),
+    "concat": lambda x, y, axis: _run("Concat", [x, y], axis=axis),
+    "flip": lambda x, axis: _run("Slice", [x, _ints(-1), _ints(-(2**63)), _ints(axis), _ints(-1)]),
+    "tile": _tile,
+    "tril": lambda x, k: _run("Trilu", [x, np.array(k, np.int64)], upper=0),
+    "triu": lambda x, k: _run("Trilu", [x, np.array(k, np.int64)], upper=1),
+    "pad": lambda x, w, value: _run("Pad", [x, _ints(*w[::2], *w[1::2]), _like(x, value)]),
+    "scatter_add": lambda x, axis, index, src: _run(
+        "ScatterElements", [x, index, src], axis=axis, reduction="add"
+    ),
+    "sum": lambda *operands: _reduced("ReduceSum", *operands),
+    "max": lambda *operands: _reduced("ReduceMax", *operands),
+    "min": lambda *operands: _reduced("ReduceMin", *operands),
+    "argmax": lambda x, axis: _run("ArgMax", [x], axis=axis, keepdims=0),
+    "argmin": lambda x, axis: _run("ArgMin", [x], axis=axis, keepdims=0),
+    "cumulative_sum": lambda x, axis: _run("CumSum", [x, np.array(axis, np.int64)]),
+    "sort": lambda *operands: _sorted(*operands)[0],
+    "argsort": lambda *operands: _sorted(*operands)[1],
+    "top_k": lambda x, k, axis: _run("TopK", [x, _ints(k)], axis=axis),
 }
 
 
 def has_function(name: str) -> bool:
-    return name in _CALLS
+    return name in _CALLS or name in _OPERATORS
 
 
 def call_function(name: str, *operands: Any) -> Any:
-    return _CALLS[name](*operands)
+    return _CALLS[name](*operands) if name in _CALLS else _run(_OPERATORS[name], [*operands])

@@ -45,6 +45,10 @@ def _type(name: str) -> Any:
     return getattr(ov.Type, _TYPES[name]) if name in _TYPES else ov.Type(np.dtype(name))
 
 
+def _read(result: Any) -> Any:
+    return result.data.copy().view(next(n for n in DTYPES if _type(n) == result.element_type))
+
+
 def _run(build: Call, *arrays: Any) -> Any:
     if not all(isinstance(each, np.ndarray) for each in arrays):
         raise Unsupported("OpenVINO takes only a tensor as this operand")
@@ -55,8 +59,8 @@ def _run(build: Call, *arrays: Any) -> Any:
     # A kernel's error can leave its thread broken, so that any later call there may crash.
     with ThreadPoolExecutor(1) as thread:
         thread.submit(request.infer).result()
-    result = request.get_output_tensor()
-    return result.data.copy().view(next(n for n in DTYPES if _type(n) == result.element_type))
+    results = tuple(map(_read, request.output_tensors))
+    return results if len(results) > 1 else results[0]
 
 
 def _along(build: Call, x: Any, axis: Any, *rest: Any) -> Any:
@@ -75,22 +79,80 @@ def _fill(x: Any, axis: Any, index: Any, value: Any) -> Any:
     return _along(build, x, axis, index, value)
 
 
+def _ints(given: Any) -> Any:
+    return np.array(given, "int64")
+
+
+def _reduced(build: Call, x: Any, axis: Any, keepdims: bool) -> Any:
+    if (x.dtype == bool) != (build in (ops.reduce_logical_or, ops.reduce_logical_and)):
+        raise Unsupported("its logical reductions take bool, and the others numbers")
+    return _run(
+        lambda x: build(x, _ints(range(len(x.shape)) if axis is None else axis), keepdims), x
+    )
+
+
+def _top(x: Any, k: int, axis: int, descending: bool) -> Any:
+    """TopK is its only sort."""
+    mode = "max" if descending else "min"
+    return _run(lambda x: ops.topk(x, k, axis, mode, "value", stable=True).outputs(), x)
+
+
+def _clip(x: Any, low: Any, high: Any) -> Any:
+    ends = -np.inf if low is None else float(low), np.inf if high is None else float(high)
+    return _run(lambda x: ops.clamp(x, *ends), x)
+
+
+def _pad(x: Any, widths: Any, value: Any) -> Any:
+    ends = _ints(widths[::2]), _ints(widths[1::2])
+    return _run(lambda x, value: ops.pad(x, *ends, "constant", value), x, np.array(value, x.dtype))
+
+
+# These take our operands, and no more.
+_OPERATORS = {
+    "negative": "negative", "abs": "abs", "where": "select", "add": "add", "subtract": "subtract",
+    "multiply": "multiply", "divide": "divide", "remainder": "floor_mod", "maximum": "maximum",
+    "minimum": "minimum", "equal": "equal", "not_equal": "not_equal", "less": "less",
+    "less_equal": "less_equal", "greater": "greater", "greater_equal": "greater_equal",
+    "isnan": "is_nan", "isinf": "is_inf", "floor": "floor", "ceil": "ceiling", "round": "round",
+    "sign": "sign", "bitwise_left_shift": "bitwise_left_shift",
+    "bitwise_right_shift": "bitwise_right_shift",
+}  # fmt: skip
 _CALLS: dict[str, Call] = {
-    "negative": lambda x: _run(ops.negative, x),
-    "abs": lambda x: _run(ops.abs, x),
-    "where": lambda condition, x, y: _run(ops.select, condition, x, y),
     "masked_fill": lambda x, mask, value: _run(ops.select, mask, value, x),
     "index_select": lambda *operands: _along(ops.gather, *operands),
     "gather": lambda *operands: _along(ops.gather_elements, *operands),
     "scatter": lambda *operands: _along(ops.scatter_elements_update, *operands),
     "index_fill": _fill,
     "astype": lambda x, dtype: _run(lambda x: ops.convert(x, _type(dtype)), x),
+    "clip": _clip,
+    "concat": lambda x, y, axis: _run(lambda x, y: ops.concat([x, y], axis), x, y),
+    "flip": lambda x, axis: _run(lambda x: ops.slice(x, [-1], [-(2**63)], [-1], [axis]), x),
+    "roll": lambda x, shift, axis: _run(lambda x: ops.roll(x, _ints(shift), _ints(axis)), x),
+    "tile": lambda x, repetitions: _run(lambda x: ops.tile(x, _ints(repetitions)), x),
+    "pad": _pad,
+    "scatter_add": lambda *operands: _along(
+        lambda *each: ops.scatter_elements_update(*each, "sum"), *operands
+    ),
+    "sum": lambda *operands: _reduced(ops.reduce_sum, *operands),
+    "max": lambda *operands: _reduced(ops.reduce_max, *operands),
+    "min": lambda *operands: _reduced(ops.reduce_min, *operands),
+    "any": lambda *operands: _reduced(ops.reduce_logical_or, *operands),
+    "all": lambda *operands: _reduced(ops.reduce_logical_and, *operands),
+    "cumulative_sum": lambda x, axis: _run(lambda x: ops.cum_sum(x, _ints(axis)), x),
+    "sort": lambda x, axis, descending: _top(x, x.shape[axis], axis, descending)[0],
+    "argsort": lambda x, axis, descending: _top(x, x.shape[axis], axis, descending)[1],
+    "top_k": lambda x, k, axis: _top(x, k, axis, True),
+    "searchsorted": lambda x, values, side: _run(
+        lambda *each: ops.convert(ops.search_sorted(*each, side == "right"), "i32"), x, values
+    ),
 }
 
 
 def has_function(name: str) -> bool:
-    return name in _CALLS
+    return name in _CALLS or name in _OPERATORS
 
 
 def call_function(name: str, *operands: Any) -> Any:
-    return _CALLS[name](*operands)
+    if name in _CALLS:
+        return _CALLS[name](*operands)
+    return _run(getattr(ops, _OPERATORS[name]), *operands)

@@ -113,6 +113,31 @@ _CALLS: dict[str, Call] = {
     "scatter": lambda api, x, axis, index, src: api.put_along_axis(x, index, src, axis),
     "scatter_": lambda _, x, axis, index, src: paddle.Tensor.put_along_axis_(x, index, src, axis),
     "astype": lambda api, x, dtype: api.cast(x, dtype),
+    "concat": lambda _, x, y, axis: paddle.concat([x, y], axis),
+    "pad": lambda _, x, widths, value: paddle.nn.functional.pad(x, list(widths), value=value),
+    "index_add": lambda api, x, axis, index, src: api.index_add(x, index, axis, src),
+    "sum": lambda api, x, axis, keepdims: api.sum(x, axis, keepdim=keepdims),
+    "cumulative_sum": lambda api, x, axis: api.cumsum(x, axis),
+    "argsort": lambda api, x, axis, descending: api.argsort(x, axis, descending, stable=True),
+    "top_k": lambda api, x, k, axis: tuple(api.topk(x, k, axis)),
+    "searchsorted": lambda _, x, values, side: paddle.searchsorted(x, values, side=side),
+}
+# The functions take only tensors, so a number goes to the operator.
+_OPERATORS: dict[str, Call] = {
+    "add": lambda x, y: x + y,
+    "subtract": lambda x, y: x - y,
+    "multiply": lambda x, y: x * y,
+    "divide": lambda x, y: x / y,
+    "floor_divide": lambda x, y: x // y,
+    "remainder": lambda x, y: x % y,
+    "equal": lambda x, y: x == y,
+    "not_equal": lambda x, y: x != y,
+    "less": lambda x, y: x < y,
+    "less_equal": lambda x, y: x <= y,
+    "greater": lambda x, y: x > y,
+    "greater_equal": lambda x, y: x >= y,
+    "bitwise_left_shift": lambda x, y: x << y,
+    "bitwise_right_shift": lambda x, y: x >> y,
 }
 
 
@@ -229,6 +254,8 @@ def call_function(name: str, x: Any, *rest: Any) -> Any:
         and "float8" in f"{getattr(x, 'dtype', '')}{rest}"
     ):
         raise Unsupported("a static graph can neither be fed nor fetch float8")
+    if name in _OPERATORS and not isinstance(rest[0], Tensor):
+        return _run(_OPERATORS[name], x, *rest)
     return _run(_spelled(name, _api(x)), x, *rest)
 
 

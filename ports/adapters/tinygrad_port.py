@@ -22,6 +22,7 @@ from common import (
     Unsupported,
     along_axis,
     dense_part,
+    pairs,
 )
 from tinygrad import Device, Tensor, dtypes
 from tinygrad.helpers import DEV, NUM_CPU_THREADS, PARALLEL
@@ -38,6 +39,8 @@ _NAMES = {dtypes.bfloat16: "bfloat16"} | {dtype: name for name, dtype in _FLOAT8
 _MOST_UNROLLED = 64
 # It reads through an index by comparing each index with each position, and 2^32 pairs take seconds.
 _MOST_COMPARED = 2**28
+# It compiles a kernel for each stage of a sorting network.
+_MOST_SORTED = 64
 
 
 def _compiler_version() -> str:
@@ -122,7 +125,15 @@ def _require_few_indices(name: str, x: Any, *rest: Any) -> None:
         and _count_along(*rest[:2]) > _MOST_UNROLLED
     ):
         raise Unsupported(f"a write through over {_MOST_UNROLLED} indices compiles too slowly")
-    if name in ("index_select", "gather") and x.numel() * _count_along(*rest[:2]) > _MOST_COMPARED:
+    if (
+        name in ("sort", "argsort", "top_k")
+        and _count_along(rest[name == "top_k"], x) > _MOST_SORTED
+    ):
+        raise Unsupported(f"a sort of over {_MOST_SORTED} elements compiles too slowly")
+    if (
+        name in ("index_select", "gather", "scatter_add")
+        and x.numel() * _count_along(*rest[:2]) > _MOST_COMPARED
+    ):
         raise Unsupported("a read through so many indices of so long an x runs too slowly")
 
 
@@ -144,6 +155,26 @@ _CALLS: dict[str, Call] = {
     "index_fill_": _assign,
     "index_select": lambda x, axis, index: x[_subscript(x, axis, index)],
     "astype": lambda x, dtype: x.cast(_dtype(dtype)),
+    "subtract": Tensor.sub,
+    "multiply": Tensor.mul,
+    "divide": Tensor.div,
+    "floor_divide": lambda x, y: x // y,
+    "remainder": lambda x, y: x % y,
+    "equal": Tensor.eq,
+    "not_equal": Tensor.ne,
+    "less": lambda x, y: x < y,
+    "less_equal": lambda x, y: x <= y,
+    "greater": lambda x, y: x > y,
+    "greater_equal": lambda x, y: x >= y,
+    "bitwise_left_shift": Tensor.lshift,
+    "bitwise_right_shift": Tensor.rshift,
+    "concat": lambda x, y, axis: x.cat(y, dim=axis),
+    "tile": Tensor.repeat,
+    "pad": lambda x, widths, value: x.pad(pairs(widths), value=value),
+    "scatter_add": lambda x, axis, index, src: x.scatter_reduce(axis, index, src, "sum"),
+    "cumulative_sum": Tensor.cumsum,
+    "sort": lambda x, axis, descending: x.sort(axis, descending)[0],
+    "top_k": Tensor.topk,
 }
 
 
@@ -157,6 +188,8 @@ def _spelled(name: str) -> Any:
 
 def call_function(name: str, *operands: Any) -> Any:
     _require_few_indices(name, *operands)
+    if name == "top_k":
+        return tuple(each.realize() for each in _spelled(name)(*operands))
     return _spelled(name)(*operands).realize()
 
 

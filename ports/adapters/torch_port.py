@@ -27,6 +27,7 @@ from common import (
     dtype_name,
     dtypes_of_device,
     formula_of,
+    pairs,
 )
 from formulas import Idioms, float_leaves, prepared
 from torch_idioms import torch_idioms
@@ -184,6 +185,19 @@ _CALLS: dict[str, Call] = {
     "apply": lambda x, formula: formula(x),
     "apply_": lambda x, formula: torch.Tensor.copy_(x, formula(x)),
     "astype": lambda x, dtype: torch.Tensor.to(x, getattr(torch, dtype)),
+    "equal": torch.eq,
+    "concat": lambda x, y, axis: torch.cat([x, y], axis),
+    "flip": lambda x, axis: torch.flip(x, [axis]),
+    "pad": lambda x, widths, value: torch.nn.functional.pad(
+        x, sum(pairs(widths)[::-1], ()), value=value
+    ),
+    "max": torch.amax,
+    "min": torch.amin,
+    "cumulative_sum": torch.cumsum,
+    "sort": lambda x, axis, descending: torch.sort(x, axis, descending).values,
+    "argsort": lambda x, axis, down: torch.argsort(x, dim=axis, descending=down, stable=True),
+    "top_k": torch.topk,
+    "searchsorted": lambda x, values, side: torch.searchsorted(x, values, side=side),
 }
 _METHODS: dict[str, Call] = {"where": lambda condition, x, y: torch.Tensor.where(x, condition, y)}
 

@@ -34,6 +34,13 @@ _BESIDE_DATA = {
 }
 
 
+def _is_open(output: Json) -> bool:
+    """Whether it may have int32 as well as its own int64, so that a port without that can give it."""
+    return {"int32", "int64"} <= set(output.get("by_dtype", ())) and "float32" not in output[
+        "by_dtype"
+    ]
+
+
 def _data_dtypes(request: Json) -> list[str]:
     dtypes = [buffer["dtype"] for buffer in request["buffers"]]
     given = [
@@ -42,7 +49,7 @@ def _data_dtypes(request: Json) -> list[str]:
         if each["kind"] == "tensor"
         and dtypes[each["buffer"]] not in _BESIDE_DATA.get(each["name"], ())
     ]
-    results = [dtypes[each["buffer"]] for each in request["outputs"]]
+    results = [dtypes[each["buffer"]] for each in request["outputs"] if not _is_open(each)]
     return given + [each for each in results if each != "bool" or request["operation"] == "astype"]
 
 
@@ -86,6 +93,13 @@ class Invocation:
         self.arguments = [self._argument(each) for each in request["arguments"]]
 
         written = [_layout(each) for each in request["outputs"] if each["source"] != "result"]
+        if not written and not request["operation"].endswith("_grad"):
+            # Two arguments that are one view are one tensor, as in x * x.
+            places = [each["kind"] == "tensor" and _layout(each) for each in request["arguments"]]
+            for position, place in enumerate(places):
+                self.arguments[position] = self.arguments[
+                    places.index(place) if place else position
+                ]
         self._inputs = {
             position: each
             for position, each in enumerate(request["arguments"])

@@ -98,7 +98,7 @@ class Session:
         return {
             "status": "ok",
             "message": str(version or ""),
-            "features": ["sequences", "strings", "element-functions", "tensor-functions"],
+            "features": ["sequences", "element-functions", "tensor-functions"],
             "copies_buffers": copies_buffers(self._hooks, self._module),
             "python": True,
             "operations": None if operations is None else list(operations),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from opconform._check import check as check
     from opconform._command import CannotRunError as CannotRunError
     from opconform._command import CommandError as CommandError
+    from opconform._operation import Clause as Clause
     from opconform._operation import operation as operation
     from opconform._paths import DATA_DIR as DATA_DIR
     from opconform._paths import INCLUDE_DIR as INCLUDE_DIR
@@ -29,7 +30,7 @@ _PARTS = {
     "_cases": ("Call", "Case", "Output", "cases"),
     "_check": ("CaseResult", "Finding", "Result", "check"),
     "_command": ("CannotRunError", "CommandError"),
-    "_operation": ("operation",),
+    "_operation": ("Clause", "operation"),
     "_paths": ("DATA_DIR", "INCLUDE_DIR"),
     "cpu": ("cpu",),
     "reference": ("reference",),

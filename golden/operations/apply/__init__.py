@@ -52,7 +52,6 @@ def _first_cases() -> Iterator[Case]:
 
 @operation(
     {"x": "data", "f": "function"},
-    edition=2,
     clauses=CLAUSES,
     in_place=True,
     tests={"f=previous": "apply.order", "": "apply.map"},

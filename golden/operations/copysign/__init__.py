@@ -57,8 +57,10 @@ CLAUSES = {
         ALL,
         "y may be an int or a float. A float x of any dtype takes that number's own sign, even "
         "from -0.0, -1e-300 or -NaN.",
-        "y may be a bool, an int or a float. A float x of any dtype takes that number's own sign, "
-        "even from -0.0, -1e-300 or -NaN.",
+        (
+            "y may be a bool, an int or a float. A float x of any dtype takes that number's own sign, "
+            "even from -0.0, -1e-300 or -NaN.",
+        ),
     ),
     "copysign.bool": Clause("rfc", FLOATS, "y may be a bool, which counts as positive."),
     "copysign.dtype": Clause(
@@ -134,7 +136,6 @@ _SUMS = {"sum-first-axis": "row", "sum-last-axis": "column", "sum-all": "scalar"
 
 @operation(
     {"x": "data", "y": "data-or-sign"},
-    edition=2,
     clauses=CLAUSES,
     in_place=True,
     gradient=_gradient,

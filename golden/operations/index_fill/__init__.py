@@ -105,7 +105,6 @@ def _gradient(o: Operands) -> list[Expected]:
 
 @operation(
     {"x": "data", "axis": "axis", "index": "slice-index", "value": "value"},
-    edition=2,
     clauses=CLAUSES,
     in_place=True,
     gradient=_gradient,

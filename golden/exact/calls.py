@@ -1,0 +1,193 @@
+"""The calls of an exact operation, with their results and the clauses that they rely on."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from golden.bounds.interval import Array
+from golden.call import Arguments, Call, Expected, Output, room_for
+from golden.clauses import CLAUSES
+from golden.conditions.rules import Row
+from golden.custom.calls import MOST_STEPS, RAISES, Builder, is_allowed
+from golden.custom.declaration import Custom, MistakeError
+from golden.custom.lengths import Shapes, shapes_of
+from golden.custom.options import called
+from golden.custom.outputs import LEVELS, RaisedError, require_shapes, results_of, usual_dtype
+from golden.custom.shapes import LEADING
+from golden.dtypes import BY_NAME, Bits, Dtype
+from golden.exact.operands import Operands, narrowed, widened
+from golden.exact.vocabulary import ExactVocabulary
+from golden.tensor import Tensor, dense
+
+
+def quietly(function: Callable[..., Any], *arguments: Any) -> Any:
+    with np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return function(*arguments)
+
+
+def _under_rule(rule: str, dtype: Dtype, bits: Bits) -> Bits:
+    """One choice among what the rule leaves open, since NumPy's differs between its versions."""
+    if not dtype.is_float or rule in ("bits", "signed"):
+        return bits
+    bits = np.where(dtype.is_nan(bits), np.uint64(dtype.nan), bits)
+    return np.where(bits == np.uint64(dtype.sign), np.uint64(0), bits) if rule == "value" else bits
+
+
+class ExactBuilder(Builder):
+    vocabulary: ExactVocabulary
+
+    def __init__(self, d: Custom) -> None:
+        assert d.exact
+        super().__init__(d, ExactVocabulary(d, d.exact))
+        self.exact = d.exact
+        self.is_elementwise = not d.attributes and all(
+            each in ((LEADING,), ())
+            for each in [*(o.pattern for o in d.operands), *d.results.values()]
+        )
+
+    def dtype_in(self, arguments: Arguments) -> Dtype:
+        own = (arguments[o.name].dtype for o in self.d.operands if not o.dtypes)
+        return next(own, self.d.dtypes[0])
+
+    def _operands(self, arguments: Arguments) -> dict[str, Tensor]:
+        """A number is rounded to the dtype."""
+        dtype, found = self.dtype_in(arguments), {}
+        for o in self.d.operands:
+            if isinstance(given := arguments[o.name], Tensor):
+                found[o.name] = given
+            elif given is not None:
+                found[o.name] = dense(dtype, np.array(dtype.encode(given), np.uint64))
+        return found
+
+    def conditions_of(self, arguments: Arguments) -> Row:
+        row = self.vocabulary.observed(arguments, self._operands(arguments))
+        return row | {"dtype": self.dtype_in(arguments).name}
+
+    def named(self, arguments: Arguments, operands: Mapping[str, Tensor]) -> dict[str, Any]:
+        """The arguments as the model gets them, and what else the declaration's functions may."""
+        arrays = {name: widened(each.dtype, each.bits()) for name, each in operands.items()}
+        dtype = self.dtype_in(operands)
+        return {"dtype": dtype, **dict.fromkeys(self.d.parameters), **arguments, **arrays}
+
+    def holds(self, named: Mapping[str, Any]) -> dict[str, Array]:
+        """Where each clause's `when` is true."""
+        clauses = self.exact.clauses.items()
+        return {n: np.asarray(quietly(called, c.when, named)) for n, c in clauses if c.when}
+
+    def true_values(self, named: Mapping[str, Any]) -> dict[str, Array]:
+        try:
+            returned = quietly(self.d.call_model, {name: named[name] for name in self.d.parameters})
+        except (MistakeError, NameError, AttributeError):  # No model means to raise these.
+            raise
+        except Exception as error:
+            raise RaisedError from error
+        return {name: np.asarray(each) for name, each in results_of(self.d, returned).items()}
+
+    def _expected(self, name: str, true: Array, named: Mapping[str, Any]) -> Expected:
+        dtypes = self.exact.dtypes_of(name, named["dtype"])
+        dtype = dtypes[0] if dtypes else usual_dtype(self.d, name, true, named["dtype"])
+        bits = quietly(narrowed, dtype, true, self.exact.only_moves)
+        rule = self.exact.rules[name]
+        rule = "bits" if rule == "signed" and dtype.has_payload(bits) else rule
+        details = {"ulps": int(self.d.ulps)} if self.d.ulps and dtype.is_float else {}
+        if rule == "positions":
+            details["axis"] = named.get("axis", -1) % true.ndim
+        operands = [o.name for o in self.d.operands if named[o.name] is not None]
+        return Expected(
+            name,
+            dtype,
+            _under_rule(rule, dtype, bits),
+            rule,
+            tuple(operands if self.is_elementwise else ()),
+            by_dtype={t: narrowed(t, true) for t in dtypes} if len(dtypes) > 1 else None,
+            details=details,
+        )
+
+    def _relies(
+        self, arguments: Arguments, operands: Mapping[str, Tensor], results: list[Expected]
+    ) -> set[str]:
+        """Those general clauses. A tensor that is only moved is never flushed."""
+        numbers = {n: t for n, t in operands.items() if not isinstance(arguments[n], Tensor)}
+        computed = [
+            (t.dtype, t.bits()) for t in (numbers if self.exact.only_moves else operands).values()
+        ]
+        computed += [(each.dtype, each.bits) for each in results if not self.exact.only_moves]
+        found = {
+            "tensor.subnormal": any(dtype.has_subnormal(bits) for dtype, bits in computed),
+            "tensor.payload": any(each.rule == "bits" for each in results),
+            "tensor.number": any(
+                arguments[n] == arguments[n] != t.number() for n, t in numbers.items()
+            ),
+        }
+        return {name for name, is_so in found.items() if is_so}
+
+    def evaluate(
+        self, arguments: Arguments, row: Row | None = None, s: Shapes | None = None
+    ) -> Call | None:
+        """None if the result is unspecified. If the model raises, the call must be refused."""
+        operands = self._operands(arguments)
+        named = self.named(arguments, operands)
+        try:
+            true = self.true_values(named)
+        except RaisedError as error:
+            self.first_raised, true = self.first_raised or error.__cause__, {}
+        if true and np.any(quietly(called, self.exact.unspecified, named)):
+            return None
+        if s:
+            require_shapes(self.d, s, true)
+        results = [self._expected(name, each, named) for name, each in true.items()]
+        held = [name for name, where in self.holds(named).items() if where.any()] if true else []
+        above = [name for name in held if CLAUSES[name].level != "core"]
+        return Call(
+            self.d.name,
+            {name: arguments[name] for name in self.d.parameters},
+            tuple(Output("result", room_for(each, each.bits.shape), each) for each in results),
+            frozenset(self._relies(arguments, operands, results) | set(above)),
+            frozenset(),
+            "result" if true else "refusal",
+            conditions=row or self.conditions_of(arguments),
+            clause=[*above, *held, self.exact.clause][0],
+        )
+
+    def valid(
+        self, arguments: Arguments, row: Row | None = None, s: Shapes | None = None
+    ) -> Call | None:
+        call = self.evaluate(arguments, row, s)
+        self.skipped.update([RAISES] if call and call.expect != "result" else [])
+        return call if call and call.expect == "result" else None
+
+    def arguments(self, row: Row, s: Shapes, seed: int) -> Arguments | None:
+        attributes, operands = (
+            self.attributes(row, s, seed),
+            Operands(self.vocabulary, row, s, seed),
+        )
+        if attributes is None or not operands.fill():
+            return None
+        if self.exact.prepare:
+            context = self.context(BY_NAME[row["dtype"]], s) | self.named(
+                attributes, operands.tensors
+            )
+            if not quietly(operands.change, quietly(called, self.exact.prepare, context)):
+                return None
+        return {**attributes, **operands.arguments()}
+
+    def call(
+        self,
+        row: Row,
+        s: Shapes,
+        seed: int,
+        levels: tuple[str, ...] = LEVELS,
+        steps: int = MOST_STEPS,
+    ) -> Call | None:
+        arguments = self.arguments(row, s, seed)
+        return self.valid(arguments, row | self.vocabulary.geometric(s), s) if arguments else None
+
+    def call_with(self, arguments: Arguments, conditions: str = "") -> Call | None:
+        s = shapes_of(self.d, arguments)
+        tensors = [o for o in self.d.operands if isinstance(arguments[o.name], Tensor)]
+        if not s or not all(is_allowed(self.d, o, arguments[o.name], s) for o in tensors):
+            return None
+        return self.valid(arguments)

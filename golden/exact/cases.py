@@ -1,0 +1,207 @@
+"""The cases of an exact operation, beside those of its covering array."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from golden.call import Argument, Arguments, Call
+from golden.case import Case
+from golden.conditions.rules import Row
+from golden.custom import enlarge
+from golden.custom.declaration import MistakeError, Operand
+from golden.custom.lengths import Shapes, shapes_with
+from golden.custom.shapes import LEADING
+from golden.dtypes import Dtype
+from golden.exact.calls import ExactBuilder
+from golden.exact.sweeps import sweeps
+from golden.generic.launches import LONG, LONGEST, PERIOD, repeated
+from golden.generic.sequences import CUBE, sequences
+from golden.tensor import dense
+
+
+def _shapes(
+    b: ExactBuilder, usual: int, leading: Sequence[int], trailing: Sequence[int] = (), **own: int
+) -> Shapes | None:
+    """Lengths that are not given are `usual`, if the declaration lets them."""
+    d = b.d
+    lengths = {name: next(iter(d.attributes[name].values())) for name in d.shaping}
+    lengths |= {name: d.sizes.get(name, [usual])[0] for name in d.lengths}
+    if any(n not in d.sizes.get(name, [n]) for name, n in own.items()):
+        return None
+    s = shapes_with(
+        d, tuple(leading) * d.has_leading, lengths | own, tuple(trailing) * bool(d.axis)
+    )
+    return s and replace(s, forms={n: f[0] for n, f in b.exact.forms.items() if f[0] != "tensor"})
+
+
+def _cube(b: ExactBuilder, axis: int = 1) -> Shapes | None:
+    if b.d.axis:
+        return _shapes(b, 3, CUBE[:axis], CUBE[axis + 1 :])
+    named = max(
+        len(o.pattern) - 1 for o in b.d.operands if LEADING in o.pattern or not b.d.has_leading
+    )
+    return _shapes(b, 3, CUBE[named:])
+
+
+def _plain(
+    b: ExactBuilder, s: Shapes | None, dtype: Dtype, changes: Row | None = None
+) -> Arguments | None:
+    return b.arguments(b.plain_row(s, dtype.name) | (changes or {}), s, 0) if s else None
+
+
+def _case(b: ExactBuilder, clause: str, what: str, *calls: Call, is_quick: bool = True) -> Case:
+    """A bad call follows a valid one, so that refusing everything does not pass."""
+    dtype = b.dtype_in(calls[0].arguments)
+    if calls[0].expect == "refusal":
+        twin = (plain := _plain(b, _cube(b), dtype)) and b.valid(plain)
+        if not twin:
+            raise MistakeError(f"{b.d.name} raises on an example of {clause}, and on a plain call")
+        calls = (twin, *calls)
+    return Case(clause, dtype, what, calls, is_quick)
+
+
+def _operand(b: ExactBuilder, o: Operand, given: Any, dtype: Dtype) -> Argument:
+    """Raises ValueError unless the dtype holds the numbers."""
+    own, numbers = (o.dtypes or [dtype])[0], np.array(given, object)
+    if given is None:
+        return None
+    bits = [own.encode(each) for each in numbers.flat]
+    held = [np.nan if each is None else own.decode(each) for each in bits]
+    if (
+        any(
+            repr(a) != repr(n) and not (a == n and (own.is_float or repr(n) != "-0.0"))
+            for a, n in zip(held, numbers.flat, strict=True)
+        )
+        or None in bits
+    ):
+        raise ValueError
+    if numbers.ndim == 0 and "number" in b.exact.forms.get(o.name, ()):
+        return held[0]
+    return dense(own, np.array(bits, np.uint64).reshape(numbers.shape))
+
+
+def _examples(b: ExactBuilder) -> Iterator[Case]:
+    """Each in every dtype that holds its numbers; a bad call only in the first."""
+    for name, clause in b.exact.clauses.items():
+        for number, example in enumerate(clause.examples, 1):
+            given, made = dict(zip(b.d.parameters, example, strict=True)), None
+            for dtype in b.d.dtypes:
+                try:
+                    operands = {o.name: _operand(b, o, given[o.name], dtype) for o in b.d.operands}
+                except ValueError:
+                    continue
+                call = b.evaluate(given | operands)
+                if call and (not clause.when or name in (call.clause, *call.relies)):
+                    yield (made := _case(b, name, f"example-{number}", call, is_quick=not made))
+                    if call.expect == "refusal":
+                        break
+            if not made:
+                raise MistakeError(f"example {number} of {name} makes no call in any dtype")
+
+
+def _empties(b: ExactBuilder) -> Iterator[Case]:
+    """Each length in turn is 0, with each value of each attribute."""
+    shapes = (
+        {"leading": _shapes(b, 3, (0,), (2,)), "inner": _shapes(b, 3, (2, 0))}
+        if b.d.has_leading
+        else {}
+    )
+    shapes |= {"trailing": _shapes(b, 3, (), (2, 0))} if b.d.axis else {}
+    shapes |= {name: _shapes(b, 3, (2,), (2,), **{name: 0}) for name in b.d.lengths}
+    v = b.vocabulary
+    changes = [
+        {},
+        *(
+            {n: word}
+            for n in map(v.name_of, b.d.attributes)
+            if n in b.unset
+            for word in v.values[n][1:]
+        ),
+    ]
+    for (place, s), dtype in itertools.product(shapes.items(), b.d.dtypes):
+        made = (_plain(b, s, dtype, each) for each in (changes if dtype == b.d.dtypes[0] else [{}]))
+        calls = [call for each in made if each and (call := b.valid(each)) and not call.relies]
+        if calls:
+            yield _case(b, "tensor.empty", f"no-{place}", *calls, is_quick=dtype == b.d.dtypes[0])
+
+
+def _sequences(b: ExactBuilder) -> Iterator[Case]:
+    s, (dtype, *others), v = _cube(b), b.d.dtypes, b.vocabulary
+    if not s or not (base := _plain(b, s, dtype)):
+        return
+    groups = {f"to-{each.name}": [_plain(b, s, each)] for each in others}
+    groups |= {"axis": [_plain(b, _cube(b, each), dtype) for each in (0, 2)]} if b.d.axis else {}
+    for name in (each for each in map(v.name_of, b.d.attributes) if each in b.unset):
+        groups[name.replace(".", "-")] = [
+            _plain(b, s, dtype, {name: each}) for each in v.values[name][1:]
+        ]
+    for name in (name for name, forms in b.exact.forms.items() if "number" in forms):
+        numbers = (2.0, 3.0, 0.0, -0.0) if dtype.is_float else (1, 0)
+        groups[f"{name}-number"] = [{**base, name: each} for each in numbers]
+    for what, calls in sequences(base, groups, b.call_with):
+        yield _case(
+            b, "tensor.stateless", what, *calls, is_quick=not what.startswith("sequence-to-")
+        )
+
+
+def _launches(b: ExactBuilder) -> Iterator[Case]:
+    """A length along which the results do not repeat gets one call, which the model works out."""
+    shapes = {"leading": _shapes(b, 2, (PERIOD,))} if b.d.has_leading else {}
+    shapes |= {"trailing": _shapes(b, 2, (), (PERIOD,))} if b.d.axis else {}
+    if b.d.has_leading and not (b.d.lengths or b.is_elementwise):
+        shapes["rows"] = _shapes(b, 2, (PERIOD, 2))
+    shapes |= {
+        name: _shapes(b, 2, (), **{name: PERIOD}) for name in b.d.lengths if name not in b.d.sizes
+    }
+    first = b.d.dtypes[0]
+    narrow = min(
+        (each for each in b.d.dtypes if each.is_float == first.is_float),
+        key=lambda each: each.width,
+    )
+    kinds = [("4M", first, LONG, 1), ("67M", narrow, LONGEST, 1)]
+    kinds += [("4M-gapped", narrow, LONG, 2)] * all("gapped" in o.layouts for o in b.d.operands)
+    is_first = True
+    for place, s in shapes.items():
+        found = False
+        for size, dtype, length, step in kinds:
+            small = _plain(b, s, dtype) if is_first or size != "67M" else None
+            if small and (call := repeated(small, b.valid, length, step)):
+                found, call = True, replace(call, conditions=b.conditions_of(call.arguments))
+                yield _case(
+                    b,
+                    "tensor.size",
+                    f"launch-{place}-{size}",
+                    call,
+                    is_quick=is_first and size == "4M",
+                )
+        is_first &= not found
+        whole = s and not found and place in b.d.lengths and _shapes(b, 1, (), **{place: LONG})
+        orders = {f"{name}.order": "edge" for name in b.exact.lines}
+        if whole and (call := b.call(b.plain_row(whole, narrow.name) | orders, whole, 0)):
+            yield _case(b, "tensor.size", f"launch-{place}-4M", call, is_quick=False)
+
+
+def _far(b: ExactBuilder) -> Iterator[Case]:
+    """Offsets past 2^31."""
+    dtype = min(b.d.dtypes, key=lambda each: (each.width, each.name == "bool"))
+    call = (plain := _plain(b, _cube(b), dtype)) and b.valid(plain)
+    for o in b.d.operands if call else ():
+        if call and "padded" in o.layouts and getattr(call.arguments[o.name], "shape", ()) == CUBE:
+            yield _case(
+                b,
+                "tensor.layout",
+                f"{o.name}-past-2^31",
+                enlarge.spread(call, o.name),
+                is_quick=False,
+            )
+
+
+def directed_cases(b: ExactBuilder) -> Iterator[Case]:
+    yield from _examples(b)
+    for dtype in b.d.dtypes:
+        yield from (_case(b, clause, what, *calls) for clause, what, calls in sweeps(b, dtype))
+    for family in _empties, _sequences, _launches, _far:
+        yield from family(b)

@@ -1,0 +1,33 @@
+"""The cases of a user's exact operation: the directed ones, and a row for each pair of conditions."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from golden.case import Case
+from golden.custom.cases import digest_of
+from golden.custom.declaration import MistakeError
+from golden.exact import rows
+from golden.exact.calls import ExactBuilder
+from golden.exact.cases import directed_cases
+
+MOST_ELEMENTS = 1 << 20  # Of a result. Each is spelled out, so that a wrong element can be named.
+
+
+def exact_cases(b: ExactBuilder, is_quick_only: bool) -> Iterator[Case]:
+    member = rows.member_of(b)
+    member.cover_pairs()
+    for name, value in b.vocabulary.listed:
+        if not any(row.get(name) == value for row in member.known):
+            raise MistakeError(f"no call of {b.d.name} with {name}={value} is feasible")
+    if not member.lines:
+        raise b.first_raised or MistakeError(f"{b.d.name} has no feasible call")
+    seen = set()
+    for case in itertools.chain(directed_cases(b), rows.cases(b, member.lines)):
+        what = f"{case.what.rstrip('0123456789-') if case.what.startswith('row-') else case.what}-{digest_of(case.calls)}"
+        is_small = all(
+            o.expected.bits.size <= MOST_ELEMENTS for call in case.calls for o in call.outputs
+        )
+        if is_small and (case.is_quick or not is_quick_only) and (case.clause, what) not in seen:
+            seen.add((case.clause, what))
+            yield replace(case, what=what)

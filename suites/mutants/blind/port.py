@@ -1,0 +1,30 @@
+"""NumPy with the fault that the option `fault` names."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+here = Path(__file__).resolve().parent
+sys.path[:0] = [str(here), str(here.parents[2] / "ports/adapters")]
+import numpy_port  # noqa: E402
+from faults import FAULTS  # noqa: E402
+
+np.seterr(all="ignore")
+chosen = {}
+
+
+def setup(variant, options, threads):
+    if name := options.get("fault"):
+        chosen[FAULTS[name][0]] = FAULTS[name][1]
+    return "NumPy"
+
+
+has_function = numpy_port.has_function
+
+
+def call_function(name, *arguments):
+    def right(*given):
+        return numpy_port.call_function(name, *given)
+
+    return chosen[name](right, *arguments) if name in chosen else right(*arguments)
