@@ -4,23 +4,28 @@
 
 #include <inttypes.h>
 
-oc_status oc_reference_by_name(oc_context *context, oc_port_call *call)
+const reference_entry *oc_find_entry(const char *name)
 {
     static const reference_entry *const tables[] = {
         oc_elementwise_entries, oc_move_entries, oc_reduction_entries, oc_ordering_entries, NULL};
-    for (const reference_entry *const *table = tables; *table; table++) {
-        for (const reference_entry *each = *table; each->name; each++) {
-            if (strcmp(each->name, call->operation) != 0)
-                continue;
-            context->operation = each->name;
-            if (call->argument_count != each->argument_count)
-                return OC_REFUSE(context, "it takes %d arguments", each->argument_count);
-            request r = {.context = context, .call = call, .detail = each->detail};
-            OC_TRY(oc_check_input(context, "x", call->arguments[0]->tensor, &r.x));
-            return each->run(&r);
-        }
-    }
-    return oc_refuse_operation(context, call->operation);
+    for (const reference_entry *const *table = tables; *table; table++)
+        for (const reference_entry *each = *table; each->name; each++)
+            if (strcmp(each->name, name) == 0)
+                return each;
+    return NULL;
+}
+
+oc_status oc_reference_by_name(oc_context *context, oc_port_call *call)
+{
+    const reference_entry *entry = oc_find_entry(call->operation);
+    if (!entry)
+        return oc_refuse_operation(context, call->operation);
+    context->operation = entry->name;
+    if (call->argument_count != entry->argument_count)
+        return OC_REFUSE(context, "it takes %d arguments", entry->argument_count);
+    request r = {.context = context, .call = call, .detail = entry->detail};
+    OC_TRY(oc_check_input(context, "x", call->arguments[0]->tensor, &r.x));
+    return entry->run(&r);
 }
 
 oc_status oc_take_data(request *r, int place, oc_view *view)

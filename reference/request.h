@@ -25,6 +25,9 @@ typedef struct {
 extern const reference_entry oc_elementwise_entries[], oc_move_entries[], oc_reduction_entries[],
     oc_ordering_entries[];
 
+/* NULL if there is none. */
+const reference_entry *oc_find_entry(const char *name);
+
 oc_status oc_reference_by_name(oc_context *context, oc_port_call *call);
 
 static inline const oc_port_argument *argument(const request *r, int place)

@@ -69,16 +69,23 @@ class Member:
                     for each in ("none", "all")
                     if f"{name}.broadcast" in values
                 ]
-            peeled = {"x.alignment": ["element"], "x.axes": ["1"], "row": ["65+"]}
+            peeled = {"x.alignment": ["element"], "rank": ["1"], "row": ["65+"]}
             for row, second in itertools.product(product(dense | peeled), seconds):
                 yield row | second
         tiled = {"tiles": values["tiles"][1:], "dtype": ["float32", "float16", "int8"]}
         yield from product({"x.layout": ["transposed"]} | tiled)
         if "x.order" in values:  # Many lines of several blocks, each with its own hard place.
             lines = {"size": ["4096-65535"], "n.length": ["66-1023"], "axis.form": ["positive"]}
-            kinds = ["ordinary", "close", "zero", "lowest", "infinite", "nan"]
-            orders = {"x.values": kinds, "x.order": ["edge", "tie", "hole"]}
-            yield from product(dense | lines | orders)
+            kinds = {"x.values": ["ordinary", "close", "zero", "lowest", "infinite", "nan"]}
+            orders = {"x.order": ["edge", "hole"], "axis": ["first", "last"]}
+            yield from product(dense | lines | kinds | orders)
+            for name, value in self.search.vocabulary.listed:
+                own = {"dtype": ["float32", "int32"], "x.order": ["hole"], name: [value]}
+                yield from product(dense | lines | own | {"x.values": ["lowest", "infinite"]})
+            alone = dense | kinds | {"x.axes": ["1"], "x.alignment": ["64"]}
+            yield from product(alone | {"n.length": ["8193-65535"], "x.order": ["mixed"]})
+            long = {"n.length": ["64K+"], "x.order": ["edge"], "axis.form": ["positive", "none"]}
+            yield from product(alone | long | {"dtype": ["float32"]})
         if "index.expanded" in values:
             index = {name: values[name] for name in ("axis", "index.dtype", "index.expanded")}
             counts = {"index.count": ["1", "3-31"], "m.length": ["1", "2-7"]}

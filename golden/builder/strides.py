@@ -1,6 +1,7 @@
 """Places a view in a buffer, with a layout and an alignment."""
 
 from golden.builder.splitmix import SplitMix
+from golden.call import Arguments
 from golden.dtypes import Dtype
 from golden.tensor import Buffer, Shape, Tensor, dense_strides
 
@@ -79,6 +80,20 @@ def with_odd_strides(view: Tensor, seed: int) -> Tensor:
         others = [each for each in (0, 0, 1, 2, 1001) if each != strides[axis]]
         strides[axis] = others[random.below(len(others))]
     return view.view(view.shape, tuple(strides), view.offset)
+
+
+def with_unit_strides(arguments: Arguments, stride: int) -> Arguments:
+    """Every tensor has that stride on its axes of length 1."""
+    return {
+        name: t.view(
+            t.shape,
+            tuple(stride if n == 1 else s for n, s in zip(t.shape, t.strides, strict=True)),
+            t.offset,
+        )
+        if isinstance(t, Tensor)
+        else t
+        for name, t in arguments.items()
+    }
 
 
 def scrambled(shape: Shape, buffer: Buffer, may_repeat: bool, seed: int) -> Tensor:

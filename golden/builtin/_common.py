@@ -21,4 +21,4 @@ MATRIX = [[1, 2, 3], [4, 5, 6]]
 def axis_clause(call: Callable[[int], Sequence[Any]]) -> dict[str, Clause]:
     """`call` gives the arguments for an axis of MATRIX."""
     text = "An axis lies in [-rank, rank), and a negative one counts from the end. Any other is refused."
-    return {"tensor.axis": Clause("core", text, examples=[call(-2), call(2), call(-3)])}
+    return {"tensor.axis": Clause("core", text, examples=[call(2), call(-3)])}

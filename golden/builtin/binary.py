@@ -21,7 +21,7 @@ BROADCAST = {
     "tensor.broadcast": Clause(
         "core",
         "x and y broadcast together as in NumPy. Shapes that do not are refused.",
-        examples=[(MATRIX, [3, 2, 1]), (MATRIX, [[2], [5]]), (MATRIX, [1, 2])],
+        examples=[(MATRIX, [1, 2])],
     )
 }
 

@@ -84,7 +84,9 @@ REPETITIONS = {
     "last": lambda rank, random: _at(rank, (1,), {-1: (2 + random(3),)}),
     "first": lambda rank, random: _at(rank, (1,), {0: (2 + random(3),)}),
     "middle": lambda rank: _at(rank, (1,), {1: (3,)}) if rank > 2 else NotImplemented,
-    "both": lambda rank: _at(rank, (1,), {0: (2,), -1: (3,)}) if rank > 1 else NotImplemented,
+    "each": lambda shape: (
+        (2,) * len(shape) if math.prod(shape) << len(shape) < 10**6 else NotImplemented
+    ),
     "ones": lambda rank: (1,) * rank,
     "fewer": lambda rank, random: (2, 1)[: 1 + random(2)] if rank > 2 else (2,),
     "more": lambda rank: (2, *_at(rank + 1, (1,), {-1: (2,)})[1:]),

@@ -104,7 +104,7 @@ SUM = {
         "strict",
         "A sum of 16-bit floats is kept in float32 at least, and rounded at the end.",
         lambda x, axis, dtype: _may_round(x, axis, dtype),
-        [([1] * 4096, 0, False), ([[1, 3]] * 4096, 0, False)],
+        [([1] * 4096, 0, False), ([[2048, 3], [1, 1], *[[0, 1]] * 4093, [-2048, -1]], 0, False)],
     ),
 }
 
@@ -143,6 +143,7 @@ TRUTH = {
         "core",
         "any and all give bool, or for a uint8 x that dtype. Each element but 0 and -0 is true, "
         "NaN included.",
+        examples=[([[1] * n] * 2, 1, False) for n in (256, 65536)],
     )
 }
 

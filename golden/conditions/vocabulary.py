@@ -123,6 +123,7 @@ class Conditions:
         self.infeasible: list[Rule] = []
         self.unusual: list[Rule] = []  # Many ports cannot be asked such a call.
         self.views: list[Rule] = []  # A framework without views cannot.
+        self.listed: list[tuple[str, str]] = []  # The values of attributes, and the sizes.
         self.pairs_only = {
             ("size", "1M+")
         }  # Such calls are so costly that they count in no triple.

@@ -28,7 +28,6 @@ class CustomVocabulary(Conditions):
         super().__init__()
         self.declaration = d
         self.crowded: list[Rule] = []  # Two operands have hard values at once.
-        self.listed: list[tuple[str, str]] = []  # The values of attributes, and the sizes.
 
         self._define("dtype", [each.name for each in d.dtypes])
         self._add_shapes()

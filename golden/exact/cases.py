@@ -1,25 +1,28 @@
 """The cases of an exact operation, beside those of its covering array."""
 
+import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from golden.builder.strides import with_unit_strides
 from golden.call import Argument, Arguments, Call
 from golden.case import Case
+from golden.conditions.geometry import LAUNCH_LIMIT
 from golden.conditions.rules import Row
 from golden.custom import enlarge
 from golden.custom.declaration import MistakeError, Operand
 from golden.custom.lengths import Shapes, shapes_with
 from golden.custom.shapes import LEADING
-from golden.dtypes import Dtype
+from golden.dtypes import Dtype, Number
 from golden.exact.calls import ExactBuilder
 from golden.exact.sweeps import sweeps
 from golden.generic.launches import LONG, LONGEST, PERIOD, repeated
-from golden.generic.sequences import CUBE, sequences
-from golden.tensor import dense
+from golden.generic.sequences import CUBE, WITH_UNIT_AXIS, sequences
+from golden.tensor import Shape, dense
 
 
 def _shapes(
@@ -37,13 +40,14 @@ def _shapes(
     return s and replace(s, forms={n: f[0] for n, f in b.exact.forms.items() if f[0] != "tensor"})
 
 
-def _cube(b: ExactBuilder, axis: int = 1) -> Shapes | None:
+def _shaped(b: ExactBuilder, shape: Sequence[int] = CUBE, axis: int = 1) -> Shapes | None:
+    """The first operand with a ... has that shape, and lengths that it lacks are like its axis."""
     if b.d.axis:
-        return _shapes(b, 3, CUBE[:axis], CUBE[axis + 1 :])
-    named = max(
-        len(o.pattern) - 1 for o in b.d.operands if LEADING in o.pattern or not b.d.has_leading
-    )
-    return _shapes(b, 3, CUBE[named:])
+        return _shapes(b, shape[axis], shape[:axis], shape[axis + 1 :])
+    pattern = next((o.pattern for o in b.d.operands if LEADING in o.pattern), ())
+    names = [each.text for each in pattern if each.text in b.d.lengths]
+    split = max(0, len(shape) - len(names))
+    return _shapes(b, 3, shape[:split], **dict(zip(names, shape[split:], strict=False)))
 
 
 def _plain(
@@ -56,31 +60,31 @@ def _case(b: ExactBuilder, clause: str, what: str, *calls: Call, is_quick: bool 
     """A bad call follows a valid one, so that refusing everything does not pass."""
     dtype = b.dtype_in(calls[0].arguments)
     if calls[0].expect == "refusal":
-        twin = (plain := _plain(b, _cube(b), dtype)) and b.valid(plain)
+        twin = (plain := _plain(b, _shaped(b), dtype)) and b.valid(plain)
         if not twin:
             raise MistakeError(f"{b.d.name} raises on an example of {clause}, and on a plain call")
         calls = (twin, *calls)
     return Case(clause, dtype, what, calls, is_quick)
 
 
+@functools.cache
+def _held(dtype: Dtype, text: str, number: Number) -> int:
+    """Raises ValueError unless the dtype holds it. `text` tells -0.0 from 0.0."""
+    bits = dtype.encode(number)
+    if bits is None or not (dtype.is_float or isinstance(number, int)):
+        raise ValueError
+    if number == number != dtype.decode(bits):
+        raise ValueError
+    return bits
+
+
 def _operand(b: ExactBuilder, o: Operand, given: Any, dtype: Dtype) -> Argument:
-    """Raises ValueError unless the dtype holds the numbers."""
-    own, numbers = (o.dtypes or [dtype])[0], np.array(given, object)
     if given is None:
         return None
-    bits = [own.encode(each) for each in numbers.flat]
-    held = [np.nan if each is None else own.decode(each) for each in bits]
-    if (
-        any(
-            repr(a) != repr(n) and not (a == n and (own.is_float or repr(n) != "-0.0"))
-            for a, n in zip(held, numbers.flat, strict=True)
-        )
-        or None in bits
-    ):
-        raise ValueError
-    if numbers.ndim == 0 and "number" in b.exact.forms.get(o.name, ()):
-        return held[0]
-    return dense(own, np.array(bits, np.uint64).reshape(numbers.shape))
+    own, numbers = (o.dtypes or [dtype])[0], np.array(given, object)
+    bits = np.array([_held(own, repr(n), n) for n in numbers.flat], np.uint64)
+    made = dense(own, bits.reshape(numbers.shape))
+    return made.number() if not made.shape and "number" in b.exact.forms.get(o.name, ()) else made
 
 
 def _examples(b: ExactBuilder) -> Iterator[Case]:
@@ -121,19 +125,46 @@ def _empties(b: ExactBuilder) -> Iterator[Case]:
             for word in v.values[n][1:]
         ),
     ]
-    for (place, s), dtype in itertools.product(shapes.items(), b.d.dtypes):
+    for (place, s), dtype in itertools.product(shapes.items(), b.d.dtypes[::3]):
         made = (_plain(b, s, dtype, each) for each in (changes if dtype == b.d.dtypes[0] else [{}]))
         calls = [call for each in made if each and (call := b.valid(each)) and not call.relies]
         if calls:
             yield _case(b, "tensor.empty", f"no-{place}", *calls, is_quick=dtype == b.d.dtypes[0])
 
 
+def _shapes_of_note(b: ExactBuilder) -> Iterator[Case]:
+    """Few channels, on which kernels shuffle whole pixels; each axis of three past a launch limit;
+    and strides that mean nothing."""
+
+    def calls(dtype: Dtype, shapes: Iterable[Shape], stride: int | None = None) -> list[Call]:
+        places = itertools.product(shapes, range(3 if b.d.axis else 1))
+        made = filter(None, (_plain(b, _shaped(b, *each), dtype) for each in places))
+        given = (each if stride is None else with_unit_strides(each, stride) for each in made)
+        return [call for each in given if (call := b.valid(each)) and not call.relies]
+
+    first = b.d.dtypes[0]
+    groups = {
+        ("tensor.size", "channels", t): calls(t, [(2, 35, n) for n in (2, 3, 4)])
+        for t in ([] if b.is_elementwise else b.d.dtypes)
+    }
+    for axis in range(3):
+        shape = tuple(LAUNCH_LIMIT + 2 if i == axis else 2 for i in range(3))
+        groups["tensor.size", f"launch-axis-{axis}", first] = calls(first, [shape])
+    odd = calls(first, WITH_UNIT_AXIS, 0) + calls(first, WITH_UNIT_AXIS, 1001)
+    for (clause, what, _), own in (
+        groups | {("tensor.layout", "unit-strides", first): odd}
+    ).items():
+        yield from [_case(b, clause, what, *own)] if own else []
+
+
 def _sequences(b: ExactBuilder) -> Iterator[Case]:
-    s, (dtype, *others), v = _cube(b), b.d.dtypes, b.vocabulary
+    s, (dtype, *others), v = _shaped(b), b.d.dtypes, b.vocabulary
     if not s or not (base := _plain(b, s, dtype)):
         return
     groups = {f"to-{each.name}": [_plain(b, s, each)] for each in others}
-    groups |= {"axis": [_plain(b, _cube(b, each), dtype) for each in (0, 2)]} if b.d.axis else {}
+    groups |= (
+        {"axis": [_plain(b, _shaped(b, CUBE, each), dtype) for each in (0, 2)]} if b.d.axis else {}
+    )
     for name in (each for each in map(v.name_of, b.d.attributes) if each in b.unset):
         groups[name.replace(".", "-")] = [
             _plain(b, s, dtype, {name: each}) for each in v.values[name][1:]
@@ -187,7 +218,7 @@ def _launches(b: ExactBuilder) -> Iterator[Case]:
 def _far(b: ExactBuilder) -> Iterator[Case]:
     """Offsets past 2^31."""
     dtype = min(b.d.dtypes, key=lambda each: (each.width, each.name == "bool"))
-    call = (plain := _plain(b, _cube(b), dtype)) and b.valid(plain)
+    call = (plain := _plain(b, _shaped(b), dtype)) and b.valid(plain)
     for o in b.d.operands if call else ():
         if call and "padded" in o.layouts and getattr(call.arguments[o.name], "shape", ()) == CUBE:
             yield _case(
@@ -203,5 +234,5 @@ def directed_cases(b: ExactBuilder) -> Iterator[Case]:
     yield from _examples(b)
     for dtype in b.d.dtypes:
         yield from (_case(b, clause, what, *calls) for clause, what, calls in sweeps(b, dtype))
-    for family in _empties, _sequences, _launches, _far:
+    for family in _empties, _shapes_of_note, _sequences, _launches, _far:
         yield from family(b)

@@ -2,6 +2,7 @@
 share, so its size costs nothing to store."""
 
 import functools
+import math
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from golden.builder import elements
 from golden.builder.splitmix import sequence
 from golden.custom.outputs import numbers
 from golden.custom.values import Rows
-from golden.dtypes import BOOL, SIGNED, Bits, Dtype
+from golden.dtypes import BOOL, SIGNED, UINT8, Bits, Dtype
 
 THROUGHOUT = ("ordinary", "whole", "wide", "close")  # The other kinds lie among ordinary elements.
 ORDERS = (
@@ -94,10 +95,18 @@ def _with_outliers(order: str, dtype: Dtype, kind: str, r: Rows, variant: int) -
         lines = _lines_of(middle if order == "hole" else usual, r.shape)
     else:
         outliers = [r.for_each_row((usual if order == "hole" else own)[:8])]
-        lines = _lines_of(own if order == "hole" else usual, r.shape)
-    is_chosen = r.is_hard(*((r.shape[0], 1) if r.random.below(4) == 0 else (8, 7)))
+        lines = (
+            r.for_each_row(own[:8]).repeat(r.length, 1)
+            if order == "hole"
+            else _lines_of(usual, r.shape)
+        )
+    is_chosen = r.is_hard(
+        *((r.shape[0], 1) if r.random.below(4) == 0 else (3, 2) if order == "hole" else (8, 7))
+    )
     for each in outliers * (2 if order == "tie" else 1):
-        lines = np.where(is_chosen & (r.columns == r.edges()), each, lines)
+        # A long line is often alone, and its first block is the least likely to go wrong.
+        places = np.maximum(r.edges(), r.edges()) if r.length > 8192 else r.edges()
+        lines = np.where(is_chosen & (r.columns == places), each, lines)
     return lines
 
 
@@ -105,7 +114,10 @@ def lines_in(order: str, dtype: Dtype, kind: str, shape: tuple[int, int], seed: 
     """A matrix whose rows have that order, which is not "mixed"."""
     variant = seed % VARIANTS
     if order in ("edge", "tie", "hole"):
-        return _with_outliers(order, dtype, kind, Rows(*shape, seed), variant)
+        lines = _with_outliers(order, dtype, kind, Rows(*shape, seed), variant)
+        if kind == "close" and dtype != UINT8:  # Each line keeps one sign.
+            lines[1::2] = elements.opposite(dtype, lines[1::2])
+        return lines
     lines = _lines_of(mixed(dtype, kind, 0, variant, 0), shape)
     if order == "equal":
         return np.repeat(lines[:, :1], shape[1], axis=1)
@@ -129,11 +141,24 @@ def specials(dtype: Dtype) -> Bits:
         )
     unit, whole = 1 << dtype.fraction_bits, 2.0**dtype.fraction_bits
     reals = [0.1, 1.5, 2, 2.5, 3, 7, whole - 0.5, whole + 1, 2 * whole, 2.0**31, 2.0**63]
+    far = 2.0 ** (dtype.bias * 3 // 4)  # A product of two such underflows or overflows.
+    reals += [1 / far, 3 / far, far]
     near = [(dtype.encode(each) or 0) + step for each in (0.5, 1) for step in (-1, 0, 1)]
     ends = [0, 1, unit - 1, unit, unit + 1, dtype.overflow - 2, dtype.overflow - 1, dtype.overflow]
     nans = [dtype.nan, dtype.overflow + 1][: 1 + dtype.has_infinity]
     found = np.unique(np.array([*ends, *near, *nans, *(dtype.encode(each) for each in reals)], U))
     return np.concatenate([found, found | U(dtype.sign)])
+
+
+def outermost(dtype: Dtype) -> Bits:
+    """One of each class."""
+    numbers = (
+        [0.0, -0.0, 3, -2.5, math.inf, -math.inf, math.nan] if dtype.is_float else [0, 1, 3, -1]
+    )
+    ends = (
+        [dtype.overflow - 1] if dtype.is_float else [dtype.highest, dtype.sign * (dtype in SIGNED)]
+    )
+    return np.unique(np.array([*ends, *(dtype.encode(each) or 0 for each in numbers)], U))
 
 
 def every_binade(dtype: Dtype) -> Bits:

@@ -1,13 +1,15 @@
 """Launch limits and calls in a row, for the first twelve operations."""
 
 import functools
+import itertools
 from collections.abc import Iterator
 
+from golden.builder.strides import with_unit_strides
 from golden.call import Arguments, Call
 from golden.case import Case
 from golden.dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, INT32, Dtype
 from golden.generic.launches import LONG, LONGEST, PERIOD, repeated
-from golden.generic.sequences import CUBE, Groups, sequences
+from golden.generic.sequences import CUBE, WITH_UNIT_AXIS, Groups, sequences
 from golden.operation import Operation
 
 
@@ -69,7 +71,9 @@ def _sequences(operation: Operation, form: str) -> Iterator[Case]:
             return None
         keeps_shape = operation.signature.keeps_shape or form == operation.signature.in_place
         is_shared = form != operation.signature.plain and any(
-            arguments[n] is arguments["x"] for n in arguments if n != "x"
+            getattr(each, "buffer", None) is arguments["x"].buffer
+            for n, each in arguments.items()
+            if n != "x"
         )
         if is_shared or (keeps_shape and operation.result_shape(arguments) != x):
             return None
@@ -79,7 +83,17 @@ def _sequences(operation: Operation, form: str) -> Iterator[Case]:
         yield Case("tensor.stateless", FLOAT32, what, tuple(calls), is_quick=True)
 
 
+def _unit_strides(operation: Operation, form: str) -> Case:
+    axes = range(3 if operation.has_index else 1)
+    calls = (
+        operation.call(form, with_unit_strides(operation.example(FLOAT32, shape, axis), stride))
+        for shape, axis, stride in itertools.product(WITH_UNIT_AXIS, axes, (0, 1001))
+    )
+    return Case("tensor.layout", FLOAT32, "unit-strides", tuple(calls), is_quick=True)
+
+
 def cases(operation: Operation) -> Iterator[Case]:
     for form in operation.signature.forms:
+        yield _unit_strides(operation, form)
         yield from _launches(operation, form)
         yield from _sequences(operation, form)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
 from golden.call import Arguments, Call, Evaluate, keeping_results
 from golden.case import is_within
 from golden.tensor import Tensor, dense
 
 CUBE = (3, 3, 3)  # Every order of its axes has one shape.
+WITH_UNIT_AXIS = ((3, 1, 3), (1, 3, 3), (3, 3, 1))
 Groups = Mapping[str, Sequence[Arguments | None]]
 
 
@@ -34,7 +37,16 @@ def _variants(base: Arguments) -> Groups:
             groups[f"{name}-broadcast"] = [{**base, name: cut(t, each)} for each in shapes]
         for other in (n for n in cubes if n > name and cubes[n].dtype == t.dtype):
             groups[f"{other}-is-{name}"] = [{**base, other: t}]
+            groups[f"{other}-views-{name}"] = [
+                {**base, other: t.view(CUBE, each)} for each in strides
+            ]
     return groups
+
+
+def _may_be_a_view(call: Call) -> bool:
+    """Such a result rightly changes when its input's memory is used again."""
+    inputs = [t.bits() for t in call.arguments.values() if isinstance(t, Tensor)]
+    return any(np.isin(o.expected.bits, each).all() for o in call.outputs for each in inputs)
 
 
 def sequences(
@@ -49,4 +61,8 @@ def sequences(
         if calls := [
             each for each in made if each.relies <= first.relies or is_within(each, "core")
         ]:
-            yield f"sequence-{name}", keeping_results([calls[0], first, *calls, first])
+            calls = [calls[0], first, *calls, first]
+            yield (
+                f"sequence-{name}",
+                calls if any(map(_may_be_a_view, calls)) else keeping_results(calls),
+            )

@@ -5,7 +5,7 @@ test_scripts += suites/mutants/first-half.sh suites/mutants/second-half.sh suite
 
 check_LTLIBRARIES += libmutants.la
 libmutants_la_SOURCES = \
-	suites/mutants/apply.c suites/mutants/astype.c suites/mutants/copysign.c \
+	suites/mutants/apply.c suites/mutants/astype.c suites/mutants/copysign.c suites/mutants/exact.c \
 	suites/mutants/gradients.c suites/mutants/index_fill.c suites/mutants/indices.c \
 	suites/mutants/layouts.c suites/mutants/memory.c suites/mutants/mutant.c \
 	suites/mutants/mutant.h suites/mutants/mutation.c suites/mutants/mutation.h \

@@ -1,4 +1,5 @@
 /* Runs the golden set on a share of the mutants, and prints the table of docs/testing.md. */
+#include "core/binding.h"
 #include "harness/base/cleanup.h"
 #include "harness/check/attempt.h"
 #include "suites/mutants/mutant.h"
@@ -69,7 +70,7 @@ static bool is_meant_for(const test_case *t, const char *clause)
 {
     return equal(t->clause, clause) ||
            ((equal(clause, "tensor.layout") || equal(clause, "tensor.size")) &&
-            strstr(t->id, "/row-"));
+            strstr(t->id, "/row"));
 }
 
 static bool is_caught(survey *s, port *p, const mutant *m, variant v)
@@ -124,12 +125,12 @@ static bool is_caught_in_each_call(survey *s, const mutant *m, variant v, json_t
 {
     port *p = open_mutant(s, m->name, v.path, v.operand);
     bool caught = true;
-    for (const oc_signature *const *each = oc_signatures; *each; each++) {
-        const oc_signature *signature = *each;
-        v.first_dtype = has_prefix(m->clause, "tensor.") ? (int)signature->domain : 0;
+    for (const declaration *d = s->set->declarations; d; d = d->next) {
+        const oc_signature *signature = oc_find_signature(d->name, &(oc_form){0});
+        v.first_dtype = signature && has_prefix(m->clause, "tensor.") ? (int)signature->domain : 0;
         for (oc_form form = 0; form < OC_FORM_COUNT; form++)
-            if ((v.operation = signature->names[form]) && is_among(m->calls, v.operation) &&
-                (m->operand != EACH_OPERAND || is_read(signature, form, v.operand)))
+            if ((v.operation = d->forms[form]) && is_among(m->calls, v.operation) &&
+                (m->operand != EACH_OPERAND || (signature && is_read(signature, form, v.operand))))
                 caught &= is_caught_in_each_dtype(s, p, m, v, counts);
     }
     port_close(p);

@@ -11,7 +11,8 @@ typedef struct mutation mutation;
 typedef struct site site;
 
 /* A set of calls is globs of their names, each followed by a space. "-" before one leaves its calls
- * out, and the last that matches decides. So sets that stand side by side are joined. */
+ * out, and the last that matches decides. So sets that stand side by side are joined. An operation
+ * that only the reference has must be named in full. */
 #define PLAIN(name) #name " "
 #define BOTH(name) #name " " #name "_ "
 #define GRAD(name) #name "_grad "
@@ -81,20 +82,21 @@ typedef struct {
 
     bool (*when)(const mutation *m); /* NULL means always. */
     int operand;                     /* The argument that `run` and `when` are about. */
+    const char *instead;             /* The operation that `run_another` runs. */
     int64_t n;                       /* Their threshold, or the like. */
 } mutant;
 
 /* Each ends with a NULL name. */
 extern const mutant layout_mutants[], size_mutants[], memory_mutants[], copysign_mutants[],
     index_fill_mutants[], gradient_mutants[], apply_mutants[], sign_mutants[], select_mutants[],
-    index_mutants[], repeat_mutants[], astype_mutants[];
+    index_mutants[], repeat_mutants[], astype_mutants[], exact_mutants[];
 
 bool is_among(const char *calls, const char *name);
 
-/* False if a glob matches no call of the library, as a misspelt one would. */
+/* False if a glob matches no call, as a misspelt one would. */
 bool are_known(const char *calls);
 
 /* NULL past the last. */
-const mutant *mutant_at(int position);
+const mutant *mutant_at(int number);
 
 #endif

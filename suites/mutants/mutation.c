@@ -39,7 +39,7 @@ static void find_roles(mutation *m)
         m->other = oc_may_be_number(role) ? &m->arguments[i] : m->other;
     }
     m->x = m->in[m->signature->target];
-    m->dout = m->in[i];
+    m->dout = m->form == OC_FORM_GRADIENT ? m->in[i] : NULL;
 }
 
 void mutation_start(mutation *m, oc_port_call *call, oc_context *context, const mutant *chosen,
@@ -48,6 +48,12 @@ void mutation_start(mutation *m, oc_port_call *call, oc_context *context, const 
     *m = (mutation){.call = *call, .original = call, .context = context, .mutant = chosen};
     m->n = chosen->n;
     m->signature = oc_find_signature(call->operation, &m->form);
+    if (!m->signature) {
+        static const oc_signature stand_in = {
+            OC_OPERATION_COUNT, .operands = {{"x", OC_ROLE_DATA}, {"y", OC_ROLE_DATA_OR_VALUE}}};
+        m->signature = &stand_in;
+        m->form = OC_FORM_PLAIN;
+    }
     m->call.arguments = m->pointers;
     m->call.output = output;
     for (int i = 0; i < call->argument_count; i++) {

@@ -69,12 +69,9 @@ static bool is_active(const mutation *m)
 
 static oc_port_result run(void *state, oc_port_call *call)
 {
-    const oc_signature *signature = oc_find_signature(call->operation, &(oc_form){0});
-    if (!signature)
-        return library_port_run(state, call);
+    bool is_public = oc_find_signature(call->operation, &(oc_form){0});
     mutation m;
-    mutation_start(&m, call, signature->id < OC_OPERATION_COUNT ? state : reference, chosen,
-                   chosen_operand);
+    mutation_start(&m, call, is_public ? state : reference, chosen, chosen_operand);
     m.path = chosen_path;
     oc_port_result result = (!is_active(&m) ? correct : chosen->run ? chosen->run : rewrite)(&m);
     memcpy(call->message, m.call.message, sizeof call->message);
@@ -95,8 +92,14 @@ static const oc_port *find_port(const char *name)
     return &port;
 }
 
+/* Of the operations that only the reference has, a mutant has those that it spoils. */
+static bool has_function(const oc_port *port, const char *name)
+{
+    return library_port_has(port, name) || is_among(chosen->calls, name);
+}
+
 int main(void)
 {
-    return worker_main(
-        &(worker_table){.find_port = find_port, .find_function = find_host_function});
+    return worker_main(&(worker_table){
+        .find_port = find_port, .find_function = find_host_function, .has_function = has_function});
 }

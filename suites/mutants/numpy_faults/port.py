@@ -1,5 +1,6 @@
-"""NumPy with the fault that the option `fault` names."""
+"""NumPy with the fault that the option `fault` names, as MODULE.NAME."""
 
+import importlib
 import sys
 from pathlib import Path
 
@@ -8,15 +9,16 @@ import numpy as np
 here = Path(__file__).resolve().parent
 sys.path[:0] = [str(here), str(here.parents[2] / "ports/adapters")]
 import numpy_port  # noqa: E402
-from faults import FAULTS  # noqa: E402
 
 np.seterr(all="ignore")
 chosen = {}
 
 
 def setup(variant, options, threads):
-    if name := options.get("fault"):
-        chosen[FAULTS[name][0]] = FAULTS[name][1]
+    module, _, name = options["fault"].partition(".")
+    if name:
+        operation, function, *_ = importlib.import_module(module).FAULTS[name]
+        chosen[operation] = function
     return "NumPy"
 
 
