@@ -3,7 +3,7 @@ TEST_EXTENSIONS = .sh .py
 PY_LOG_COMPILER = $(srcdir)/suites/support/run-python
 AM_TESTS_ENVIRONMENT = PYTHON='$(PYTHON)' CC='$(CC)' CXX='$(CXX)'; export PYTHON CC CXX srcdir;
 EXTRA_DIST += suites/support/run-python suites/support/__init__.py suites/support/devices.py \
-	suites/support/programs.py \
+	suites/support/programs.py suites/golden/public.sh \
 	$(test_scripts)
 TESTS = $(test_scripts) $(test_programs)
 

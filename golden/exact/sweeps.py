@@ -160,7 +160,13 @@ def _of_numbers(b: ExactBuilder, dtype: Dtype, name: str) -> Sweep:
     for kind, calls in by_kind.items():
         yield b.exact.clause, f"{name}-{kind}-numbers", calls[:MOST_CALLS]
     tenth = dtype.encode(0.1) if dtype.is_float and dtype.width < 8 else None
-    x = tenth and dense(dtype, np.append(values.table(dtype, "ordinary", 0, 0), np.uint64(tenth)))
+    x = tenth and dense(
+        dtype,
+        np.append(
+            values.table(dtype, "ordinary", 0, 0),
+            np.uint64(tenth) + np.arange(3, dtype=np.uint64) - np.uint64(1),
+        ),
+    )
     if x and (call := b.valid(absent | {first: x, name: 0.1})):
         yield "tensor.number", f"{name}-a-tenth", [replace(call, clause="tensor.number")]
 

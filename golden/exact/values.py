@@ -106,6 +106,7 @@ def _with_outliers(order: str, dtype: Dtype, kind: str, r: Rows, variant: int) -
     for each in outliers * (2 if order == "tie" else 1):
         # A long line is often alone, and its first block is the least likely to go wrong.
         places = np.maximum(r.edges(), r.edges()) if r.length > 8192 else r.edges()
+        places[np.flatnonzero(is_chosen)[2::8]] = r.length - 1  # The likeliest to be dropped.
         lines = np.where(is_chosen & (r.columns == places), each, lines)
     return lines
 

@@ -106,6 +106,11 @@ def _require_ascending(axis: int, descending: bool) -> int:
     return axis
 
 
+def _signed(positions: Any) -> Any:
+    """MLX gives them as uint32."""
+    return positions.view(mx.int32)
+
+
 # The rest have our name and our order of operands.
 _CALLS: dict[str, Call] = {
     "index_fill": lambda x, axis, index, value: _assign(copy.copy(x), axis, index, value),
@@ -121,7 +126,12 @@ _CALLS: dict[str, Call] = {
     "index_add": lambda x, axis, index, src: x.at[along_axis(x, axis, index)].add(src),
     "cumulative_sum": mx.cumsum,
     "sort": lambda x, axis, descending: mx.sort(x, _require_ascending(axis, descending)),
-    "argsort": lambda x, axis, descending: mx.argsort(x, _require_ascending(axis, descending)),
+    "argsort": lambda x, axis, descending: _signed(
+        mx.argsort(x, _require_ascending(axis, descending))
+    ),
+    "argmax": lambda x, axis: _signed(mx.argmax(x, axis)),
+    "argmin": lambda x, axis: _signed(mx.argmin(x, axis)),
+    "searchsorted": lambda x, values, side: _signed(mx.searchsorted(x, values, side)),
 }
 
 

@@ -83,6 +83,11 @@ def _argument(given: Json) -> str:
         rest = f'.real = strtod("{sign}{number.hex()}", NULL)'
     elif kind == "dtype":
         rest = f".dtype = {_dtype(given['value'])}"
+    elif kind == "tuple":
+        integers = ", ".join(map(str, given["value"])) or "0"
+        rest = f".count = {len(given['value'])}, .integers = (int64_t[]){{{integers}}}"
+    elif kind == "str":
+        kind, rest = "word", f'.word = "{given["value"]}"'
     elif kind in ("bool", "int", "none"):
         rest = f".integer = (int64_t){given.get('value', 0) % 2**64:#x}U"
     else:
@@ -96,7 +101,8 @@ def _check(call: Json, element: Json) -> str:
     at = output["offset"] + sum(i * s for i, s in zip(element["position"], output["strides"]))
     wanted, seen = (element[key].rstrip(")").partition(" (") for key in ("expected", "got"))
     is_exact = output["rule"] == "bits" or (
-        output["rule"] in ("signed", "value") and wanted[0].lstrip("-") not in ("nan", "0.0")
+        output["rule"] in ("signed", "computed", "value")
+        and wanted[0].lstrip("-") not in ("nan", "0.0")
     )
     test = f"got != {wanted[2]}U" if is_exact else f"got == {seen[2]}U"
     said = f"{element['output']}{element['position']} is %#llx, want {element['expected']}"

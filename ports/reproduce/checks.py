@@ -98,6 +98,8 @@ def _add_wanted(program: Program, output: Json, part: range) -> bool:
         bits = elements(dtype, pattern)
         return [bits[(at + shift) % len(bits)] for at in part]
 
+    if "digest" in output:
+        raise NoProgramError(f"{output['name']} is long, and the case has only its digest")
     if output.get("by_dtype"):
         program.add("want = {  # The right numbers in each dtype.")
         for name, pattern in sorted(output["by_dtype"].items()):
@@ -106,10 +108,7 @@ def _add_wanted(program: Program, output: Json, part: range) -> bool:
             "}[got.dtype.name]", "want = np.array(want, f'u{got.itemsize}').view(got.dtype)"
         )
         return True
-    if "expected" in output:
-        want = taken(dtype, output["expected"])
-    else:
-        raise NoProgramError(f"{output['name']} is long, and the case has only its digest")
+    want = taken(dtype, output["expected"])
     shifts = range(0, len(elements(dtype, output.get("others", ""))), count or 1)
     want = [*want, *(bits for at in shifts for bits in taken(dtype, output["others"], at))]
     literal = program.literal(dtype, want)
@@ -146,6 +145,8 @@ def _test_of(output: Json, at: int, element: Json, level: str) -> str:
             float_literal, elements("float64", output["tolerances"])[3 * at :][:3]
         )
         return f"abs(np.longdouble(float(got)) - {high} - {low}) <= {bound}"
+    if "by_dtype" in output:  # An integer, in whichever dtype the port chose.
+        return f"got == {shown}"
     if rule == "value" and shown in ("0.0", "-0.0"):
         return f"bits & {(1 << 8 * width_of(dtype) - 1) - 1:#x} == 0"
     digits = digits_of(dtype, int(bits, 16))
@@ -206,9 +207,9 @@ def _check_elements(program: Program, output: Json, entry: Json) -> None:
             "right |= (got != got) & (want != want) & (np.signbit(got) == np.signbit(want))"
             "  # Any NaN of that sign."
         )
-    if has_special and rule in ("value", "sum"):
+    if has_special and rule in ("computed", "reordered", "value", "sum"):
         program.add("right |= (got != got) & (want != want)  # Any NaN.")
-    if has_special and rule == "value":
+    if has_special and rule in ("reordered", "value"):
         program.add("right |= (got.dtype.kind not in 'iub') & ((a | b) << 1 == 0)  # Either zero.")
     if output.get("others") and not output.get("by_dtype"):
         program.add("right, want, b = right.any(0), want[0], b[0]")
@@ -227,6 +228,18 @@ def _check_elements(program: Program, output: Json, entry: Json) -> None:
         f"    print(f'{name}.flat[{{{f'{part.start} + ' if part.start else ''}i}}]: got {{got[i]}}"
         " ({a[i]:#x}), want {want[i]} ({b[i]:#x})')",
         "assert right.all(), 'wrong result'",
+    )
+
+
+def _check_positions(program: Program, call: Json, outputs: list[tuple[str, Json]]) -> None:
+    (values, like), (positions, output) = outputs[-2:]
+    x, axis = program.variable(call["arguments"][0]), output["axis"]
+    program.add(f"at = {_as_array(program, positions, output['dtype'])}")
+    program.add(f"held = np.take_along_axis({_as_array(program, x, like['dtype'])}, at, {axis})")
+    program.add(f"want = {_as_array(program, values, like['dtype'])}")
+    program.add(
+        f"is_distinct = (at >= 0).all() and np.diff(np.sort(at, {axis}), axis={axis}).all()",
+        "assert is_distinct and ((held == want) | (want != want)).all(), f'wrong result: {at}'",
     )
 
 
@@ -254,6 +267,8 @@ def keep(program: Program, tensor: str) -> None:
 def _check_outputs(program: Program, call: Json, check: str, entry: Json) -> None:
     outputs, element = outputs_of(program, call), entry.get("element")
     judged = [o["name"] for o in call["outputs"] if o["rule"] not in ("any", "unchanged")]
+    if entry and not element:  # Only wrong positions have none.
+        judged = [o["name"] for o in call["outputs"] if o["rule"] == "positions"] or judged
     compared = [] if check != "elements" else [element["output"]] if element else judged
     if any(o["source"] == "memory" and o["name"] in compared for o in call["outputs"]):
         raise NoProgramError(_HIDDEN)
@@ -272,7 +287,12 @@ def _check_outputs(program: Program, call: Json, check: str, entry: Json) -> Non
             if output["source"] == "argument" and output.get("by_dtype"):
                 raise NoProgramError(_HIDDEN)  # The judge looks at its elements too.
             _check_description(program, tensor, output, entry)
-        if output["name"] in compared and element and not {"by_dtype", "others"} & output.keys():
+        is_plain = "others" not in output and not any(
+            "float" in t for t in output.get("by_dtype", ())
+        )
+        if output["name"] in compared and output["rule"] == "positions":
+            _check_positions(program, call, outputs)
+        elif output["name"] in compared and element and is_plain:
             _check_one_element(program, tensor, output, entry)
         elif output["name"] in compared:
             _check_description(program, tensor, output, entry)

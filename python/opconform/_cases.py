@@ -18,8 +18,8 @@ import numpy as np
 from opconform_worker.arrays import strided_view
 from opconform_worker.functions import Function
 
-from opconform import reference
 from opconform._command import Listed, Selection, Texts, list_cases
+from opconform._kernels import reference_results
 from opconform._library import Array
 from opconform._paths import DATA_DIR
 
@@ -39,11 +39,12 @@ class Output:
     source: str  # "result" if it is returned. Else `place` holds it after the call.
     place: Array = field(repr=False)
     rule: str
-    expected: Array | None  # None under the rules "any", "unchanged" and "other".
+    expected: Array | None  # None under "any", "unchanged" and "other". Of "positions", one answer.
     forbidden: Array | None  # Under "other": the one result that is wrong.
     tolerances: Array | None  # Under "sum": high, low and bound, along one more axis.
     others: tuple[Array, ...]  # An element may match one of these instead.
     by_dtype: Mapping[str, Array]  # The result may be one of these instead.
+    ulps: int  # An element that is no further off is only less accurate.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,16 +74,18 @@ class Case:
 
 def _digest(result: Array, rule: str) -> str:
     bits = np.ravel(result).view(f"u{result.itemsize}").astype(np.uint64)
+    extra = 0
     if rule != "bits" and result.dtype.name.startswith(("float", "bfloat")):
         sign = np.uint64(1 << 8 * result.itemsize - 1)
-        magnitude, kept = bits & ~sign, bits & (sign if rule == "signed" else np.uint64(0))
+        extra = int(np.count_nonzero(bits == sign)) if rule == "reordered" else 0
+        kept = bits & (sign if rule == "signed" else np.uint64(0))
         with np.errstate(invalid="ignore"):
-            is_nan = np.isnan(np.ravel(result))
-        bits = np.where(is_nan, kept | (sign - np.uint64(1)), np.where(magnitude, bits, kept))
+            bits = np.where(np.isnan(np.ravel(result)), kept | (sign - np.uint64(1)), bits)
+        bits[(bits == sign) & (rule in ("reordered", "value"))] = 0
     bits += np.arange(1, bits.size + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)
-    return f"{int(bits.sum()):016x}"
+    return f"{(int(bits.sum()) + extra) % 2**64:016x}"
 
 
 def _view(view: Json, buffers: list[Array]) -> Array:
@@ -143,18 +146,18 @@ class _CaseFile:
 
     def _spelled_out(self, case: Json, call: Json) -> Iterator[Array | None]:
         """For each output that is stored as a digest, the reference's result, held to it."""
-        if not any("digest" in output for output in call["outputs"]):
-            yield from (None for _ in call["outputs"])
+        wanted = ["digest" in each or each["rule"] == "positions" for each in call["outputs"]]
+        if not any(wanted):
+            yield from (None for _ in wanted)
             return
         buffers = [self._buffer(each) for each in call["buffers"]]
-        arguments = [_argument(each, buffers) for each in call["arguments"]]
-        returned = getattr(reference, case["op"])(*arguments)
-        results = iter(returned if isinstance(returned, tuple) else (returned,))
-        for output in call["outputs"]:
+        arguments = {each["name"]: _argument(each, buffers) for each in call["arguments"]}
+        results = iter(reference_results(case["op"], arguments))
+        for output, is_wanted in zip(call["outputs"], wanted, strict=True):
             result = next(results) if output["source"] == "result" else _view(output, buffers)
             if "digest" in output and _digest(result, output["rule"]) != output["digest"]:
                 raise RuntimeError(f"{case['id']}: the reference does not give the stored digest")
-            yield np.ascontiguousarray(result) if "digest" in output else None
+            yield np.array(result, order="C") if is_wanted else None
 
     def _output(self, output: Json, buffers: list[Array], stored: Array | None) -> Output:
         place, shape, rule = _view(output, buffers), output["shape"], output["rule"]
@@ -173,8 +176,11 @@ class _CaseFile:
             others=tuple(self._read(others, place.dtype, count, *shape)) if others else (),
             by_dtype={
                 name: self._read(span, name, *shape)
+                if isinstance(span, list)
+                else np.asarray(stored).astype(name)
                 for name, span in output.get("by_dtype", {}).items()
             },
+            ulps=output.get("ulps", 0),
         )
 
     def _call(self, case: Json, call: Json) -> Call:

@@ -137,10 +137,22 @@ def _kernel(backend: str, name: str, operands: list[list[str]]) -> Kernel:
     return kernel
 
 
+def reference_results(name: str, arguments: dict[str, Any]) -> list[Array]:
+    """Of any operation, even one that has no function here."""
+    values = {
+        each: np.dtype(value) if each == "dtype" else value for each, value in arguments.items()
+    }
+    call = _Call(
+        name, {n: _checked("indices", v, n) if n == "index" else v for n, v in values.items()}
+    )
+    call.run("reference")
+    return list(call.results.values())
+
+
 def kernels_of(backend: str) -> dict[str, Kernel]:
     """Each form of each operation, by the name that it has in a port."""
     return {
         name: _kernel(backend, name, operands)
-        for names, *operands in _library.operations(backend)
+        for names, *operands in _library.operations()
         for name in names
     }

@@ -18,7 +18,7 @@ Array = npt.NDArray[Any]
 _DL_CPU = 1
 _DL_CODES_BY_KIND = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 _DL_CODES_BY_NAME = {"bfloat16": 4, "float8_e4m3fn": 10, "float8_e5m2": 12}
-_BOOL, _INT, _FLOAT, _TENSOR, _FUNCTION, _DTYPE = range(1, 7)
+_BOOL, _INT, _FLOAT, _TENSOR, _FUNCTION, _DTYPE, _TUPLE, _WORD = range(1, 9)
 _ERRORS: dict[int, type[Exception]] = {-1: ValueError, -2: MemoryError}
 
 
@@ -56,6 +56,9 @@ class _Argument(ctypes.Structure):
         ("tensor", POINTER(_Tensor)),
         ("function", POINTER(_Function)),
         ("dtype", DataType),
+        ("count", c_int),
+        ("integers", POINTER(c_int64)),
+        ("word", ctypes.c_char_p),
     )
 
 
@@ -78,11 +81,11 @@ _library.oc_private_describe.restype = ctypes.c_bool
 _BACKENDS = {"cpu": _library.oc_backend_cpu(), "reference": _library.oc_backend_reference()}
 
 
-def operations(backend: str) -> Iterator[list[list[str]]]:
+def operations() -> Iterator[list[list[str]]]:
     """Of each: the names of its forms, then each operand's name, what it takes and its gradient."""
     text = ctypes.create_string_buffer(512)
     for number in itertools.count():
-        if not _library.oc_private_describe(c_void_p(_BACKENDS[backend]), number, text):
+        if not _library.oc_private_describe(number, text):
             return
         yield [part.split() for part in text.value.decode().split(";")]
 
@@ -123,8 +126,14 @@ def tensor(array: Array, name: str) -> Any:
 
 
 def argument(value: Any, name: str) -> Any:
-    """A pointer to an array, a dtype, an element function or a number, as a port takes it."""
-    if isinstance(value, np.ndarray):
+    """A pointer to an argument, as a port takes it."""
+    if value is None:
+        made = _Argument()
+    elif isinstance(value, tuple):
+        made = _Argument(_TUPLE, count=len(value), integers=(c_int64 * len(value))(*value))
+    elif isinstance(value, str):
+        made = _Argument(_WORD, word=value.encode())
+    elif isinstance(value, np.ndarray):
         made = _Argument(_TENSOR, tensor=tensor(value, name))
     elif isinstance(value, np.dtype):
         made = _Argument(_DTYPE, dtype=data_type(value, name))

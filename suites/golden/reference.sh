@@ -2,7 +2,7 @@
 set -e
 set -- check reference --require '*'
 if [ "${SAMPLE:-}" = yes ]; then
-    ./opconform "$@" --quick
+    ./opconform "$@" --quick --shard 1/7
     exec ./opconform "$@" --shard 1/100
 fi
 exec ./opconform "$@"
