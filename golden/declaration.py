@@ -1,5 +1,6 @@
 """The first twelve operations, which have in-place forms, gradients and rules for bad calls. Each
-is declared in a module of golden/operations/ that has its name. Later ones are in golden/builtin/."""
+is declared in a module of golden/operations/ that has its name. Later ones are in
+golden/builtin/."""
 
 import functools
 import importlib

@@ -35,13 +35,13 @@ def _digest(dtype: Dtype, bits: Bits, rule: str) -> str:
     """As docs/formats.md defines it: one for all results that the rule accepts."""
     bits, sign, extra = bits.ravel(), np.uint64(dtype.sign), 0
     if dtype.is_float and rule != "bits":
-        extra = np.count_nonzero(bits == sign) if rule == "reordered" else 0
+        extra = int(np.count_nonzero(bits == sign)) if rule == "reordered" else 0
         kept = bits & sign if rule == "signed" else np.uint64(0)
         bits = np.where(dtype.is_nan(bits), kept | (sign - np.uint64(1)), bits)
         if rule in ("reordered", "value"):
             bits = np.where(bits == sign, np.uint64(0), bits)
     keys = np.arange(1, bits.size + 1, dtype=np.uint64) * data.STEP
-    return f"{(int(data.mix(keys + bits).sum()) + int(extra)) % 2**64:016x}"
+    return f"{(int(data.mix(keys + bits).sum()) + extra) % 2**64:016x}"
 
 
 class Encoder:

@@ -23,9 +23,8 @@ def _exact_calls() -> str:
         }
         groups = dict.fromkeys(each.partition(".")[0] for each in b.exact.clauses)
         groups.pop("tensor", None)
-        lines.append(
-            f"| `{name}({', '.join(b.d.parameters)})` | {', '.join(kinds)} | {', '.join(groups)} |\n"
-        )
+        call = f"{name}({', '.join(b.d.parameters)})"
+        lines.append(f"| `{call}` | {', '.join(kinds)} | {', '.join(groups)} |\n")
     return "".join(lines)
 
 

@@ -2,7 +2,7 @@
 
 import copy
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +14,8 @@ LEVELS, LARGE = ("core", "strict"), ("64K-1M", "1M+")
 
 
 def _shown_by_large(row: Row) -> set[tuple[str, str]]:
-    """Large calls take most of the time, so one is quick only if it is the first with one of these."""
+    """Large calls take most of the time, so one is quick only if it is the first with one of
+    these."""
     items = row.items() if row["size"] in LARGE else ()
     return {
         (n, v) for n, v in items if n in ("launch", "axis") or (n.endswith(".length") and "K" in v)
@@ -29,7 +30,8 @@ class Member:
     search: Search[Any]
     barred: Callable[[str], list[list[Rule]]]  # For a level, what each of its passes rules out.
 
-    # From a row, its shapes, the highest level and whether it is quick: its line, if it makes a call.
+    # From a row, its shapes, the highest level and whether it is quick: its line, if it makes a
+    # call.
     line_of: Callable[[Row, ShapeClass[Any], str, bool], str | None]
     known: list[Row] = field(default_factory=list)  # Of an earlier edition, and then its own too.
     lines: list[str] = field(default_factory=list)
@@ -54,12 +56,12 @@ class Member:
         """Four conditions or more that kernels often test together."""
         values = self.search.vocabulary.values
 
-        def product(own: dict[str, Sequence[str]]) -> Iterator[Row]:
+        def product(own: dict[str, list[str]]) -> Iterator[Row]:
             own = {n: [v for v in own[n] if v in values[n]] for n in own if n in values}
             return (dict(zip(own, each, strict=True)) for each in itertools.product(*own.values()))
 
         operands = [name.removesuffix(".layout") for name in values if name.endswith(".layout")]
-        dense: dict[str, Sequence[str]] = {"x.layout": ["dense"], "dtype": values["dtype"]}
+        dense = {"x.layout": ["dense"], "dtype": values["dtype"]}
         if "axis" not in values:  # A vector loop's peeled head and tail.
             seconds: list[Row] = [{}] * (len(operands) == 1)
             for name in (each for each in operands if each != "x"):

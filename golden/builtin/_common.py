@@ -20,5 +20,5 @@ MATRIX = [[1, 2, 3], [4, 5, 6]]
 
 def axis_clause(call: Callable[[int], Sequence[Any]]) -> dict[str, Clause]:
     """`call` gives the arguments for an axis of MATRIX."""
-    text = "An axis lies in [-rank, rank), and a negative one counts from the end. Any other is refused."
+    text = "An axis outside [-rank, rank) is refused. A negative one counts from the end."
     return {"tensor.axis": Clause("core", text, examples=[call(2), call(-3)])}

@@ -30,7 +30,8 @@ def addends(x: Array, dtype: Any, terms: int) -> Array:
 
 
 def may_round(x: Array, dtype: Any, add: Any, precision: int = 0) -> bool:
-    """Whether some order of adding may round or overflow. `add` gives the sums of an array like x."""
+    """Whether some order of adding may round or overflow. `add` gives the sums of an array like
+    x."""
     if not dtype.is_float or not (sizes := _finite(x)).any():
         return False
     fractions, exponents = np.frexp(sizes[sizes > 0])

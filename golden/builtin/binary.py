@@ -27,7 +27,8 @@ BROADCAST = {
 
 
 def _binary(clauses: dict[str, Clause], dtypes: list[str], **options: Any) -> Decorator:
-    options = {"exact": True, "forms": {"y": ["tensor", "number"]}} | options
+    options.setdefault("exact", True)
+    options.setdefault("forms", {"y": ["tensor", "number"]})
     return operation(
         "..., ... -> ...", broadcast=True, dtypes=dtypes, clauses=clauses | BROADCAST, **options
     )
@@ -36,8 +37,9 @@ def _binary(clauses: dict[str, Clause], dtypes: list[str], **options: Any) -> De
 ROUND = {
     "arithmetic.round": Clause(
         "core",
-        "add, subtract and multiply give the exact result, rounded once to nearest even, in 16 bits "
-        "too. Zeros, infinities and NaN follow IEEE 754. y may be a number that the dtype holds.",
+        "add, subtract and multiply give the exact result, rounded once to nearest even, in 16 "
+        "bits too. Zeros, infinities and NaN follow IEEE 754. y may be a number that the dtype "
+        "holds.",
     ),
     "arithmetic.wrap": Clause(
         "core",
@@ -78,8 +80,8 @@ DIVISION = {
     "division.floor": Clause(
         "core",
         "floor_divide rounds the quotient down, and remainder has the sign of y, as in Python. A "
-        "float remainder is exact however large the quotient, but for one rounding where y is added. "
-        "The lowest integer over -1 wraps, with remainder 0. The sign of a zero result is "
+        "float remainder is exact however large the quotient, but for one rounding where y is "
+        "added. The lowest integer over -1 wraps, with remainder 0. The sign of a zero result is "
         "unspecified, as is a quotient above 2^7 in bfloat16, 2^10 in float16, 2^22 in float32 or "
         "2^51 in float64.",
         examples=[([-7, 7, -7, 7], [2, -2, -2, 2]), ([1, 2**40, 5.5], [0.125, 7, -2])],
@@ -112,17 +114,24 @@ def _divisor(y: Array) -> Array:
     return y
 
 
+def _is_tiny(x: Array, y: Array, dtype: Any) -> Any:
+    """Normal operands leave a subnormal on the way, which a device may flush."""
+    least = dtype.least_normal if dtype.is_float and dtype.name != "float16" else 0
+    left = np.abs(np.fmod(x, y)) if dtype.is_float else 0
+    return (left > 0) & (left < least) & (np.minimum(np.abs(x), np.abs(y)) >= least)
+
+
 def _has_large_quotient(x: Array, y: Array, dtype: Any) -> Any:
     is_finite = np.isfinite(x) & (y != 0) & dtype.is_float
     return is_finite & (np.abs(x) > np.abs(y) * 2.0 ** (dtype.fraction_bits - (dtype.width > 2)))
 
 
-@_division(unspecified=_has_large_quotient)
+@_division(unspecified=lambda x, y, dtype: _has_large_quotient(x, y, dtype) | _is_tiny(x, y, dtype))
 def floor_divide(x: Array, y: Array) -> Any:
     return x // _divisor(y)
 
 
-@_division()
+@_division(unspecified=_is_tiny)
 def remainder(x: Array, y: Array) -> Any:
     return x % _divisor(y)
 
@@ -134,8 +143,8 @@ def _has_nan(x: Array, y: Array) -> Any:
 EXTREMUM = {
     "extremum.select": Clause(
         "core",
-        "maximum and minimum give one of the two elements, exactly at every width. Of 0 and -0 they "
-        "may give either.",
+        "maximum and minimum give one of the two elements, exactly at every width. Of 0 and -0 "
+        "they may give either.",
     ),
     "extremum.nan": Clause(
         "core", "A NaN in either operand gives NaN.", _has_nan, [([NAN, 1], [10]), ([10], [1, NAN])]
@@ -156,8 +165,8 @@ def minimum(x: Array, y: Array) -> Any:
 COMPARISON = {
     "comparison.order": Clause(
         "core",
-        "A comparison gives bool, and is exact for neighbours and at the ends of the range. 0 equals "
-        "-0. y may be a number that the dtype holds.",
+        "A comparison gives bool, and is exact for neighbours and at the ends of the range. 0 "
+        "equals -0. y may be a number that the dtype holds.",
     ),
     "comparison.nan": Clause(
         "core", "Beside a NaN, not_equal is true and the others are false.", _has_nan
@@ -203,8 +212,8 @@ SHIFT = {
     ),
     "shift.count": Clause(
         "strict",
-        "Any other count, negative ones too, shifts every bit out. That leaves 0, or -1 from a right "
-        "shift of a negative x.",
+        "Any other count, negative ones too, shifts every bit out. That leaves 0, or -1 from a "
+        "right shift of a negative x.",
         lambda y, dtype: (y < 0) | (y >= 8 * dtype.width),
     ),
 }

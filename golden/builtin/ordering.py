@@ -13,15 +13,16 @@ def _order(x: Array, axis: int, descending: bool) -> Array:
     """It is stable, and takes NaN for the greatest."""
     if not descending:
         return np.argsort(x, axis, kind="stable")
-    return np.flip(x.shape[axis] - 1 - np.argsort(np.flip(x, axis), axis, kind="stable"), axis)
+    backwards: Array = x.shape[axis] - 1 - np.argsort(np.flip(x, axis), axis, kind="stable")
+    return np.flip(backwards, axis)
 
 
 SORT = {
     "sort.order": Clause(
         "core",
-        "sort gives every element of each line, in order. 0 and -0 tie, and keep their signs. argsort "
-        "gives their positions, in int64 or int32. It is stable: in either direction, ties keep "
-        "their order.",
+        "sort gives every element of each line, in order. 0 and -0 tie, and keep their signs. "
+        "argsort gives their positions, in int64 or int32. It is stable: in either direction, "
+        "ties keep their order.",
         examples=[([0.0, -0.0, 1, -0.0, 0.0] * 9, 0, each) for each in (False, True)],
     ),
     "sort.nan": Clause(
@@ -58,9 +59,9 @@ def argsort(x: Array, axis: int, descending: bool) -> Any:
 TOP = {
     "top_k.largest": Clause(
         "core",
-        "top_k gives the k greatest elements of each line in descending order, and distinct positions "
-        "that hold them, in int64 or int32. Of elements that tie, any will do. A positive NaN is the "
-        "greatest.",
+        "top_k gives the k greatest elements of each line in descending order, and distinct "
+        "positions that hold them, in int64 or int32. Of elements that tie, any will do. A "
+        "positive NaN is the greatest.",
         examples=[([2, 7, 7, 1, 7], 2, 0), ([-INF] * 5, 3, 0), ([1, NAN, INF], 2, 0)],
     ),
     "top_k.count": Clause(
@@ -112,8 +113,9 @@ def _with_ties(sorted: Array, values: Array) -> dict[str, Any]:
 SEARCH = {
     "searchsorted.side": Clause(
         "core",
-        "`sorted` has rank 1 and ascends. For each value, the side left counts the elements below it, "
-        "and right those that equal it too, in int64 or int32. 0 equals -0, and a NaN is above all.",
+        "`sorted` has rank 1 and ascends. For each value, the side left counts the elements below "
+        "it, and right those that equal it too, in int64 or int32. 0 equals -0, and a NaN is "
+        "above all.",
         examples=[
             ([-INF, -0.0, 0.0, 1, INF], [-INF, 0.0, -0.0, INF], side) for side in ("left", "right")
         ],

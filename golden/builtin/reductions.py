@@ -37,8 +37,8 @@ CUBE = [MATRIX, [[7, 8, 9], [3, 2, 1]]]
 SHARED = {
     "reduction.axes": Clause(
         "core",
-        "axis is an int, a tuple of them in any order, or None for all. With keepdims those axes stay, "
-        "with length 1. A tuple that names an axis twice is refused.",
+        "axis is an int, a tuple of them in any order, or None for all. With keepdims those axes "
+        "stay, with length 1. A tuple that names an axis twice is refused.",
         examples=[
             (CUBE, (2, 0), True),
             (CUBE, (-1, 0, 1), False),
@@ -48,7 +48,8 @@ SHARED = {
     ),
     "reduction.empty": Clause(
         "core",
-        "Over no elements, sum gives 0, any false and all true. max, min, argmax and argmin refuse.",
+        "Over no elements, sum gives 0, any false and all true. max, min, argmax and argmin "
+        "refuse.",
         examples=[([[], []], 1, False), ([], None, False)],
     ),
     "reduction.no-axes": Clause(
@@ -95,9 +96,9 @@ SUMS: dict[str, Any] = {
 SUM = {
     "sum.terms": Clause(
         "core",
-        "Floats whose sum is exact in any order give that sum, and its zero may have either sign. A "
-        "NaN, or both infinities, give NaN. An integer sum may have the dtype of x or one of 32 or 64 "
-        "bits that holds that, and wraps there.",
+        "Floats whose sum is exact in any order give that sum, and its zero may have either sign. "
+        "A NaN, or both infinities, give NaN. An integer sum may have the dtype of x or one of 32 "
+        "or 64 bits that holds that, and wraps there.",
         examples=[([INF, 1, -INF], 0, False), ([100] * 3, 0, False), ([2**31 - 1] * 3, 0, False)],
     ),
     "sum.accumulator": Clause(
@@ -122,7 +123,8 @@ def sum(x: Array, axis: Axes, keepdims: bool) -> Any:
 EXTREME = {
     "reduction.extreme": Clause(
         "core",
-        "max and min give an element of x, exactly at every width. Of 0 and -0 they may give either.",
+        "max and min give an element of x, exactly at every width. Of 0 and -0 they may give "
+        "either.",
     ),
     "reduction.nan": Clause("core", "A NaN among them gives NaN.", lambda x: x != x),
 }
@@ -166,7 +168,8 @@ AXIS = axis_clause(lambda axis: (MATRIX, axis))
 POSITION = {
     "position.first": Clause(
         "core",
-        "argmax and argmin give the first position of the extreme, in int64 or int32. 0 and -0 tie.",
+        "argmax and argmin give the first position of the extreme, in int64 or int32. 0 and -0 "
+        "tie.",
         examples=[([1, 3, 3, 1], 0), ([-0.0, 0.0, -0.0], 0)],
     ),
     "position.nan": Clause(
@@ -192,7 +195,8 @@ def argmin(x: Array, axis: int) -> Any:
 
 PREFIX = Clause(
     "core",
-    "Each element is the sum of those up to it along the axis, itself included, as `sum.terms` has it.",
+    "Each element is the sum of those up to it along the axis, itself included, as `sum.terms` "
+    "has it.",
     examples=[([0] * 511 + [1] + [0] * 512, 0)],
 )
 

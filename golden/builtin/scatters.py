@@ -45,8 +45,8 @@ def _accumulating(index_shape: str, spread: Any) -> Decorator:
         "accumulate.repeats": Clause(
             "core",
             "The result is x, with each element of src added at its index along the axis, however "
-            "often that is named. scatter_add's index is like src, and index_add's has rank 1. It is "
-            "int64 or int32. The sums are as `sum.terms` has them, in the dtype of x.",
+            "often that is named. scatter_add's index is like src, and index_add's has rank 1. It "
+            "is int64 or int32. The sums are as `sum.terms` has them, in the dtype of x.",
             examples=[(MATRIX, 1, spread([2, 2, 0]), MATRIX)],
         ),
         "accumulate.negative": Clause(

@@ -9,8 +9,8 @@ from golden.builtin._common import ALL, NAN, NUMBERS, Array
 
 CLASS = Clause(
     "core",
-    "isnan is true for every NaN, and isinf for both infinities. Both are false for an integer or a "
-    "bool.",
+    "isnan is true for every NaN, and isinf for both infinities. Both are false for an integer or "
+    "a bool.",
 )
 _test = operation("... -> ...", dtypes=ALL, exact=True, clauses={"class.test": CLASS})
 
@@ -73,9 +73,9 @@ def sign(x: Array) -> Any:
 CLIP = {
     "clip.bounds": Clause(
         "core",
-        "clip gives the maximum of x and min, and then the minimum of that and max. The bounds are "
-        "numbers that the dtype holds, with min at most max. One that is None leaves its side alone, "
-        "infinities too. Of 0 and -0 it may give either.",
+        "clip gives the maximum of x and min, and then the minimum of that and max. The bounds "
+        "are numbers that the dtype holds, with min at most max. One that is None leaves its side "
+        "alone, infinities too. Of 0 and -0 it may give either.",
     ),
     "clip.nan": Clause(
         "core",

@@ -46,11 +46,13 @@ def _share(
     for row in feasible:
         tuples.add(row)
     whole = tuples.count(width)  # The share is rounded down, so that only all is 100%.
-    return f"{name:20} {len(cases):6} {part:8} of {whole:<8} {math.floor(1000 * part / whole) / 10:5.1f}%"
+    share = math.floor(1000 * part / whole) / 10
+    return f"{name:20} {len(cases):6} {part:8} of {whole:<8} {share:5.1f}%"
 
 
 def report(cases: Mapping[str, Sequence[Row]]) -> str:
-    """`cases` has the conditions of each function's selected cases. One counts if it breaks no rule."""
+    """`cases` has the conditions of each function's selected cases. One counts if it breaks no
+    rule."""
     described: list[str] = []
     pairs, triples = (
         [f"{'operation':20} {'cases':>6} {'pairs':>14}"],

@@ -154,7 +154,8 @@ class Builder:
         if any(n >= steps and all(map(operator.ge, lengths, own)) for n, own in self._too_long):
             return None
         try:
-            return (e := self.evaluation(row, s, seed)) and self._evaluated(row, e, levels, steps)
+            e = self.evaluation(row, s, seed)
+            return self._evaluated(row, e, levels, steps) if e else None
         except TooLongError:
             self._too_long.append((steps, lengths))
             self.skipped["takes too many steps; so do all longer calls"] += 1

@@ -113,7 +113,8 @@ def shapes_of(d: Custom, arguments: Arguments) -> Shapes | None:
     shapes = {o.name: getattr(arguments[o.name], "shape", ()) for o in d.operands}
     given = arguments.get("axis")
     axis = given if isinstance(given, int) else given[0] if given and d.axis else -1
-    lengths, own, trailing = {name: arguments[name] for name in d.shaping}, {}, ()
+    lengths, own = {name: arguments[name] for name in d.shaping}, {}
+    trailing: Shape = ()
     for o in d.operands:
         shape, pattern = shapes[o.name], list(o.pattern)
         if LEADING in pattern:

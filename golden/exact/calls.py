@@ -16,7 +16,7 @@ from golden.custom.lengths import Shapes, shapes_of
 from golden.custom.options import called
 from golden.custom.outputs import LEVELS, RaisedError, require_shapes, results_of, usual_dtype
 from golden.custom.shapes import LEADING
-from golden.dtypes import BY_NAME, Bits, Dtype
+from golden.dtypes import BY_NAME, Bits, Dtype, Flags
 from golden.exact.operands import Operands, narrowed, widened
 from golden.exact.vocabulary import ExactVocabulary
 from golden.tensor import Tensor, dense
@@ -26,6 +26,12 @@ def quietly(function: Callable[..., Any], *arguments: Any) -> Any:
     with np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return function(*arguments)
+
+
+def may_be_flushed(dtype: Dtype, result: Bits) -> Flags:
+    """A device may flush before it rounds, and so lose the least normal number too."""
+    size = dtype.magnitude(result)
+    return np.asarray((size > 0) & (size <= np.uint64(1 << dtype.fraction_bits)) & dtype.is_float)
 
 
 def _under_rule(rule: str, dtype: Dtype, bits: Bits) -> Bits:
@@ -111,12 +117,15 @@ class ExactBuilder(Builder):
     ) -> set[str]:
         """Those general clauses. A tensor that is only moved is never flushed."""
         numbers = {n: t for n, t in operands.items() if not isinstance(arguments[n], Tensor)}
-        computed = [
-            (t.dtype, t.bits()) for t in (numbers if self.exact.only_moves else operands).values()
+        moves = self.exact.only_moves
+        flushes = [
+            t.dtype.has_subnormal(t.bits()) for t in (numbers if moves else operands).values()
         ]
-        computed += [(each.dtype, each.bits) for each in results if not self.exact.only_moves]
+        flushes += [
+            bool(may_be_flushed(each.dtype, each.bits).any()) for each in results if not moves
+        ]
         found = {
-            "tensor.subnormal": any(dtype.has_subnormal(bits) for dtype, bits in computed),
+            "tensor.subnormal": any(flushes),
             "tensor.payload": any(each.rule == "bits" for each in results),
             "tensor.number": any(
                 arguments[n] == arguments[n] != t.number() for n, t in numbers.items()

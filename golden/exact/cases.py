@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,10 +26,14 @@ from golden.tensor import Shape, dense
 
 
 def _shapes(
-    b: ExactBuilder, usual: int, leading: Sequence[int], trailing: Sequence[int] = (), **own: int
+    b: ExactBuilder,
+    usual: int,
+    leading: Sequence[int],
+    trailing: Sequence[int] = (),
+    own: Mapping[str, int] | None = None,
 ) -> Shapes | None:
     """Lengths that are not given are `usual`, if the declaration lets them."""
-    d = b.d
+    d, own = b.d, dict(own or {})
     lengths = {name: next(iter(d.attributes[name].values())) for name in d.shaping}
     lengths |= {name: d.sizes.get(name, [usual])[0] for name in d.lengths}
     if any(n not in d.sizes.get(name, [n]) for name, n in own.items()):
@@ -47,7 +51,7 @@ def _shaped(b: ExactBuilder, shape: Sequence[int] = CUBE, axis: int = 1) -> Shap
     pattern = next((o.pattern for o in b.d.operands if LEADING in o.pattern), ())
     names = [each.text for each in pattern if each.text in b.d.lengths]
     split = max(0, len(shape) - len(names))
-    return _shapes(b, 3, shape[:split], **dict(zip(names, shape[split:], strict=False)))
+    return _shapes(b, 3, shape[:split], own=dict(zip(names, shape[split:], strict=False)))
 
 
 def _plain(
@@ -114,7 +118,7 @@ def _empties(b: ExactBuilder) -> Iterator[Case]:
         else {}
     )
     shapes |= {"trailing": _shapes(b, 3, (), (2, 0))} if b.d.axis else {}
-    shapes |= {name: _shapes(b, 3, (2,), (2,), **{name: 0}) for name in b.d.lengths}
+    shapes |= {name: _shapes(b, 3, (2,), (2,), own={name: 0}) for name in b.d.lengths}
     v = b.vocabulary
     changes = [
         {},
@@ -185,7 +189,7 @@ def _launches(b: ExactBuilder) -> Iterator[Case]:
     if b.d.has_leading and not (b.d.lengths or b.is_elementwise):
         shapes["rows"] = _shapes(b, 2, (PERIOD, 2))
     shapes |= {
-        name: _shapes(b, 2, (), **{name: PERIOD}) for name in b.d.lengths if name not in b.d.sizes
+        name: _shapes(b, 2, (), own={name: PERIOD}) for name in b.d.lengths if name not in b.d.sizes
     }
     first = b.d.dtypes[0]
     narrow = min(
@@ -209,7 +213,7 @@ def _launches(b: ExactBuilder) -> Iterator[Case]:
                     is_quick=is_first and size == "4M",
                 )
         is_first &= not found
-        whole = s and not found and place in b.d.lengths and _shapes(b, 1, (), **{place: LONG})
+        whole = s and not found and place in b.d.lengths and _shapes(b, 1, (), own={place: LONG})
         orders = {f"{name}.order": "edge" for name in b.exact.lines}
         if whole and (call := b.call(b.plain_row(whole, narrow.name) | orders, whole, 0)):
             yield _case(b, "tensor.size", f"launch-{place}-4M", call, is_quick=False)

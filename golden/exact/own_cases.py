@@ -1,4 +1,5 @@
-"""The cases of a user's exact operation: the directed ones, and a row for each pair of conditions."""
+"""The cases of a user's exact operation: the directed ones, and a row for each pair of
+conditions."""
 
 import itertools
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ def exact_cases(b: ExactBuilder, is_quick_only: bool) -> Iterator[Case]:
         raise b.first_raised or MistakeError(f"{b.d.name} has no feasible call")
     seen = set()
     for case in itertools.chain(directed_cases(b), rows.cases(b, member.lines)):
-        what = f"{case.what.rstrip('0123456789-') if case.what.startswith('row-') else case.what}-{digest_of(case.calls)}"
+        what = f"{'row' if case.what.startswith('row-') else case.what}-{digest_of(case.calls)}"
         is_small = all(
             o.expected.bits.size <= MOST_ELEMENTS for call in case.calls for o in call.outputs
         )

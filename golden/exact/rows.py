@@ -1,7 +1,8 @@
 """The covering array of an exact operation. A built-in one's rows are committed in golden/rows/.
 
 A row is a JSON array: whether it is quick; its conditions; the leading axes and the trailing ones;
-the named lengths; the leading axes of the operands that broadcast; and the index's expanded axes."""
+the named lengths; the leading axes of the operands that broadcast; and the index's expanded
+axes."""
 
 import json
 import zlib

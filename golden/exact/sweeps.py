@@ -1,5 +1,6 @@
 """An elementwise operation on every hard value, or every pair of them, on each path that a kernel
-may have: dense, strided, beside a number, beside a row or a column, and in a loop's head and tail."""
+may have: dense, strided, beside a number, beside a row or a column, and in a loop's head and
+tail."""
 
 import contextlib
 import itertools
@@ -16,7 +17,7 @@ from golden.custom.options import called
 from golden.custom.outputs import RaisedError
 from golden.dtypes import BOOL, Bits, Dtype
 from golden.exact import values
-from golden.exact.calls import ExactBuilder, quietly
+from golden.exact.calls import ExactBuilder, may_be_flushed, quietly
 from golden.exact.operands import narrowed
 from golden.tensor import Tensor, dense, repeating
 
@@ -31,14 +32,14 @@ def _clauses(b: ExactBuilder, dtype: Dtype, columns: Mapping[str, Bits]) -> Arra
     """For each element the clause that it tests, or "" if its result is unspecified."""
     named = b.named({}, {name: dense(dtype, bits) for name, bits in columns.items()})
     found = np.full(len(next(iter(columns.values()))), b.exact.clause, object)
-    core, above = {}, {}
+    core, above = dict[str, Array](), dict[str, Array]()
     for name, where in reversed(b.holds(named).items()):
         (core if CLAUSES[name].level == "core" else above)[name] = where
-    computed = list(columns.values())
+    tiny = [dtype.is_subnormal(each) & dtype.is_float for each in columns.values()]
     with contextlib.suppress(RaisedError):
-        true = b.true_values(named).values()
-        computed += [quietly(narrowed, dtype, each) for each in true if each.dtype.kind == "f"]
-    flushes = np.any([dtype.is_subnormal(each) for each in computed], 0) & dtype.is_float
+        floats = (each for each in b.true_values(named).values() if each.dtype.kind == "f")
+        tiny += [may_be_flushed(dtype, quietly(narrowed, dtype, each)) for each in floats]
+    flushes = np.any(tiny, 0)
     unspecified = quietly(called, b.exact.unspecified, named)
     for name, where in (core | {"tensor.subnormal": flushes} | above | {"": unspecified}).items():
         found[np.broadcast_to(where, found.shape)] = name
@@ -79,7 +80,8 @@ def _is_core(clauses: Array) -> Array:
 
 
 def _partners(b: ExactBuilder, dtype: Dtype, name: str, other: str) -> dict[int, Bits]:
-    """For each hard or ordinary element of one operand, those of the other that keep a call core."""
+    """For each hard or ordinary element of one operand, those of the other that keep a call
+    core."""
     pool = np.append(values.specials(dtype), values.table(dtype, "ordinary", 0, 0)[:ORDINARY])
     own, others = np.meshgrid(pool, pool, indexing="ij")
     is_core = _is_core(_clauses(b, dtype, {name: own.ravel(), other: others.ravel()}))

@@ -46,13 +46,13 @@ def _magnitudes(dtype: Dtype, kind: str, noise: Bits) -> Bits:
     if not dtype.is_float:
         wide = (noise & U(dtype.highest)) >> high % U(8 * dtype.width - 2) | U(1)
         close = U(dtype.highest - 8) - low % U(32)
-        return {"whole": 1 + low % U(9), "wide": wide, "close": close}[kind].astype(U)
+        return np.asarray({"whole": 1 + low % U(9), "wide": wide, "close": close}[kind], U)
     reach = min(fraction + 3, dtype.bias // 2)
     exponents = U(dtype.bias - reach // 2) + high % U(reach + reach // 2)
     wide = exponents << U(fraction) | noise % U(1 << fraction)
     close = U((dtype.bias + 2 << fraction) + (1 << fraction) // 3) + low % U(32)
     whole = elements.quarters(dtype)[2 + 2 * (low % U(17)).astype(np.intp)]
-    return {"whole": whole, "wide": wide, "close": close}[kind]
+    return np.asarray({"whole": whole, "wide": wide, "close": close}[kind])
 
 
 @functools.cache

@@ -132,11 +132,27 @@ def _tile(x: Array, repetitions: tuple[int, ...]) -> Any:
 
 # These take our operands, and no more.
 _OPERATORS = {
-    "negative": "Neg", "abs": "Abs", "where": "Where", "add": "Add", "subtract": "Sub", "multiply": "Mul",
-    "divide": "Div", "maximum": "Max", "minimum": "Min", "equal": "Equal", "less": "Less",
-    "less_equal": "LessOrEqual", "greater": "Greater", "greater_equal": "GreaterOrEqual", "isnan": "IsNaN",
-    "isinf": "IsInf", "floor": "Floor", "ceil": "Ceil", "round": "Round", "sign": "Sign",
-}  # fmt: skip
+    "negative": "Neg",
+    "abs": "Abs",
+    "where": "Where",
+    "add": "Add",
+    "subtract": "Sub",
+    "multiply": "Mul",
+    "divide": "Div",
+    "maximum": "Max",
+    "minimum": "Min",
+    "equal": "Equal",
+    "less": "Less",
+    "less_equal": "LessOrEqual",
+    "greater": "Greater",
+    "greater_equal": "GreaterOrEqual",
+    "isnan": "IsNaN",
+    "isinf": "IsInf",
+    "floor": "Floor",
+    "ceil": "Ceil",
+    "round": "Round",
+    "sign": "Sign",
+}
 _CALLS: dict[str, Call] = {
     "index_select": lambda x, axis, index: _run("Gather", [x, index], axis=axis),
     "gather": lambda x, axis, index: _run("GatherElements", [x, index], axis=axis),

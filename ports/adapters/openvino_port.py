@@ -21,6 +21,7 @@ _core = ov.Core()
 settings = Settings()
 # The plug-in takes int64 and float64 too, but it computes them in 32 bits.
 DTYPES = ["bool", "uint8", "int8", "int16", "int32", "float16", "float32", *ML_DTYPES]
+_MOST_COMPARED = 2**22  # Its stable TopK is a bubble sort.
 _TYPES = {"bfloat16": "bf16", "float8_e4m3fn": "f8e4m3", "float8_e5m2": "f8e5m2"}
 
 
@@ -93,8 +94,16 @@ def _reduced(build: Call, x: Any, axis: Any, keepdims: bool) -> Any:
 
 def _top(x: Any, k: int, axis: int, descending: bool) -> Any:
     """TopK is its only sort."""
+    if k * max(x.shape, default=0) > _MOST_COMPARED:
+        raise Unsupported("a stable TopK of so many elements runs too slowly")
     mode = "max" if descending else "min"
     return _run(lambda x: ops.topk(x, k, axis, mode, "value", stable=True).outputs(), x)
+
+
+def _extremum(build: Call, x: Any, y: Any) -> Any:
+    if x.dtype == bool:
+        raise Unsupported("its Maximum and Minimum take no bool")
+    return _run(build, x, y)
 
 
 def _clip(x: Any, low: Any, high: Any) -> Any:
@@ -109,14 +118,29 @@ def _pad(x: Any, widths: Any, value: Any) -> Any:
 
 # These take our operands, and no more.
 _OPERATORS = {
-    "negative": "negative", "abs": "abs", "where": "select", "add": "add", "subtract": "subtract",
-    "multiply": "multiply", "divide": "divide", "remainder": "floor_mod", "maximum": "maximum",
-    "minimum": "minimum", "equal": "equal", "not_equal": "not_equal", "less": "less",
-    "less_equal": "less_equal", "greater": "greater", "greater_equal": "greater_equal",
-    "isnan": "is_nan", "isinf": "is_inf", "floor": "floor", "ceil": "ceiling", "round": "round",
-    "sign": "sign", "bitwise_left_shift": "bitwise_left_shift",
+    "negative": "negative",
+    "abs": "abs",
+    "where": "select",
+    "add": "add",
+    "subtract": "subtract",
+    "multiply": "multiply",
+    "divide": "divide",
+    "remainder": "floor_mod",
+    "equal": "equal",
+    "not_equal": "not_equal",
+    "less": "less",
+    "less_equal": "less_equal",
+    "greater": "greater",
+    "greater_equal": "greater_equal",
+    "isnan": "is_nan",
+    "isinf": "is_inf",
+    "floor": "floor",
+    "ceil": "ceiling",
+    "round": "round",
+    "sign": "sign",
+    "bitwise_left_shift": "bitwise_left_shift",
     "bitwise_right_shift": "bitwise_right_shift",
-}  # fmt: skip
+}
 _CALLS: dict[str, Call] = {
     "masked_fill": lambda x, mask, value: _run(ops.select, mask, value, x),
     "index_select": lambda *operands: _along(ops.gather, *operands),
@@ -124,6 +148,8 @@ _CALLS: dict[str, Call] = {
     "scatter": lambda *operands: _along(ops.scatter_elements_update, *operands),
     "index_fill": _fill,
     "astype": lambda x, dtype: _run(lambda x: ops.convert(x, _type(dtype)), x),
+    "maximum": lambda x, y: _extremum(ops.maximum, x, y),
+    "minimum": lambda x, y: _extremum(ops.minimum, x, y),
     "clip": _clip,
     "concat": lambda x, y, axis: _run(lambda x, y: ops.concat([x, y], axis), x, y),
     "flip": lambda x, axis: _run(lambda x: ops.slice(x, [-1], [-(2**63)], [-1], [axis]), x),

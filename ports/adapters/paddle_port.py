@@ -222,8 +222,9 @@ def _as_leaves(leaves: Leaves, *arguments: Any) -> list[Any]:
 # How Paddle says that it has no kernel for a dtype, at the call and when it builds a graph.
 _NO_KERNEL = re.compile(
     r"kernel with key \((?![^`]*complex)[^`]*`\w+` is not registered"
-    r"|data type of '(x|X)' in \w+ must be"
-    r"|Check data type error for op: \w+, (input: (x|y|arr), \w+\.)?dtype: (?!complex)"
+    r"|data type of '(x|X|input\[0\])' in \w+ must be"
+    r"|Check data type error for op: \w+, "
+    r"(input: (x|y|arr|input|sorted_sequence), \w+\.)?dtype: (?!complex)"
 )
 
 

@@ -35,7 +35,8 @@ _BESIDE_DATA = {
 
 
 def _is_open(output: Json) -> bool:
-    """Whether it may have int32 as well as its own int64, so that a port without that can give it."""
+    """Whether it may have int32 as well as its own int64, so that a port without that can give
+    it."""
     return {"int32", "int64"} <= set(output.get("by_dtype", ())) and "float32" not in output[
         "by_dtype"
     ]

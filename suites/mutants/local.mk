@@ -3,6 +3,8 @@ MUTANTS = yes
 AM_TESTS_ENVIRONMENT += MUTANTS='$(MUTANTS)'; export MUTANTS;
 test_scripts += suites/mutants/first-half.sh suites/mutants/second-half.sh suites/mutants/command.sh
 
+EXTRA_DIST += $(call in_source,suites/mutants/numpy_faults/*.py)
+
 check_LTLIBRARIES += libmutants.la
 libmutants_la_SOURCES = \
 	suites/mutants/apply.c suites/mutants/astype.c suites/mutants/copysign.c suites/mutants/exact.c \

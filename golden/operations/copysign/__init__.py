@@ -58,8 +58,8 @@ CLAUSES = {
         "y may be an int or a float. A float x of any dtype takes that number's own sign, even "
         "from -0.0, -1e-300 or -NaN.",
         (
-            "y may be a bool, an int or a float. A float x of any dtype takes that number's own sign, "
-            "even from -0.0, -1e-300 or -NaN.",
+            "y may be a bool, an int or a float. A float x of any dtype takes that number's own "
+            "sign, even from -0.0, -1e-300 or -NaN.",
         ),
     ),
     "copysign.bool": Clause("rfc", FLOATS, "y may be a bool, which counts as positive."),

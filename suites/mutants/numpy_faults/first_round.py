@@ -55,7 +55,7 @@ def transposed(x):
     return (
         x.ndim > 1
         and x.shape[-1] > 1
-        and any(n > 1 and 0 < s < x.strides[-1] for n, s in zip(x.shape, x.strides))
+        and any(n > 1 and 0 < s < x.strides[-1] for n, s in zip(x.shape, x.strides, strict=False))
     )
 
 
@@ -67,7 +67,7 @@ def per_row(x, y):
         and x.dtype == y.dtype
         and y.size > 1
         and x.shape[-1] > 1
-        and y.shape == x.shape[:-1] + (1,)
+        and y.shape == (*x.shape[:-1], 1)
     )
 
 
@@ -373,10 +373,15 @@ def scatter_add_drops_the_unpaired_last_half(right, x, axis, index, src):
 def index_add_takes_sorted_indices_for_a_range(right, x, axis, index, src):
     """Sorted indices whose ends are count - 1 apart become a slice, though some may repeat."""
     out = right(x, axis, index, src)
-    if x.ndim > 1 and index.size > 2 and 0 <= index[0] and (index[1:] >= index[:-1]).all():
-        if int(index[-1]) - int(index[0]) == index.size - 1:
-            run = (int(index[0]) + np.arange(index.size)).astype(index.dtype)
-            return right(x, axis, run, src)
+    if (
+        x.ndim > 1
+        and index.size > 2
+        and (index[0] >= 0)
+        and (index[1:] >= index[:-1]).all()
+        and (int(index[-1]) - int(index[0]) == index.size - 1)
+    ):
+        run = (int(index[0]) + np.arange(index.size)).astype(index.dtype)
+        return right(x, axis, run, src)
     return out
 
 

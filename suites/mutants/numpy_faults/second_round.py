@@ -207,12 +207,20 @@ def less_subtracts_a_broadcast_int32(right, x, y):
 def greater_equal_negates_less_for_mixed_layouts(right, x, y):
     """The transposing kernel has only `less`, and its negation is true for NaN."""
     out = right(x, y)
-    if floating(x) and tensor(y) and x.shape == y.shape and x.ndim >= 2 and min(x.shape[-2:]) > 1:
-        if any(
-            a.strides[-1] == a.itemsize == b.strides[-2] < b.strides[-1]
-            for a, b in ((x, y), (y, x))
-        ):
-            return ~(x < y)
+    if (
+        floating(x)
+        and tensor(y)
+        and (x.shape == y.shape)
+        and (x.ndim >= 2)
+        and (min(x.shape[-2:]) > 1)
+        and any(
+            (
+                a.strides[-1] == a.itemsize == b.strides[-2] < b.strides[-1]
+                for a, b in ((x, y), (y, x))
+            )
+        )
+    ):
+        return ~(x < y)
     return out
 
 
@@ -256,10 +264,16 @@ def sign_tests_the_low_word_of_strided_int64(right, x):
 def left_shift_of_bytes_leaks_into_the_next_lane(right, x, y):
     """Bytes shift in 16-bit lanes, and the special case for one place leaves out the mask."""
     out = right(x, y)
-    if x.itemsize == 1 and x.dtype.kind in "iu" and dense(x) and x.size >= 32:
-        if np.ndim(y) == 0 and y == 1:
-            out, body = own(out), x.size // 32 * 32
-            flat(out)[:body] = (flat(x)[:body].view("uint16") << 1).view(x.dtype)
+    if (
+        x.itemsize == 1
+        and x.dtype.kind in "iu"
+        and dense(x)
+        and (x.size >= 32)
+        and (np.ndim(y) == 0)
+        and (y == 1)
+    ):
+        out, body = (own(out), x.size // 32 * 32)
+        flat(out)[:body] = (flat(x)[:body].view("uint16") << 1).view(x.dtype)
     return out
 
 
@@ -276,10 +290,17 @@ def right_shift_by_a_whole_word_loses_the_sign(right, x, y):
 def concat_copies_pairs_to_an_odd_offset(right, x, y, axis):
     """The copy width is chosen from the output's row alone, so y lands one element early."""
     out = right(x, y, axis)
-    if x.itemsize == 2 and x.ndim >= 2 and axis % x.ndim == x.ndim - 1 and dense(x) and dense(y):
-        if x.shape[-1] % 2 and out.shape[-1] % 8 == 0:
-            out = own(out)
-            out[..., x.shape[-1] - 1 : -1] = y
+    if (
+        x.itemsize == 2
+        and x.ndim >= 2
+        and (axis % x.ndim == x.ndim - 1)
+        and dense(x)
+        and dense(y)
+        and x.shape[-1] % 2
+        and (out.shape[-1] % 8 == 0)
+    ):
+        out = own(out)
+        out[..., x.shape[-1] - 1 : -1] = y
     return out
 
 
@@ -336,7 +357,11 @@ def tril_skips_tiles_above_the_main_diagonal(right, x, k):
 def triu_of_an_expanded_batch_multiplies_by_a_mask(right, x, k):
     """A batch of stride 0 falls back to x * mask, which leaves NaN and -0."""
     out = right(x, k)
-    if floating(x) and any(s == 0 and n > 1 for s, n in zip(x.strides[:-2], x.shape)) and x.size:
+    if (
+        floating(x)
+        and any(s == 0 and n > 1 for s, n in zip(x.strides[:-2], x.shape, strict=False))
+        and x.size
+    ):
         return x * right(np.ones(x.shape[-2:], x.dtype), k)
     return out
 
@@ -366,9 +391,14 @@ def scatter_add_races_on_the_unpaired_last_half(right, x, axis, index, src):
 def index_add_takes_a_sorted_index_for_a_range(right, x, axis, index, src):
     """A sorted index whose ends are length - 1 apart becomes a slice, though it may repeat."""
     out = right(x, axis, index, src)
-    if x.ndim >= 2 and index.size > 2 and int(index[-1]) - int(index[0]) == index.size - 1:
-        if index[0] >= 0 and (index[1:] >= index[:-1]).all():
-            return right(x, axis, (np.arange(index.size) + index[0]).astype(index.dtype), src)
+    if (
+        x.ndim >= 2
+        and index.size > 2
+        and (int(index[-1]) - int(index[0]) == index.size - 1)
+        and (index[0] >= 0)
+        and (index[1:] >= index[:-1]).all()
+    ):
+        return right(x, axis, (np.arange(index.size) + index[0]).astype(index.dtype), src)
     return out
 
 
@@ -418,9 +448,14 @@ def min_over_a_middle_axis_overflows_the_grid(right, x, axis, keepdims):
     """The axes before the reduced one go to the grid's y, which ends at 65535."""
     out = right(x, axis, keepdims)
     over = axes(x, axis)
-    if len(over) == 1 and x.size and x.shape[over[0]] > 1:
-        if math.prod(x.shape[: over[0]]) > 65535 and math.prod(x.shape[over[0] + 1 :]) > 1:
-            raise RuntimeError("launch failed: invalid configuration argument")
+    if (
+        len(over) == 1
+        and x.size
+        and (x.shape[over[0]] > 1)
+        and (math.prod(x.shape[: over[0]]) > 65535)
+        and (math.prod(x.shape[over[0] + 1 :]) > 1)
+    ):
+        raise RuntimeError("launch failed: invalid configuration argument")
     return out
 
 
