@@ -69,7 +69,9 @@ def _quick_ids(entries: list[Entry], edition: int) -> set[str]:
         families[entry.case["op"], entry.case["clause"]].append((entry.demands, entry.case["id"]))
     chosen = {entry.case["id"] for entry in entries if entry.case.get("quick")}
     if edition > 2:
-        return chosen | set(fnmatch.filter((each.case["id"] for each in entries), QUICK_SINCE_3))
+        chosen.update(fnmatch.filter((each.case["id"] for each in entries), QUICK_SINCE_3))
+        new = (each for each in families.values() if not any(name in chosen for _, name in each))
+        return chosen | {min(each)[1] for each in new}
     for family in families.values():
         least = min(family)[0]
         plainest = [name for asked, name in family if asked == least]

@@ -271,6 +271,8 @@ static void add_file(runs *r, const char *path)
     char *text = read_text_file(path, MOST_MEBIBYTES);
     json_auto_t *run = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     free(text);
+    if (!run && error.line < 0)
+        die("%s: there is not enough memory to read it", path);
     if (!run)
         die("%s, line %d: it is not JSON, or is cut short: %s", path, error.line, error.text);
     json_object_del(run, "label"); /* That is ours to give, and only to a check. */

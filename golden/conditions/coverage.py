@@ -41,10 +41,11 @@ def _share(
     """A tuple is feasible if a committed row or one of the cases has it."""
     tuples = Tuples(*of)
     for row in cases:
-        tuples.add(row)
+        tuples.add(row, width)
     part = tuples.count(width)
-    for row in feasible:
-        tuples.add(row)
+    seen = {frozenset(row.items()) for row in cases}
+    for row in (each for each in feasible if frozenset(each.items()) not in seen):
+        tuples.add(row, width)
     whole = tuples.count(width)  # The share is rounded down, so that only all is 100%.
     share = math.floor(1000 * part / whole) / 10
     return f"{name:20} {len(cases):6} {part:8} of {whole:<8} {share:5.1f}%"

@@ -31,10 +31,12 @@ class Tuples:
     def _numbers_in(self, row: Row) -> list[int]:
         return [self._numbers[item] for item in row.items() if item[0] != "form"]
 
-    def add(self, row: Row) -> None:
+    def add(self, row: Row, width: int = 3) -> None:
+        """Its tuples up to that width."""
         own = np.array(self._numbers_in(row), np.intp)
         self._lacking[2][own[:, None], own] = False
-        self._lacking[3][own[:, None, None], own[:, None], own] = False
+        if width > 2:
+            self._lacking[3][own[:, None, None], own[:, None], own] = False
 
     def count(self, width: int) -> int:
         orders = 2 if width == 2 else 6

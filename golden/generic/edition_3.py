@@ -80,7 +80,8 @@ def _sequences(operation: Operation, form: str) -> Iterator[Case]:
         return valid_call(operation, form, arguments)
 
     for what, calls in sequences(base, {**others, **more}, evaluate):
-        yield Case("tensor.stateless", FLOAT32, what, tuple(calls), is_quick=True)
+        dtype = getattr(calls[0].arguments["x"], "dtype", FLOAT32)
+        yield Case("tensor.stateless", dtype, what, tuple(calls), is_quick=True)
 
 
 def _unit_strides(operation: Operation, form: str) -> Case:

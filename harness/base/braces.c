@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    MOST_PATTERNS = 100000, /* A draft may need one for each golden case. */
+    MOST_PATTERNS = 200000, /* A draft may need one for each golden case. */
     MOST_BRACES = 8,
 };
 

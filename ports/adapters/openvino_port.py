@@ -4,6 +4,7 @@ the model's parameters, because an operation on constants is folded and reaches 
 import importlib
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -143,9 +144,9 @@ _OPERATORS = {
 }
 _CALLS: dict[str, Call] = {
     "masked_fill": lambda x, mask, value: _run(ops.select, mask, value, x),
-    "index_select": lambda *operands: _along(ops.gather, *operands),
-    "gather": lambda *operands: _along(ops.gather_elements, *operands),
-    "scatter": lambda *operands: _along(ops.scatter_elements_update, *operands),
+    "index_select": partial(_along, ops.gather),
+    "gather": partial(_along, ops.gather_elements),
+    "scatter": partial(_along, ops.scatter_elements_update),
     "index_fill": _fill,
     "astype": lambda x, dtype: _run(lambda x: ops.convert(x, _type(dtype)), x),
     "maximum": lambda x, y: _extremum(ops.maximum, x, y),
@@ -156,14 +157,12 @@ _CALLS: dict[str, Call] = {
     "roll": lambda x, shift, axis: _run(lambda x: ops.roll(x, _ints(shift), _ints(axis)), x),
     "tile": lambda x, repetitions: _run(lambda x: ops.tile(x, _ints(repetitions)), x),
     "pad": _pad,
-    "scatter_add": lambda *operands: _along(
-        lambda *each: ops.scatter_elements_update(*each, "sum"), *operands
-    ),
-    "sum": lambda *operands: _reduced(ops.reduce_sum, *operands),
-    "max": lambda *operands: _reduced(ops.reduce_max, *operands),
-    "min": lambda *operands: _reduced(ops.reduce_min, *operands),
-    "any": lambda *operands: _reduced(ops.reduce_logical_or, *operands),
-    "all": lambda *operands: _reduced(ops.reduce_logical_and, *operands),
+    "scatter_add": partial(_along, lambda *each: ops.scatter_elements_update(*each, "sum")),
+    "sum": partial(_reduced, ops.reduce_sum),
+    "max": partial(_reduced, ops.reduce_max),
+    "min": partial(_reduced, ops.reduce_min),
+    "any": partial(_reduced, ops.reduce_logical_or),
+    "all": partial(_reduced, ops.reduce_logical_and),
     "cumulative_sum": lambda x, axis: _run(lambda x: ops.cum_sum(x, _ints(axis)), x),
     "sort": lambda x, axis, descending: _top(x, x.shape[axis], axis, descending)[0],
     "argsort": lambda x, axis, descending: _top(x, x.shape[axis], axis, descending)[1],

@@ -103,7 +103,7 @@ class Answers(CommandTest):
         self.assertRegex(closing, r"(?s)copysign/mixed/.*\nBugs:\n  copysign: .* wrong sign")
 
     def test_a_long_table_adds_up_the_operations(self):
-        words = ("--filter=*/float32/*", "--quick", "--shard=1/5")
+        words = ("--filter=*/float32/*", "--quick", "--shard=1/5", "--edition=2")
         brief, whole = (self.lines(*words, *more, status=0, port="cpu") for more in ([], ["-v"]))
         rows = [[line.split() for line in each if " core  " in line] for each in (brief, whole)]
         self.assertEqual(rows[0], [["all", "core", str(sum(int(r[2]) for r in rows[1])), "0"]])

@@ -123,7 +123,7 @@ class Steady(BaselineTest):
 
     def test_it_sees_through_a_waiver(self):
         known = self.write(
-            "known", f"edition 2\nbug {WRONG} {sizes(33, dtype='float64')[0]}: The sum is wrong."
+            "known", f"edition 3\nbug {WRONG} {sizes(33, dtype='float64')[0]}: The sum is wrong."
         )
         _, cases = self.against("", "--expect", known, *only(*sizes(33, dtype="float64")))
         self.assertEqual(cases[WRONG]["expectation"]["reason"], "The sum is wrong.")
@@ -131,7 +131,7 @@ class Steady(BaselineTest):
         self.assertEqual(cases[WRONG]["verdict"], "fail")
 
     def test_a_flaky_line_lets_a_failure_come_and_go_but_not_change(self):
-        known = self.write("known", f"edition 2\nflaky {RIGHT} {WRONG}: a")
+        known = self.write("known", f"edition 3\nflaky {RIGHT} {WRONG}: a")
         self.against(f"if x.size == 7 and {VISIT} % 2: os.abort()", "--expect", known)
         self.against("if x.size == 7: os.abort()", "--expect", known, status=1)
         self.against("if x.size == 33: out[-1] = 9", "--expect", known, status=1)

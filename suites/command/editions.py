@@ -10,7 +10,7 @@ from suites.support import BUILD, OPCONFORM, SOURCE, CommandTest, only, sizes
 
 OLD, NEW = sizes(7)[0], "copysign/payload/float32/kept"
 BOTH = "--filter=copysign/{size/float32/7,payload/float32/kept}"
-CALLS = 28  # The forms of all operations.
+CALLS, FAMILIES = 28 + 45, 8  # The forms of all operations.
 WRITER = SOURCE / "ports/examples/write_results.py"
 
 
@@ -36,17 +36,21 @@ class Editions(CommandTest):
             },
         )
 
+    def test_edition_2_keeps_its_quick_cases(self):
+        listed = self.opconform("list", "--edition=2", "--quick").stdout
+        self.assertEqual(len(listed.splitlines()), 7926)
+
     def test_only_a_named_edition_pins(self):
         silent, old = self.write("silent", "# nothing"), self.write("old", "edition 1")
-        self.assertEqual(self.edition_of(), 2)
-        self.assertEqual(self.edition_of("--require=*"), 2)
-        self.assertEqual(self.edition_of("--expect", silent), 2)
+        self.assertEqual(self.edition_of(), 3)
+        self.assertEqual(self.edition_of("--require=*"), 3)
+        self.assertEqual(self.edition_of("--expect", silent), 3)
         self.assertEqual(self.edition_of("--expect", silent, "--expect", old), 1)
         self.assertEqual(self.edition_of("--expect", silent, "--edition=1"), 1)
         self.assertEqual(self.edition_of("--expect", old, "--edition=2"), 2)
 
     def test_files_that_we_write_name_their_edition(self):
-        for edition in (1, 2):
+        for edition in (1, 2, 3):
             names = (f"--save-baseline=base{edition}", f"--draft=draft{edition}")
             self.edition_of(f"--edition={edition}", *names)
             for words in (f"--baseline=base{edition}", f"--expect=draft{edition}", names[0]):
@@ -55,7 +59,7 @@ class Editions(CommandTest):
         mixed = ("check", "cpu", "--baseline=base1", "--expect=draft2")
         self.refuses(*mixed, saying="base1 is for edition 1 of the cases, and draft2 for edition 2")
         self.refuses(
-            "check", "cpu", "--expect", self.write("later", "\nedition 3"), saying="line 2"
+            "check", "cpu", "--expect", self.write("later", "\nedition 4"), saying="line 2"
         )
 
     def test_a_results_file_has_the_edition_of_its_cases(self):
@@ -80,7 +84,8 @@ class Editions(CommandTest):
         done = self.run_program(
             sys.executable, "-c", measure, OPCONFORM, "check", "cpu", *only(NEW)
         )
-        self.assertLess(int(done.stdout.split()[-1]), 50 << 10)
+        # In KiB. The catalogue takes about 400 bytes for each case.
+        self.assertLess(int(done.stdout.split()[-1]), 70 << 10)
 
 
 class Quick(CommandTest):
@@ -100,21 +105,24 @@ class Quick(CommandTest):
 
 class Coverage(CommandTest):
     def shares(self, *words):
+        """The pairs of each form, and the triples of each family, in per cent."""
         printed = self.opconform("list", "--coverage", *words).stdout
-        rows = map(str.split, printed.split("\noperation ")[1].splitlines()[1:])
-        return printed, [(row[2] == row[4], row[6] == row[8]) for row in rows]
+        tables = printed.split("\noperation ")[1].split("\n\nfamily ")
+        rows = [map(str.split, each.splitlines()[1:]) for each in tables]
+        return printed, *([float(row[5][:-1]) for row in each] for each in rows)
 
-    def test_every_feasible_triple_has_a_case(self):
-        printed, shares = self.shares()
-        self.assertEqual(shares, [(True, True)] * CALLS)
+    def test_every_pair_and_triple_has_a_case(self):
+        printed, pairs, triples = self.shares()
+        self.assertEqual((pairs, triples), ([100] * CALLS, [100] * FAMILIES))
         self.assertRegex(printed, r"\n  y.layout +dense padded ")
         self.assertIn("\n  x.axes=0&x.layout!=dense: One element", printed)
 
-    def test_the_quick_subset_has_every_pair(self):
-        self.assertEqual(self.shares("--quick")[1], [(True, False)] * CALLS)
+    def test_the_quick_subset_has_most_pairs(self):
+        _, (pairs,), (triples,) = self.shares("--quick", "--filter=scatter_add/*")
+        self.assertTrue(triples < 75 < pairs < 100, (pairs, triples))
 
-    def test_edition_1_has_neither(self):
-        self.assertEqual(self.shares("--edition=1", "--filter=apply/*")[1], [(False, False)])
+    def test_edition_1_has_few(self):
+        self.assertLess(self.shares("--edition=1", "--filter=index_fill/*")[1][0], 75)
 
 
 if __name__ == "__main__":

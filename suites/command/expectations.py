@@ -131,7 +131,7 @@ class Expectations(CommandTest):
         second = ["--expect", self.write("second", f"crash {CRASH}: b")]
         _, cases = self.expect(f"bug {WRONG}: a", WRONG, CRASH, more=second)
         self.assertEqual(verdicts(cases), {"expected"})
-        printed, _ = self.expect("\nbug sort/*: a", RIGHT, CRASH, more=second, status=1)
+        printed, _ = self.expect("\nbug fft/*: a", RIGHT, CRASH, more=second, status=1)
         self.assertIn("known, line 2", printed)
 
     def test_a_missing_dtype_is_no_missing_function(self):
@@ -150,7 +150,7 @@ class Expectations(CommandTest):
     def test_every_id_can_have_a_line_of_its_own(self):
         ids = [line.split()[0] for line in self.opconform("list").stdout.splitlines()]
         known = self.write("known", "".join(f"bug {id}: a\n" for id in ids))
-        _, cases = self.check("cpu", "--expect", known, "--shard=1/100", status=1)
+        _, cases = self.check("reference", "--expect", known, "--shard=1/300", status=1)
         listed = {id for id, case in cases.items() if case["verdict"] == "unexpected-pass"}
         self.assertEqual(listed, set(cases))
 

@@ -77,7 +77,7 @@ class Fuzzing(CommandTest):
         ):
             self.fuzz("", "--cases=60", *words)
             self.assertEqual(set(self.read("calls").split()) - {"complex64", "bool"}, dtypes)
-        self.refuses("fuzz", "cpu", "--filter=sort", saying="no case matches")
+        self.refuses("fuzz", "cpu", "--filter=fft", saying="no case matches")
 
     def test_one_timeout_may_be_a_stalled_machine_and_two_are_not(self):
         words = ("--filter=negative/*/int8/*", "--cases=9", "--timeout=2")

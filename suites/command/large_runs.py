@@ -19,12 +19,12 @@ class LargeRuns(CommandTest):
         self.assertLess(len(cases_text) / len(cases), 130)
 
     @unittest.skipIf(os.environ.get("SANITIZED"), "a sanitizer needs memory of its own")
-    def test_as_many_failures_as_there_are_cases_fit_in_1_gib(self):
+    def test_as_many_failures_as_edition_2_has_cases_fit_in_1_gib(self):
         """The failures are real ones, repeated under other ids."""
         self.write("port.py", "def copysign(x, y): return x.copy()")
         _, cases = self.check("port.py", *only("copysign/sign/float32/*"), "--quick", status=1)
         failures = [case for case in cases.values() if case["verdict"] == "fail"]
-        count = len(self.opconform("list").stdout.splitlines())
+        count = len(self.opconform("list", "--edition=2").stdout.splitlines())
         run = json.loads(self.read("run.json"))
         for number in range(count):
             case = failures[number % len(failures)]

@@ -72,11 +72,11 @@ class Outputs(CommandTest):
         for words in (
             ("check", "cpu", *OUTPUTS, "--levle=core"),
             ("check", "cpu", *OUTPUTS, "--expect=absent"),
-            ("check", "cpu", *OUTPUTS, "--filter=sort/*"),
+            ("check", "cpu", *OUTPUTS, "--filter=fft/*"),
             ("check", "cpu", *OUTPUTS, "--port-option=device=cuda"),
             ("check", "cup", *OUTPUTS),
             ("bench", "cpu", "--json=run.json", "--qiuck"),
-            ("bench", "cpu", "--json=run.json", "--filter=sort/*"),
+            ("bench", "cpu", "--json=run.json", "--filter=fft/*"),
         ):
             self.opconform(*words, status=2)
             self.assertEqual(self.contents(), before, words)

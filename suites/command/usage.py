@@ -55,7 +55,7 @@ class Usage(CommandTest):
                 "check", "cpu", "--clause=copysign.zero", option, "{copysign,cumsum}/*"
             )
             self.assertIn("no case matches cumsum/*", done.stderr)
-            self.refuses("check", "cpu", option, "{sort,cumsum}/*", saying="no case matches")
+            self.refuses("check", "cpu", option, "{fft,cumsum}/*", saying="no case matches")
 
     def test_a_port_with_one_operation_gets_one_line_for_the_rest(self):
         self.write("port.py", "from numpy import copysign")

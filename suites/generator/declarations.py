@@ -35,7 +35,7 @@ class Declarations(unittest.TestCase):
             "the clause twice.other, which is not": {"relies": {"twice.other": ["dtype=bool"]}},
         }.items():
             clauses = {"twice.value": Clause("core", (), "")}
-            given = {"operands": {"x": "data"}, "edition": 3, "clauses": clauses} | changes
+            given = {"operands": {"x": "data"}, "clauses": clauses} | changes
             with self.subTest(saying), self.assertRaisesRegex(ValueError, saying):
                 operation(**given)(twice)
 

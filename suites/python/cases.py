@@ -54,13 +54,13 @@ class Cases(WheelTest):
     def test_the_cpu_kernels_give_what_the_quick_cases_expect(self):
         seen, ids = Counter(), set()
         with np.errstate(all="ignore"):
-            for case in opconform.cases(quick=True, exclude=COSTLY):
+            for case in opconform.cases(quick=True, exclude=COSTLY, edition=2):
                 ids.add(case.id)
                 for call in case.calls() if "destinations" not in case.needs else ():
                     if not call.needs_grad:
                         self.make(case, call, seen)
         listed = self.opconform(
-            "list", "--quick", *(f"--exclude={e}" for e in COSTLY)
+            "list", "--quick", "--edition=2", *(f"--exclude={e}" for e in COSTLY)
         ).stdout.splitlines()
         self.assertEqual(ids, {line.split()[0] for line in listed})
         kinds = {
@@ -75,6 +75,17 @@ class Cases(WheelTest):
             "int8",
         }
         self.assertLessEqual(kinds, set(seen))
+
+    def test_long_results_of_the_exact_operations_are_spelled_out(self):
+        for name, function in (("add", np.add), ("flip", np.flip)):
+            sizes = []
+            for case in opconform.cases(f"{name}/*/int32/*", level="core", quick=True):
+                call = next(case.calls())
+                if call.expect == "result" and case.needs == ():
+                    (output,) = call.outputs
+                    self.assertTrue(agree(function(*call.arguments.values()), output), case.id)
+                    sizes.append(output.expected.size)
+            self.assertGreater(max(sizes), 256)
 
     def test_a_digest_is_not_taken_on_trust(self):
         case = next(
@@ -108,4 +119,4 @@ class Cases(WheelTest):
 
     def test_a_filter_that_matches_nothing_raises_at_once(self):
         with self.assertRaisesRegex(opconform.CommandError, "no case matches"):
-            opconform.cases("sort/*")
+            opconform.cases("fft/*")

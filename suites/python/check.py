@@ -55,7 +55,7 @@ class Check(WheelTest):
         for options, saying in (
             ({"colour": "red"}, "--colour"),
             ({"level": "high"}, "core, rfc or strict"),
-            ({"filter": "sort/*"}, "no case matches"),
+            ({"filter": "fft/*"}, "no case matches"),
             ({"help": True}, "left no results"),
         ):
             with self.assertRaisesRegex(opconform.CommandError, saying):

@@ -94,8 +94,8 @@ class Plugin(WheelTest):
             self.assertNotIn("test_own", self.printed)
         self.pytest("opconform::signbit/signbit.float", "test_own.py", status=0)
         self.assertIn("2 passed", self.printed)
-        self.pytest("opconform::sort/sort.order", status=2)
-        self.assertIn("no test opconform::sort", self.printed)
+        self.pytest("opconform::fft/fft.order", status=2)
+        self.assertIn("no test opconform::fft", self.printed)
 
     def test_it_shows_the_last_line_and_so_a_timeout_that_did_not_come_back(self):
         stall = """
@@ -130,7 +130,7 @@ class Plugin(WheelTest):
         self.assertEqual(outcomes["abs/abs.sign"], "FAILED")
 
     def test_a_run_that_cannot_judge_is_an_error_of_every_test(self):
-        self.write("stale", "edition 2\nbug sort/*: It is gone.")
+        self.write("stale", "edition 2\nbug fft/*: It is gone.")
         lost = """
             import os
             def setup(*_): assert not os.path.exists("crashed")
@@ -144,7 +144,7 @@ class Plugin(WheelTest):
             ("", [], "no case was judged"),
             (lost, [], "partial"),
             (PORT + "OPERATIONS += ['abs']", [], "OPERATIONS lists abs"),
-            ("from opconform.cpu import *", ["--opconform-expect=stale"], "sort/*"),
+            ("from opconform.cpu import *", ["--opconform-expect=stale"], "fft/*"),
         ):
             with self.subTest(saying):
                 self.write("port.py", source)
