@@ -1,4 +1,4 @@
-/* Runs the golden set on a share of the mutants, and prints the table of docs/testing.md. */
+/* Runs the golden set on a share of the mutants, and prints a table of the clauses. */
 #include "core/binding.h"
 #include "harness/base/cleanup.h"
 #include "harness/check/attempt.h"
