@@ -10,7 +10,7 @@ from golden.conditions.geometry import Geometry
 from golden.conditions.rules import Row, Rule
 from golden.declaration import Declaration
 
-ROOMS = (60, 4000, 4000, 40_000, 200_000)
+ROOMS = (60, 4000, 4000, 40_000, 200_000)  # Only the rows of edition 2 have a million elements.
 DRAWS = 16_000
 INDEX_WEIGHT = 50  # An index is stored whole, and other operands as a short pattern.
 CHEAP = 2000  # Below this many elements, a call's time does not depend on them.

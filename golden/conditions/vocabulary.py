@@ -124,9 +124,7 @@ class Conditions:
         self.unusual: list[Rule] = []  # Many ports cannot be asked such a call.
         self.views: list[Rule] = []  # A framework without views cannot.
         self.listed: list[tuple[str, str]] = []  # The values of attributes, and the sizes.
-        self.pairs_only = {
-            ("size", "1M+")
-        }  # Such calls are so costly that they count in no triple.
+        self.pairs_only = {("size", "1M+")}  # So costly that they count in no triple.
 
     def rules(self, texts: Mapping[str, str] | Iterable[str], operand: str = "") -> list[Rule]:
         """From each rule's conditions, and its text if it has one."""

@@ -15,7 +15,7 @@ from golden.custom.declaration import Operand
 from golden.dtypes import BFLOAT16, FLOAT8_E4M3FN, FLOAT16, FLOAT32, FLOAT64, INT64
 
 SEEDS = range(1500)
-ANY = Operand("x", (), [], None, False, False, [])
+ANY = Operand("x", (), [], None, False, False, False, [])
 np.seterr(all="ignore")
 
 
