@@ -145,7 +145,10 @@ TRUTH = {
         "core",
         "any and all give bool, or for a uint8 x that dtype. Each element but 0 and -0 is true, "
         "NaN included.",
-        examples=[([[1] * n] * 2, 1, False) for n in (256, 65536)],
+        examples=[
+            *(([[1] * n] * 2, 1, False) for n in (256, 65536)),
+            ([[0] * 32 + [1], [1] * 32 + [0]], 1, False),
+        ],
     )
 }
 

@@ -223,7 +223,7 @@ class Reproductions(CommandTest):
 
     def test_the_numpy_adapter_is_spelled_as_it_calls(self):
         selection = ("--quick", "--filter=*/float32/*", "--filter=copysign*/integer/int8/*")
-        self.check("numpy", *selection, status=1)
+        self.check("numpy", "--edition=2", *selection, status=1)
         (self.directory / "opconform").symlink_to(OPCONFORM)
         script = SOURCE / "suites/ports/run_programs.py"
         printed = self.run_program(sys.executable, "-B", script, "run.json").stdout

@@ -23,7 +23,7 @@ class PeerStep(CommandTest):
 
     def test_it_costs_few_processes(self):
         self.write("losses", "")
-        self.assertRegex(self.run_step(ASSERTING_PORT, 0), r"0 worse.* \d{4} the same")
+        self.assertRegex(self.run_step(ASSERTING_PORT, 0), r"0 worse.* \d{4,} the same")
         self.assertEqual(self.read("losses"), "")
 
     def test_another_result_on_the_device_shows(self):

@@ -44,7 +44,7 @@ class Builder(unittest.TestCase):
         for family in {d.family for d in declarations()}:
             members = [d for d in declarations() if d.family == family]
             triples = tuples_of(members, [each for d in members for each in committed(d)])
-            for d, form in ((d, form) for d in members for form in d.signature.forms):
+            for d, form in [(each, form) for each in members for form in each.signature.forms]:
                 with self.subTest(form):
                     pairs = tuples_of([d], [r for r in committed(d) if r.geometry.form == form])
                     recipes = list(random_recipes(d, form))

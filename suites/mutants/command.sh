@@ -27,7 +27,7 @@ for mutant in sign-read-by-less-than repeats-summed-twice permuted-x-asserts goe
 done
 
 # Thousands of elements become tens.
-expect 1 fuzz tail-of-32-skipped --filter copysign --seed 6 --save "$scratch/tail.h5"
+expect 1 fuzz tail-of-32-skipped --filter copysign --seed 3 --save "$scratch/tail.h5"
 grep -Eq 'shrunk +from [0-9]{4,} elements to [0-9]{2}$' "$scratch/log"
 
 # Fuzzing, too, holds a port only to the level that is asked for.

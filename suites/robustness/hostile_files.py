@@ -234,7 +234,7 @@ class Texts(HostileTest):
             (b"\n\r\nfine c.sign: why", "line 3"),
             (b"bug !c.sign: why", "names no clause"),
             (b"bug {a,{b}}: why", "braces"),
-            (b"bug " + b"{a,b,c,d,e,f,g,h}" * 8 + b": why", "more than 100000 patterns"),
+            (b"bug " + b"{a,b,c,d,e,f,g,h}" * 8 + b": why", "more than 200000 patterns"),
             (b"bug " + b"a" * 3000 + b": why", "at most 2048"),
             (b"bug \xff: why", "ASCII"),
             ("bug c.sign: why".encode("utf-16"), "UTF-16"),

@@ -21,6 +21,7 @@ check_PROGRAMS += suites/robustness/exhaustive suites/robustness/every_cast
 check-full: all suites/robustness/exhaustive suites/robustness/every_cast
 	suites/robustness/exhaustive
 	suites/robustness/every_cast
+	WHOLE=yes $(srcdir)/suites/golden/reference.sh
 	WHOLE=yes $(srcdir)/suites/golden/cpu.sh
 	./opconform check cpu --edition 2 --require '*' --filter '*past-2^31-elements' --memory 4200
 
