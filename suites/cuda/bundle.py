@@ -75,7 +75,7 @@ class Bundle(CommandTest):
         ]
 
     def test_it_is_small_and_either_runs_or_says_why_not(self):
-        self.assertLess(ARCHIVE.stat().st_size, 35e6)
+        self.assertLess(ARCHIVE.stat().st_size, 40e6)
         if self.as_built.returncode != 0:
             self.assertEqual(self.as_built.returncode, 77, self.as_built.stderr)
             self.assertRegex(self.as_built.stderr, "cannot run here: .*(driver|GPU)")

@@ -162,7 +162,7 @@ static uint64_t unwritten_tail(const site *s)
 
 static uint64_t wrap_count(const site *s)
 {
-    return s->call->y && s->y >= (uint64_t)(8 * s->dtype->width) ? s->x : s->right;
+    return s->call->y && s->y >= 8 * (uint64_t)s->dtype->width ? s->x : s->right;
 }
 
 /* Conditions */
