@@ -94,7 +94,7 @@ class Cases(WheelTest):
             if case.needs == () and next(case.calls()).outputs[0].place.size > 256
         )
         with (
-            mock.patch.object(opconform.reference, "negative", opconform.reference.abs),
+            mock.patch("opconform._cases.reference_results", lambda _, given: [abs(given["x"])]),
             self.assertRaisesRegex(RuntimeError, "does not give the stored digest"),
         ):
             next(case.calls())
