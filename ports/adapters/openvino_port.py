@@ -101,6 +101,20 @@ def _top(x: Any, k: int, axis: int, descending: bool) -> Any:
     return _run(lambda x: ops.topk(x, k, axis, mode, "value", stable=True).outputs(), x)
 
 
+def _search(x: Any, values: Any, side: str) -> Any:
+    if np.size(values) ** 2 > _MOST_COMPARED:
+        raise Unsupported("a SearchSorted of so many values runs too slowly")
+    return _run(
+        lambda *both: ops.convert(ops.search_sorted(*both, side == "right"), "i32"), x, values
+    )
+
+
+def _classify(build: Call, x: Any) -> Any:
+    if "float" not in x.dtype.name:
+        raise Unsupported("its IsNaN and IsInf take only floats")
+    return _run(build, x)
+
+
 def _extremum(build: Call, x: Any, y: Any) -> Any:
     if x.dtype == bool:
         raise Unsupported("its Maximum and Minimum take no bool")
@@ -133,8 +147,6 @@ _OPERATORS = {
     "less_equal": "less_equal",
     "greater": "greater",
     "greater_equal": "greater_equal",
-    "isnan": "is_nan",
-    "isinf": "is_inf",
     "floor": "floor",
     "ceil": "ceiling",
     "round": "round",
@@ -167,9 +179,9 @@ _CALLS: dict[str, Call] = {
     "sort": lambda x, axis, descending: _top(x, x.shape[axis], axis, descending)[0],
     "argsort": lambda x, axis, descending: _top(x, x.shape[axis], axis, descending)[1],
     "top_k": lambda x, k, axis: _top(x, k, axis, True),
-    "searchsorted": lambda x, values, side: _run(
-        lambda *each: ops.convert(ops.search_sorted(*each, side == "right"), "i32"), x, values
-    ),
+    "searchsorted": _search,
+    "isnan": partial(_classify, ops.is_nan),
+    "isinf": partial(_classify, ops.is_inf),
 }
 
 
