@@ -15,7 +15,8 @@ check() {
     elif [ $part = 1 ] || [ "${WHOLE:-}" = yes ]; then
         ./opconform check "$@"
     else
-        ./opconform check "$@" --quick && ./opconform check "$@" --shard $part/8
+        ./opconform check "$@" --quick --shard "${QUICK_SHARD:-1/1}" &&
+            ./opconform check "$@" --shard $part/8
     fi
 }
 

@@ -8,5 +8,5 @@ if [ "${SAMPLE:-}" = yes ]; then
 elif [ "${WHOLE:-}" = yes ]; then
     exec ./opconform "$@"
 fi
-./opconform "$@" --exclude '*/launch-*'
+./opconform "$@" --exclude '*/launch-*' --shard "${QUICK_SHARD:-1/1}"
 exec ./opconform "$@" --filter '*/launch-*' --shard 1/8

@@ -8,7 +8,7 @@ port_checks = $(checked_ports:%=check-port-%)
 
 .PHONY: check-ports check-reported-faults check-examples check-reproductions port-environments $(port_checks)
 check-ports: check-reported-faults check-reproductions check-examples $(port_checks)
-	$(srcdir)/suites/ports/check-programs $(ENVS)
+	SAMPLE='$(SAMPLE)' $(srcdir)/suites/ports/check-programs $(ENVS)
 
 port-environments:
 	$(srcdir)/ports/create-envs $(ENVS)
