@@ -2,8 +2,9 @@
  *
  * A context belongs to the device that was current when it was created. That device must be current
  * in every call, and hold every tensor. Work is queued on the context's stream. A call that takes
- * an index waits for that stream, to refuse a bad one, unless the checks are deferred. So does one
- * whose axis is a tensor, or whose value is a tensor of another dtype. No other call waits.
+ * an index waits until that is checked, to refuse a bad one, unless the checks are deferred. One
+ * whose axis is a tensor, or whose value is a tensor of another dtype, waits for the stream. No
+ * other call waits.
  */
 #ifndef OPCONFORM_CUDA_H
 #define OPCONFORM_CUDA_H
@@ -20,8 +21,8 @@ OC_API const oc_backend *oc_backend_cuda(void);
 OC_API oc_status oc_cuda_describe_device(char *text, size_t size);
 
 /* With `defer`, a call no longer waits for the check of its index, and so can be part of a graph. A
- * call with a bad index then returns OC_OK, but still writes nothing. This function itself waits
- * for the stream; without `defer` it returns what oc_cuda_index_status() would. */
+ * call with a bad index then returns OC_OK, but still writes nothing. Without `defer`, this
+ * function first does what oc_cuda_index_status() does, and returns that. */
 OC_API oc_status oc_cuda_defer_index_checks(oc_context *context, bool defer);
 
 /* Waits for the stream. If a deferred check has failed since it was last asked, it gives the first

@@ -24,8 +24,8 @@ enum class store_kind {
     streaming,
 };
 
-/* What only a measurement can decide. run-on-gpu's step `tune` times the alternatives. */
-constexpr int dense_accesses = 4, dense_threads = 256;
+/* The fastest on an H200. run-on-gpu's step `tune` times the alternatives. */
+constexpr int dense_accesses = 2, dense_threads = 128;
 constexpr store_kind dense_store = store_kind::plain;
 
 constexpr int warp_threads = 32, most_dense_threads = 512;

@@ -16,10 +16,10 @@ __device__ __forceinline__ int64_t thread_number()
     return int64_t{blockIdx.x} * OC_CUDA_BLOCK_THREADS + threadIdx.x;
 }
 
-/* Whether a deferred check has found a bad index, so that nothing may be read by it or written. */
+/* Whether a check has found a bad index, so that nothing may be read by it or written. */
 __device__ __forceinline__ bool is_stopped(const int64_t *guard)
 {
-    return guard && *guard >= 0;
+    return guard && *guard != 0;
 }
 
 template <class Operation, class = void> constexpr bool fetches = false;
@@ -27,7 +27,7 @@ template <class Operation>
 constexpr bool fetches<Operation, std::void_t<decltype(&Operation::fetch)>> = true;
 
 /* A thread for each pack. */
-template <class Operation>
+template <class Operation, bool Regular>
 __global__ void __launch_bounds__(OC_CUDA_BLOCK_THREADS)
     map_rows(const __grid_constant__ oc_cuda_loop loop, const Operation operation,
              const int64_t *guard)
@@ -35,7 +35,7 @@ __global__ void __launch_bounds__(OC_CUDA_BLOCK_THREADS)
     if (thread_number() >= loop.steps || is_stopped(guard))
         return;
     site<typename Operation::bits, Operation::operands> at(loop);
-    at.go_to(loop.rank, thread_number());
+    at.template find<Regular>(thread_number());
     if (at.first >= at.end)
         return;
     if constexpr (fetches<Operation>)
@@ -146,14 +146,23 @@ cudaError_t launch(void (*kernel)(Parameters...), grid size, void *stream,
 }
 
 template <class Operation>
-cudaError_t launch_map(const oc_cuda_loop &loop, void *stream, const Operation &operation,
-                       const int64_t *guard)
+cudaError_t launch_rows(const oc_cuda_loop &loop, void *stream, const Operation &operation,
+                        const int64_t *guard)
 {
     if (loop.steps == 0)
         return cudaSuccess;
+    return launch(is_regular<typename Operation::bits>(loop) ? map_rows<Operation, true>
+                                                             : map_rows<Operation, false>,
+                  grid_for(loop.steps), stream, loop, operation, guard);
+}
+
+template <class Operation>
+cudaError_t launch_map(const oc_cuda_loop &loop, void *stream, const Operation &operation,
+                       const int64_t *guard)
+{
     return loop.transposed
                ? launch(map_tiles<Operation>, {loop.steps}, stream, loop, operation, guard)
-               : launch(map_rows<Operation>, grid_for(loop.steps), stream, loop, operation, guard);
+               : launch_rows(loop, stream, operation, guard);
 }
 
 } // namespace oc_cuda::detail

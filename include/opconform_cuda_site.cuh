@@ -62,6 +62,14 @@ __device__ __forceinline__ pack load_vector(const char *aligned)
     return {{v.x, v.y, v.z, v.w}};
 }
 
+/* For a step below 2^31. */
+__device__ __forceinline__ uint32_t take_coordinate(const oc_cuda_axis &axis, uint32_t &step)
+{
+    uint32_t whole = step;
+    step = (__umulhi(whole, axis.multiplier) + whole) >> axis.shift;
+    return whole - step * uint32_t(axis.steps);
+}
+
 /* Takes the coordinate along `axis` out of a step's number, which counts the axes below `end`. */
 __device__ __forceinline__ int64_t take_coordinate(const oc_cuda_loop &loop, int axis, int end,
                                                    int64_t &step)
@@ -74,9 +82,23 @@ __device__ __forceinline__ int64_t take_coordinate(const oc_cuda_loop &loop, int
         step = int64_t(uint64_t(whole) / uint64_t(it.steps));
         return whole - step * it.steps;
     }
-    uint32_t quotient = (__umulhi(uint32_t(whole), it.multiplier) + uint32_t(whole)) >> it.shift;
-    step = quotient;
-    return uint32_t(whole) - quotient * uint32_t(it.steps);
+    uint32_t rest = uint32_t(whole), coordinate = take_coordinate(it, rest);
+    step = rest;
+    return coordinate;
+}
+
+/* A regular loop has few axes, whole packs, and strides of 32 bits. Finding a pack in any other
+ * takes so many instructions that a kernel falls behind the memory. */
+constexpr int most_regular_axes = 4;
+
+template <class Bits> bool is_regular(const oc_cuda_loop &loop)
+{
+    bool fits = !loop.wide && !loop.skewed && loop.rank <= most_regular_axes &&
+                loop.row_length % lanes<Bits> == 0 && loop.row_length <= INT32_MAX;
+    for (int axis = 0; fits && axis < loop.rank; axis++)
+        for (int64_t stride : loop.axes[axis].strides)
+            fits &= stride == int32_t(stride);
+    return fits;
 }
 
 /* One pack of each operand. Operand 0 is the output. */
@@ -130,6 +152,25 @@ template <class Bits, int Operands> struct site {
         enter_row(pack_number);
     }
 
+    /* Goes to a pack of the loop. */
+    template <bool Regular> __device__ __forceinline__ void find(int64_t step)
+    {
+        if (!Regular)
+            return go_to(loop.rank, step);
+        uint32_t rest = uint32_t(step);
+        OC_CUDA_UNROLL
+        for (int axis = 0; axis < most_regular_axes; axis++) {
+            if (axis > 1 && axis >= loop.rank)
+                break;
+            const oc_cuda_axis &it = loop.axes[axis];
+            int32_t elements = take_coordinate(it, rest) * (axis == 0 ? lanes<Bits> : 1);
+            OC_CUDA_UNROLL
+            for (int i = 0; i < Operands; i++)
+                offsets[i] += int64_t{elements} * int32_t(it.strides[i]);
+        }
+        end = lanes<Bits>;
+    }
+
     __device__ __forceinline__ bool has(int lane) const
     {
         return lane >= first && lane < end;
@@ -180,6 +221,14 @@ template <class Bits, int Operands> struct site {
         for (int lane = 0; lane < lanes<Bits>; lane++)
             put(result, lane, element(operand, offset(operand, lane)));
         return result;
+    }
+
+    /* As load(), that many bytes further on. */
+    __device__ __forceinline__ pack load_at(int operand, int64_t shift) const
+    {
+        site moved = *this;
+        moved.offsets[operand] += shift;
+        return moved.load(operand);
     }
 
     __device__ __forceinline__ void store(const pack &p) const

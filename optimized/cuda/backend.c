@@ -30,12 +30,14 @@ oc_status oc_cuda_describe_device(char *text, size_t size)
     return OC_ERROR_DEVICE;
 }
 
-/* CUDA destroys the pool only when the frees that are still queued have run. */
+/* Freeing pinned memory waits for the device, so no queued check is left with a stale pointer. */
 static void finish(oc_context *context)
 {
     oc_cuda_state *state = oc_cuda_state_of(context);
-    if (state->deferred)
-        oc_cuda_status(context, cudaFree(state->deferred), "free device memory");
+    if (state->bad)
+        oc_cuda_status(context, cudaFreeHost(state->bad), "free pinned memory");
+    if (state->checked)
+        oc_cuda_status(context, cudaEventDestroy(state->checked), "destroy an event");
     if (state->pool)
         oc_cuda_status(context, cudaMemPoolDestroy(state->pool), "destroy a memory pool");
     free(state);
@@ -53,8 +55,15 @@ static oc_status prepare(oc_context *context)
     if (!state)
         return OC_ERROR_MEMORY;
     state->multiprocessors = multiprocessors;
-    oc_status status = oc_cuda_create_pool(context);
-    if (status != OC_OK)
+    error = cudaMallocHost((void **)&state->bad, sizeof *state->bad);
+    if (error == cudaSuccess)
+        error = cudaEventCreateWithFlags(&state->checked, cudaEventDisableTiming);
+    oc_status status = oc_cuda_status(context, error, "set up the checks of indices");
+    if (status == OC_OK)
+        status = oc_cuda_create_pool(context);
+    if (status == OC_OK)
+        state->bad->position = -1;
+    else
         finish(context);
     return status;
 }
@@ -90,10 +99,12 @@ static oc_status drive(oc_context *context, const oc_call *call, oc_cuda_scratch
         return oc_cuda_apply(context, call);
     if (signature->driver == OC_DRIVER_MAP)
         return oc_cuda_elementwise(context, call, scratch);
-    OC_TRY(oc_cuda_check_index(context, call, scratch));
-    return (signature->driver == OC_DRIVER_GATHER ? oc_cuda_gather
-            : signature->id == OC_ID_index_fill   ? oc_cuda_index_fill
-                                                  : oc_cuda_scatter)(context, call, scratch);
+    if (signature->id == OC_ID_index_fill)
+        return oc_cuda_index_fill(context, call, scratch);
+    OC_TRY(oc_cuda_check_index(context, call, scratch, NULL));
+    return (signature->driver != OC_DRIVER_GATHER ? oc_cuda_scatter
+            : call->form == OC_FORM_GRADIENT      ? oc_cuda_gather_gradient
+                                                  : oc_cuda_gather)(context, call, scratch);
 }
 
 static oc_status run(oc_context *context, const oc_call *call)
@@ -101,10 +112,9 @@ static oc_status run(oc_context *context, const oc_call *call)
     OC_TRY(oc_cuda_check_device(context));
     oc_cuda_scratch scratch = {0};
     oc_status status = drive(context, call, &scratch);
-    oc_cuda_state_of(context)->guard = NULL;
     while (scratch.count > 0)
         status = oc_cuda_release(context, scratch.blocks[--scratch.count], status);
-    return status;
+    return oc_cuda_await_check(context, status);
 }
 
 #define CUDA_BACKEND                                                                               \

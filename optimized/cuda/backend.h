@@ -13,7 +13,7 @@ extern "C" {
 
 #include "core/context.h"
 
-/* In device memory. All its bytes are 0xff until a check fails. */
+/* Its position is negative until a check fails. */
 typedef struct {
     int64_t position, value, axis_length;
     int rank, axis;
@@ -23,8 +23,10 @@ typedef struct {
 typedef struct {
     int multiprocessors;
     cudaMemPool_t pool;
-    oc_cuda_bad_index *deferred; /* The first bad index. NULL unless the checks are deferred. */
-    const int64_t *guard;        /* In such a call, kernels write only if this is negative. */
+    bool defers_checks;
+    oc_cuda_bad_index *bad; /* The first one. It is in pinned host memory, which kernels reach. */
+    cudaEvent_t checked;    /* Follows the latest check that was not deferred. */
+    const int64_t *guard;   /* In a call with an index, kernels write only if this is 0. */
 } oc_cuda_state;
 
 static inline oc_cuda_state *oc_cuda_state_of(const oc_context *context)
@@ -55,11 +57,9 @@ typedef struct {
     void *blocks[4];
 } oc_cuda_scratch;
 
-/* Unless `filler` is negative, each byte is set to it. */
 oc_status oc_cuda_reserve(oc_context *context, oc_cuda_scratch *scratch, int64_t count, size_t size,
-                          int filler, void **memory);
+                          bool zeroed, void **memory);
 
-oc_status oc_cuda_copy_to_host(oc_context *context, void *host, const void *memory, size_t bytes);
 oc_status oc_cuda_download(oc_context *context, const oc_view *from, void *dense_host);
 
 bool oc_cuda_is_dense(const oc_view *view);
@@ -71,22 +71,24 @@ oc_status oc_cuda_copy(oc_context *context, const oc_view *from, const oc_view *
 oc_status oc_cuda_zero(oc_context *context, const oc_view *out);
 oc_status oc_cuda_cast(oc_context *context, const oc_formula *formula, const oc_view *out);
 
-/* Sets `*first`, which starts as -1, to the row-major position of the first bad index, and
- * describes that in `bad` unless it is taken. */
-oc_status oc_cuda_find_bad_index(oc_context *context, const oc_call *call, int64_t *first,
-                                 oc_cuda_bad_index *bad);
+/* Queues the check of the call's index, and sets the guard. With `marks`, it also makes a bitmap of
+ * the positions that the index names. */
+oc_status oc_cuda_check_index(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch,
+                              const uint32_t **marks);
 
-/* Refuses a bad index, or sets the guard. */
-oc_status oc_cuda_check_index(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch);
+/* Ends a call that has gone as `status` says. Unless the checks are deferred, it waits for the
+ * call's check, though not for its other kernels, and refuses a bad index. */
+oc_status oc_cuda_await_check(oc_context *context, oc_status status);
 
-/* Each takes all forms of its operations. Those with an index need it checked. */
+/* Each takes all forms of its operations. */
 typedef oc_status oc_cuda_driver(oc_context *context, const oc_call *call,
                                  oc_cuda_scratch *scratch);
 oc_cuda_driver oc_cuda_elementwise, oc_cuda_index_fill, oc_cuda_gather, oc_cuda_scatter;
+oc_cuda_driver oc_cuda_gather_gradient;
 oc_kernel oc_cuda_apply;
 
-/* Stores one value at each element of `out` that `index` names, which has the indexed shape. The
- * value is a broadcast view, or if that is NULL, `bits`. */
+/* Stores `value`, or if that is NULL, `bits`, at the elements of `out` that `index` names. Both
+ * have the indexed shape. Where the index repeats, the values must be equal. */
 oc_status oc_cuda_put(oc_context *context, const oc_call *call, const oc_view *index,
                       const oc_view *value, uint64_t bits, const oc_view *out);
 

@@ -14,9 +14,9 @@ enum {
     DVALUE,
 };
 
-/* In place, a selection of less than one position in this many is scattered. For float32 on the
- * last axis, that is where it stops touching most 32-byte sectors. */
-constexpr int64_t sparse_share = 8;
+/* In place, the index is followed and no bitmap is made, as long as that writes no more 32-byte
+ * sectors than the tensor has. */
+constexpr int64_t sector_bytes = 32;
 
 /* All ones in the lanes that are selected. */
 template <class Bits, int Operands>
@@ -72,21 +72,6 @@ template <class Bits> struct blend {
     }
 };
 
-template <class Bits> struct mark_positions {
-    using bits = Bits;
-    static constexpr int operands = 1;
-    indexed_axis axis;
-    uint32_t *bitmap;
-
-    __device__ void operator()(const site<Bits, operands> &at) const
-    {
-        for (int lane = at.first; lane < at.end; lane++) {
-            int64_t position = axis.position(at, 0, lane);
-            atomicOr(&bitmap[position / 32], 1U << position % 32);
-        }
-    }
-};
-
 /* Writes dx on the way, so that dout is read once. */
 template <class Bits> struct filled_dout {
     static constexpr int operands = 4, totals = DVALUE;
@@ -104,17 +89,6 @@ template <class Bits> struct filled_dout {
         return choose(mask, dout, {});
     }
 };
-
-oc_status make_bitmap(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch,
-                      uint32_t *&bitmap)
-{
-    indexed_axis axis = axis_of(call, &call->out);
-    oc_cuda_operands index = following(0, oc_call_given_index(call));
-    OC_TRY(reserve(context, scratch, axis.length / 32 + 1, 0, bitmap));
-    return axis.index_width == 4
-               ? map<true>(context, index, mark_positions<uint32_t>{axis, bitmap})
-               : map<true>(context, index, mark_positions<uint64_t>{axis, bitmap});
-}
 
 /* A view like `shape` that moves along the call's axis alone. */
 oc_view along_axis(const oc_call *call, const oc_view *shape, const oc_view &line)
@@ -142,16 +116,18 @@ oc_status fill(oc_context *context, const oc_call *call, oc_cuda_scratch *scratc
 {
     const oc_view *index = oc_call_given_index(call);
     bool in_place = x->data == out->data;
-    if (in_place &&
-        (index->count == 0 || index->count < oc_call_axis_length(call) / sparse_share)) {
+    int64_t stride = llabs(out->axes[call->axis].stride);
+    int64_t in_a_sector = stride > 0 && stride < sector_bytes ? sector_bytes / stride : 1;
+    if (in_place && index->count <= oc_call_axis_length(call) / in_a_sector) {
+        OC_TRY(oc_cuda_check_index(context, call, scratch, nullptr));
         oc_view spread = along_axis(call, out, *index), value = tensor ? *tensor : *out;
         if (tensor)
             oc_view_broadcast(&value, &spread);
         return oc_cuda_put(context, call, &spread, tensor ? &value : nullptr, bits, out);
     }
-    uint32_t *bitmap;
+    const uint32_t *bitmap;
     oc_view counter = counter_for(call);
-    OC_TRY(make_bitmap(context, call, scratch, bitmap));
+    OC_TRY(oc_cuda_check_index(context, call, scratch, &bitmap));
     return with_bits(out->dtype->width, [&](auto zero) {
         using type = decltype(zero);
         const type *element = tensor ? reinterpret_cast<const type *>(tensor->data) : nullptr;
@@ -162,10 +138,10 @@ oc_status fill(oc_context *context, const oc_call *call, oc_cuda_scratch *scratc
 
 oc_status write_both_gradients(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch)
 {
-    uint32_t *bitmap;
+    const uint32_t *bitmap;
     summation sums;
     oc_view counter = counter_for(call);
-    OC_TRY(make_bitmap(context, call, scratch, bitmap));
+    OC_TRY(oc_cuda_check_index(context, call, scratch, &bitmap));
     OC_TRY(sums.prepare(
         context, scratch,
         following(OUTPUT, call->gradients, &call->out, &counter, &call->gradients[1]), DVALUE));
@@ -178,8 +154,10 @@ oc_status write_both_gradients(oc_context *context, const oc_call *call, oc_cuda
 
 oc_status oc_cuda_index_fill(oc_context *context, const oc_call *call, oc_cuda_scratch *scratch)
 {
-    if (call->out.count == 0)
+    if (call->out.count == 0) {
+        OC_TRY(oc_cuda_check_index(context, call, scratch, nullptr));
         return call->gradient_count > 1 ? oc_cuda_zero(context, &call->gradients[1]) : OC_OK;
+    }
     if (call->gradient_count > 1)
         return write_both_gradients(context, call, scratch);
     if (call->gradient_count == 1)

@@ -4,6 +4,8 @@
 
 #include "optimized/cuda/map.cuh"
 
+#include <stdlib.h>
+
 namespace oc_cuda::detail
 {
 
@@ -32,6 +34,34 @@ inline indexed_axis axis_of(const oc_call *call, const oc_view *view)
 {
     return {oc_call_axis_length(call), view->axes[call->axis].stride,
             oc_call_given_index(call)->dtype->width};
+}
+
+/* Whether no other axis has a shorter stride. */
+inline bool runs_along(const oc_view *view, int axis)
+{
+    for (int other = 0; other < view->rank; other++)
+        if (view->axes[other].length > 1 &&
+            llabs(view->axes[other].stride) < llabs(view->axes[axis].stride))
+            return false;
+    return true;
+}
+
+/* Runs an operation that moves some of its operands by the call's index. If each element of a row
+ * may go to another row, it takes a band of columns at a time, which then stays in the cache. */
+template <class Operation>
+oc_status map_indexed(oc_context *context, const oc_call *call, oc_cuda_operands operands,
+                      const Operation &operation)
+{
+    operands.shifted = true;
+    bool jumps = oc_call_given_index(call)->rank > 1 &&
+                 !runs_along(operands.views[operands.leader], call->axis);
+    return with_loop(context, operands, [&](auto &loop, void *stream, const int64_t *guard) {
+        oc_cuda_loop bands;
+        cudaError_t error = cudaSuccess;
+        if (jumps && oc_cuda_take_bands(&loop, &bands, lanes<typename Operation::bits>))
+            error = launch_rows(bands, stream, operation, guard);
+        return error != cudaSuccess ? error : launch_rows(loop, stream, operation, guard);
+    });
 }
 
 /* Counts the lines along an axis, and the places in each, in one number: line << shift | place. */
@@ -78,15 +108,26 @@ inline oc_status check_index_length(oc_context *context, const oc_call *call)
         "index has 2^32 - 1 or more elements along the axis, which is too many for CUDA");
 }
 
-template <class T>
-oc_status reserve(oc_context *context, oc_cuda_scratch *scratch, int64_t count, int filler,
-                  T *&memory)
-{
-    void *block = nullptr;
-    oc_status status = oc_cuda_reserve(context, scratch, count, sizeof(T), filler, &block);
-    memory = static_cast<T *>(block);
-    return status;
-}
+/* An entry for each place of each line. Neighbours in the tensor are neighbours here. */
+struct table {
+    uint32_t *entries;
+    int64_t line_stride, place_stride;
+
+    oc_status reserve(oc_context *context, oc_cuda_scratch *scratch, int64_t lines, int64_t places,
+                      bool along_lines, bool zeroed)
+    {
+        void *memory = nullptr;
+        OC_TRY(oc_cuda_reserve(context, scratch, lines * places, sizeof *entries, zeroed, &memory));
+        *this = {static_cast<uint32_t *>(memory), along_lines ? places : 1,
+                 along_lines ? 1 : lines};
+        return OC_OK;
+    }
+
+    __device__ __forceinline__ uint32_t &operator()(int64_t line, int64_t place) const
+    {
+        return entries[line * line_stride + place * place_stride];
+    }
+};
 
 } // namespace oc_cuda::detail
 

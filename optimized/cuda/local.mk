@@ -1,13 +1,14 @@
 # The sources are named here whether or not there is an nvcc, because suites/cuda/ emulates them.
 cuda_headers = include/opconform_cuda.h include/opconform_cuda.cuh \
 	include/opconform_cuda_dense.cuh include/opconform_cuda_map.cuh include/opconform_cuda_site.cuh
-cuda_private_headers = optimized/cuda/backend.h optimized/cuda/cast.cuh \
-	optimized/cuda/floats.cuh optimized/cuda/formula.cuh \
+cuda_private_headers = optimized/cuda/any_order.cuh optimized/cuda/backend.h \
+	optimized/cuda/cast.cuh optimized/cuda/floats.cuh optimized/cuda/formula.cuh \
 	optimized/cuda/indexed.cuh optimized/cuda/map.cuh optimized/cuda/plan.h optimized/cuda/sum.cuh
 cuda_host_sources = optimized/cuda/apply.c optimized/cuda/backend.c optimized/cuda/checks.c \
 	optimized/cuda/memory.c optimized/cuda/plan.c
 cuda_kernels = optimized/cuda/bounds.cu optimized/cuda/cast.cu optimized/cuda/elementwise.cu \
-	optimized/cuda/gather.cu optimized/cuda/index_fill.cu optimized/cuda/scatter.cu
+	optimized/cuda/gather.cu optimized/cuda/gather_gradient.cu optimized/cuda/index_fill.cu \
+	optimized/cuda/scatter.cu
 cuda_port_sources = backends/cuda_kernels.h backends/cuda_port.c backends/cuda_port.h
 cuda_port_kernels = backends/cuda_functions.cu backends/cuda_limit.cu backends/cuda_zeros.cu
 cuda_tuner = optimized/cuda/tune.cu

@@ -77,17 +77,11 @@ template <class Run> oc_status with_loop(oc_context *context, oc_cuda_operands o
                           "launch a kernel");
 }
 
-/* An operation that is `Shifted` moves its operands by an index. */
-template <bool Shifted = false, class Operation>
+template <class Operation>
 oc_status map(oc_context *context, oc_cuda_operands operands, const Operation &operation)
 {
-    operands.shifted = Shifted;
     return with_loop(context, operands, [&](auto &loop, void *stream, const int64_t *guard) {
-        if constexpr (Shifted)
-            return launch(map_rows<Operation>, grid_for(loop.steps), stream, loop, operation,
-                          guard);
-        else
-            return launch_map(loop, stream, operation, guard);
+        return launch_map(loop, stream, operation, guard);
     });
 }
 

@@ -2,7 +2,7 @@
 #include "optimized/cuda/backend.h"
 
 /* A pool of the context's own, which keeps what it has. The default one gives its memory back to
- * the driver whenever a stream is waited for, which a check of an index does. */
+ * the driver whenever a stream or an event is waited for, which a check of an index does. */
 oc_status oc_cuda_create_pool(oc_context *context)
 {
     struct cudaMemPoolProps properties = {
@@ -32,15 +32,14 @@ oc_status oc_cuda_release(oc_context *context, void *memory, oc_status status)
 }
 
 oc_status oc_cuda_reserve(oc_context *context, oc_cuda_scratch *scratch, int64_t count, size_t size,
-                          int filler, void **memory)
+                          bool zeroed, void **memory)
 {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes))
         return oc_cuda_status(context, cudaErrorMemoryAllocation, "allocate device memory");
     OC_TRY(oc_cuda_allocate(context, bytes, memory));
     scratch->blocks[scratch->count++] = *memory;
-    cudaError_t error =
-        filler < 0 ? cudaSuccess : cudaMemsetAsync(*memory, filler, bytes, context->stream);
+    cudaError_t error = zeroed ? cudaMemsetAsync(*memory, 0, bytes, context->stream) : cudaSuccess;
     return oc_cuda_status(context, error, "fill device memory");
 }
 
@@ -69,7 +68,7 @@ oc_status oc_cuda_allocate_like(oc_context *context, const oc_view *like, oc_vie
     return status;
 }
 
-oc_status oc_cuda_copy_to_host(oc_context *context, void *host, const void *memory, size_t bytes)
+static oc_status copy_to_host(oc_context *context, void *host, const void *memory, size_t bytes)
 {
     cudaError_t error =
         cudaMemcpyAsync(host, memory, bytes, cudaMemcpyDeviceToHost, context->stream);
@@ -83,11 +82,11 @@ oc_status oc_cuda_download(oc_context *context, const oc_view *from, void *dense
     if (from->count == 0)
         return OC_OK;
     if (oc_cuda_is_dense(from))
-        return oc_cuda_copy_to_host(context, dense_host, from->data, dense_bytes(from));
+        return copy_to_host(context, dense_host, from->data, dense_bytes(from));
     oc_view gathered;
     OC_TRY(oc_cuda_allocate_like(context, from, &gathered));
     oc_status status = oc_cuda_copy(context, from, &gathered);
     if (status == OC_OK)
-        status = oc_cuda_copy_to_host(context, dense_host, gathered.data, dense_bytes(from));
+        status = copy_to_host(context, dense_host, gathered.data, dense_bytes(from));
     return oc_cuda_release(context, gathered.data, status);
 }

@@ -9,6 +9,8 @@ enum {
     FEWEST_STEPS_PER_THREAD = 4,
     SECTOR_PACKS = 2, /* The device reads memory in sectors of 32 bytes. */
     SECTOR_TOTALS = 8,
+    BAND_PACKS = 32,
+    FEWEST_BANDED_PACKS = 1 << 16,
 };
 
 static int64_t divide_up(int64_t count, int64_t size)
@@ -139,6 +141,30 @@ void oc_cuda_plan_map(oc_cuda_loop *loop, oc_cuda_operands operands, bool always
         loop->axes[0].steps = divide_up(loop->row_length + (loop->skewed ? lanes - 1 : 0), lanes);
     }
     count_steps(loop, always_wide);
+}
+
+bool oc_cuda_take_bands(oc_cuda_loop *loop, oc_cuda_loop *bands, int lanes)
+{
+    int64_t width = (int64_t)BAND_PACKS * lanes, count = loop->row_length / width;
+    if (count < 2 || loop->steps < FEWEST_BANDED_PACKS || loop->rank == OC_MAX_RANK)
+        return false;
+    *bands = *loop;
+    bands->row_length = width;
+    bands->axes[0].steps = BAND_PACKS;
+    oc_cuda_axis *across = &bands->axes[bands->rank++];
+    across->steps = count;
+    for (int i = 0; i < OC_CUDA_OPERANDS; i++) {
+        across->strides[i] = width * loop->axes[0].strides[i];
+        loop->origins[i] += count * across->strides[i];
+    }
+    count_steps(bands, loop->wide);
+    loop->row_length -= count * width;
+    loop->axes[0].steps -= count * BAND_PACKS;
+    if (loop->row_length > 0)
+        count_steps(loop, loop->wide);
+    else
+        loop->steps = 0;
+    return true;
 }
 
 static int64_t power_of_two_within(int64_t count)

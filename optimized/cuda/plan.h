@@ -23,6 +23,10 @@ typedef struct {
  * shifted. */
 void oc_cuda_plan_map(oc_cuda_loop *loop, oc_cuda_operands operands, bool always_wide);
 
+/* If the loop is large and its rows are long, takes their whole bands of columns out of it, into a
+ * loop that finishes one band before the next. The loop must be `shifted`. */
+bool oc_cuda_take_bands(oc_cuda_loop *loop, oc_cuda_loop *bands, int lanes);
+
 /* The sums' kernel is compiled so that a multiprocessor holds this many of its blocks at once. */
 enum {
     OC_CUDA_RESIDENT_SUM_BLOCKS = 4

@@ -2,8 +2,6 @@
  */
 #include "optimized/cuda/indexed.cuh"
 
-#include <initializer_list>
-
 using namespace oc_cuda::detail;
 
 namespace
@@ -16,24 +14,32 @@ enum {
     COUNTER,
 };
 
-/* Stores one value at every indexed element. Threads that meet write the same bits. */
-template <class Bits> struct put_value {
+/* A table is cleared whole if the index names at least one entry in this many. */
+constexpr int64_t dense_share = 16;
+
+/* Threads that meet write the same bits. */
+template <class Bits> struct put_values {
     using bits = Bits;
     static constexpr int operands = 3;
     indexed_axis axis;
-    Bits number; /* Its operand reads as zeros. */
+    Bits number;
 
     __device__ void operator()(site<Bits, operands> at) const
     {
-        Bits value = number | get<Bits>(at.load(PLAIN), 0);
+        pack values = at.loop.data[PLAIN] ? at.load(PLAIN) : repeated(number);
         if (at.stride(INDEX) == 0) {
             at.offsets[BASE] += axis.position(at, INDEX, 0) * axis.stride;
-            at.store(repeated(value));
+            at.store(values);
             return;
         }
-        for (int lane = at.first; lane < at.end; lane++)
-            at.element(BASE, at.offset(BASE, lane) + axis.position(at, INDEX, lane) * axis.stride) =
-                value;
+        int64_t targets[lanes<Bits>];
+        OC_CUDA_UNROLL
+        for (int lane = 0; lane < lanes<Bits>; lane++)
+            targets[lane] = at.offset(BASE, lane) + axis.position(at, INDEX, lane) * axis.stride;
+        OC_CUDA_UNROLL
+        for (int lane = 0; lane < lanes<Bits>; lane++)
+            if (at.has(lane))
+                at.element(BASE, targets[lane]) = get<Bits>(values, lane);
     }
 };
 
@@ -45,34 +51,50 @@ enum class pass {
     take_out,
 };
 
+/* In each loop over the lanes, no access waits for another. */
 template <class Bits> struct put_last {
     using bits = Bits;
     static constexpr int operands = 4;
     pass now;
     indexed_axis axis;
     line_counter counter;
-    uint32_t *lasts;
+    table lasts;
 
     __device__ void operator()(const site<Bits, operands> &at) const
     {
-        for (int lane = at.first; lane < at.end; lane++) {
-            int64_t position = axis.position(at, INDEX, lane), number = at.offset(COUNTER, lane);
-            uint32_t *last = &lasts[counter.line(number) * axis.length + position];
+        int64_t positions[lanes<Bits>];
+        uint32_t last_lanes = 0;
+        OC_CUDA_UNROLL
+        for (int lane = 0; lane < lanes<Bits>; lane++)
+            positions[lane] = axis.position(at, INDEX, lane);
+        OC_CUDA_UNROLL
+        for (int lane = 0; lane < lanes<Bits>; lane++) {
+            int64_t number = at.offset(COUNTER, lane);
+            uint32_t &last = lasts(counter.line(number), positions[lane]);
             uint32_t own = uint32_t(counter.place(number) + 1);
-            Bits &indexed = at.element(BASE, at.offset(BASE, lane) + position * axis.stride);
-            Bits &plain = at.element(PLAIN, at.offset(PLAIN, lane));
-            if (now == pass::clear) {
-                *last = 0;
-            } else if (now == pass::claim) {
-                atomicMax(last, own);
-            } else if (*last == own) {
-                Bits moved = now == pass::put ? plain : indexed;
-                indexed = now == pass::put ? moved : Bits{0};
-                if (now == pass::take_out)
-                    plain = moved;
-            } else if (now == pass::take_out) {
-                plain = 0;
-            }
+            if (now == pass::clear)
+                last = 0;
+            else if (now == pass::claim)
+                atomicMax(&last, own);
+            else
+                last_lanes |= uint32_t(last == own && at.has(lane)) << lane;
+        }
+        if (now < pass::put)
+            return;
+        auto indexed = [&](int lane) -> Bits & {
+            return at.element(BASE, at.offset(BASE, lane) + positions[lane] * axis.stride);
+        };
+        pack given = now == pass::put ? at.load(PLAIN) : pack{}, taken = {};
+        OC_CUDA_UNROLL
+        for (int lane = 0; lane < lanes<Bits>; lane++)
+            put(taken, lane,
+                now == pass::take_out && last_lanes >> lane & 1 ? indexed(lane) : Bits{0});
+        OC_CUDA_UNROLL
+        for (int lane = 0; lane < lanes<Bits>; lane++) {
+            if (last_lanes >> lane & 1)
+                indexed(lane) = get<Bits>(given, lane);
+            if (now == pass::take_out && at.has(lane))
+                at.element(PLAIN, at.offset(PLAIN, lane)) = get<Bits>(taken, lane);
         }
     }
 };
@@ -88,8 +110,8 @@ oc_status oc_cuda_put(oc_context *context, const oc_call *call, const oc_view *i
     int leader = oc_call_given_index(call)->rank == index->rank ? INDEX : BASE;
     return with_bits(out->dtype->width, [&](auto zero) {
         using type = decltype(zero);
-        return map<true>(context, following(leader, &base, value, index),
-                         put_value<type>{axis_of(call, out), type(bits)});
+        return map_indexed(context, call, following(leader, &base, value, index),
+                           put_values<type>{axis_of(call, out), type(bits)});
     });
 }
 
@@ -106,18 +128,27 @@ oc_status oc_cuda_scatter(oc_context *context, const oc_call *call, oc_cuda_scra
         return oc_cuda_put(context, call, &call->index, nullptr, bits, out);
     }
 
-    uint32_t *lasts;
+    if (out->count == 0)
+        return OC_OK; /* The check refuses every index. */
     OC_TRY(check_index_length(context, call));
-    OC_TRY(reserve(context, scratch, out->count, -1, lasts));
-    OC_TRY(oc_cuda_copy(context, from, out));
     line_counter counter(call->index.axes[call->axis].length);
     int64_t lines;
     oc_view base, numbers = counter.view(&call->index, call->axis, out, &lines);
     oc_call_base(call, out, &base);
-    for (pass now : {pass::clear, pass::claim, is_gradient ? pass::take_out : pass::put})
-        OC_TRY(with_bits(out->dtype->width, [&](auto zero) {
-            return map<true>(context, following(INDEX, &base, plain, &call->index, &numbers),
-                             put_last<decltype(zero)>{now, axis_of(call, out), counter, lasts});
-        }));
-    return OC_OK;
+    bool is_dense = call->index.count >= out->count / dense_share;
+    table lasts;
+    OC_TRY(lasts.reserve(context, scratch, lines, oc_call_axis_length(call),
+                         runs_along(out, call->axis), is_dense));
+    auto run = [&](pass now) {
+        return with_bits(out->dtype->width, [&](auto zero) {
+            return map_indexed(context, call,
+                               following(INDEX, &base, plain, &call->index, &numbers),
+                               put_last<decltype(zero)>{now, axis_of(call, out), counter, lasts});
+        });
+    };
+    if (!is_dense)
+        OC_TRY(run(pass::clear));
+    OC_TRY(run(pass::claim));
+    OC_TRY(oc_cuda_copy(context, from, out));
+    return run(is_gradient ? pass::take_out : pass::put);
 }

@@ -48,20 +48,20 @@ __device__ __forceinline__ void write_total(const oc_cuda_loop &loop, const oc_c
 constexpr int steps_in_flight = 2;
 
 /* Adds a thread's next `Count` steps, or as many as there are. All their loads start first. */
-template <int Count, class Format, class Terms>
+template <int Count, bool Regular, class Format, class Terms>
 __device__ __forceinline__ void
 add_steps(const oc_cuda_loop &loop, const oc_cuda_sum &sum, const Terms &source, int64_t kept,
           int64_t step, typename Format::real (&sums)[lanes<typename Format::bits>])
 {
     using bits = typename Format::bits;
     site<bits, Terms::operands> at(loop);
-    at.move_across(sum.split, loop.rank, sum.along_rows ? kept : step);
-    at.go_to(sum.split, sum.along_rows ? step : kept);
+    at.template find<Regular>(sum.along_rows ? kept * sum.summed_steps + step
+                                             : step * sum.kept_steps + kept);
     source.fetch(at);
     if constexpr (Count > 1)
         if (step + sum.threads_per_total < sum.summed_steps)
-            add_steps<Count - 1, Format>(loop, sum, source, kept, step + sum.threads_per_total,
-                                         sums);
+            add_steps<Count - 1, Regular, Format>(loop, sum, source, kept,
+                                                  step + sum.threads_per_total, sums);
     pack terms = source.terms(at);
     OC_CUDA_UNROLL
     for (int lane = 0; lane < lanes<bits>; lane++)
@@ -69,7 +69,7 @@ add_steps(const oc_cuda_loop &loop, const oc_cuda_sum &sum, const Terms &source,
 }
 
 /* Leaves parts[part][total], or where each total has one part, the totals themselves. */
-template <class Format, class Terms>
+template <class Format, class Terms, bool Regular>
 __global__ void __launch_bounds__(OC_CUDA_BLOCK_THREADS, OC_CUDA_RESIDENT_SUM_BLOCKS)
     sum_parts(const __grid_constant__ oc_cuda_loop loop, const __grid_constant__ oc_cuda_sum sum,
               const Terms source, typename Format::real *parts, const int64_t *guard)
@@ -87,7 +87,7 @@ __global__ void __launch_bounds__(OC_CUDA_BLOCK_THREADS, OC_CUDA_RESIDENT_SUM_BL
     real sums[lanes<bits>] = {};
     for (int64_t step = turn; active && step < sum.summed_steps;
          step += steps_in_flight * sum.threads_per_total)
-        add_steps<steps_in_flight, Format>(loop, sum, source, kept, step, sums);
+        add_steps<steps_in_flight, Regular, Format>(loop, sum, source, kept, step, sums);
 
     int member = int(turn) & (sum.threads_per_part - 1), count = lanes<bits>;
     if (sum.along_rows) {
@@ -139,7 +139,7 @@ struct summation {
                          oc_cuda_is_always_wide(context));
         size_t size = operands.views[0]->dtype->width == 8 ? sizeof(double) : sizeof(float);
         return sum.parts > 1
-                   ? oc_cuda_reserve(context, scratch, sum.parts * sum.totals, size, -1, &memory)
+                   ? oc_cuda_reserve(context, scratch, sum.parts * sum.totals, size, false, &memory)
                    : OC_OK;
     }
 
@@ -149,8 +149,10 @@ struct summation {
         auto *parts = static_cast<typename Format::real *>(memory);
         const int64_t *guard = oc_cuda_state_of(context)->guard;
         cudaError_t error =
-            launch(sum_parts<Format, Terms>, grid_for(sum.kept_steps * sum.threads_per_total),
-                   context->stream, loop, sum, source, parts, guard);
+            launch(is_regular<typename Format::bits>(loop) ? sum_parts<Format, Terms, true>
+                                                           : sum_parts<Format, Terms, false>,
+                   grid_for(sum.kept_steps * sum.threads_per_total), context->stream, loop, sum,
+                   source, parts, guard);
         if (error == cudaSuccess && parts)
             error = launch(finish_sums<Format, Terms>, grid_for(sum.totals * sum.finishers),
                            context->stream, loop, sum, parts, guard);

@@ -13,7 +13,7 @@ inspect() {
     "$NVCC" $NVCC_FLAGS -arch=compute_75 -ptx -o "$work/code.ptx" "$1" || exit 99
     "$NVCC" -arch=sm_90 -cubin -Xptxas -v -o "$work/code.cubin" "$work/code.ptx" \
         2>"$work/resources" || exit 99
-    awk -v indexed='check_bounds|mark_|put_|link_repeats|add_repeats' -v zero='expression0E' \
+    awk -v indexed='check_bounds|put_|link_repeats|add_elements' -v zero='expression0E' \
         -v one_sided='cast|expression[02]E' '
         function complain(what) { print name ": " what; bad = 1 }
         function finish() {

@@ -1,4 +1,4 @@
-"""PyTorch's fused CPU kernels. docs/deviations.md has the bugs that these declarations found.
+"""PyTorch's fused kernels. docs/deviations.md has the bugs that these declarations found.
 
 opconform check torch --operations third_party_torch.py --quick
 """
@@ -45,7 +45,8 @@ def int8_matmul(x, weight, scale):
 def adamw_kernel(parameter, grad, mean, square, decay):
     """The third step."""
     optimizer = torch.optim.AdamW([parameter], 0.1, (0.9, 0.99), 1e-8, decay, fused=True)
-    optimizer.state[parameter] = {"step": torch.tensor(2.0), "exp_avg": mean, "exp_avg_sq": square}
+    step = torch.tensor(2.0, device=parameter.device)
+    optimizer.state[parameter] = {"step": step, "exp_avg": mean, "exp_avg_sq": square}
     parameter.grad = grad
     optimizer.step()
 

@@ -36,6 +36,11 @@ inline unsigned __umulhi(unsigned a, unsigned b)
     return unsigned(uint64_t{a} * b >> 32);
 }
 
+inline int __clz(unsigned a)
+{
+    return a ? __builtin_clz(a) : 32;
+}
+
 template <class T> void __stwb(T *address, T value)
 {
     *address = value;
@@ -57,7 +62,7 @@ inline unsigned atomicOr(unsigned *address, unsigned value)
     return std::exchange(*address, *address | value);
 }
 
-inline unsigned atomicMax(unsigned *address, unsigned value)
+template <class T> T atomicMax(T *address, T value)
 {
     return std::exchange(*address, *address > value ? *address : value);
 }

@@ -8,6 +8,10 @@ struct CUstream_st {
     bool live = true;
 };
 
+struct CUevent_st {
+    cudaStream_t stream = nullptr; /* Where it was recorded, until it is waited for. */
+};
+
 static int successes_left = -1, stream_calls, waits, current_device, multiprocessors = 132;
 
 void shim_abort(const char *why)
@@ -94,4 +98,30 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
     shim_note_wait();
     return shim_use_stream(stream);
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned)
+{
+    *event = new CUevent_st;
+    return cudaSuccess;
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event)
+{
+    delete event;
+    return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
+{
+    cudaError_t error = shim_use_stream(stream);
+    event->stream = error == cudaSuccess ? stream : nullptr;
+    return error;
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event)
+{
+    cudaStream_t stream = event->stream;
+    event->stream = nullptr;
+    return stream ? cudaStreamSynchronize(stream) : cudaSuccess;
 }

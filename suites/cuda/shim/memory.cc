@@ -4,6 +4,7 @@
 
 #include <map>
 #include <sanitizer/asan_interface.h>
+#include <set>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@ struct CUmemPoolHandle_st {
 };
 
 static std::map<uintptr_t, size_t> allocations;
+static std::set<void *> pinned;
 
 /* The end of an allocation counts as within it. */
 static bool is_on_device(const void *start, size_t bytes)
@@ -58,9 +60,26 @@ void shim::reject_host_pointers(const void *parameter, size_t bytes)
     for (size_t at = 0; at + sizeof(void *) <= bytes; at += sizeof(void *)) {
         void *word;
         memcpy(&word, static_cast<const char *>(parameter) + at, sizeof word);
-        if (uintptr_t(word) >= lowest_mapping && !is_on_device(word, 0) && is_on_host(word))
+        if (uintptr_t(word) >= lowest_mapping && !is_on_device(word, 0) && !pinned.count(word) &&
+            is_on_host(word))
             shim_abort("a host pointer was passed to a kernel");
     }
+}
+
+cudaError_t cudaMallocHost(void **memory, size_t bytes)
+{
+    if (!(*memory = malloc(bytes)))
+        return cudaErrorMemoryAllocation;
+    pinned.insert(*memory);
+    return cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void *memory)
+{
+    if (!pinned.erase(memory))
+        shim_abort("what was freed is not pinned memory");
+    free(memory);
+    return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void **memory, size_t bytes)
