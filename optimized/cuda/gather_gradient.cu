@@ -1,7 +1,7 @@
 /* The gradient of gather and index_select. Each position gets a list of the places in the index
  * that name it, and then adds up their terms. A list's order differs from run to run. */
 #include "optimized/cuda/any_order.cuh"
-#include "optimized/cuda/indexed.cuh"
+#include "optimized/cuda/lines.cuh"
 
 using namespace oc_cuda::detail;
 
@@ -50,6 +50,18 @@ template <class Bits> struct link_repeats {
     }
 };
 
+template <class Format, class Next, class Term>
+__device__ __forceinline__ typename Format::bits sum_of_list(uint32_t head, Next next, Term term)
+{
+    any_order_sum<Format> sum;
+    uint32_t count = 0;
+    for (uint32_t k = head; k != 0; k = next(k), count++)
+        sum.see(term(k));
+    for (uint32_t k = head; k != 0; k = next(k))
+        sum.add(term(k), count);
+    return sum.total(count);
+}
+
 /* Each lane has a list of its own. */
 template <class Format> struct add_elements {
     using bits = typename Format::bits;
@@ -90,17 +102,11 @@ template <class Format> struct add_elements {
             repeated_lanes |= uint32_t((k ? next(at, lane, k) : 0) != 0) << lane;
         }
         at.store(terms);
-        for (int lane = at.first; repeated_lanes >> lane != 0 && lane < at.end; lane++) {
-            if (!(repeated_lanes >> lane & 1))
-                continue;
-            any_order_sum<Format> sum;
-            uint32_t count = 0;
-            for (uint32_t k = head(at, lane); k != 0; k = next(at, lane, k), count++)
-                sum.see(term(at, lane, k));
-            for (uint32_t k = head(at, lane); k != 0; k = next(at, lane, k))
-                sum.add(term(at, lane, k), count);
-            at.element(DX, at.offset(DX, lane)) = sum.total(count);
-        }
+        for (int lane = at.first; repeated_lanes >> lane != 0 && lane < at.end; lane++)
+            if (repeated_lanes >> lane & 1)
+                at.element(DX, at.offset(DX, lane)) = sum_of_list<Format>(
+                    head(at, lane), [&](uint32_t k) { return next(at, lane, k); },
+                    [&](uint32_t k) { return term(at, lane, k); });
     }
 };
 
@@ -165,6 +171,28 @@ template <class Format> struct add_slices {
     }
 };
 
+/* Links and adds on one line. */
+template <class Format> struct add_in_line {
+    using bits = typename Format::bits;
+
+    __device__ void operator()(const line &it, uint32_t *heads) const
+    {
+        uint32_t *links = heads + it.length;
+        auto next = [&](uint32_t k) { return links[k - 1]; };
+        auto term = [&](uint32_t k) { return it.at<bits>(DOUT, k - 1); };
+        share_out(
+            it.places, [&](int k) { return it.position(k); },
+            [&](int k, int position) { links[k] = atomicExch(&heads[position], uint32_t(k + 1)); });
+        share_out(
+            it.length, [&](int position) { return heads[position] ? term(heads[position]) : 0; },
+            [&](int position, bits first) {
+                uint32_t head = heads[position];
+                it.at<bits>(DX, position) =
+                    head && next(head) ? sum_of_list<Format>(head, next, term) : first;
+            });
+    }
+};
+
 } // namespace
 
 oc_status oc_cuda_gather_gradient(oc_context *context, const oc_call *call,
@@ -178,6 +206,10 @@ oc_status oc_cuda_gather_gradient(oc_context *context, const oc_call *call,
     }
     if (length == 0)
         return OC_OK; /* The check refuses every index. */
+    if (has_lines(call, dx, length + places))
+        return with_format(dx->dtype, [&](auto format) {
+            return map_lines(context, call, dx, &call->out, dx, add_in_line<decltype(format)>{});
+        });
     OC_TRY(check_index_length(context, call));
 
     /* Lines with one and the same index, as all are in index_select, share their lists. */

@@ -3,7 +3,8 @@ cuda_headers = include/opconform_cuda.h include/opconform_cuda.cuh \
 	include/opconform_cuda_dense.cuh include/opconform_cuda_map.cuh include/opconform_cuda_site.cuh
 cuda_private_headers = optimized/cuda/any_order.cuh optimized/cuda/backend.h \
 	optimized/cuda/cast.cuh optimized/cuda/floats.cuh optimized/cuda/formula.cuh \
-	optimized/cuda/indexed.cuh optimized/cuda/map.cuh optimized/cuda/plan.h optimized/cuda/sum.cuh
+	optimized/cuda/indexed.cuh optimized/cuda/lines.cuh optimized/cuda/map.cuh \
+	optimized/cuda/plan.h optimized/cuda/sum.cuh
 cuda_host_sources = optimized/cuda/apply.c optimized/cuda/backend.c optimized/cuda/checks.c \
 	optimized/cuda/memory.c optimized/cuda/plan.c
 cuda_kernels = optimized/cuda/bounds.cu optimized/cuda/cast.cu optimized/cuda/elementwise.cu \

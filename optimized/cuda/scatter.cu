@@ -1,6 +1,6 @@
 /* scatter and its gradient. Where an index repeats, a table says which of its places is the last.
  */
-#include "optimized/cuda/indexed.cuh"
+#include "optimized/cuda/lines.cuh"
 
 using namespace oc_cuda::detail;
 
@@ -99,6 +99,40 @@ template <class Bits> struct put_last {
     }
 };
 
+/* All the passes and the copy, on one line. The operands are out, PLAIN, and what is copied. */
+template <class Bits> struct put_last_in_line {
+    static constexpr int FROM = 2;
+    pass last_pass;
+
+    __device__ void operator()(const line &it, uint32_t *lasts) const
+    {
+        bool puts = last_pass == pass::put, in_place = it.data[BASE] == it.data[FROM];
+        share_out(
+            it.places, [&](int k) { return it.position(k); },
+            [&](int k, int position) { atomicMax(&lasts[position], uint32_t(k + 1)); });
+        if (!puts)
+            share_out(
+                it.places,
+                [&](int k) {
+                    int position = it.position(k);
+                    return lasts[position] == uint32_t(k + 1) ? it.at<Bits>(FROM, position) : 0;
+                },
+                [&](int k, Bits taken) { it.at<Bits>(PLAIN, k) = taken; });
+        share_out(
+            it.length,
+            [&](int position) {
+                uint32_t last = lasts[position];
+                const Bits &source =
+                    last ? it.at<Bits>(PLAIN, last - 1) : it.at<Bits>(FROM, position);
+                return (last ? puts : !in_place) ? source : 0;
+            },
+            [&](int position, Bits value) {
+                if (!in_place || lasts[position])
+                    it.at<Bits>(BASE, position) = value;
+            });
+    }
+};
+
 } // namespace
 
 oc_status oc_cuda_put(oc_context *context, const oc_call *call, const oc_view *index,
@@ -130,6 +164,13 @@ oc_status oc_cuda_scatter(oc_context *context, const oc_call *call, oc_cuda_scra
 
     if (out->count == 0)
         return OC_OK; /* The check refuses every index. */
+    pass last_pass = is_gradient ? pass::take_out : pass::put;
+    if (has_lines(call, out, oc_call_axis_length(call)))
+        return with_bits(out->dtype->width, [&](auto zero) {
+            return map_lines(context, call, out, plain, from,
+                             put_last_in_line<decltype(zero)>{last_pass});
+        });
+
     OC_TRY(check_index_length(context, call));
     line_counter counter(call->index.axes[call->axis].length);
     int64_t lines;
@@ -150,5 +191,5 @@ oc_status oc_cuda_scatter(oc_context *context, const oc_call *call, oc_cuda_scra
         OC_TRY(run(pass::clear));
     OC_TRY(run(pass::claim));
     OC_TRY(oc_cuda_copy(context, from, out));
-    return run(is_gradient ? pass::take_out : pass::put);
+    return run(last_pass);
 }

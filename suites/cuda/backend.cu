@@ -1,10 +1,13 @@
 /* What the golden set cannot ask of the CUDA backend, on the emulated device. */
 #include "backends/cuda_kernels.h"
 #include "opconform_cuda.cuh"
+#include "optimized/cuda/any_order.cuh"
 #include "optimized/cuda/backend.h"
 #include "optimized/cuda/plan.h"
 #include "shim.h"
 
+#include <float.h>
+#include <math.h>
 #include <string>
 #include <vector>
 
@@ -27,12 +30,16 @@ struct tensor {
     size_t bytes;
 
     template <class T>
-    tensor(const std::vector<T> &values, std::vector<int64_t> lengths)
+    tensor(const std::vector<T> &values, std::vector<int64_t> lengths, bool on_host = false)
         : shape(lengths), bytes(values.size() * sizeof(T))
     {
-        ck_assert_int_eq(cudaMalloc(&dl.data, bytes), cudaSuccess);
-        cudaMemcpyAsync(dl.data, values.data(), bytes, cudaMemcpyHostToDevice, stream);
-        dl.device = {kDLCUDA, 0};
+        ck_assert_int_eq(on_host ? cudaMallocHost(&dl.data, bytes) : cudaMalloc(&dl.data, bytes),
+                         cudaSuccess);
+        if (on_host)
+            memcpy(dl.data, values.data(), bytes);
+        else
+            cudaMemcpyAsync(dl.data, values.data(), bytes, cudaMemcpyHostToDevice, stream);
+        dl.device = {on_host ? kDLCPU : kDLCUDA, 0};
         dl.ndim = int(shape.size());
         dl.dtype = {std::is_integral_v<T> ? kDLInt : kDLFloat, 8 * sizeof(T), 1};
         dl.shape = shape.data();
@@ -40,13 +47,16 @@ struct tensor {
     tensor(const tensor &) = delete;
     ~tensor()
     {
-        cudaFree(dl.data);
+        dl.device.device_type == kDLCPU ? cudaFreeHost(dl.data) : cudaFree(dl.data);
     }
 
     std::vector<float> values() const
     {
         std::vector<float> result(bytes / sizeof(float));
-        cudaMemcpyAsync(result.data(), dl.data, bytes, cudaMemcpyDeviceToHost, stream);
+        if (dl.device.device_type == kDLCPU)
+            memcpy(result.data(), dl.data, bytes);
+        else
+            cudaMemcpyAsync(result.data(), dl.data, bytes, cudaMemcpyDeviceToHost, stream);
         return result;
     }
 };
@@ -121,6 +131,92 @@ START_TEST(sums_and_repeats_do_not_depend_on_the_order_of_threads)
     ck_assert_float_gt(forward[1], 1);
     shim_set_order(shim_order(_i));
     ck_assert(all_sums() == forward);
+}
+END_TEST
+
+/* A block for each line; bands with a remainder; a sparse table; one place. */
+const struct {
+    int64_t height, width, places;
+    int axis;
+} indexed_shapes[] = {{3, 1100, 2500, 1}, {7, 300, 900, 0}, {1000, 40, 50, 0}, {9, 70, 1, 1}};
+
+/* The results of each indexed call, one after another. The terms are small whole numbers. */
+std::vector<float> indexed_results(oc_context *on, int shape)
+{
+    auto [height, width, places, axis] = indexed_shapes[shape];
+    std::vector<int64_t> outer = {height, width}, inner = outer, positions;
+    inner[axis] = places;
+    std::vector<float> terms, results;
+    for (int64_t i = 0; i < std::max(height * width, inner[0] * inner[1]); i++)
+        terms.push_back(float(i * i % 17 - 8));
+    for (int64_t i = 0; i < inner[0] * inner[1]; i++)
+        positions.push_back(i * i % 1009 % (2 * outer[axis]) - outer[axis]);
+    bool on_host = on != context;
+    tensor x(terms, outer, on_host), src(terms, inner, on_host);
+    tensor index(positions, inner, on_host), slices(positions, {places}, on_host);
+    tensor out(terms, outer, on_host), taken(terms, inner, on_host);
+    auto keep = [&](oc_status status) {
+        ASSERT_OK(on, status);
+        for (const tensor *each : {&out, &taken})
+            for (float value : each->values())
+                results.push_back(value);
+    };
+    keep(oc_gather(on, &x.dl, axis, &index.dl, &taken.dl));
+    keep(oc_gather_grad(on, &x.dl, axis, &index.dl, &src.dl, &out.dl));
+    keep(oc_scatter_inplace(on, &out.dl, axis, &index.dl, oc_tensor(&src.dl)));
+    keep(oc_index_select_grad(on, &x.dl, axis, &slices.dl, &src.dl, &out.dl));
+    keep(oc_scatter_grad(on, &x.dl, axis, &index.dl, oc_tensor(&src.dl), &out.dl, &out.dl,
+                         &taken.dl));
+    keep(
+        oc_scatter_grad(on, &x.dl, axis, &index.dl, oc_tensor(&src.dl), &x.dl, &out.dl, &taken.dl));
+    keep(oc_scatter(on, &x.dl, axis, &index.dl, oc_tensor(&src.dl), &out.dl));
+    return results;
+}
+
+START_TEST(each_way_of_indexing_agrees_with_the_reference)
+{
+    oc_context *reference;
+    ck_assert_int_eq(oc_context_create(oc_backend_reference(), &reference), OC_OK);
+    shim_set_order(SHIM_SHUFFLED);
+    ck_assert(indexed_results(context, _i) == indexed_results(reference, _i));
+    oc_context_destroy(reference);
+}
+END_TEST
+
+/* Short or too long for one block, and transposed with one axis reversed. */
+START_TEST(the_first_bad_index_is_named)
+{
+    const int64_t height = _i ? 150 : 5, width = 101;
+    std::vector<int64_t> positions(size_t(height * width));
+    positions[size_t((width - 1 - 7) * height + 2)] = 555; /* [2, 7] */
+    positions[size_t((width - 1 - 3) * height + 4)] = 777; /* [4, 3] */
+    tensor x = matrix(height, width), out = matrix(height, width),
+           index(positions, {height, width});
+    int64_t strides[] = {1, -height};
+    index.dl.strides = strides;
+    index.dl.byte_offset = (width - 1) * height * sizeof(int64_t);
+    assert_fails(context, oc_gather(context, &x.dl, 1, &index.dl, &out.dl), OC_ERROR_ARGUMENT,
+                 "555");
+    ck_assert(out.values() == x.values());
+}
+END_TEST
+
+START_TEST(a_sum_in_any_order_keeps_the_whole_range)
+{
+    using namespace oc_cuda::detail;
+    const double most = DBL_MAX, least = DBL_TRUE_MIN;
+    const std::pair<std::vector<double>, double> sums[] = {
+        {{most, most, -most}, most},          {{most, most}, INFINITY},
+        {{least, 2 * least}, 3 * least},      {{1, -1, 0x1p-60, -0x1p-58}, -3 * 0x1p-60},
+        {{1, 0x1p-53, 0x1p-60}, 1 + 0x1p-52}, {{-INFINITY, most}, -INFINITY}};
+    for (const auto &[terms, total] : sums) {
+        any_order_sum<float64> sum;
+        for (double term : terms)
+            sum.see(oc_double_bits(term));
+        for (double term : terms)
+            sum.add(oc_double_bits(term), uint32_t(terms.size()));
+        ck_assert_uint_eq(sum.total(uint32_t(terms.size())), oc_double_bits(total));
+    }
 }
 END_TEST
 
@@ -422,6 +518,10 @@ Suite *make_suite(void)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, sums_and_repeats_do_not_depend_on_the_order_of_threads,
                         SHIM_REVERSED, SHIM_SHUFFLED + 1);
+    tcase_add_loop_test(tests, each_way_of_indexing_agrees_with_the_reference, 0,
+                        std::size(indexed_shapes));
+    tcase_add_loop_test(tests, the_first_bad_index_is_named, 0, 2);
+    tcase_add_test(tests, a_sum_in_any_order_keeps_the_whole_range);
     tcase_add_test(tests, a_lambda_maps_a_transposed_view);
     tcase_add_test(tests, the_wrong_device_or_function_is_refused);
     tcase_add_loop_test(tests, an_index_costs_one_wait_unless_it_is_deferred, 0,
