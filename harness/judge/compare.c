@@ -18,14 +18,15 @@ bool elements_match(const element_type *type, comparison_rule rule, uint64_t exp
     return both_nan || (rule != RULE_COMPUTED && ((expected | got) & ~sign) == 0);
 }
 
-/* Zeros, infinities and NaNs have no neighbours that would do. */
+/* Zeros, infinities and NaNs have no neighbours that would do. But infinity is the neighbour of the
+ * largest number, since an error of an ulp may overflow there. */
 static bool is_near(const output *o, uint64_t expected, uint64_t got)
 {
     const element_type *type = o->place.type;
     uint64_t sign = element_sign_bit(type), a = expected & ~sign, b = got & ~sign;
     return o->ulps > 0 && type->fraction_bits && !((expected ^ got) & sign) && a > 0 &&
-           a < element_overflow(type) && b < element_overflow(type) &&
-           (a > b ? a - b : b - a) <= (uint64_t)o->ulps;
+           a < element_overflow(type) && b <= element_overflow(type) &&
+           !element_is_nan(type, got) && (a > b ? a - b : b - a) <= (uint64_t)o->ulps;
 }
 
 static bool is_within_bound(const output *o, int64_t position, uint64_t got, comparison *result)
@@ -87,8 +88,13 @@ static void compare_run(const output *o, const char *memory, int64_t stride, int
             continue;
         result->saturated += type->code == OC_DL_FLOAT8_E5M2 && isinf(element_real(type, wanted)) &&
                              got == wanted - 1;
-        result->near += is_near(o, wanted, got);
         comparison_add_wrong(result, o, start + i, got);
+        if (is_near(o, wanted, got)) {
+            result->near++;
+        } else if (result->wrong - result->near == 1) {
+            result->first = start + i; /* It says more than any near one before it. */
+            result->got = got;
+        }
     }
 }
 

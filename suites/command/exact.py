@@ -94,6 +94,14 @@ def top_k(x, k, axis):
             [each["breaks"] for each in self.failures(function, glob)], ["result.accuracy"]
         )
 
+    def test_a_quotient_may_overflow_by_an_ulp_but_no_further(self):
+        glob = "divide/quotient/float32/y-ordinary-numbers"
+        function = "def divide(x, y): return x * (x.dtype.type(1) / x.dtype.type(y))"
+        self.failures(function, glob, "--level=core", status=0)
+        (found,) = self.failures(function + " / (abs(x) < 3e38)", glob)
+        self.assertNotIn("breaks", found)
+        self.assertIn("inf", found["element"]["got"])
+
     def test_a_plug_in_gets_tuples_and_words(self):
         source = """
             #include <opconform_port.h>
