@@ -54,13 +54,19 @@ static int64_t choose_read_ahead(void)
 
 oc_status oc_suit_processor(oc_context *context)
 {
-    int64_t level_2 = cache_bytes(2); /* After those for data and for instructions. */
+    /* Asking takes 50 microseconds. Threads that race here store the same values. */
+    static _Atomic int64_t last_level, level_2, read_ahead;
+    if (last_level == 0) {
+        level_2 = cache_bytes(2); /* After those for data and for instructions. */
+        read_ahead = choose_read_ahead();
+        last_level = oc_last_level_cache_bytes();
+    }
     context->core_cache_bytes = oc_min(oc_max(level_2, 256 << 10), 2 << 20);
     /* Other data and other cores have their share. With traffic of two thirds of the cache,
      * streaming stores were already twice as fast. */
-    context->streaming_threshold = oc_last_level_cache_bytes() / 2;
+    context->streaming_threshold = last_level / 2;
     /* About 2 microseconds of work in the L2 cache, which is what a parallel region costs. */
     context->bytes_per_thread = 128 << 10;
-    context->read_ahead = choose_read_ahead();
+    context->read_ahead = read_ahead;
     return OC_OK;
 }
