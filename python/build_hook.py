@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 # Each program, and its Debian package.
@@ -62,6 +63,17 @@ def install(source: Path, build: Path, stage: Path) -> Path:
     return stage / "opconform"
 
 
+def compile_extension(source: Path, prefix: Path, target: Path) -> None:
+    headers = Path(sysconfig.get_path("include"))
+    if not (headers / "Python.h").exists():
+        sys.exit("missing: Python.h\nOn Debian or Ubuntu: apt install python3-dev")
+    compiler = shlex.split(f"{os.environ.get('CC', 'cc')} {os.environ.get('CFLAGS', '-O3')}")
+    includes = (f"-I{each}" for each in (source, source / "include", headers, np.get_include()))
+    files = str(source / "python/native.c"), str(prefix / "lib/libopconform.so.1")
+    linking = "-shared", "-fPIC", "-s", "-Wl,-rpath,$ORIGIN/_prefix/lib"
+    run(source, *compiler, *includes, *files, *linking, "-o", str(target))
+
+
 class AutotoolsHook(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
@@ -73,10 +85,12 @@ class AutotoolsHook(BuildHookInterface[Any]):
 
         for name in SHIPPED:
             build_data["force_include"][str(prefix / name)] = f"opconform/_prefix/{name}"
+        extension = Path(self._scratch.name, "_native.abi3.so")
+        compile_extension(Path(self.root), prefix, extension)
+        build_data["force_include"][str(extension)] = f"opconform/{extension.name}"
         for file in build.glob("licenses/*"):
             build_data["extra_metadata"][str(file)] = f"licenses/{file.name}"
-        # Nothing here is linked against Python, so one wheel serves all its versions.
-        build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_")
+        build_data["tag"] = "cp310-abi3-" + sysconfig.get_platform().replace("-", "_")
         build_data["pure_python"] = False
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

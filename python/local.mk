@@ -1,8 +1,9 @@
 # pip installs these, and runs this build for the rest.
 dist_doc_DATA += docs/python.md
-EXTRA_DIST += pyproject.toml python/build-wheel python/build_hook.py \
+EXTRA_DIST += pyproject.toml python/build-wheel python/build_hook.py python/native.c \
 	python/opconform/__main__.py python/opconform/_cases.py python/opconform/_kernels.py \
-	python/opconform/_library.py python/opconform/_pytest_run.py python/opconform/cpu.py \
+	python/opconform/_native.pyi python/opconform/_operands.py \
+	python/opconform/_pytest_run.py python/opconform/cpu.py \
 	python/opconform/py.typed python/opconform/pytest_plugin.py python/opconform/reference.py
 
 # A file of operations imports from these, in an interpreter that need not have the package.

@@ -20,7 +20,7 @@ from opconform_worker.functions import Function
 
 from opconform._command import Listed, Selection, Texts, list_cases
 from opconform._kernels import reference_results
-from opconform._library import Array
+from opconform._operands import Array
 from opconform._paths import DATA_DIR
 
 if TYPE_CHECKING:

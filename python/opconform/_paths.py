@@ -6,7 +6,6 @@ from pathlib import Path
 
 _PREFIX = Path(__file__).absolute().with_name("_prefix")
 COMMAND = _PREFIX / "bin/opconform"
-LIBRARY = _PREFIX / "lib/libopconform.so.1"
 DATA_DIR = _PREFIX / "share/opconform"
 INCLUDE_DIR = _PREFIX / "include"
 

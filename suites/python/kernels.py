@@ -1,7 +1,9 @@
 """opconform.reference and opconform.cpu."""
 
 import os
+import pickle
 import re
+import sys
 import tracemalloc
 import unittest
 from concurrent.futures import ThreadPoolExecutor
@@ -38,6 +40,29 @@ ORDERS = (
 )
 
 
+IN_PYTORCH = """
+import torch
+from opconform import cpu
+x = torch.arange(6.0, dtype=torch.bfloat16).reshape(2, 3)
+out = torch.zeros(3, 2, dtype=x.dtype)
+assert cpu.negative(x.T, out=out) is out and out.equal(-x.T)
+cpu.index_fill_(x[:, 1:], 1, torch.tensor([0]), 9)
+assert cpu.abs(x).astype(float).tolist() == x.tolist() == [[0, 9, 2], [3, 9, 5]]
+"""
+
+
+class Foreign:
+    """An array of another library."""
+
+    def __init__(self, array):
+        self.__dlpack__ = array.__dlpack__
+
+
+class OldForeign:
+    def __init__(self, array):
+        self.__dlpack__ = lambda: array.__dlpack__()
+
+
 class Kernels(WheelTest):
     def test_as_ports_they_pass(self):
         for backend, shard in (("reference", "1/2"), ("cpu", "2/2")):
@@ -66,6 +91,35 @@ class Kernels(WheelTest):
         self.assertLess(tracemalloc.get_traced_memory()[1], x.nbytes / 10)
         self.assertEqual((out.base.sum(), x.base.sum()), (-x.size, 0))
 
+    def test_anything_with_dlpack_is_taken_but_written_only_if_it_allows_that(self):
+        x, out = np.arange(6.0).reshape(2, 3), np.zeros((3, 2))
+        written = Foreign(out)
+        self.assertIs(cpu.copysign(OldForeign(x.T), Foreign(-out), out=written), written)
+        self.assertEqual(out.tolist(), (-x.T).tolist())
+        self.assertEqual(cpu.apply(Foreign(x[1]), lambda v: v + 1).tolist(), [4, 5, 6])
+        for fixed in OldForeign(out), Foreign(np.broadcast_to(out, out.shape)):
+            with self.assertRaisesRegex(ValueError, "abs_: x is read-only"):
+                cpu.abs_(fixed)
+        self.assertEqual(out.sum(), -15)
+
+    def test_no_call_keeps_or_loses_a_reference(self):
+        x, index = np.ones(3), np.array([5])
+        held = x, index, x.dtype
+        before = list(map(sys.getrefcount, held))
+        for _ in range(50):
+            cpu.where_grad(x > 0, x, Foreign(x), x)
+            cpu.apply(x, abs, out=x)
+            self.assertRaises(ValueError, cpu.gather, x, 0, index)
+            self.assertRaises(TypeError, cpu.gather, Foreign(x), None, index)
+        self.assertEqual(list(map(sys.getrefcount, held)), before)
+
+    def test_they_are_ordinary_functions(self):
+        x = np.ones(1)
+        self.assertIs(pickle.loads(pickle.dumps(cpu.abs)), cpu.abs)
+        self.assertEqual(cpu.copysign(y=-1, x=x).tolist(), [-1])
+        self.assertRaisesRegex(TypeError, "missing .* 'y'", cpu.copysign, x)
+        self.assertRaisesRegex(TypeError, "unexpected .* 'out'", cpu.abs_, x, out=x)
+
     def test_numpy_scalars_are_numbers(self):
         x = np.ones(1, np.float32)
         for y in (np.float64(-0.0), np.int8(-1), np.dtype("bfloat16").type(-2)):
@@ -91,8 +145,8 @@ class Kernels(WheelTest):
             (ValueError, "x is misaligned", cpu.abs, packed),
             (TypeError, "x is of object", cpu.abs, x.astype(object)),
             (TypeError, "x is of timedelta64", cpu.abs, np.zeros(1, "m8[s]")),
-            (TypeError, "x must be a NumPy array, not list", cpu.abs, [1.0]),
-            (TypeError, "x must be a NumPy array, not float32", cpu.abs_, x[0]),
+            (TypeError, "x must be an array, not list", cpu.abs, [1.0]),
+            (TypeError, "x must be an array, not float32", cpu.abs_, x[0]),
             (TypeError, "y must be an array or a real number", cpu.copysign, x, 1j),
             (TypeError, "axis must be an int", cpu.gather, x, 0.0, index),
             (TypeError, "f must return one number", cpu.apply, x, lambda _: None),
@@ -148,6 +202,7 @@ class Kernels(WheelTest):
     @unittest.skipUnless(os.environ.get("TORCH_PYTHON"), "no interpreter with PyTorch was named")
     def test_beside_pytorch(self):
         (self.directory / "opconform").symlink_to(Path(opconform.__file__).parent)
+        self.run_program(os.environ["TORCH_PYTHON"], "-B", self.write("script.py", IN_PYTORCH))
         other = "import torch; assert torch.ones(1 << 22).neg().sum() == -(1 << 22)"
         for steps in ORDERS[:2]:
             script = self.write("script.py", BESIDE.format(other=other, steps=steps))

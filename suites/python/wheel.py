@@ -42,7 +42,7 @@ class Wheel(WheelTest):
             self.assertIsNone(unused, program.name)
         self.assertCountEqual(
             [re.sub(r"(-\w{8})?\.so.*", "", name) for name in names],
-            ["opconform", "opconform-worker", "libopconform", "libgomp"],
+            ["_native.abi3", "opconform", "opconform-worker", "libopconform", "libgomp"],
         )
         self.assertLess(self.wheel.stat().st_size, 60e6)
 

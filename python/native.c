@@ -1,0 +1,288 @@
+/* opconform._native: calls the library by an operation's name. It uses Python's stable ABI.
+ *
+ * It takes plain arrays and numbers as they are. Any other value goes through the kernel's `coerce`
+ * in _kernels.py, which converts it or says what is wrong with it. */
+#define PY_SSIZE_T_CLEAN
+#define Py_LIMITED_API 0x030a0000
+#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
+
+#include <Python.h>
+#include <numpy/arrayobject.h>
+
+#include "core/binding.h"
+
+enum {
+    MOST_ARGUMENTS = 8,
+    MOST_RESULTS = 2,
+    DLPACK_READ_ONLY = 1,
+    DLPACK_IS_COPIED = 2,
+};
+
+/* What a capsule holds from DLPack 1.0 on. An older one starts with its tensor. */
+typedef struct {
+    uint32_t major, minor;
+    void *manager, (*deleter)(void *);
+    uint64_t flags;
+    DLTensor tensor;
+} versioned_tensor;
+
+/* It holds a reference to the object whose memory it describes. */
+typedef struct {
+    PyObject *object;
+    oc_port_argument argument;
+    DLTensor tensor;
+    int64_t shape[NPY_MAXDIMS], strides[NPY_MAXDIMS];
+} operand;
+
+typedef struct {
+    oc_port_call port; /* First, so that a callback finds the rest. */
+    PyObject *coerce, *labels, *f;
+    oc_port_function function;
+    PyThreadState *thread; /* While the library runs without the GIL. */
+    operand arguments[MOST_ARGUMENTS], results[MOST_RESULTS];
+} invocation;
+
+/* {dtype: number} and {number: dtype}, where the number is DLPack's code + 256 * its bits. */
+static PyObject *numbers, *dtypes;
+
+static bool read_dtype(PyObject *dtype, DLDataType *found)
+{
+    PyObject *number = PyDict_GetItem(numbers, dtype);
+    long both = number ? PyLong_AsLong(number) : 0;
+    *found = (DLDataType){(uint8_t)both, (uint8_t)(both >> 8), 1};
+    return number;
+}
+
+/* A borrowed reference. */
+static PyObject *numpy_dtype(DLDataType dtype)
+{
+    PyObject *number = PyLong_FromLong(dtype.code + 256L * dtype.bits);
+    PyObject *found = number ? PyDict_GetItem(dtypes, number) : NULL;
+    Py_XDECREF(number);
+    return found ? found
+                 : PyErr_Format(PyExc_TypeError, "NumPy lacks DLPack's type %d", dtype.code);
+}
+
+/* False if the dtype is unknown, or a stride splits an element. */
+static bool read_array(operand *o)
+{
+    PyArrayObject *array = (PyArrayObject *)o->object;
+    o->tensor = (DLTensor){.data = PyArray_DATA(array),
+                           .device = {kDLCPU, 0},
+                           .ndim = PyArray_NDIM(array),
+                           .shape = o->shape,
+                           .strides = o->strides};
+    o->argument = (oc_port_argument){.kind = OC_PORT_TENSOR, .tensor = &o->tensor};
+    if (!read_dtype((PyObject *)PyArray_DESCR(array), &o->tensor.dtype))
+        return false;
+    int64_t width = o->tensor.dtype.bits / 8, splits = 0;
+    for (int axis = 0; axis < o->tensor.ndim; axis++) {
+        o->shape[axis] = PyArray_DIM(array, axis);
+        o->strides[axis] = PyArray_STRIDE(array, axis) / width;
+        splits |= PyArray_STRIDE(array, axis) % width;
+    }
+    return splits == 0;
+}
+
+static bool read_number(operand *o, PyObject *label)
+{
+    if (PyFloat_Check(o->object)) {
+        o->argument =
+            (oc_port_argument){.kind = OC_PORT_FLOAT, .real = PyFloat_AsDouble(o->object)};
+        return true;
+    }
+    int overflow;
+    o->argument = (oc_port_argument){.kind = PyBool_Check(o->object) ? OC_PORT_BOOL : OC_PORT_INT,
+                                     .integer = PyLong_AsLongLongAndOverflow(o->object, &overflow)};
+    if (overflow)
+        PyErr_Format(PyExc_OverflowError, "%S = %S does not fit in 64 bits", label, o->object);
+    return !PyErr_Occurred();
+}
+
+/* The capsule is not marked as used, so it frees its tensor when the call lets go of it. An old
+ * one cannot say whether it may be written to, and JAX's may not. */
+static bool read_capsule(operand *o, bool is_written, PyObject *label)
+{
+    bool is_old = PyCapsule_IsValid(o->object, "dltensor");
+    void *held = PyCapsule_GetPointer(o->object, is_old ? "dltensor" : "dltensor_versioned");
+    const versioned_tensor *versioned = is_old ? NULL : held;
+    if (!held)
+        return false;
+    if (versioned && versioned->major != 1)
+        return PyErr_Format(PyExc_TypeError, "%S is of DLPack %u", label, versioned->major);
+    if (is_written && (is_old || versioned->flags & (DLPACK_READ_ONLY | DLPACK_IS_COPIED)))
+        return PyErr_Format(PyExc_ValueError, "%S is read-only", label);
+    o->argument =
+        (oc_port_argument){.kind = OC_PORT_TENSOR, .tensor = versioned ? &versioned->tensor : held};
+    return true;
+}
+
+static bool read_tuple(operand *o)
+{
+    Py_ssize_t count = PyTuple_Size(o->object);
+    if (count > NPY_MAXDIMS)
+        return PyErr_Format(PyExc_ValueError, "a tuple has over %d numbers", NPY_MAXDIMS);
+    for (Py_ssize_t i = 0; i < count && !PyErr_Occurred(); i++)
+        o->shape[i] = PyLong_AsLongLong(PyTuple_GetItem(o->object, i));
+    o->argument =
+        (oc_port_argument){.kind = OC_PORT_TUPLE, .count = (int)count, .integers = o->shape};
+    return !PyErr_Occurred();
+}
+
+/* The library calls this and the next on the caller's thread. */
+static int call_f(const void *in, void *out, void *user)
+{
+    invocation *it = user;
+    PyEval_RestoreThread(it->thread);
+    DLDataType type = it->arguments[0].argument.tensor->dtype;
+    PyObject *dtype = numpy_dtype(type);
+    PyObject *result =
+        dtype ? PyObject_CallFunction(it->f, "y#O", in, (Py_ssize_t)type.bits / 8, dtype) : NULL;
+    const char *bytes = result ? PyBytes_AsString(result) : NULL;
+    if (bytes)
+        memcpy(out, bytes, type.bits / 8);
+    Py_XDECREF(result);
+    it->thread = PyEval_SaveThread();
+    return !bytes;
+}
+
+static const DLTensor *make_result(oc_port_call *port, int position, DLDataType type, int rank,
+                                   const int64_t *shape)
+{
+    invocation *it = (invocation *)port;
+    operand *result = &it->results[position];
+    if (result->object)
+        return result->argument.tensor;
+    PyEval_RestoreThread(it->thread);
+    PyObject *dtype = PyErr_Occurred() ? NULL : numpy_dtype(type);
+    npy_intp lengths[OC_MAX_RANK];
+    for (int axis = 0; axis < rank; axis++)
+        lengths[axis] = shape[axis];
+    if (dtype)
+        result->object = PyArray_Empty(rank, lengths, (PyArray_Descr *)Py_NewRef(dtype), 0);
+    bool is_made = result->object && read_array(result);
+    it->thread = PyEval_SaveThread();
+    return is_made ? &result->tensor : NULL;
+}
+
+static bool read_coerced(invocation *it, operand *o, bool is_written, PyObject *label)
+{
+    PyObject *value = o->object;
+    o->argument = (oc_port_argument){0};
+    if (PyArray_Check(value)) {
+        read_array(o); /* Only the strides of axes with one element can still split. */
+    } else if (PyCapsule_CheckExact(value)) {
+        return read_capsule(o, is_written, label);
+    } else if (PyLong_Check(value) || PyFloat_Check(value)) {
+        return read_number(o, label);
+    } else if (PyTuple_Check(value)) {
+        return read_tuple(o);
+    } else if (PyUnicode_Check(value)) {
+        o->argument.kind = OC_PORT_WORD;
+        return (o->argument.word = PyUnicode_AsUTF8AndSize(value, NULL));
+    } else if (PyArray_DescrCheck(value)) {
+        o->argument.kind = OC_PORT_DTYPE;
+        read_dtype(value, &o->argument.dtype);
+    } else if (value != Py_None) {
+        it->f = value;
+        it->function = (oc_port_function){.element = call_f, .user = it};
+        o->argument = (oc_port_argument){.kind = OC_PORT_FUNCTION, .function = &it->function};
+    }
+    return true;
+}
+
+/* `takes` is a letter of LETTERS in _kernels.py. */
+static bool read_operand(invocation *it, operand *o, PyObject *value, char takes, int position)
+{
+    PyObject *label = PyTuple_GetItem(it->labels, position);
+    o->object = Py_NewRef(value);
+    if (PyArray_CheckExact(value) && strchr("two", takes) && read_array(o) &&
+        (takes != 'w' || PyArray_ISWRITEABLE((PyArrayObject *)value)))
+        return true;
+    if ((PyLong_CheckExact(value) && strchr("io", takes)) ||
+        (PyFloat_CheckExact(value) && takes == 'o'))
+        return read_number(o, label);
+    Py_DECREF(value);
+    o->object = PyObject_CallFunction(it->coerce, "iO", position, value);
+    return o->object && read_coerced(it, o, takes == 'w', label);
+}
+
+static bool run(invocation *it, const oc_backend *backend)
+{
+    oc_context *context;
+    if (oc_context_create(backend, &context) != OC_OK)
+        return PyErr_NoMemory();
+    it->thread = PyEval_SaveThread();
+    oc_status status = oc_private_call(context, &it->port);
+    PyEval_RestoreThread(it->thread);
+    if (status != OC_OK && !PyErr_Occurred())
+        PyErr_SetString(status == OC_ERROR_ARGUMENT ? PyExc_ValueError
+                        : status == OC_ERROR_MEMORY ? PyExc_MemoryError
+                                                    : PyExc_RuntimeError,
+                        oc_context_error(context));
+    oc_context_destroy(context);
+    return !PyErr_Occurred();
+}
+
+static PyObject *call(PyObject *module, PyObject *given)
+{
+    (void)module;
+    invocation it; /* Most of it is never touched, so it is not cleared. */
+    const oc_port_argument *arguments[MOST_ARGUMENTS];
+    const char *takes;
+    int is_reference, count = 0;
+    PyObject *values, *out, *results = NULL;
+    it.port = (oc_port_call){.arguments = arguments, .output = make_result};
+    if (!PyArg_ParseTuple(given, "(pssO!O)O!O", &is_reference, &it.port.operation, &takes,
+                          &PyTuple_Type, &it.labels, &it.coerce, &PyTuple_Type, &values, &out))
+        return NULL;
+    Py_ssize_t wanted = PyTuple_Size(values);
+    if (wanted > MOST_ARGUMENTS || (size_t)wanted != strlen(takes) ||
+        PyTuple_Size(it.labels) != wanted + 1)
+        return PyErr_Format(PyExc_TypeError, "%s has the wrong number of arguments",
+                            it.port.operation);
+
+    it.results[0].object = it.results[1].object = NULL;
+    bool is_read = true;
+    for (; is_read && count < wanted; count++) {
+        operand *o = &it.arguments[count];
+        is_read = read_operand(&it, o, PyTuple_GetItem(values, count), takes[count], count);
+        arguments[count] = &o->argument;
+    }
+    it.port.argument_count = count;
+    if (is_read && (out == Py_None || read_operand(&it, it.results, out, 'w', count)) &&
+        run(&it, is_reference ? oc_backend_reference() : oc_backend_cpu()))
+        results = PyTuple_Pack(MOST_RESULTS, it.results[0].object ? it.results[0].object : Py_None,
+                               it.results[1].object ? it.results[1].object : Py_None);
+    for (int i = 0; i < count; i++)
+        Py_XDECREF(it.arguments[i].object);
+    for (int i = 0; i < MOST_RESULTS; i++)
+        Py_XDECREF(it.results[i].object);
+    return results;
+}
+
+static PyObject *describe(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    PyObject *all = PyUnicode_FromString("");
+    char text[512];
+    for (int id = 0; all && oc_private_describe(id, text); id++)
+        PyUnicode_AppendAndDel(&all, PyUnicode_FromFormat("%s\n", text));
+    return all;
+}
+
+PyMODINIT_FUNC PyInit__native(void);
+
+PyMODINIT_FUNC PyInit__native(void)
+{
+    static PyMethodDef methods[] = {
+        {"call", call, METH_VARARGS, NULL}, {"describe", describe, METH_NOARGS, NULL}, {0}};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "opconform._native",
+                                     .m_size = -1, .m_methods = methods};
+    import_array();
+    PyObject *module = PyModule_Create(&definition);
+    if (module && (PyModule_AddObjectRef(module, "NUMBERS", numbers = PyDict_New()) < 0 ||
+                   PyModule_AddObjectRef(module, "DTYPES", dtypes = PyDict_New()) < 0))
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,18 @@
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+# They start empty. A number is DLPack's code + 256 * its bits.
+NUMBERS: dict[np.dtype[Any], int]
+DTYPES: dict[int, np.dtype[Any]]
+
+# Whether it is the reference's, its name, what each operand takes, their labels and out's, and
+# the function that converts a value that is not plain, given its position.
+Form = tuple[bool, str, str, tuple[str, ...], Callable[[int, Any], Any]]
+
+def call(form: Form, values: tuple[Any, ...], out: Any, /) -> tuple[Any, Any]:
+    """The results, with None where there is none."""
+
+def describe() -> str:
+    """A line for each operation, as oc_private_describe() writes it."""
