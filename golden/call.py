@@ -36,7 +36,7 @@ class Expected:
     terms: int = 0
     by_dtype: Mapping[Dtype, Bits] | None = None  # If the result may have any of these dtypes.
     others: Bits | None = None  # Whole results, any of which may supply an element.
-    limits: Mapping[str, Bits] | None = None  # For `bound`, by their names in a case file.
+    limits: Mapping[str, Bits] | None = None  # Stored under these names, if it is `bound`.
     details: Mapping[str, int] = field(default_factory=dict)  # `ulps`, or the `axis` of positions.
     is_pending: bool = False  # The command has yet to get its bits from the reference.
 

@@ -96,6 +96,9 @@ class Dtype:
     def has_subnormal(self, bits: Bits) -> bool:
         return self.is_float and bool(np.any(self.is_subnormal(bits)))
 
+    def without_negative_zeros(self, bits: Bits) -> Bits:
+        return np.where((bits == np.uint64(self.sign)) & self.is_float, np.uint64(0), bits)
+
     def ulp(self, value: Fraction) -> Fraction:
         """The spacing of this dtype's floats at `value`."""
         exponent = value.numerator.bit_length() - value.denominator.bit_length()

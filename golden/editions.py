@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from golden import builtin, catalogue, covering, generic
+from golden import bounded, builtin, catalogue, covering, generic
 from golden.builder import rows
 from golden.case import Case, of_edition_2
 from golden.clauses import CLAUSES
@@ -15,6 +15,7 @@ from golden.conditions.vocabulary import Conditions
 from golden.declaration import Declaration, declaration_of, declarations
 from golden.encoding import Json
 from golden.exact import rows as exact_rows
+from golden.exact.calls import ExactBuilder
 from golden.exact.cases import directed_cases
 from golden.generic import edition_3
 from golden.writer import CaseFile
@@ -61,7 +62,11 @@ def _parts(unit: str) -> Iterator[tuple[int, Json, Conditions, Iterable[Case]]]:
         yield from ((n, d.description(), d.vocabulary, _cases(d, n)) for n in _editions_of(d))
         return
     for name, b in builtin.family(unit).items():
-        cases = chain(directed_cases(b), exact_rows.cases(b, rows.lines_of(name, 3)))
+        cases = (
+            chain(directed_cases(b), exact_rows.cases(b, rows.lines_of(name, 3)))
+            if isinstance(b, ExactBuilder)
+            else bounded.cases(b)
+        )
         yield 3, b.description(), b.vocabulary, cases
 
 
@@ -117,9 +122,7 @@ def write_catalogue(directory: Path, may_update: bool) -> None:
     with TemporaryDirectory(dir=directory) as scratch:
         endings, covered = catalogue.write(Path(scratch), files)
         wanted = {(name, t.name) for name, clause in CLAUSES.items() for t in clause.dtypes or ()}
-        wanted |= {
-            (name, "any dtype") for b in builtin.builders().values() for name in b.exact.clauses
-        }
+        wanted |= {(name, "any dtype") for b in builtin.builders().values() for name in b.d.clauses}
         covered |= {(name, "any dtype") for name, _ in covered}
         if gaps := sorted(wanted - covered):
             raise GoldenError(f"no case tests {', '.join(map(' in '.join, gaps))}")

@@ -124,7 +124,7 @@ class Encoder:
             details["expected"] = self._store(pattern, expected.dtype.width)
         if expected.others is not None:
             details["others"] = self._store(expected.others, expected.dtype.width)
-        for name, bits in (expected.limits or {}).items():
+        for name, bits in (expected.limits or {}).items() if expected.rule == "bound" else ():
             details[name] = self._store(bits, expected.dtype.width)
         if expected.by_dtype:
             details["by_dtype"] = {

@@ -14,14 +14,16 @@ def _call(d: Declaration) -> str:
     return f"{d.signature.plain}({', '.join(d.signature.roles)})"
 
 
-def _exact_calls() -> str:
+def _later_calls(is_exact: bool) -> str:
     lines = ["| call | dtypes | clauses |\n|---|---|---|\n"]
     for name, b in builtin.builders().items():
+        if bool(b.d.exact) != is_exact:
+            continue
         kinds = {
             "floats" if t.is_float else "bool" if t.name == "bool" else "integers": 0
             for t in b.d.dtypes
         }
-        groups = dict.fromkeys(each.partition(".")[0] for each in b.exact.clauses)
+        groups = dict.fromkeys(each.partition(".")[0] for each in b.d.clauses)
         groups.pop("tensor", None)
         call = f"{name}({', '.join(b.d.parameters)})"
         lines.append(f"| `{call}` | {', '.join(kinds)} | {', '.join(groups)} |\n")
@@ -50,7 +52,8 @@ def _clauses(marker: re.Match[str]) -> str:
 
 
 def updated(page: str) -> str:
-    tables = {"calls": _calls(), "exact calls": _exact_calls()}
+    tables = {"calls": _calls(), "exact calls": _later_calls(True)}
+    tables["bounded calls"] = _later_calls(False)
     placed = " ".join(_CLAUSE_TABLE.findall(page)).split()
     if lacking := dict.fromkeys(
         each for name in CLAUSES if (each := name.partition(".")[0]) not in placed

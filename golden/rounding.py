@@ -26,6 +26,12 @@ def spacing_exponent(dtype: Dtype, values: Exact) -> npt.NDArray[np.int32]:
     return np.asarray(np.maximum(exponents, least) - dtype.fraction_bits, np.int32)
 
 
+def ulp(dtype: Dtype, values: Exact) -> Exact:
+    """That of an infinity or a NaN is the least."""
+    sizes = np.abs(np.where(np.isfinite(values), values, 0))
+    return np.asarray(np.ldexp(1.0, spacing_exponent(dtype, sizes)))
+
+
 def on_grid(dtype: Dtype, values: Exact, direction: np.ufunc) -> Exact:
     """Rounds by np.floor, np.ceil or np.rint, as if the dtype had no largest number."""
     exponents = spacing_exponent(dtype, np.abs(np.where(np.isfinite(values), values, 0)))

@@ -9,14 +9,20 @@ from golden.builder.family_search import Member, cover_family
 from golden.conditions.vocabulary import Conditions
 from golden.declaration import declarations
 from golden.exact import rows as exact_rows
+from golden.exact.calls import ExactBuilder
+
+
+def _exact(family: str) -> dict[str, ExactBuilder]:
+    return {name: b for name, b in builtin.family(family).items() if isinstance(b, ExactBuilder)}
 
 
 def families() -> dict[str, dict[str, Conditions]]:
-    """The operations in each, with their conditions."""
-    found = {
-        own: {n: b.vocabulary for n, b in builtin.family(own).items()} for own in builtin.FAMILIES
+    """The operations in each that have committed rows, with their conditions."""
+    every: dict[str, dict[str, Conditions]] = {
+        family: {name: b.vocabulary for name, b in own.items()}
+        for family in builtin.FAMILIES
+        if (own := _exact(family))
     }
-    every: dict[str, dict[str, Conditions]] = {name: dict(own) for name, own in found.items()}
     for d in declarations():
         every.setdefault(d.family, {})[d.signature.plain] = d.vocabulary
     return every
@@ -42,7 +48,7 @@ def update(family: str, edition: int) -> None:
         d.signature.plain: [row_search.member_of(d, form) for form in d.signature.forms]
         for d in declarations()
         if d.family == family
-    } or {name: [exact_rows.member_of(b)] for name, b in builtin.family(family).items()}
+    } or {name: [exact_rows.member_of(b)] for name, b in _exact(family).items()}
     cover_family([each for forms in members.values() for each in forms])
     for name, forms in members.items():
         paths[name].parent.mkdir(exist_ok=True)

@@ -70,6 +70,7 @@ def _without_places(entry: object) -> object:
     if isinstance(entry, list):
         return [_without_places(each) for each in entry]
     if isinstance(entry, dict):
-        places = ("pattern", "expected", "tolerances", "by_dtype", "others")
+        places: tuple[str, ...] = ("pattern", "expected", "tolerances", "by_dtype", "others")
+        places += ("core_low", "core_high", "strict_low", "strict_high")
         return {key: key in places or _without_places(each) for key, each in entry.items()}
     return entry

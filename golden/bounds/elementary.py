@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from golden import reproducible
 from golden.bounds.interval import Array, Interval, Precision, hull
 
 ABSOLUTE = 8192  # Ulps of 1, which in float32 is 2^-10.
@@ -81,4 +82,8 @@ RULES: dict[str, Rule] = {
     "erf": _rising(np.frompyfunc(math.erf, 1, 1), _absolute_error),
     "sin": _wave(np.sin),
     "cos": _wave(np.cos),
+}
+REPRODUCIBLE: dict[str, Rule] = {
+    "exp": _rising(reproducible.exp, _exp_error, 0),
+    "log": _rising(reproducible.log, _absolute_error),
 }

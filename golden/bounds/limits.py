@@ -72,14 +72,26 @@ def derived(result: Traced, dtype: Dtype, nearest: Array) -> Limits:
     return _float_limits(dtype, x, is_computed, nearest, p.is_strict)
 
 
-def by_hand(ulps: float, dtype: Dtype, true: Array, nearest: Array, is_strict: bool) -> Limits:
-    if not dtype.is_float:
-        return (dtype.from_integers(true),) * 2
-    size = np.abs(np.where(np.isfinite(true), true, 0))
-    error = np.ldexp(float(ulps), rounding.spacing_exponent(dtype, size))
-    x = Interval(true - error, true + error)
-    x = Precision(dtype, False).flushed(x) if ulps else x
-    return _float_limits(dtype, x, False, nearest, is_strict)
+def by_hand(error: Array, dtype: Dtype, true: Array, nearest: Array, is_strict: bool) -> Limits:
+    """Anything passes where the error is infinite. Elsewhere a finite result must be finite."""
+    finite = np.where(np.isfinite(true) & np.isfinite(error), error, 0)
+    most = np.where(np.isfinite(nearest), dtype.largest, np.inf)
+    x = Interval(np.maximum(true - finite, -most), np.minimum(true + finite, most))
+    x = x if is_strict or not finite.any() else Precision(dtype, False).flushed(x)
+    low, high = _float_limits(dtype, x, False, nearest, True)
+    return _freed(dtype, (low, high), error == np.inf)
+
+
+def _freed(dtype: Dtype, limits: Limits, is_free: Any) -> Limits:
+    one, zero = _bits(dtype, np.array([1.0, 0.0]))
+    return np.where(is_free, one, limits[0]), np.where(is_free, zero, limits[1])
+
+
+def either(dtype: Dtype, first: Limits, second: Limits) -> Limits:
+    """They admit all that one of the two does."""
+    (a, b), (c, d) = (map(dtype.to_reals, each) for each in (first, second))
+    hull = np.where(c < a, second[0], first[0]), np.where(d > b, second[1], first[1])
+    return _freed(dtype, hull, (a > b) | (c > d) | (np.isnan(a) != np.isnan(c)))
 
 
 def admitting_infinity(dtype: Dtype, limits: Limits) -> Limits:

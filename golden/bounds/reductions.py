@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from golden import reproducible
 from golden.bounds import sums
 from golden.bounds.interval import Array, Interval, hull
 from golden.bounds.traced import FUNCTIONS, UFUNCS, Traced, Tracing, UntraceableError, plain
@@ -22,8 +23,12 @@ def _folded(t: Tracing, x: Traced, fold: sums.Fold) -> Traced:
 
 
 def _sum(t: Tracing, x: Traced, axis: Any = None, dtype: Any = None, keepdims: bool = False) -> Any:
-    x = x if dtype is None else x.astype(dtype)
-    return _folded(t, x, lambda f, terms: f.reduce(terms, axis, keepdims=keepdims, initial=0))
+    def fold(f: np.ufunc, terms: Array) -> Any:
+        if f is np.add and terms.dtype.kind == "f":
+            return reproducible.sum(terms, axis, keepdims=keepdims)
+        return f.reduce(terms, axis, keepdims=keepdims, initial=0)
+
+    return _folded(t, x if dtype is None else x.astype(dtype), fold)
 
 
 def _cumsum(t: Tracing, x: Traced, axis: int | None = None) -> Traced:
@@ -169,6 +174,7 @@ FUNCTIONS.update(
         "sort": _sort,
         "argsort": _argsort,
         **{name: _contraction(getattr(np, name)) for name in ("dot", "inner", "tensordot")},
+        "matmul": _contraction(reproducible.matmul),
         "einsum": _einsum,
         "outer": lambda t, a, b: t.lift(a).reshape(math.prod(np.shape(a)), 1) * np.ravel(b),
     }

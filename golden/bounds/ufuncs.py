@@ -9,7 +9,7 @@ import numpy as np
 
 from golden.bounds import arithmetic, elementary
 from golden.bounds.interval import Interval, Precision
-from golden.bounds.traced import CONSTANT, UFUNCS, Traced, Tracing, UndecidedError
+from golden.bounds.traced import CONSTANT, FUNCTIONS, UFUNCS, Traced, Tracing, UndecidedError
 from golden.dtypes import FLOAT64
 
 MOST_FACTORS = 8  # Up to this exponent, a power is a product.
@@ -139,6 +139,8 @@ for _name, _rule in _ARITHMETIC.items():
     _register(_name, _stepping(_rule, keeps_integers=True))
 for _name, _rule in _OF_FLOATS.items():
     _register(_name, _stepping(_rule, keeps_integers=False))
+for _name, _rule in elementary.REPRODUCIBLE.items():
+    FUNCTIONS[_name] = _stepping(_rule, keeps_integers=False)
 for _name, _rule in _FORMULAS.items():
     _register(_name, _composed(_rule))
 for _name, _rule in _OTHERS.items():

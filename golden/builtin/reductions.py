@@ -10,29 +10,18 @@ from opconform import Clause, operation
 from golden.builtin import _terms
 from golden.builtin._common import (
     ALL,
+    AXES,
     INDEX,
     INF,
     MATRIX,
     NAN,
     NUMBERS,
     Array,
+    Axes,
     Decorator,
     axis_clause,
 )
 
-Axes = int | tuple[int, ...] | None
-AXES = {
-    "positive": lambda axis: axis,
-    "negative": lambda axis, rank: axis - rank,
-    "none": None,
-    "single": lambda axis: (axis,),
-    "adjacent": lambda axis, rank: (
-        (axis, axis + 1) if axis + 1 < rank else (axis, axis - 1) if axis else NotImplemented
-    ),
-    "apart": lambda axis, rank: (
-        (axis, -1) if axis + 2 < rank else (axis, 0) if axis > 1 else NotImplemented
-    ),
-}
 CUBE = [MATRIX, [[7, 8, 9], [3, 2, 1]]]
 SHARED = {
     "reduction.axes": Clause(

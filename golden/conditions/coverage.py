@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from golden import builtin
+from golden import bounded, builtin
 from golden.builder import rows
 from golden.conditions.rules import Row, first_that_holds
 from golden.conditions.tuples import Tuples
 from golden.conditions.vocabulary import Conditions
 from golden.declaration import declaration_of
 from golden.exact import rows as exact_rows
+from golden.exact.calls import ExactBuilder
 from golden.rows_update import families
 
 
@@ -26,7 +27,7 @@ def _vocabulary(name: str, v: Conditions) -> Iterator[str]:
 
 def _committed(name: str) -> dict[str, list[Row]]:
     """The rows of each of an operation's forms."""
-    if b := builtin.builders().get(name):
+    if isinstance(b := builtin.builders().get(name), ExactBuilder):
         return {name: [exact_rows.read(b, line)[0] for line in rows.lines_of(name, 3)]}
     d = declaration_of(name)
     found: dict[str, list[Row]] = {form: [] for form in d.signature.forms}
@@ -74,4 +75,9 @@ def report(cases: Mapping[str, Sequence[Row]]) -> str:
         triples.append(
             f"{_share(family, members.values(), valid, feasible, 3)}  {' '.join(members)}"
         )
+    for name, b in builtin.builders().items():
+        if name in cases and not b.d.exact:
+            described += _vocabulary(name, b.vocabulary)
+            counted = [r for r in cases[name] if not first_that_holds(b.vocabulary.infeasible, r)]
+            pairs.append(_share(name, [b.vocabulary], counted, bounded.every_pair(b), 2))
     return "\n".join([*described, *pairs, *triples]) + "\n"

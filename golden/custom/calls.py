@@ -13,27 +13,20 @@ import numpy as np
 from golden.bounds.traced import TooLargeError, TooLongError, UndecidedError
 from golden.builder.splitmix import SplitMix, hash_of
 from golden.builder.strides import placed
-from golden.call import Argument, Arguments, Call, Expected, Output, room_for
-from golden.clauses import CLAUSES, Clause
+from golden.call import Arguments, Call, Expected, Output, room_for
+from golden.clauses import CLAUSES
 from golden.conditions.observe import layout_of
 from golden.conditions.rules import Row
 from golden.custom import values
-from golden.custom.declaration import Custom, Operand
+from golden.custom.declaration import BOUNDS, Custom, Operand
 from golden.custom.lengths import Shapes, shapes_of
 from golden.custom.options import called, is_attribute, require
-from golden.custom.outputs import LEVELS, Evaluation, RaisedError, numbers
+from golden.custom.outputs import Evaluation, RaisedError, numbers
+from golden.custom.shapes import TRAILING
 from golden.custom.vocabulary import CustomVocabulary
 from golden.dtypes import BY_NAME, Dtype
-from golden.tensor import Tensor
+from golden.tensor import Tensor, dense
 
-CLAUSE = "result.bound"
-CLAUSES[CLAUSE] = Clause(
-    "core",
-    None,
-    "A call succeeds, changes only its outputs, and gives each element within the bound that "
-    "follows from the model. That allows for any order of summing, for rounding at each step, and "
-    "for a GPU's fast functions.",
-)
 RAISES = "raises"
 MOST_STEPS = 5000  # Each takes about 0.2 ms, however small it is.
 
@@ -48,8 +41,15 @@ def is_allowed(d: Custom, o: Operand, x: Tensor, s: Shapes) -> bool:
     return is_in_range and is_placed and not (o.is_distinct and len(np.unique(own)) < own.size)
 
 
+def placed_result(s: Shapes, arguments: Arguments, result: Expected) -> Output:
+    if isinstance(written := arguments.get(result.name), Tensor):
+        return Output("argument", written, result)
+    return Output("result", room_for(result, s.tensors.get(result.name, result.bits.shape)), result)
+
+
 class Builder:
     def __init__(self, d: Custom, vocabulary: CustomVocabulary | None = None) -> None:
+        self.period: int | None = None  # After so many elements, a row repeats.
         self.d, self.vocabulary = d, vocabulary or CustomVocabulary(d)
         self.unset = [c.name for c in self.vocabulary.conditions if not c.is_geometric]
         self.skipped: Counter[str] = Counter()  # The calls that were not made, by their reason.
@@ -66,9 +66,34 @@ class Builder:
                 name: "attribute" if name in d.attributes else "tensor" for name in d.parameters
             },
             "conditions": self.vocabulary.values,
-            "tests": [["", d.exact.clause if d.exact else CLAUSE]],
+            "tests": [["", d.clause]],
             "kernel": list(d.kernel) if isinstance(d.kernel, Mapping) else d.kernel is not None,
         }
+
+    def dtype_in(self, arguments: Arguments) -> Dtype:
+        own = (arguments[o.name].dtype for o in self.d.operands if not o.dtypes)
+        return next(own, self.d.dtypes[0])
+
+    def _operands(self, arguments: Arguments) -> dict[str, Tensor]:
+        """A number is rounded to the dtype."""
+        dtype, found = self.dtype_in(arguments), {}
+        for o in self.d.operands:
+            if isinstance(given := arguments[o.name], Tensor):
+                found[o.name] = given
+            elif given is not None:
+                found[o.name] = dense(dtype, np.array(dtype.encode(given), np.uint64))
+        return found
+
+    def conditions_of(self, arguments: Arguments) -> Row:
+        row = self.vocabulary.observed(arguments, self._operands(arguments))
+        return row | {"dtype": self.dtype_in(arguments).name}
+
+    def filed(self, held: list[str]) -> tuple[str, frozenset[str]]:
+        """From the clauses whose `when` is true of a call: that which it tests, and those that it
+        relies on."""
+        above = [name for name in held if CLAUSES[name].level != "core"]
+        others = [name for name in held if name != self.d.clause]
+        return [*above, *others, self.d.clause][0], frozenset(above)
 
     def plain_row(self, s: Shapes, dtype: str, seed: int = 0) -> Row:
         """Dense, aligned and ordinary. A seed other than 0 chooses the attributes."""
@@ -87,7 +112,8 @@ class Builder:
         axes = list(zip(view.shape, view.strides, strict=True))
         own = view.view(tuple(n if stride else 1 for n, stride in axes), view.strides, view.offset)
         ends = [s.value_of(each) for each in o.range or (-math.inf, math.inf)]
-        bits = values.elements(o, ends, dtype, kind, own.shape, random.next())
+        axis = len(s.leading) if TRAILING in o.pattern else -1
+        bits = values.elements(o, ends, dtype, kind, own.shape, random.next(), axis, self.period)
         # A NaN shows even where it is only multiplied by zero. An index must stay valid.
         gap = dtype.nan if dtype.is_float else bits.flat[-1] if bits.size else 0
         view.buffer.pattern = np.full(view.buffer.length, gap, np.uint64)
@@ -127,18 +153,11 @@ class Builder:
         made |= {o.name: self._tensor(o, row, s, seed ^ hash_of(o.name)) for o in self.d.operands}
         return Evaluation(self.d, BY_NAME[row["dtype"]], s, {n: made[n] for n in self.d.parameters})
 
-    def assembled(
-        self, row: Row, s: Shapes, arguments: Mapping[str, Argument], results: Sequence[Expected]
-    ) -> Call:
-        outputs = [
-            Output("argument", written, each)
-            if isinstance(written := arguments.get(each.name), Tensor)
-            else Output("result", room_for(each, s.tensors.get(each.name, each.bits.shape)), each)
-            for each in results
-        ]
-        none, row = frozenset[str](), row | self.vocabulary.geometric(s)
+    def _assembled(self, row: Row, e: Evaluation, results: Sequence[Expected]) -> Call:
+        outputs = tuple(placed_result(e.shapes, e.arguments, each) for each in results)
+        clause, relies = self.filed(list(e.held))
         return Call(
-            self.d.name, arguments, tuple(outputs), none, none, conditions=row, clause=CLAUSE
+            self.d.name, e.arguments, outputs, relies, frozenset(), conditions=row, clause=clause
         )
 
     def call(
@@ -146,7 +165,7 @@ class Builder:
         row: Row,
         s: Shapes,
         seed: int,
-        levels: tuple[str, ...] = LEVELS,
+        levels: tuple[str, ...] = BOUNDS,
         steps: int = MOST_STEPS,
     ) -> Call | None:
         """None if the model raises, or takes more steps, or one far larger than the tensors."""
@@ -155,7 +174,9 @@ class Builder:
             return None
         try:
             e = self.evaluation(row, s, seed)
-            return self._evaluated(row, e, levels, steps) if e else None
+            return (
+                self._evaluated(row | self.vocabulary.geometric(s), e, levels, steps) if e else None
+            )
         except TooLongError:
             self._too_long.append((steps, lengths))
             self.skipped["takes too many steps; so do all longer calls"] += 1
@@ -169,8 +190,25 @@ class Builder:
             return None
         with contextlib.suppress(TooLongError):
             e = Evaluation(d, BY_NAME[row["dtype"]], s, arguments)
-            return self._evaluated(row, e, LEVELS, MOST_STEPS)
+            return self._evaluated(row | self.vocabulary.geometric(s), e, BOUNDS, MOST_STEPS)
         return None
+
+    def evaluate(self, arguments: Arguments) -> Call | None:
+        """With any arguments, whether the shapes allow them or not. If the model raises, the call
+        must be refused."""
+        shapes = {o.name: arguments[o.name].shape for o in self.d.operands}
+        s = shapes_of(self.d, arguments) or Shapes(
+            (), (), {}, shapes, sum(map(math.prod, shapes.values()))
+        )
+        e = Evaluation(self.d, self.dtype_in(arguments), s, arguments)
+        row = self.conditions_of(arguments)
+        try:
+            e.true  # noqa: B018 - It runs the model.
+        except RaisedError:
+            return Call(
+                self.d.name, arguments, (), frozenset(), frozenset(), "refusal", conditions=row
+            )
+        return self._evaluated(row, e, BOUNDS, MOST_STEPS)
 
     def _evaluated(
         self, row: Row, e: Evaluation, levels: tuple[str, ...], steps: int
@@ -179,7 +217,7 @@ class Builder:
         most = 2 * s.cost + min(6 * s.cost, 1 << 21) + (1 << 16)
         tracings = {level: e.tracing(level, most, steps) for level in levels}
         try:
-            return self.assembled(row, s, e.arguments, e.expected(tracings))
+            return self._assembled(row, e, e.expected(tracings))
         except RaisedError as error:
             self.first_raised = self.first_raised or error.__cause__
             self.skipped[RAISES] += 1

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,10 +14,12 @@ from golden.call import Call, keeping_results
 from golden.case import Case
 from golden.conditions.rules import Row, Rule, first_that_holds
 from golden.custom import enlarge
-from golden.custom.calls import CLAUSE, MOST_STEPS, Builder
+from golden.custom.calls import MOST_STEPS, Builder
 from golden.custom.declaration import MistakeError
+from golden.custom.examples import examples
 from golden.custom.lengths import Shapes, shapes_with
 from golden.custom.pool import CHEAP, MOST_COST, SMALL, Pool
+from golden.custom.sweeps import sweeps
 from golden.custom.witness import Witnesses
 from golden.dtypes import BY_NAME
 from golden.tensor import Tensor
@@ -149,6 +152,18 @@ class Cases:
             if s and s.cost <= MOST_COST and (call := enlarge.tiled(self.b, dtype, s)):
                 yield "huge-", [call, witness]
 
+    def _examples(self) -> Found:
+        """A bad call follows a valid one, so that refusing everything does not pass."""
+        for clause, what, call, _ in examples(self.b):
+            witness = self.witnesses.by_dtype[call.conditions["dtype"]][0]
+            calls = [witness, call] if call.expect == "refusal" else self.witnesses.backed(call)
+            yield f"{what}-", [replace(calls[0], clause=clause), *calls[1:]]
+
+    def _sweeps(self) -> Found:
+        for dtype in self.d.dtypes:
+            for what, call in sweeps(self.b, dtype):
+                yield f"{what}-", self.witnesses.backed(call)
+
     def _quick(self) -> Found:
         """Each pair is in the plainest call that can have it, so a port without views loses few.
         The budgets are costs, and keep the time to some seconds."""
@@ -160,6 +175,7 @@ class Cases:
             for special in self._long, self._misaligned, self._sequences, self._empty:
                 yield from special(dtype)
         yield from itertools.chain(self._bulky(0, 3), self._far(), self._declared())
+        yield from itertools.chain(self._examples(), self._sweeps())
 
     def _others(self) -> Found:
         v = self.b.vocabulary
@@ -171,11 +187,15 @@ class Cases:
         for dtype in self.witnesses.by_dtype:
             yield from self._huge(dtype)
 
+    def _name(self, word: str, kind: str, calls: list[Call]) -> str:
+        return f"{word}-{kind}{digest_of(calls)}"
+
     def cases(self, is_quick_only: bool) -> Iterator[Case]:
         parts, seen = {"quick": self._quick(), "row": self._others()}, set()
         for word in ["quick"] if is_quick_only else parts:
             for kind, calls in parts[word]:
-                dtype, what = BY_NAME[calls[0].conditions["dtype"]], kind + digest_of(calls)
-                if what not in seen:
-                    seen.add(what)
-                    yield Case(CLAUSE, dtype, f"{word}-{what}", tuple(calls), word == "quick")
+                dtype, clause = BY_NAME[calls[0].conditions["dtype"]], calls[0].clause
+                if (key := kind + digest_of(calls)) not in seen:
+                    seen.add(key)
+                    what = self._name(word, kind, calls)
+                    yield Case(clause, dtype, what, tuple(calls), word == "quick")

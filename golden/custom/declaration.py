@@ -7,16 +7,26 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from golden.clauses import CLAUSES, LEVELS, Clause
 from golden.custom.options import among, dtypes_in, is_attribute, is_whole, keyed, listed, require
 from golden.custom.shapes import LEADING, TRAILING, Length, MistakeError, Pattern, parse_shapes
 from golden.dtypes import INT32, INT64, Dtype
-from golden.exact.declaration import OPTIONS, Exactness
+from golden.exact import declaration as exact
 
 __all__ = ["Custom", "MistakeError", "Operand"]
 
 LAYOUTS = ("dense", "padded", "gapped", "transposed", "permuted", "reversed", "expanded")
+BOUNDS = ("core", "strict")  # The levels that have one.
 MOST_ARGUMENTS, MOST_OUTPUTS, MOST_LENGTHS = 16, 8, 12
 AXES = {"positive": lambda axis: axis, "negative": lambda axis, rank: axis - rank}
+CLAUSE = "result.bound"
+CLAUSES[CLAUSE] = Clause(
+    "core",
+    None,
+    "A call succeeds, changes only its outputs, and gives each element within the bound that "
+    "follows from the model. That allows for any order of summing, for rounding at each step, and "
+    "for a GPU's fast functions.",
+)
 
 
 @dataclass(frozen=True)
@@ -74,22 +84,55 @@ class Custom:
         names = sorted(self.parameters, key=given.__contains__)
         tensors = dict(zip(names, patterns, strict=False))
         self._read_attributes(given, [name for name in self.parameters if name not in tensors])
-        self.exact = Exactness(options, tensors, list(self.results)) if options["exact"] else None
-        for name in () if self.exact else OPTIONS:
+        results_named = list(self.results)
+        self.exact = exact.Exactness(options, tensors, results_named) if options["exact"] else None
+        for name in () if self.exact else exact.OPTIONS:
             require(not options[name], f"{name} is an option of exact operations only")
         self._read_lengths(options, list(tensors.values()))
         self._read_operands(options, tensors)
+        self._read_clauses(options["clauses"] or {})
+        self._read_bounds(options)
 
-        self.alignment, self.ulps, self.kernel = (
-            options["alignment"],
-            options["ulps"],
-            options["kernel"],
-        )
+        self.without = listed(options["without"], "without") if options["without"] else []
+        self.alignment, self.kernel = options["alignment"], options["kernel"]
         require(self.alignment in (1, 16, 64), "alignment must be 1, 16 or 64")
-        is_number = isinstance(self.ulps, int | float) and 0 <= self.ulps < math.inf
-        require(self.ulps is None or is_number, f"ulps must be 0 or more, not {self.ulps!r}")
         for each in self.kernel.values() if isinstance(self.kernel, Mapping) else [self.kernel]:
             require(each is None or callable(each), f"kernel must be a function, not {each!r}")
+
+    @property
+    def is_elementwise(self) -> bool:
+        every = [*(o.pattern for o in self.operands), *self.results.values()]
+        return all(each in ((LEADING,), ()) for each in every)
+
+    def _read_clauses(self, given: Mapping[str, Any]) -> None:
+        self.clauses = dict(given)
+        usual = exact.CLAUSE if self.exact else CLAUSE
+        self.clause = next(iter(self.clauses), usual)  # That which an ordinary call tests.
+        for name, each in self.clauses.items():
+            is_plain = re.fullmatch(r"\w{1,40}\.[\w-]{1,40}", name, re.ASCII)
+            require(is_plain, f"a clause needs a name such as rope.angle, not {name!r}")
+            among([each.level], LEVELS, f"the level of {name}")
+            own = Clause(each.level, None, each.text)
+            require(CLAUSES.setdefault(name, own) == own, f"another clause is named {name}")
+        require(CLAUSES[self.clause].level == "core", "the first clause must be a core one")
+
+    def _read_bounds(self, options: Mapping[str, Any]) -> None:
+        self.ulps, self.error = options["ulps"], keyed(options["error"], BOUNDS, "error")
+        is_number = isinstance(self.ulps, int | float) and 0 <= self.ulps < math.inf
+        require(self.ulps is None or is_number, f"ulps must be 0 or more, not {self.ulps!r}")
+        is_whole_pair = all(callable(self.error.get(level)) for level in BOUNDS)
+        require(not self.error or is_whole_pair, "error needs a function for core and for strict")
+        require(not self.error or self.ulps is None, "give either ulps or error")
+        self.is_traced = not self.exact and not self.error and self.ulps is None
+
+        swept = [o.name for o in self.operands] if self.is_elementwise else self.lengths
+        self.sweeps = keyed(options["sweeps"], swept, "sweeps")
+        for name in ("error", "sweeps") if self.exact else ():
+            require(not options[name], f"{name} is no option of an exact operation")
+        if self.sweeps and self.is_elementwise:
+            is_plain = not any(o.range or o.dtypes or not o.pattern for o in self.operands)
+            is_plain &= len(self.sweeps) == len(swept) and all(t.is_float for t in self.dtypes)
+            require(is_plain, "sweeps must name all operands, and they must take any float")
 
     def _read_attributes(self, given: Any, names: list[str]) -> None:
         given = keyed(given, names, "attributes")

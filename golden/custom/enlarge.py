@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from golden.call import Argument, Call
-from golden.custom.calls import Builder
-from golden.custom.declaration import Custom
+from golden.custom.calls import Builder, placed_result
+from golden.custom.declaration import BOUNDS, Custom
 from golden.custom.lengths import Shapes, shapes_with
-from golden.custom.outputs import LEVELS, Evaluation, RaisedError
+from golden.custom.outputs import Evaluation, RaisedError
 from golden.custom.shapes import LEADING, UNKNOWN, Length
 from golden.dtypes import BY_NAME
 from golden.tensor import Buffer, Tensor, dense_strides
@@ -55,7 +55,7 @@ def _grown(call: Call, to: Shapes) -> dict[str, Argument]:
     return made
 
 
-def tiled(b: Builder, dtype: str, s: Shapes, levels: tuple[str, ...] = LEVELS) -> Call | None:
+def tiled(b: Builder, dtype: str, s: Shapes, levels: tuple[str, ...] = BOUNDS) -> Call | None:
     """A plain call whose rows repeat. None unless the results do too, as two periods show."""
     few, more = with_outer(b.d, s, PERIOD), with_outer(b.d, s, 2 * PERIOD)
     row = b.plain_row(s, dtype)
@@ -69,10 +69,14 @@ def tiled(b: Builder, dtype: str, s: Shapes, levels: tuple[str, ...] = LEVELS) -
     except RaisedError:
         return None
     for name, each in once.items():
-        doubled, noise = np.concatenate([each, each]), 1e-12 * np.abs(each * 1.0).max(initial=0)
-        if doubled.shape != twice[name].shape or not np.allclose(doubled, twice[name], 0, noise):
+        doubled, noise = np.concatenate([each, each]), 1e-12 * np.abs(each[np.isfinite(each)] * 1.0)
+        if doubled.shape != twice[name].shape or not np.allclose(
+            doubled, twice[name], 0, noise.max(initial=0), equal_nan=True
+        ):
             return None
-    return b.assembled(row, s, _grown(call, s), [each.expected for each in call.outputs])
+    arguments = _grown(call, s)
+    outputs = [placed_result(s, arguments, each.expected) for each in call.outputs]
+    return replace(call, arguments=arguments, outputs=tuple(outputs), conditions=row)
 
 
 def spread(call: Call, name: str) -> Call:

@@ -188,10 +188,11 @@ def draw_shapes(d: Custom, room: int, choose: Chooser, may_stray: bool = False) 
     for side, rank in enumerate(ranks):
         free += [side] * (1 + choose(min(rank, 3)) if d.exact and rank else rank > 0)
     last, longest, is_tiled = 0, 1, d.exact and choose(5) == 4
+    is_safe = d.is_traced or d.exact or d.is_elementwise
     while free:
         slot = free.pop(choose(len(free)))
         shared = longest if d.axis and isinstance(slot, str) else 1  # Such lengths take turns.
-        most = room * shared if d.ulps is None or d.exact else min(room, LONGEST_UNTRACED)
+        most = room * shared if is_safe else min(room, LONGEST_UNTRACED)
         tiled = [n for n in TILED if n <= most and is_tiled]
         n = tiled[choose(len(tiled))] if tiled else _length(choose, most, may_stray)
         last = last if choose(6) == 5 and last and last <= room else n

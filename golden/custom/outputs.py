@@ -1,8 +1,9 @@
 """Runs the model on a call's operands, for the right results and their limits."""
 
+import functools
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,16 +21,21 @@ from golden.bounds.traced import (
     UndecidedError,
 )
 from golden.call import Argument, Expected
-from golden.custom.declaration import Custom, MistakeError
+from golden.custom.declaration import BOUNDS, Custom, MistakeError
 from golden.custom.lengths import Shapes
+from golden.custom.options import called
 from golden.dtypes import BY_NAME, FLOAT32, Bits, Dtype
-from golden.tensor import Tensor
-
-LEVELS = ("core", "strict")
+from golden.tensor import Tensor, dense
 
 
 class RaisedError(Exception):
     """The model raised its cause, so the call is not made."""
+
+
+def quietly(function: Callable[..., Any], *arguments: Any) -> Any:
+    with np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return function(*arguments)
 
 
 def numbers(dtype: Dtype, bits: Bits) -> Array:
@@ -80,9 +86,7 @@ class Evaluation:
                 given[name] = convert(numbers(each.dtype, each.bits()), each.dtype)
             else:
                 given[name] = convert(each, None)
-        with np.errstate(all="ignore"), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            returned = d.call_model(given)
+        returned = quietly(d.call_model, given)
         written = {o.name: given[o.name] for o in d.operands if o.is_written}
         return written | results_of(d, returned)
 
@@ -96,8 +100,47 @@ class Evaluation:
         require_shapes(self.d, self.shapes, made)
         return made
 
+    @functools.cached_property
+    def true(self) -> dict[str, Array]:
+        found = self.true_values().items()
+        return {name: x.astype(np.float64) if x.dtype == object else x for name, x in found}
+
+    @functools.cached_property
+    def _named(self) -> dict[str, Any]:
+        """What the functions in the declaration may ask for."""
+        arrays = {name: numbers(x.dtype, x.bits()) for name, x in self._tensors.items()}
+        return {"dtype": self.dtype, **self.true, **self.arguments, **arrays}
+
+    @functools.cached_property
+    def held(self) -> dict[str, Any]:
+        """The clauses whose `when` is true of any element, and of which."""
+        whens = {name: each.when for name, each in self.d.clauses.items() if each.when}
+        found = {name: quietly(called, when, self._named) for name, when in whens.items()}
+        return {name: where for name, where in found.items() if np.any(where)}
+
+    @functools.cached_property
+    def is_fixed(self) -> Array:
+        """Where a core clause says that a result is exact."""
+        core = (where for name, where in self.held.items() if self.d.clauses[name].level == "core")
+        return np.asarray(functools.reduce(np.logical_or, core, False))
+
+    @functools.cached_property
+    def _tensors(self) -> dict[str, Tensor]:
+        return {name: x for name, x in self.arguments.items() if isinstance(x, Tensor)}
+
+    @functools.cached_property
+    def _flushed(self) -> "Evaluation | None":
+        """The call as a device sees it that takes subnormals for zeros, if that differs."""
+        changed = {
+            name: dense(x.dtype, np.where(x.dtype.is_subnormal(bits), bits & sign, bits))
+            for name, x in self._tensors.items()
+            for bits, sign in [(x.bits(), np.uint64(x.dtype.sign))]
+            if x.dtype.has_subnormal(bits)
+        }
+        return replace(self, arguments={**self.arguments, **changed}) if changed else None
+
     def _floats(self) -> list[Dtype]:
-        own = [each.dtype for each in self.arguments.values() if isinstance(each, Tensor)]
+        own = [each.dtype for each in self._tensors.values()]
         return [each for each in [*own, *self.d.result_dtypes.values()] if each.is_float]
 
     def tracing(self, level: str, most_elements: int, most_steps: int) -> Tracing:
@@ -127,46 +170,68 @@ class Evaluation:
 
     def expected(self, tracings: dict[str, Tracing]) -> list[Expected]:
         """With a tracing for one level only, its limits serve for both."""
+        is_traced = self.d.is_traced and not self.is_fixed.all()
         try:
-            traced = {n: self._traced(t) for n, t in tracings.items() if self.d.ulps is None}
+            traced = {level: self._traced(t) if is_traced else {} for level, t in tracings.items()}
         except (MistakeError, TooLargeError, TooLongError, UndecidedError):
             raise
         except Exception as error:
             self.true_values()  # If it raises here too, that is the model's own doing.
             error.args = (f"{error}. Write it otherwise, or give a bound by hand with ulps=",)
             raise
-        with np.errstate(all="ignore"):
-            return [
-                self._expected(name, true, traced, tuple(tracings))
-                for name, true in self.true_values().items()
-            ]
+        return [quietly(self._expected, name, traced) for name in self.true]
 
-    def _expected(
-        self, name: str, true: Array, traced: dict[str, dict[str, Traced]], levels: tuple[str, ...]
-    ) -> Expected:
-        dtype = self._dtype_of(name, true)
-        given = true.astype(np.float64) if true.dtype == object else true
-        true = given.astype(np.float64 if dtype.is_float else dtype.name)
-        bits = rounding.nearest(dtype, true) if dtype.is_float else dtype.from_integers(true)
-        found, nearest = {}, numbers(dtype, bits)
-        for level in levels:
-            if self.d.ulps is not None:
-                found[level] = limits.by_hand(self.d.ulps, dtype, true, nearest, level == "strict")
-                continue
-            if not limits.contains(traced[level][name], given):
+    def _rounded(self, name: str) -> tuple[Dtype, Bits]:
+        """The true result. The sign of a NaN would depend on the processor."""
+        dtype = self._dtype_of(name, true := self.true[name])
+        if not dtype.is_float:
+            return dtype, dtype.from_integers(true.astype(dtype.name))
+        return dtype, rounding.nearest(dtype, np.where(true != true, np.nan, true.astype(float)))
+
+    def _error(self, level: str, name: str, dtype: Dtype, nearest: Array) -> Any:
+        """By hand. The core bound is never the tighter."""
+        if self.d.error:
+            given = (called(self.d.error[each], self._named) for each in (level, "strict"))
+            return np.maximum(*given)
+        error = self.d.ulps * rounding.ulp(dtype, self.true[name].astype(float))
+        return np.where(np.isfinite(nearest) | (level == "strict"), error, np.inf)
+
+    def _limits(self, level: str, name: str, traced: Traced | None) -> limits.Limits:
+        (dtype, bits), true = self._rounded(name), self.true[name]
+        nearest, is_strict = numbers(dtype, bits), level == "strict"
+        if traced is not None:
+            if not limits.contains(traced, true):
                 raise MistakeError(
                     f"{self.d.name} gives other results when it is traced: it is not "
                     "deterministic, or it computes in less than float64"
                 )
-            found[level] = limits.derived(traced[level][name], dtype, nearest)
+            found = limits.derived(traced, dtype, nearest)
+        elif self.d.is_traced or not dtype.is_float:
+            found = bits, bits
+        else:
+            error = self._error(level, name, dtype, nearest)
+            found = limits.by_hand(error, dtype, true.astype(float), nearest, is_strict)
         # A NaN that no operand has comes of inf - inf or the like, which another formula avoids.
-        tensors = [x for x in self.arguments.values() if isinstance(x, Tensor)]
-        if dtype.has_nan(bits) and not any(x.dtype.has_nan(x.bits()) for x in tensors):
-            found = {level: limits.admitting_infinity(dtype, each) for level, each in found.items()}
+        if dtype.has_nan(bits) and not self.d.error:
+            is_given = any(x.dtype.has_nan(x.bits()) for x in self._tensors.values())
+            found = found if is_given else limits.admitting_infinity(dtype, found)
+        low, high = (np.where(self.is_fixed, bits, end) for end in found)
+        if is_strict or self.d.is_traced or not self._flushed:
+            return low, high
+        return limits.either(dtype, (low, high), self._flushed._limits(level, name, None))
+
+    def _expected(self, name: str, traced: dict[str, dict[str, Traced]]) -> Expected:
+        dtype, bits = self._rounded(name)
+        found = {level: self._limits(level, name, own.get(name)) for level, own in traced.items()}
         ends = {
-            f"{level}_{end}": each
-            for level in LEVELS
-            for end, each in zip(("low", "high"), found.get(level, found[levels[0]]), strict=True)
+            f"{level}_{end}": dtype.without_negative_zeros(each)
+            for level in BOUNDS
+            for end, each in zip(
+                ("low", "high"), found.get(level) or next(iter(found.values())), strict=True
+            )
         }
-        lined_up = [o.name for o in self.d.operands if self.shapes.tensors[o.name] == true.shape]
-        return Expected(name, dtype, bits, "bound", tuple(lined_up), limits=ends)
+        is_exact = self.is_fixed.all() and (self.d.is_traced or not self._flushed)
+        rule = "bound" if not is_exact else "computed" if self.d.is_elementwise else "value"
+        bits = bits if rule == "computed" else dtype.without_negative_zeros(bits)
+        lined_up = [o.name for o in self.d.operands if self.shapes.tensors[o.name] == bits.shape]
+        return Expected(name, dtype, bits, rule, tuple(lined_up), limits=ends)

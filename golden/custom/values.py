@@ -49,21 +49,25 @@ def kinds_of(o: Operand, dtype: Dtype) -> list[str]:
 class Rows:
     """Random matrices, of a tensor's rows."""
 
-    def __init__(self, count: int, length: int, seed: int) -> None:
+    def __init__(self, count: int, length: int, seed: int, period: int | None = None) -> None:
         self.shape, self.length, self.random = (count, length), length, SplitMix(seed)
-        self.columns = np.arange(length)
+        self.columns, self.period = np.arange(length), min(period or length, length)
 
     def noise(self, *shape: int) -> Bits:
         return sequence(self.random.next(), math.prod(shape)).reshape(shape)
 
+    def matrix(self) -> Bits:
+        made = self.noise(self.shape[0], self.period)
+        return made if self.period == self.length else made[:, self.columns % self.period]
+
     def uniform(self) -> Any:
-        return (self.noise(*self.shape) >> np.uint64(11)) * 2.0**-53
+        return (self.matrix() >> np.uint64(11)) * 2.0**-53
 
     def ordinary(self) -> Any:
         return (self.uniform() + self.uniform() - 1) * SPREAD
 
     def for_each_element(self, options: Any) -> Any:
-        return np.asarray(options)[self.noise(*self.shape) % np.uint64(len(options))]
+        return np.asarray(options)[self.matrix() % np.uint64(len(options))]
 
     def for_each_row(self, options: Any) -> Array:
         """They take turns, so that few rows have them all."""
@@ -159,7 +163,7 @@ def _integers(kind: str, r: Rows, low: int, high: int, is_distinct: bool) -> Any
             order = order[np.argsort((order > 0) & (order < span - 1), kind="stable")]
         x = low + order[:count].reshape(r.shape)
     else:
-        x = low + (r.noise(*r.shape) % np.uint64(min(high - low + 1, 2**64 - 1))).astype(np.int64)
+        x = low + (r.matrix() % np.uint64(min(high - low + 1, 2**64 - 1))).astype(np.int64)
     if kind == "run":
         span = min(high - low + 1, 1 << 62)
         return (
@@ -186,14 +190,32 @@ def _integers(kind: str, r: Rows, low: int, high: int, is_distinct: bool) -> Any
     return np.where(r.is_hard(5, 4), hard, x)
 
 
-def elements(o: Operand, ends: list[Any], dtype: Dtype, kind: str, shape: Shape, seed: int) -> Bits:
-    """`ends` are those of its range. The rows mostly run along the last axis."""
+def _distinct_rows(shape: Shape, length: int) -> int:
+    """A prime that no axis is in step with. Short rows are more."""
+    primes = (5, 7, 11, 13) if length >= 8 else (19, 23, 29, 31)
+    return next((p for p in primes if all(n % p for n in shape)), 37)
+
+
+def elements(
+    o: Operand,
+    ends: list[Any],
+    dtype: Dtype,
+    kind: str,
+    shape: Shape,
+    seed: int,
+    axis: int = -1,
+    period: int | None = None,
+) -> Bits:
+    """`ends` are those of its range. The rows mostly run along the axis. With a period, a few rows
+    take turns, and each repeats after so many elements but for its hard ones: that stores well."""
     if 0 in shape:
         return np.zeros(shape, np.uint64)
     random, full = SplitMix(seed), shape or (1,)
     long = [axis for axis, n in enumerate(full) if n > 1]
-    axis = long[random.below(len(long))] if long and random.below(3) == 0 else len(full) - 1
-    r = Rows(math.prod(full) // full[axis], full[axis], random.next())
+    axis = long[random.below(len(long))] if long and random.below(3) == 0 else axis % len(full)
+    others, n = full[:axis] + full[axis + 1 :], full[axis]
+    count = math.prod(others)
+    r = Rows(min(count, _distinct_rows(others, n) if period else count), n, random.next(), period)
     if dtype.is_float:
         bits = _fitted(_floats(kind, r, dtype), kind, dtype, *ends)
     else:
@@ -201,5 +223,4 @@ def elements(o: Operand, ends: list[Any], dtype: Dtype, kind: str, shape: Shape,
         low = math.ceil(max(ends[0], dtype.lowest, -most))
         high = math.floor(min(ends[1], dtype.highest, most))
         bits = dtype.from_integers(_integers(kind, r, low, high, o.is_distinct))
-    others = full[:axis] + full[axis + 1 :]
-    return np.moveaxis(bits.reshape(*others, full[axis]), -1, axis).reshape(shape)
+    return np.moveaxis(np.resize(bits, (*others, n)), -1, axis).reshape(shape)

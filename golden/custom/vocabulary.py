@@ -3,6 +3,8 @@
 import itertools
 import math
 
+from golden.call import Arguments
+from golden.conditions import observe
 from golden.conditions.geometry import (
     axes_class,
     axis_class,
@@ -14,10 +16,11 @@ from golden.conditions.rules import Row, Rule
 from golden.conditions.vocabulary import Condition, Conditions
 from golden.custom import values
 from golden.custom.declaration import Custom, MistakeError, Operand
-from golden.custom.lengths import CLASSES, Shapes, class_of, leading_of
+from golden.custom.lengths import CLASSES, Shapes, class_of, leading_of, shapes_of
 from golden.custom.options import MOST_VALUES
 from golden.custom.shapes import LEADING
 from golden.dtypes import BY_NAME, Dtype
+from golden.tensor import Tensor
 
 MOST_CONDITIONS = 96
 _TAKEN = ("dtype", "size", "form", "operation", "rank", "row", "tiles", "launch")
@@ -57,6 +60,11 @@ class CustomVocabulary(Conditions):
                 (f"{n}.values", frozenset(self.values[f"{n}.values"]) - values.MILD) for n in pair
             )
             self.crowded.append(Rule(tuple(terms)))
+        self.infeasible += [] if d.exact else self.declared_infeasible()
+
+    def declared_infeasible(self) -> list[Rule]:
+        """All conditions must be defined by now."""
+        return self.rules(dict.fromkeys(self.declaration.without, "The declaration says so."))
 
     def name_of(self, attribute: str) -> str:
         """That of its condition."""
@@ -132,5 +140,21 @@ class CustomVocabulary(Conditions):
                 row[f"{o.name}.rank"] = "full" if len(own) == axis else "lower"
         for name in d.shaping:
             words = (word for word, each in d.attributes[name].items() if each == s.lengths[name])
-            row[self.name_of(name)] = next(words)
+            row[self.name_of(name)] = next(words, "")
+        return {name: value for name, value in row.items() if value in self.values.get(name, ())}
+
+    def observed(self, arguments: Arguments, operands: dict[str, Tensor]) -> Row:
+        """Those that can be told from a call which no row made. A number is among `operands`."""
+        d, s = self.declaration, shapes_of(self.declaration, arguments)
+        row = self.geometric(s) if s else {}
+        for name, t in operands.items():
+            row[name] = "tensor" if isinstance(arguments[name], Tensor) else "number"
+            row[f"{name}.layout"] = observe.layout_of(t)
+            row[f"{name}.alignment"] = observe.alignment_of(t)
+            row[f"{name}.values"] = observe.hardest_values(t)
+            row[f"{name}.dtype"] = t.dtype.name
+        for name, given in arguments.items():
+            row |= {name: "none"} if given is None and name not in d.attributes else {}
+            for word, value in d.attributes.get(name, {}).items():
+                row |= {self.name_of(name): word} if repr(value) == repr(given) else {}
         return {name: value for name, value in row.items() if value in self.values.get(name, ())}

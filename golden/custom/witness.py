@@ -63,6 +63,8 @@ class Witnesses:
         for seed, (s, kinds) in enumerate(itertools.product(self._shapes, self._kinds)):
             row = self._b.plain_row(s, dtype, seed) | kinds
             if not first_that_holds(barred, row) and (call := self._b.call(row, s, seed)):
+                if call.relies:
+                    continue
                 e = Evaluation(self._b.d, BY_NAME[dtype], s, call.arguments)
                 first, second = e.true_values(), e.true_values()
                 if any(first[name].tobytes() != second[name].tobytes() for name in first):

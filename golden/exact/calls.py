@@ -1,31 +1,22 @@
 """The calls of an exact operation, with their results and the clauses that they rely on."""
 
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from golden.bounds.interval import Array
 from golden.call import Arguments, Call, Expected, Output, room_for
-from golden.clauses import CLAUSES
 from golden.conditions.rules import Row
 from golden.custom.calls import MOST_STEPS, RAISES, Builder, is_allowed
-from golden.custom.declaration import Custom, MistakeError
+from golden.custom.declaration import BOUNDS, Custom, MistakeError
 from golden.custom.lengths import Shapes, shapes_of
 from golden.custom.options import called
-from golden.custom.outputs import LEVELS, RaisedError, require_shapes, results_of, usual_dtype
-from golden.custom.shapes import LEADING
+from golden.custom.outputs import RaisedError, quietly, require_shapes, results_of, usual_dtype
 from golden.dtypes import BY_NAME, Bits, Dtype, Flags
 from golden.exact.operands import Operands, narrowed, widened
 from golden.exact.vocabulary import ExactVocabulary
-from golden.tensor import Tensor, dense
-
-
-def quietly(function: Callable[..., Any], *arguments: Any) -> Any:
-    with np.errstate(all="ignore"), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return function(*arguments)
+from golden.tensor import Tensor
 
 
 def may_be_flushed(dtype: Dtype, result: Bits) -> Flags:
@@ -39,7 +30,7 @@ def _under_rule(rule: str, dtype: Dtype, bits: Bits) -> Bits:
     if not dtype.is_float or rule in ("bits", "signed"):
         return bits
     bits = np.where(dtype.is_nan(bits), np.uint64(dtype.nan), bits)
-    return np.where(bits == np.uint64(dtype.sign), np.uint64(0), bits) if rule == "value" else bits
+    return dtype.without_negative_zeros(bits) if rule == "value" else bits
 
 
 class ExactBuilder(Builder):
@@ -49,28 +40,7 @@ class ExactBuilder(Builder):
         assert d.exact
         super().__init__(d, ExactVocabulary(d, d.exact))
         self.exact = d.exact
-        self.is_elementwise = not d.attributes and all(
-            each in ((LEADING,), ())
-            for each in [*(o.pattern for o in d.operands), *d.results.values()]
-        )
-
-    def dtype_in(self, arguments: Arguments) -> Dtype:
-        own = (arguments[o.name].dtype for o in self.d.operands if not o.dtypes)
-        return next(own, self.d.dtypes[0])
-
-    def _operands(self, arguments: Arguments) -> dict[str, Tensor]:
-        """A number is rounded to the dtype."""
-        dtype, found = self.dtype_in(arguments), {}
-        for o in self.d.operands:
-            if isinstance(given := arguments[o.name], Tensor):
-                found[o.name] = given
-            elif given is not None:
-                found[o.name] = dense(dtype, np.array(dtype.encode(given), np.uint64))
-        return found
-
-    def conditions_of(self, arguments: Arguments) -> Row:
-        row = self.vocabulary.observed(arguments, self._operands(arguments))
-        return row | {"dtype": self.dtype_in(arguments).name}
+        self.is_elementwise = d.is_elementwise and not d.attributes
 
     def named(self, arguments: Arguments, operands: Mapping[str, Tensor]) -> dict[str, Any]:
         """The arguments as the model gets them, and what else the declaration's functions may."""
@@ -80,7 +50,7 @@ class ExactBuilder(Builder):
 
     def holds(self, named: Mapping[str, Any]) -> dict[str, Array]:
         """Where each clause's `when` is true."""
-        clauses = self.exact.clauses.items()
+        clauses = self.d.clauses.items()
         return {n: np.asarray(quietly(called, c.when, named)) for n, c in clauses if c.when}
 
     def true_values(self, named: Mapping[str, Any]) -> dict[str, Array]:
@@ -149,16 +119,16 @@ class ExactBuilder(Builder):
             require_shapes(self.d, s, true)
         results = [self._expected(name, each, named) for name, each in true.items()]
         held = [name for name, where in self.holds(named).items() if where.any()] if true else []
-        above = [name for name in held if CLAUSES[name].level != "core"]
+        clause, above = self.filed(held)
         return Call(
             self.d.name,
             {name: arguments[name] for name in self.d.parameters},
             tuple(Output("result", room_for(each, each.bits.shape), each) for each in results),
-            frozenset(self._relies(arguments, operands, results) | set(above)),
+            frozenset(self._relies(arguments, operands, results) | above),
             frozenset(),
             "result" if true else "refusal",
             conditions=row or self.conditions_of(arguments),
-            clause=[*above, *held, self.exact.clause][0],
+            clause=clause,
         )
 
     def valid(
@@ -188,7 +158,7 @@ class ExactBuilder(Builder):
         row: Row,
         s: Shapes,
         seed: int,
-        levels: tuple[str, ...] = LEVELS,
+        levels: tuple[str, ...] = BOUNDS,
         steps: int = MOST_STEPS,
     ) -> Call | None:
         arguments = self.arguments(row, s, seed)

@@ -1,28 +1,25 @@
 """The cases of an exact operation, beside those of its covering array."""
 
-import functools
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from golden.builder.strides import with_unit_strides
-from golden.call import Argument, Arguments, Call
+from golden.call import Arguments, Call
 from golden.case import Case
 from golden.conditions.geometry import LAUNCH_LIMIT
 from golden.conditions.rules import Row
 from golden.custom import enlarge
-from golden.custom.declaration import MistakeError, Operand
+from golden.custom.declaration import MistakeError
+from golden.custom.examples import examples
 from golden.custom.lengths import Shapes, shapes_with
 from golden.custom.shapes import LEADING
-from golden.dtypes import Dtype, Number
+from golden.dtypes import Dtype
 from golden.exact.calls import ExactBuilder
 from golden.exact.sweeps import sweeps
 from golden.generic.launches import LONG, LONGEST, PERIOD, repeated
 from golden.generic.sequences import CUBE, WITH_UNIT_AXIS, sequences
-from golden.tensor import Shape, dense
+from golden.tensor import Shape
 
 
 def _shapes(
@@ -69,45 +66,6 @@ def _case(b: ExactBuilder, clause: str, what: str, *calls: Call, is_quick: bool 
             raise MistakeError(f"{b.d.name} raises on an example of {clause}, and on a plain call")
         calls = (twin, *calls)
     return Case(clause, dtype, what, calls, is_quick)
-
-
-@functools.cache
-def _held(dtype: Dtype, text: str, number: Number) -> int:
-    """Raises ValueError unless the dtype holds it. `text` tells -0.0 from 0.0."""
-    bits = dtype.encode(number)
-    if bits is None or not (dtype.is_float or isinstance(number, int)):
-        raise ValueError
-    if number == number != dtype.decode(bits):
-        raise ValueError
-    return bits
-
-
-def _operand(b: ExactBuilder, o: Operand, given: Any, dtype: Dtype) -> Argument:
-    if given is None:
-        return None
-    own, numbers = (o.dtypes or [dtype])[0], np.array(given, object)
-    bits = np.array([_held(own, repr(n), n) for n in numbers.flat], np.uint64)
-    made = dense(own, bits.reshape(numbers.shape))
-    return made.number() if not made.shape and "number" in b.exact.forms.get(o.name, ()) else made
-
-
-def _examples(b: ExactBuilder) -> Iterator[Case]:
-    """Each in every dtype that holds its numbers; a bad call only in the first."""
-    for name, clause in b.exact.clauses.items():
-        for number, example in enumerate(clause.examples, 1):
-            given, made = dict(zip(b.d.parameters, example, strict=True)), None
-            for dtype in b.d.dtypes:
-                try:
-                    operands = {o.name: _operand(b, o, given[o.name], dtype) for o in b.d.operands}
-                except ValueError:
-                    continue
-                call = b.evaluate(given | operands)
-                if call and (not clause.when or name in (call.clause, *call.relies)):
-                    yield (made := _case(b, name, f"example-{number}", call, is_quick=not made))
-                    if call.expect == "refusal":
-                        break
-            if not made:
-                raise MistakeError(f"example {number} of {name} makes no call in any dtype")
 
 
 def _empties(b: ExactBuilder) -> Iterator[Case]:
@@ -235,7 +193,8 @@ def _far(b: ExactBuilder) -> Iterator[Case]:
 
 
 def directed_cases(b: ExactBuilder) -> Iterator[Case]:
-    yield from _examples(b)
+    for clause, what, call, is_first in examples(b):
+        yield _case(b, clause, what, call, is_quick=is_first)
     for dtype in b.d.dtypes:
         yield from (_case(b, clause, what, *calls) for clause, what, calls in sweeps(b, dtype))
     for family in _empties, _shapes_of_note, _sequences, _launches, _far:

@@ -1,14 +1,13 @@
 """The options that only an exact operation has."""
 
-import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from golden.clauses import CLAUSES, LEVELS, Clause
+from golden.clauses import CLAUSES, Clause
 from golden.custom.options import among, called, dtypes_in, keyed, listed, require
 from golden.dtypes import CASTABLE, WIDE_UNSIGNED, Dtype
 
-OPTIONS = ("forms", "lines", "prepare", "unspecified", "without", "clauses")
+OPTIONS = ("forms", "lines", "prepare", "unspecified")
 RULES = ("computed", "signed", "value", "reordered", "positions")
 FORMS = ("tensor", "number", "none")
 CLAUSE = "result.exact"
@@ -39,20 +38,9 @@ class Exactness:
         among([form for each in self.forms.values() for form in each], FORMS, "forms")
         self.lines = listed(options["lines"], "lines") if options["lines"] else []
         among(self.lines, tensors, "lines")
-        self.without = listed(options["without"], "without") if options["without"] else []
         self.prepare = options["prepare"]
         self.unspecified = options["unspecified"] or (lambda: False)
         self._dtypes = {n: t for n, t in (options["dtype_of"] or {}).items() if n in results}
-
-        self.clauses = dict(options["clauses"] or {})
-        self.clause = next(iter(self.clauses), CLAUSE)  # That which an ordinary call tests.
-        for name, each in self.clauses.items():
-            is_plain = re.fullmatch(r"\w{1,40}\.[\w-]{1,40}", name, re.ASCII)
-            require(is_plain, f"a clause needs a name such as rope.angle, not {name!r}")
-            among([each.level], LEVELS, f"the level of {name}")
-            own = Clause(each.level, None, each.text)
-            require(CLAUSES.setdefault(name, own) == own, f"another clause is named {name}")
-        require(CLAUSES[self.clause].level == "core", "the first clause must be a core one")
 
     def dtypes_of(self, result: str, dtype: Dtype) -> list[Dtype]:
         """Those that the declaration allows it, if it names any."""

@@ -14,10 +14,10 @@ from golden.call import Argument, Call
 from golden.clauses import CLAUSES
 from golden.custom.cases import MOST_CALLS
 from golden.custom.options import called
-from golden.custom.outputs import RaisedError
+from golden.custom.outputs import RaisedError, quietly
 from golden.dtypes import BOOL, Bits, Dtype
 from golden.exact import values
-from golden.exact.calls import ExactBuilder, may_be_flushed, quietly
+from golden.exact.calls import ExactBuilder, may_be_flushed
 from golden.exact.operands import narrowed
 from golden.tensor import Tensor, dense, repeating
 
@@ -31,7 +31,7 @@ Sweep = Iterator[tuple[str, str, list[Call]]]  # For each case its clause, its n
 def _clauses(b: ExactBuilder, dtype: Dtype, columns: Mapping[str, Bits]) -> Array:
     """For each element the clause that it tests, or "" if its result is unspecified."""
     named = b.named({}, {name: dense(dtype, bits) for name, bits in columns.items()})
-    found = np.full(len(next(iter(columns.values()))), b.exact.clause, object)
+    found = np.full(len(next(iter(columns.values()))), b.d.clause, object)
     core, above = dict[str, Array](), dict[str, Array]()
     for name, where in reversed(b.holds(named).items()):
         (core if CLAUSES[name].level == "core" else above)[name] = where
@@ -113,7 +113,7 @@ def _of_broadcasts(b: ExactBuilder, dtype: Dtype) -> Sweep:
         for what, pairs in groups.items():
             made = (b.call_with({name: one, other: two}) for one, two in pairs)
             if calls := [each for each in made if each and not each.relies]:
-                yield b.exact.clause, f"sweep-{name}-repeated-{what}", calls
+                yield b.d.clause, f"sweep-{name}-repeated-{what}", calls
 
 
 def _ties(b: ExactBuilder, dtype: Dtype, names: list[str]) -> list[dict[str, Bits]]:
@@ -146,7 +146,7 @@ def _of_ends(b: ExactBuilder, dtype: Dtype) -> Sweep:
 
     made = (b.call_with({name: line(bits) for name, bits in each.items()}) for each in chosen)
     if calls := [each for each in made if each and not each.relies]:
-        yield b.exact.clause, "sweep-ends", calls[:MOST_CALLS]
+        yield b.d.clause, "sweep-ends", calls[:MOST_CALLS]
 
 
 def _of_numbers(b: ExactBuilder, dtype: Dtype, name: str) -> Sweep:
@@ -160,7 +160,7 @@ def _of_numbers(b: ExactBuilder, dtype: Dtype, name: str) -> Sweep:
         if is_hard and (call := b.valid(arguments)):
             by_kind.setdefault(call.conditions.get(f"{name}.values", ""), []).append(call)
     for kind, calls in by_kind.items():
-        yield b.exact.clause, f"{name}-{kind}-numbers", calls[:MOST_CALLS]
+        yield b.d.clause, f"{name}-{kind}-numbers", calls[:MOST_CALLS]
     tenth = dtype.encode(0.1) if dtype.is_float and dtype.width < 8 else None
     x = tenth and dense(
         dtype,

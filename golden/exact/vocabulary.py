@@ -2,18 +2,15 @@
 
 import math
 
-from golden.call import Arguments
-from golden.conditions import observe
 from golden.conditions.geometry import CLASSES_OF_SHAPE, expansion_class
 from golden.conditions.rules import Row
 from golden.custom.declaration import Custom, Operand
-from golden.custom.lengths import Shapes, shapes_of
+from golden.custom.lengths import Shapes
 from golden.custom.shapes import LEADING
 from golden.custom.vocabulary import CustomVocabulary
 from golden.dtypes import Dtype
 from golden.exact import values
 from golden.exact.declaration import Exactness
-from golden.tensor import Tensor
 
 _OF_LINES = {
     "@.order!=mixed&#.length=1": "One element has no order.",
@@ -37,7 +34,7 @@ class ExactVocabulary(CustomVocabulary):
             ):
                 self._add_relation(first.name, o.name, "")
         self.infeasible += self.rules({"size=0": "No element can be wrong."})
-        self.infeasible += self.rules(dict.fromkeys(exact.without, "The declaration says so."))
+        self.infeasible += self.declared_infeasible()
         self.pairs_only |= {
             ("size", "64K-1M"),
             *((f"{n}.length", c) for n in d.lengths for c in ("1024x", "8193-65535", "64K+")),
@@ -91,19 +88,3 @@ class ExactVocabulary(CustomVocabulary):
             classes[f"{name}.expanded"] = expansion_class(s.expanded, len(s.leading))
         row |= {name: self.values[name][position] for name, position in classes.items()}
         return row | {name: s.forms.get(name, "tensor") for name in self.exact.forms}
-
-    def observed(self, arguments: Arguments, operands: dict[str, Tensor]) -> Row:
-        """Those that can be told from a call which no row made. A number is among `operands`."""
-        d, s = self.declaration, shapes_of(self.declaration, arguments)
-        row = self.geometric(s) if s else {}
-        for name, t in operands.items():
-            row[name] = "tensor" if isinstance(arguments[name], Tensor) else "number"
-            row[f"{name}.layout"] = observe.layout_of(t)
-            row[f"{name}.alignment"] = observe.alignment_of(t)
-            row[f"{name}.values"] = observe.hardest_values(t)
-            row[f"{name}.dtype"] = t.dtype.name
-        for name, given in arguments.items():
-            row |= {name: "none"} if given is None and name in self.exact.forms else {}
-            for word, value in d.attributes.get(name, {}).items():
-                row |= {self.name_of(name): word} if repr(value) == repr(given) else {}
-        return {name: value for name, value in row.items() if value in self.values.get(name, ())}

@@ -13,7 +13,7 @@ DECLARED: list[dict[str, Any]] = []
 
 
 class Clause(NamedTuple):
-    """A rule of an exact operation. It concerns the calls, or the elements, for which `when` is
+    """A rule of an operation. It concerns the calls, or the elements, for which `when` is
     true. `examples` has the arguments of calls that test it, with lists for tensors."""
 
     level: str
@@ -40,6 +40,8 @@ def operation(
     requires: Callable[..., bool] | None = None,
     benchmarks: Sequence[Mapping[str, int]] = (),
     ulps: float | None = None,
+    error: Mapping[str, Callable[..., Any]] | None = None,
+    sweeps: Mapping[str, Sequence[float]] | None = None,
     exact: bool | str | Sequence[str] = False,
     forms: Mapping[str, Sequence[str]] | None = None,
     lines: Sequence[str] = (),

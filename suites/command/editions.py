@@ -10,7 +10,7 @@ from suites.support import BUILD, OPCONFORM, SOURCE, CommandTest, only, sizes
 
 OLD, NEW = sizes(7)[0], "copysign/payload/float32/kept"
 BOTH = "--filter=copysign/{size/float32/7,payload/float32/kept}"
-CALLS, FAMILIES = 28 + 45, 8  # The forms of all operations.
+CALLS, FAMILIES = 28 + 45 + 26, 8  # The forms of all operations.
 WRITER = SOURCE / "ports/examples/write_results.py"
 
 
