@@ -167,22 +167,6 @@ static uint64_t combine(const rule *by, const oc_dtype *dtype, uint64_t x, uint6
     return by->integer(integer_of(dtype, x), integer_of(dtype, y));
 }
 
-/* tensor.broadcast */
-static oc_status broadcast_shape(request *r, const oc_view *y, oc_view *out)
-{
-    const oc_view *shorter = y->rank < r->x.rank ? y : &r->x;
-    *out = shorter == y ? r->x : *y;
-    for (int axis = 0; axis < shorter->rank; axis++) {
-        int64_t given = shorter->axes[axis].length;
-        int64_t *length = &out->axes[axis + out->rank - shorter->rank].length;
-        if (given != *length && given != 1 && *length != 1)
-            return OC_REFUSE(r->context, "the shapes %s and %s do not broadcast",
-                             oc_shape_format(&r->x).text, oc_shape_format(y).text);
-        *length = given == 1 ? *length : given;
-    }
-    return OC_OK;
-}
-
 static bool has_zero(const oc_view *view)
 {
     for (position p = first_position(view); !p.done; advance(&p, view))
@@ -195,11 +179,11 @@ static oc_status map(request *r)
 {
     const rule *by = r->detail;
     const oc_dtype *dtype = r->x.dtype;
-    oc_view x = r->x, y, out;
+    oc_view x = r->x, y, out = x;
     if (!by->holds_if && !by->bits && !(oc_is_float(dtype) ? !!by->real : !!by->integer))
         return OC_REFUSE(r->context, "it takes no %s", dtype->name);
     OC_TRY(oc_take_data(r, r->call->argument_count - 1, &y));
-    OC_TRY(broadcast_shape(r, &y, &out));
+    OC_TRY(oc_take_shape(r, &out, &y));
     if (by->divides && !oc_is_float(dtype) && has_zero(&y)) /* division.zero */
         return OC_REFUSE(r->context, "y has a zero");
     out.dtype = by->holds_if || by->gives_bool ? &oc_dtypes[OC_BOOL] : dtype;

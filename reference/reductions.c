@@ -72,45 +72,23 @@ static const oc_dtype *result_dtype(reduction kind, const oc_dtype *dtype)
                                                                              : &oc_dtypes[OC_INT64];
 }
 
-/* reduction.axes and reduction.no-axes */
-static oc_status take_axes(request *r, bool is_reduced[])
-{
-    const oc_port_argument *a = argument(r, 1);
-    for (int axis = 0; axis < r->x.rank; axis++)
-        is_reduced[axis] = a->kind == OC_PORT_NONE;
-    for (int i = 0, axis; i < (a->kind == OC_PORT_INT ? 1 : a->count); i++) {
-        OC_TRY(oc_take_axis(r, a->kind == OC_PORT_INT ? a->integer : a->integers[i], &axis));
-        if (is_reduced[axis])
-            return OC_REFUSE(r->context, "axis %d is named twice", axis);
-        is_reduced[axis] = true;
-    }
-    return OC_OK;
-}
-
 static oc_status reduce(request *r)
 {
     reduction kind = *(const reduction *)r->detail;
-    bool is_reduced[OC_MAX_RANK], keeps = kind < ARGMAX && argument(r, 2)->integer;
-    OC_TRY(take_axes(r, is_reduced));
-
-    /* `starts` has the first element of each group, and `group` the rest, relative to that. */
-    oc_view starts = r->x, group = r->x, out = {.dtype = result_dtype(kind, r->x.dtype)};
-    for (int axis = 0; axis < r->x.rank; axis++) {
-        oc_view *without = is_reduced[axis] ? &starts : &group;
-        *without = with_length(*without, axis, 1);
-        if (keeps || !is_reduced[axis])
-            out.axes[out.rank++] = starts.axes[axis];
-    }
-    if (group.count == 0 && kind != SUM && kind != ANY && kind != ALL) /* reduction.empty */
+    groups g;
+    OC_TRY(oc_take_groups(r, kind < ARGMAX && argument(r, 2)->integer, &g));
+    if (g.group.count == 0 && kind != SUM && kind != ANY && kind != ALL) /* reduction.empty */
         return OC_REFUSE(r->context, "there is no element to choose");
-    OC_TRY(oc_make_result(r, 0, &out));
-    position start = first_position(&starts);
-    for (position p = first_position(&out); !p.done; advance(&p, &out), advance(&start, &starts)) {
+    g.out.dtype = result_dtype(kind, r->x.dtype);
+    OC_TRY(oc_make_result(r, 0, &g.out));
+    position start = first_position(&g.starts);
+    for (position p = first_position(&g.out); !p.done;
+         advance(&p, &g.out), advance(&start, &g.starts)) {
         totals t = {0};
-        group.data = r->x.count ? address(&starts, &start) : NULL;
-        for (position q = first_position(&group); !q.done; advance(&q, &group))
-            take_in(&t, kind, group.dtype, get(&group, &q));
-        set(&out, &p, outcome(&t, kind, group.dtype));
+        g.group.data = r->x.count ? address(&g.starts, &start) : NULL;
+        for (position q = first_position(&g.group); !q.done; advance(&q, &g.group))
+            take_in(&t, kind, r->x.dtype, get(&g.group, &q));
+        set(&g.out, &p, outcome(&t, kind, r->x.dtype));
     }
     return OC_OK;
 }

@@ -1,13 +1,16 @@
 #include "reference/request.h"
 
 #include "core/arguments.h"
+#include "core/request.h"
 
 #include <inttypes.h>
 
 const reference_entry *oc_find_entry(const char *name)
 {
     static const reference_entry *const tables[] = {
-        oc_elementwise_entries, oc_move_entries, oc_reduction_entries, oc_ordering_entries, NULL};
+        oc_elementwise_entries, oc_move_entries,       oc_reduction_entries,
+        oc_ordering_entries,    oc_elementary_entries, oc_normalization_entries,
+        oc_product_entries,     oc_window_entries,     NULL};
     for (const reference_entry *const *table = tables; *table; table++)
         for (const reference_entry *each = *table; each->name; each++)
             if (strcmp(each->name, name) == 0)
@@ -53,6 +56,45 @@ oc_status oc_take_axis(request *r, int64_t given, int *axis)
         return OC_REFUSE(r->context, "x has rank %d, and so no axis %" PRId64, rank, given);
     *axis = (int)(given < 0 ? given + rank : given);
     return OC_OK;
+}
+
+/* reduction.axes and reduction.no-axes */
+static oc_status take_axes(request *r, bool is_reduced[])
+{
+    const oc_port_argument *a = argument(r, 1);
+    for (int axis = 0; axis < r->x.rank; axis++)
+        is_reduced[axis] = a->kind == OC_PORT_NONE;
+    for (int i = 0, axis; i < (a->kind == OC_PORT_INT ? 1 : a->count); i++) {
+        OC_TRY(oc_take_axis(r, a->kind == OC_PORT_INT ? a->integer : a->integers[i], &axis));
+        if (is_reduced[axis])
+            return OC_REFUSE(r->context, "axis %d is named twice", axis);
+        is_reduced[axis] = true;
+    }
+    return OC_OK;
+}
+
+oc_status oc_take_groups(request *r, bool keeps_axes, groups *g)
+{
+    bool is_reduced[OC_MAX_RANK];
+    OC_TRY(take_axes(r, is_reduced));
+    *g = (groups){.starts = r->x, .group = r->x, .out = {.dtype = r->x.dtype}};
+    for (int axis = 0; axis < r->x.rank; axis++) {
+        oc_view *without = is_reduced[axis] ? &g->starts : &g->group;
+        *without = with_length(*without, axis, 1);
+        if (keeps_axes || !is_reduced[axis])
+            g->out.axes[g->out.rank++] = g->starts.axes[axis];
+    }
+    return OC_OK;
+}
+
+/* tensor.broadcast */
+oc_status oc_take_shape(request *r, oc_view *view, const oc_view *other)
+{
+    oc_view given = *view;
+    if (oc_broadcast_together(view, other))
+        return OC_OK;
+    return OC_REFUSE(r->context, "the shapes %s and %s do not broadcast",
+                     oc_shape_format(&given).text, oc_shape_format(other).text);
 }
 
 oc_status oc_make_result(request *r, int place, oc_view *view)

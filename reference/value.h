@@ -23,6 +23,22 @@ static inline uint64_t rounded(const oc_dtype *dtype, double real)
     return oc_number_to_float(oc_number_from_double(real), dtype);
 }
 
+/* The bounded operations work in long double, and round once at the end. */
+static inline uint64_t narrowed(const oc_dtype *dtype, long double wide)
+{
+    if (!isfinite(wide))
+        return rounded(dtype, (double)wide);
+    int exponent;
+    long double scaled = frexpl(fabsl(wide), &exponent) * 0x1p63L;
+    uint64_t kept = (uint64_t)(int64_t)scaled;
+
+    /* The last bit stands for all that were dropped, so that they still break a tie. */
+    oc_number number = {.negative = signbit(wide) != 0,
+                        .significand = kept | (scaled != (long double)kept),
+                        .exponent = exponent - 63};
+    return oc_number_to_float(number, dtype);
+}
+
 static inline int64_t integer_of(const oc_dtype *dtype, uint64_t bits)
 {
     return oc_is_unsigned(dtype) ? (int64_t)bits : oc_sign_extend(bits, dtype->width);
