@@ -55,6 +55,7 @@ libharness_la_SOURCES = \
 	harness/conditions/separation.c harness/conditions/separation.h harness/fuzz/fuzz.c \
 	harness/fuzz/requests.c harness/fuzz/requests.h harness/fuzz/trial.c harness/fuzz/trial.h \
 	harness/judge/bounds.c harness/judge/diagnose.c harness/judge/margin.h \
+	harness/judge/errors.c harness/judge/errors.h \
 	harness/judge/compare.c harness/judge/compare.h harness/judge/explain.c \
 	harness/judge/explain.h harness/judge/judge.c harness/judge/judge.h harness/judge/judgement.c \
 	harness/judge/judgement.h harness/judge/outcome.c harness/judge/outcome.h \

@@ -1,101 +1,147 @@
-/* The error of the gradients' sums, against their length. */
+/* For each dtype, a table of each port's worst errors, and a plot of each function's. */
+#include "reports/errors.h"
 #include "reports/page.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum {
-    MOST_LENGTHS = 32
-};
+/* A logarithmic axis has no 0, so errors.gp gives this height that label. */
+static const double least_drawn = 0.1;
 
-/* Smaller errors are drawn at this height, because a logarithmic axis has no 0. */
-static const double least_drawn = 0.01;
+/* A bound that is higher than this, and than every error, is left off the plot. */
+static const double highest_bound = 1e4;
 
-static const char *const dtypes[] = {"float16", "bfloat16", "float32", "float64"};
+static const char *const dtypes[] = {"float32", "float16", "bfloat16", "float64"};
 
-static const json_t *accuracy_in(const json_t *test_case, const char *dtype)
+static void add_worst(xmlNodePtr row, const struct worst_error *w)
 {
-    const json_t *accuracy = json_object_get(test_case, "accuracy");
-    return equal(text_at(accuracy, "dtype"), dtype) && integer_at(accuracy, "terms") > 0 ? accuracy
-                                                                                         : NULL;
-}
-
-/* The next length after `above` that any port summed, or 0. */
-static int64_t next_length(const runs *r, const char *dtype, int64_t above)
-{
-    int64_t next = 0;
-    FOR_EACH (check, r->checks) {
-        FOR_EACH (each, json_object_get(check, "cases")) {
-            int64_t terms = integer_at(accuracy_in(each, dtype), "terms");
-            next = terms > above && (next == 0 || terms < next) ? terms : next;
-        }
+    if (!w->entry) {
+        html_add(row, "td", "none");
+        return;
     }
-    return next;
+    const char *class = w->is_wrong ? "fail core" : w->is_inaccurate ? "known" : NULL;
+    const char *mark = w->is_wrong ? "✗ " : w->is_inaccurate ? "≈ " : "";
+    xmlNodePtr cell = isinf(w->error) ? html_text(row, "td", class, "%s∞", mark)
+                                      : html_text(row, "td", class, "%s%.4g", mark, w->error);
+    html_set(cell, "title", safe_string(text_at(w->entry, "id")));
+    const json_t *sum = json_object_get(w->entry, "accuracy");
+    if (w->error > 0 && sum)
+        html_text(cell, "span", "tag", "%lld terms", (long long)integer_at(sum, "terms"));
+    else if (w->error > 0)
+        html_text(cell, "span", "tag", "%s", text_at(json_object_get(w->entry, "errors"), "worst"));
 }
 
-/* Infinite if a sum was not finite, and negative if there was none. */
-static double worst_error(const json_t *check, const char *dtype, int64_t terms)
+/* A power of ten, with room above the finite errors. */
+static double top_of(const error_curve *c, size_t run_count)
 {
-    double worst = -1;
-    FOR_EACH (each, json_object_get(check, "cases")) {
-        const json_t *accuracy = accuracy_in(each, dtype);
-        if (integer_at(accuracy, "terms") == terms)
-            worst = fmax(worst, json_is_number(json_object_get(accuracy, "ulps"))
-                                    ? number_at(accuracy, "ulps")
-                                    : INFINITY);
+    double top = 1;
+    for (const struct error_point *at = c->points; at < c->points + c->point_count; at++) {
+        top = fmax(top, fmin(fmax(at->core, at->strict), highest_bound));
+        for (size_t run = 0; run < run_count; run++)
+            top = isfinite(at->errors[run]) ? fmax(top, fmin(at->errors[run], 1e30)) : top;
     }
-    return worst;
+    return pow(10, ceil(log10(3 * top)));
 }
 
-static void add_dtype(page *p, xmlNodePtr table, xmlNodePtr plots, const char *dtype)
+static json_t *drawn(double ulps, double top)
 {
-    json_t *rows = json_array(), *series = json_array();
+    return ulps < 0 ? json_null() : json_real(fmin(fmax(ulps, least_drawn), top));
+}
+
+static json_t *stem_of(const error_curve *c)
+{
+    AUTO_FREE char *stem = format("accuracy-%s-%.60s-%.20s", c->dtype, c->function, c->against);
+    for (char *letter = stem; *letter; letter++)
+        if (!isalnum((unsigned char)*letter) && *letter != '_')
+            *letter = '-';
+    return json_string(stem);
+}
+
+/* The last two series are the bounds. */
+static void add_curve(page *p, xmlNodePtr parent, const error_curve *c)
+{
+    json_t *series = json_array(), *rows = json_array();
+    double top = top_of(c, json_array_size(p->runs->checks));
+    bool has_bounds = c->points->core >= 0;
     FOR_EACH (check, p->runs->checks)
-        json_array_append(series, json_object_get(check, "port"));
-    int64_t terms = 0;
-    for (int i = 0; i < MOST_LENGTHS && (terms = next_length(p->runs, dtype, terms)); i++) {
-        json_t *values = json_pack("[I]", (json_int_t)terms);
-        xmlNodePtr row = html_add(table, "tr", i == 0 ? "first" : NULL);
-        html_text(row, "th", NULL, "%s", i == 0 ? dtype : "");
-        html_text(row, "td", NULL, "%lld", (long long)terms);
-        FOR_EACH (check, p->runs->checks) {
-            double error = worst_error(check, dtype, terms);
-            if (error < 0)
-                html_add(row, "td", "none");
-            else
-                html_text(row, "td", NULL, "%.2f", error);
-            json_array_append_new(values, error < 0 || isinf(error)
-                                              ? json_null()
-                                              : json_real(fmax(error, least_drawn)));
-        }
-        json_array_append_new(rows, values);
+        if (c->worst[check_index].entry)
+            json_array_append(series, json_object_get(check, "label"));
+    json_array_append_new(series, json_string(has_bounds ? "strict bound" : ""));
+    json_array_append_new(series, json_string(has_bounds ? "core bound" : ""));
+    for (const struct error_point *at = c->points; at < c->points + c->point_count; at++) {
+        json_t *row = json_pack("[f]", at->at);
+        FOR_EACH (check, p->runs->checks)
+            if (c->worst[check_index].entry)
+                json_array_append_new(row, drawn(at->errors[check_index], top));
+        json_array_append_new(row, drawn(at->strict, top));
+        json_array_append_new(row, drawn(at->core, top));
+        json_array_append_new(rows, row);
     }
-    add_plot(p, plots,
-             (plot){.script = "curves",
-                    .stem = formatted("accuracy-%s", dtype),
-                    .title = formatted("Error of %s sums", dtype),
-                    .x_label = "terms",
-                    .y_label = "largest error (ULP)",
-                    .logarithmic = true,
+    add_plot(p, parent,
+             (plot){.script = "errors",
+                    .stem = stem_of(c),
+                    .title = formatted("%s in %s", c->function, c->dtype),
+                    .x_label = c->against,
+                    .y_label = "largest error (ulps)",
+                    .logarithmic = c->is_length,
+                    .top = top,
                     .series = series,
                     .rows = rows});
 }
 
+static void add_dtype(page *p, const char *dtype, const error_curve curves[], size_t count)
+{
+    xmlNodePtr details = NULL, table = NULL, plots = NULL;
+    for (const error_curve *c = curves; c < curves + count; c++) {
+        if (!equal(c->dtype, dtype) || c->point_count == 0)
+            continue;
+        if (!details) {
+            details = html_add(p->body, "details", "list");
+            if (dtype == dtypes[0])
+                html_set(details, "open", json_string(""));
+            html_text(details, "summary", NULL, "%s", dtype);
+            table = add_port_table(p, details, "figures errors", "function", NULL);
+            plots = html_add(details, "div", "plots");
+        }
+        xmlNodePtr row = html_add(table, "tr", "first");
+        html_text(row, "th", NULL, "%s", c->function);
+        FOR_EACH (check, p->runs->checks)
+            add_worst(row, &c->worst[check_index]);
+        add_curve(p, plots, c);
+    }
+}
+
+/* The functions of an input come first. */
+static int in_order(const void *first, const void *second)
+{
+    const error_curve *a = first, *b = second;
+    return a->is_length != b->is_length ? a->is_length - b->is_length
+                                        : strcmp(a->function, b->function);
+}
+
 void add_accuracy(page *p)
 {
-    bool any = false;
-    for (size_t i = 0; i < COUNT_OF(dtypes); i++)
-        any |= next_length(p->runs, dtypes[i], 0) > 0;
-    if (!any)
+    size_t count;
+    AUTO_FREE error_curve *curves = gather_errors(p->runs, &count);
+    if (count == 0)
         return;
-    html_text(p->body, "h2", NULL, "Accuracy of the sums");
+    qsort(curves, count, sizeof *curves, in_order);
+    html_text(p->body, "h2", NULL, "Accuracy");
     html_text(p->body, "p", "note",
-              "The largest error among the sum.accuracy cases of each length, in units in the last "
-              "place (ULP) "
-              "of the exact sum. A correctly rounded sum is within 0.5. The plots draw errors "
-              "below %g at %g.",
-              least_drawn, least_drawn);
-    xmlNodePtr plots = html_add(p->body, "div", "plots");
-    xmlNodePtr table = add_port_table(p, "figures", "dtype", "terms");
+              "The largest error that was measured, and where it lies. It is in ulps, the steps "
+              "between neighbouring floats, from the correctly rounded result. ≈ is past the "
+              "strict bound, and ✗ past the core one. Zeros, subnormals and what is not finite are "
+              "left out, as inputs and as true results. Against a length, the ulps are those of "
+              "the largest result. The gradient sums are measured from the exact sum, so for them "
+              "0.5 is the best.");
+    html_text(p->body, "p", "note",
+              "A plot has a point for each length, or for the inputs from each power of two to the "
+              "next. Those below 2^-20 share one, as do those above 2^20. A bound is drawn at its "
+              "highest there. The top edge stands for anything higher.");
+    if (count == MOST_CURVES)
+        html_text(p->body, "p", "warning", "Only the first %d functions are shown.", MOST_CURVES);
     for (size_t i = 0; i < COUNT_OF(dtypes); i++)
-        add_dtype(p, table, plots, dtypes[i]);
+        add_dtype(p, dtypes[i], curves, count);
 }

@@ -53,7 +53,7 @@ void add_clause_matrix(page *p)
               "Open a cell with a deviation to see its smallest case, and how to reproduce it. A "
               "case that deviates only because of a higher clause that it relies on is counted "
               "under that one.");
-    xmlNodePtr table = add_port_table(p, "scores", "clause", "level");
+    xmlNodePtr table = add_port_table(p, p->body, "scores", "clause", "level");
 
     json_auto_t *clauses = distinct_values(p->runs->checks, "cases", "group");
     json_auto_t *names = sorted_keys(clauses);

@@ -1,13 +1,15 @@
 noinst_LTLIBRARIES += libreports.la
 libreports_la_SOURCES = \
 	reports/accuracy.c reports/clauses.c reports/diff.c reports/diff.h reports/dtypes.c \
+	reports/errors.c reports/errors.h \
 	reports/findings.c reports/html.c reports/html.h reports/markdown.c reports/page.h reports/performance.c reports/plot.c \
 	reports/report.c reports/report.h reports/runs.c reports/runs.h \
 	reports/scoreboard.c reports/sentences.c reports/staging.c \
 	reports/staging.h
 
 nobase_dist_pkgdata_DATA += \
-	reports/bars.gp reports/curves.gp reports/ratios.gp reports/render.gp reports/style.css
+	reports/bars.gp reports/curves.gp reports/errors.gp reports/ratios.gp \
+	reports/render.gp reports/style.css
 
 # `make report BENCH_PORTS='cpu torch' REPORT_FLAGS=--python=EXE` brings in a framework.
 CHECK_PORTS = reference cpu

@@ -31,16 +31,18 @@ xmlNodePtr add_tally_cell(xmlNodePtr row, tally t);
 void add_brief_cell(xmlNodePtr row, tally t);
 
 /* A table with its headings: one or two of its own, and then one for each check. */
-xmlNodePtr add_port_table(const page *p, const char *class, const char *first, const char *second);
+xmlNodePtr add_port_table(const page *p, xmlNodePtr parent, const char *class, const char *first,
+                          const char *second);
 
 void print_markdown(FILE *stream, const runs *r);
 
 typedef struct {
-    const char *script; /* In reports/: "bars", "curves" or "ratios". */
+    const char *script; /* In reports/: "bars", "curves", "errors" or "ratios". */
     json_t *stem;       /* It names the files, and must be plain. */
     json_t *title;
     const char *x_label, *y_label;
     bool logarithmic; /* The axis of the values. */
+    double top;       /* Of that axis, if not 0. */
     json_t *series;   /* [title], which is a port's name unless `own_colours`. */
     bool own_colours;
     json_t *rows; /* [[x or label, a value or null for each series]] */

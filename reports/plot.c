@@ -90,6 +90,7 @@ static void print_extent(FILE *stream, const plot *figure)
             }
         }
     }
+    most[1] = figure->top > 0 ? figure->top : most[1];
     for (int axis = 0; axis < 2; axis++)
         fprintf(stream, "%c_least = %.8e\n%c_most = %.8e\n", "xy"[axis],
                 least[axis] > 0 ? least[axis] : 1, "xy"[axis], most[axis] > 0 ? most[axis] : 1);

@@ -8,7 +8,6 @@
 
 enum {
     MOST_MEBIBYTES = 1024,
-    MOST_PORTS = 32,
     MOST_SHARD_WARNINGS = 3,
     MOST_NAMES = 1000, /* Of operations, clauses, workloads or findings. */
 };
@@ -260,9 +259,9 @@ static void note_port(runs *r, const char *name)
 {
     if (!equal(name, "limit"))
         member_or(r->ports, name, json_integer((json_int_t)json_object_size(r->ports)));
-    if (json_object_size(r->ports) > MOST_PORTS || json_array_size(r->checks) > MOST_PORTS ||
-        json_array_size(r->benches) > MOST_PORTS)
-        die("a report holds at most %d ports, checks and benchmarks", MOST_PORTS);
+    if (json_object_size(r->ports) > MOST_RUNS || json_array_size(r->checks) > MOST_RUNS ||
+        json_array_size(r->benches) > MOST_RUNS)
+        die("a report holds at most %d ports, checks and benchmarks", MOST_RUNS);
 }
 
 static void add_file(runs *r, const char *path)
@@ -293,15 +292,17 @@ static void add_file(runs *r, const char *path)
 }
 
 /* Two runs of one port are told apart by a number. */
-static void label_checks(json_t *checks)
+static void label_checks(runs *r)
 {
     json_auto_t *seen = json_object();
-    FOR_EACH (check, checks) {
+    FOR_EACH (check, r->checks) {
         const char *port = text_at(check, "port");
         add_to_count(seen, port, 1);
         int number = (int)integer_at(seen, port);
         json_object_set_new(check, "label",
                             number > 1 ? formatted("%s (%d)", port, number) : safe_string(port));
+        member_or(r->ports, text_at(check, "label"),
+                  json_integer((json_int_t)json_object_size(r->ports)));
     }
 }
 
@@ -310,7 +311,7 @@ runs runs_load(char *const paths[], int count)
     runs r = {json_array(), json_array(), json_object()};
     for (int i = 0; i < count; i++)
         add_file(&r, paths[i]);
-    label_checks(r.checks);
+    label_checks(&r);
     return r;
 }
 

@@ -4,10 +4,14 @@
 
 #include "harness/base/entry.h"
 
+enum {
+    MOST_RUNS = 32 /* Of each kind, and ports in all. */
+};
+
 typedef struct {
     json_t *checks;  /* With shards merged. Each gains "label", and "missing_shards" if any are. */
     json_t *benches; /* Kept apart, because times compare only within one run. */
-    json_t *ports;   /* name: a number that fixes its colour */
+    json_t *ports;   /* name or label: a number that fixes its colour */
 } runs;
 
 /* A file that is not the JSON of check or bench is fatal. */

@@ -60,9 +60,10 @@ void add_brief_cell(xmlNodePtr row, tally t)
                   is_core ? " core" : "");
 }
 
-xmlNodePtr add_port_table(const page *p, const char *class, const char *first, const char *second)
+xmlNodePtr add_port_table(const page *p, xmlNodePtr parent, const char *class, const char *first,
+                          const char *second)
 {
-    xmlNodePtr table = html_table(p->body, class), head = html_add(table, "tr", NULL);
+    xmlNodePtr table = html_table(parent, class), head = html_add(table, "tr", NULL);
     html_text(head, "th", NULL, "%s", first);
     if (second)
         html_text(head, "th", equal(class, "figures") ? "port" : NULL, "%s", second);
@@ -128,7 +129,7 @@ void add_scoreboard(page *p)
               "The figures count cases. A strong colour, and the word core, mark those that show "
               "a bug. Elsewhere a port may differ on purpose.");
 
-    xmlNodePtr table = add_port_table(p, "scores", "operation", NULL);
+    xmlNodePtr table = add_port_table(p, p->body, "scores", "operation", NULL);
     add_row(p, table, "total", "all", NULL, NULL);
     for (const char *const *level = level_names; *level; level++)
         add_row(p, table, "level", *level, NULL, *level);

@@ -1,5 +1,6 @@
 #include "harness/check/attempt.h"
 
+#include "harness/judge/errors.h"
 #include "harness/judge/judge.h"
 
 #include <stdlib.h>
@@ -25,7 +26,12 @@ static judgement attempt_call(port *p, arena *memory, const test_case *t, const 
     if (!reply)
         reply = arena_try_lay(memory, &c) ? port_run(p, t->id, position, &c)
                                           : json_pack("{s:s}", "status", "no-room");
+    /* Judging wipes the results. */
+    bool has_results = position == 0 && equal(text_at(reply, "status"), "ok");
+    json_auto_t *errors = has_results ? measure_errors(t, &c, memory) : NULL;
     judgement j = judge_call(&c, reply, memory);
+    if (j.verdict == VERDICT_PASS || j.cause == CAUSE_VALUE)
+        j.errors = json_incref(errors);
     j.was_let_through = (c.expect == EXPECT_REFUSAL || c.expect == EXPECT_HARMLESS) &&
                         equal(text_at(reply, "status"), "ok");
     if (c.expect == EXPECT_RESULT && !j.breaks &&
@@ -44,6 +50,7 @@ judgement attempt_case(port *p, arena *memory, const test_case *t)
     bool was_let_through = false, goes_on = true;
     margin margins[BOUND_COUNT] = {{0}};
     symptoms all = {0};
+    json_t *errors = NULL;
     text_builder text;
     FILE *words = text_begin(&text);
     for (size_t i = 0; goes_on && i < t->call_count; i++) {
@@ -56,6 +63,7 @@ judgement attempt_case(port *p, arena *memory, const test_case *t)
         was_let_through |= j.was_let_through;
         goes_on = !is_fatal(&j);
         bool wins = gravest.verdict == VERDICT_PASS || is_graver(&j, &gravest);
+        errors = errors ? errors : json_incref(j.errors);
         judgement_release(wins ? &gravest : &j);
         gravest = wins ? j : gravest;
         /* A wrong result might be waived, but a crash behind it is not. */
@@ -67,6 +75,8 @@ judgement attempt_case(port *p, arena *memory, const test_case *t)
         "%s", gravest.verdict == VERDICT_FAIL ? text_of(failure) : verdict_words[gravest.verdict]);
     gravest.was_let_through = was_let_through;
     gravest.symptoms = all;
+    json_decref(gravest.errors);
+    gravest.errors = errors;
     memcpy(gravest.margins, margins, sizeof margins);
     case_let_go(t);
     return gravest;

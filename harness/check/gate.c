@@ -14,6 +14,7 @@ ruling gate_rule(const gate *g, const test_case *t, const judgement *j)
     if (broken > g->options->select.level) {
         r.judged = (judgement){VERDICT_PASS, .breaks = j->breaks, .outcome = j->outcome};
         r.judged.margins[BOUND_CORE] = j->margins[BOUND_CORE];
+        r.judged.errors = j->errors;
     } else {
         r.level = (int)larger(t->level, broken);
     }

@@ -11,6 +11,7 @@ judgement judgement_copy(const judgement *j)
     copy.message = j->message ? format("%s", j->message) : NULL;
     copy.outcome = j->outcome ? format("%s", j->outcome) : NULL;
     json_incref(copy.evidence);
+    json_incref(copy.errors);
     return copy;
 }
 
@@ -19,6 +20,7 @@ void judgement_release(judgement *j)
     free(j->message);
     free(j->outcome);
     json_decref(j->evidence);
+    json_decref(j->errors);
     *j = (judgement){0};
 }
 
@@ -67,6 +69,7 @@ json_t *judgement_to_json(const judgement *j)
     json_object_set_new(json, "intermittent", true_or_null(j->is_intermittent));
     json_object_set_new(json, "victim", json_string(j->victim));
     json_object_update(json, j->evidence);
+    json_object_set(json, "errors", j->errors);
     for (int i = 0; i < BOUND_COUNT && j->margins[i].elements; i++) {
         const margin *m = &j->margins[i];
         json_object_set_new(member_or(json, "margins", json_object()), i ? "strict" : "core",

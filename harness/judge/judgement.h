@@ -23,7 +23,7 @@ typedef enum {
 /* In that order, and ending with NULL. */
 extern const char *const verdict_words[];
 
-/* It owns `message`, `outcome` and `evidence`. A pointer that does not apply is NULL. */
+/* It owns `message`, `outcome`, `evidence` and `errors`. A pointer that does not apply is NULL. */
 typedef struct {
     verdict_kind verdict;
     failure_cause cause; /* Of VERDICT_FAIL. */
@@ -37,6 +37,7 @@ typedef struct {
     margin margins[BOUND_COUNT];
 
     /* Of a case. */
+    json_t *errors;       /* Of a sweep. */
     int call_number;      /* From 1, if one of several calls failed. */
     bool is_in_twin;      /* That call is the valid twin of the last one. */
     bool was_let_through; /* A bad call was not refused, and may have done unseen damage. */

@@ -103,7 +103,7 @@ class Outputs(CommandTest):
         self.refuses(*report, saying="gnuplot failed", env={"PATH": str(self.directory)})
         self.assertEqual(self.contents(), before)
 
-        for name in ("index.html", "summary.md", "accuracy-float32.tsv"):
+        for name in ("index.html", "summary.md", "accuracy-float32-gradient-sums-terms.tsv"):
             shutil.rmtree(self.directory / "report")
             (self.directory / "report").mkdir()
             mine = self.write(f"report/{name}", "mine")
