@@ -24,6 +24,9 @@ from golden.builtin._common import (
 
 ALONG: dict[str, Any] = {"dtypes": FLOATS, "sweeps": {"n": LENGTHS}}
 ENDS = one_hot(1027, [0, 511, 512, 1023, 1024, 1026], 24)  # A lost term shows in any dtype.
+LAST = [one_hot(n, [n - 1], 23) + 1 for n in (67, 257)]  # So does a scale that lacks one.
+NANS = [[1] * at + [NAN] + [0] * (63 - at) for at in (0, 37, 63)] + [[1] * 63 + [2]]
+EPS = {"small": 2.0**-17, "large": 2.0**-7}  # ONNX keeps it in a float32.
 LONG = [[0] * 65_536 + [24]]
 
 MEAN = {
@@ -41,7 +44,9 @@ MEAN = {
         ),
         [(one_hot(256, [0, 127, 128, 255], 3), 1, False)],
     ),
-    **nan_clause(lambda x, axis, keepdims: np.isnan(x).any(axis, keepdims=keepdims)),
+    **nan_clause(
+        lambda x, axis, keepdims: np.isnan(x).any(axis, keepdims=keepdims), [(NANS, 1, False)]
+    ),
     **axis_clause(lambda axis: (MATRIX, axis, False)),
 }
 
@@ -59,14 +64,25 @@ VAR = {
         "The sum of the squared distances from the mean, divided by its count of terms less the "
         "correction. The axes are dropped. A variance in one pass, which cancels, is only less "
         "accurate.",
-        examples=[(ENDS, 1, 0), ([[1, 2], [0, 6]], 1, 1), ([10_000, 10_001, 10_002], 0, 1)],
+        examples=[
+            (ENDS, 1, 0),
+            ([[1, 2], [0, 6]], 1, 1),
+            ([10_000, 10_001, 10_002], 0, 1),
+            *((x, 1, 0) for x in LAST),
+        ],
     ),
-    **nan_clause(lambda x, axis: np.isnan(x).any(axis)),
+    **nan_clause(lambda x, axis: np.isnan(x).any(axis), [(NANS, 1, 0)]),
     **axis_clause(lambda axis: (MATRIX, axis, 0)),
 }
 
 
-@operation("... n ... -> ?", attributes={"axis": AXES, "correction": [0, 1]}, clauses=VAR, **ALONG)
+@operation(
+    "... n ... -> ?",
+    attributes={"axis": AXES, "correction": [0, 1]},
+    requires=lambda n, correction: n > correction,
+    clauses=VAR,
+    **ALONG,
+)
 def var(x: Array, axis: Axes, correction: int) -> Any:
     return reproducible.var(x, axis, ddof=correction)
 
@@ -86,7 +102,7 @@ def _softmax(shapes: str, clauses: dict[str, Clause], keepdims: bool = True) -> 
     )
     nan = nan_clause(
         lambda x, axis: np.isnan(x).any(axis, keepdims=keepdims),
-        [([[1] * at + [NAN] + [0] * (63 - at) for at in (0, 37, 63)] + [[1] * 64], 1)],
+        [(NANS, 1)],
     )
     refusals = axis_clause(lambda axis: (MATRIX, axis))
     return operation(shapes, clauses={"softmax.bound": bound} | nan | clauses | refusals, **ALONG)
@@ -134,9 +150,9 @@ def logsumexp(x: Array, axis: int) -> Any:
 
 
 def _norm(has_bias: bool) -> Decorator:
-    def example(x: Any, eps: float) -> tuple[Any, ...]:
+    def example(x: Any) -> tuple[Any, ...]:
         counts = np.arange(np.shape(x)[-1])
-        return (x, counts % 3 + 1, *[counts % 5 - 2] * has_bias, eps)
+        return (x, counts % 3 + 1, *[counts % 5 - 2] * has_bias, EPS["small"])
 
     def is_plain(x: Array, weight: Array, out: Array, dtype: Any) -> Any:
         """A kernel may scale the weight first, or flush the bias."""
@@ -148,18 +164,18 @@ def _norm(has_bias: bool) -> Decorator:
             "core",
             "Over the last axis, layer_norm is (x - mean(x)) / sqrt(var(x) + eps) * weight + bias, "
             "with no correction, and rms_norm is x / sqrt(mean(x * x) + eps) * weight.",
-            examples=[example(ENDS, 1e-5), example([[2.0**-9, 0, -(2.0**-8)]], 1e-5)],
+            examples=list(map(example, [ENDS, [[2.0**-9, 0, -(2.0**-8)]], *LAST])),
         ),
-        **nan_clause(lambda x: np.isnan(x).any(-1, keepdims=True)),
+        **nan_clause(lambda x: np.isnan(x).any(-1, keepdims=True), [example(NANS)]),
         "norm.zeros": Clause(
             "core",
             "A row of zeros gives the bias, or in rms_norm zeros.",
             is_plain,
-            [example([[0] * 67] * 2, 1e-5)],
+            [example([[0] * 67] * 2)],
         ),
     }
     shapes = f"... n, n{', n' * has_bias} -> ... n"
-    return operation(shapes, attributes={"eps": [1e-5, 1e-2]}, clauses=clauses, **ALONG)
+    return operation(shapes, attributes={"eps": EPS}, clauses=clauses, **ALONG)
 
 
 @_norm(has_bias=True)

@@ -94,13 +94,19 @@ def _last_key(time: int) -> tuple[Array, Array, Array, bool]:
     return np.full((1, 2, 3, 16), 6), last, last * np.arange(1, 17), False
 
 
+def _causal(time: int) -> tuple[Array, Array, Array, bool]:
+    """Later keys have larger values, so one too many or too few shows."""
+    values = np.arange(time)[:, None] * counting(1, 1, 1, 8)
+    return counting(1, 2, time, 8) % 2, counting(1, 1, time, 8) % 2, values, True
+
+
 ATTENTION = {
     "attention.bound": Clause(
         "core",
         "The shapes are batch, heads, time and width. The result is softmax(q k' / sqrt(width)) v. "
         "k and v may have another time, and fewer heads: each of theirs then serves so many "
         "neighbouring heads of q. If causal, a query sees no key of a later time.",
-        examples=[_last_key(5), _last_key(1025)],
+        examples=[_last_key(5), _last_key(1025), _causal(130)],
     ),
     "attention.offset": Clause(
         "strict",
@@ -118,7 +124,7 @@ ATTENTION = {
 @operation(
     "b h t d, b g s d, b g s d -> b h t d",
     dtypes=FLOATS,
-    sizes={"b": [1, 2], "h": [1, 2, 4, 6], "g": [1, 2, 3], "d": [3, 8, 40, 64, 128]},
+    sizes={"b": [1, 2, 3], "h": [1, 2, 4, 6], "g": [1, 2, 3], "d": [3, 8, 40, 64, 128]},
     requires=lambda h, g, t, s, causal: h % g == 0 and (t == s or not causal),
     attributes={"causal": [False, True]},
     # A kernel may select the scores or add a mask to them, and only the second passes a NaN on.

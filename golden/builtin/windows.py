@@ -20,6 +20,7 @@ from golden.builtin._common import (
 )
 
 Two = tuple[int, int]
+NANS = [[[[NAN, 1, 2, NAN, 3, 4, 5, 6], [0, 7, 1, 2, 3, NAN, 1, 2]]]]
 STRIDES = [(1, 1), (2, 2), (1, 2), (3, 1)]
 
 
@@ -73,7 +74,7 @@ CONVOLUTION = {
         "is zeros on both sides, and a weight that is not finite over it gives any result. A "
         "float32 factor may be cut to TF32 at this level.",
     ),
-    **nan_clause(_meets_nan),
+    **nan_clause(_meets_nan, [(NANS, counting(3, 1, 2, 2), (1, 1), (1, 1), (1, 1), 1)]),
     "conv2d.exact": Clause(
         "core",
         "Whole numbers up to 256 whose products add exactly in any order give the exact result.",
@@ -146,7 +147,6 @@ def _pooling(clauses: dict[str, Clause], **flags: list[bool]) -> Decorator:
         return np.isnan(x).any() and _sums(np.isnan(x) * 1.0, size, stride, padding, ceil_mode) > 0
 
     rest = [True] * len(flags)
-    nans = [[[[NAN, 1, 2, NAN, 3, 4, 5, 6], [0, 7, 1, 2, 3, NAN, 1, 2]]]]
     late = Clause(
         "strict",
         "With ceil_mode, a window that would start past the input is left out.",
@@ -168,7 +168,7 @@ def _pooling(clauses: dict[str, Clause], **flags: list[bool]) -> Decorator:
         },
         requires=fits,
         clauses=clauses
-        | nan_clause(meets_nan, [(nans, (2, 2), (2, 2), (0, 0), False, *rest)])
+        | nan_clause(meets_nan, [(NANS, (2, 2), (2, 2), (0, 0), False, *rest)])
         | {"pool.last-window": late},
     )
 

@@ -155,7 +155,9 @@ class Builder:
 
     def _assembled(self, row: Row, e: Evaluation, results: Sequence[Expected]) -> Call:
         outputs = tuple(placed_result(e.shapes, e.arguments, each) for each in results)
-        clause, relies = self.filed(list(e.held))
+        # A wrong element beside a few that a core clause fixes is seldom that clause's doing.
+        held = [n for n, where in e.held.items() if np.all(where) or CLAUSES[n].level != "core"]
+        clause, relies = self.filed(held)
         return Call(
             self.d.name, e.arguments, outputs, relies, frozenset(), conditions=row, clause=clause
         )
@@ -208,7 +210,8 @@ class Builder:
             return Call(
                 self.d.name, arguments, (), frozenset(), frozenset(), "refusal", conditions=row
             )
-        return self._evaluated(row, e, BOUNDS, MOST_STEPS)
+        call = self._evaluated(row, e, BOUNDS, MOST_STEPS)
+        return call and replace(call, clause=self.filed(list(e.held))[0])
 
     def _evaluated(
         self, row: Row, e: Evaluation, levels: tuple[str, ...], steps: int

@@ -44,8 +44,8 @@ def digest_of(calls: Iterable[Call]) -> str:
 
 
 class Cases:
-    def __init__(self, b: Builder) -> None:
-        self.b, self.d, self.pool, self.random = b, b.d, Pool(b), SplitMix(0)
+    def __init__(self, b: Builder, seed: int = 0) -> None:
+        self.b, self.d, self.pool, self.random = b, b.d, Pool(b, seed), SplitMix(seed)
         self.search = Search(b.vocabulary, {}, self.pool.classes, SMALL / 2)
         self.witnesses, self.spent = Witnesses(b, self.pool.telling()), 0
         self.seen: set[tuple[str, str]] = set()  # The conditions' values that have a case.

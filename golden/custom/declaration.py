@@ -126,7 +126,10 @@ class Custom:
         self.is_traced = not self.exact and not self.error and self.ulps is None
 
         swept = [o.name for o in self.operands] if self.is_elementwise else self.lengths
-        self.sweeps = keyed(options["sweeps"], swept, "sweeps")
+        self.sweeps = {
+            name: listed(each, f"the sweep of {name}", math.inf)
+            for name, each in keyed(options["sweeps"], swept, "sweeps").items()
+        }
         for name in ("error", "sweeps") if self.exact else ():
             require(not options[name], f"{name} is no option of an exact operation")
         if self.sweeps and self.is_elementwise:

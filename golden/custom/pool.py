@@ -38,8 +38,8 @@ def shape_classes(b: Builder, seed: int = 0) -> list[ShapeClass[list[Shapes]]]:
 
 
 class Pool:
-    def __init__(self, b: Builder) -> None:
-        self._d, self.classes = b.d, shape_classes(b)
+    def __init__(self, b: Builder, seed: int) -> None:
+        self._d, self.classes = b.d, shape_classes(b, seed)
         if not self.classes:
             raise MistakeError(
                 f"{b.d.name} has no feasible call of up to {MOST_COST:,} elements. Look at its "
@@ -69,8 +69,15 @@ class Pool:
 
         return sorted(self._up_to(self.large), key=least, reverse=True)
 
-    def longest(self) -> list[Shapes]:
-        """For each length, the smallest in which it is past 2^16, or else at its greatest."""
+    def longest(self, others: int = 1) -> list[Shapes]:
+        """For each length, the smallest in which it is past 2^16, or else at its greatest, and in
+        which most other lengths reach `others`."""
+
+        def reach(s: Shapes, name: str) -> tuple[int, int]:
+            own = self._lengths(s)
+            free = (n for k, n in own.items() if k not in self._d.sizes)
+            return min(own[name], 2**16 + 1), sum(min(n, others) for n in free)
+
         every = self._up_to(self.large)
         names = self._lengths(every[0]) if every else ()
-        return [max(every, key=lambda s: min(self._lengths(s)[k], 2**16 + 1)) for k in names]
+        return [max(every, key=lambda s: reach(s, name)) for name in names]

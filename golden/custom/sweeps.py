@@ -4,6 +4,7 @@ elementwise operation, or against a length."""
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -77,10 +78,11 @@ def _by_clause(
     held = Evaluation(b.d, dtype, Shapes((), (), {}, {}, 0), arguments(np.s_[:])).held
     left = np.ones(count, bool)
     is_normal = ~np.any([dtype.is_subnormal(each) for each in columns.values()], 0)
-    for where in [*(np.resize(each, count) & is_normal for each in held.values()), True]:
-        kept, left = left & where, left & ~np.asarray(where)
+    places = [(name, np.resize(each, count) & is_normal) for name, each in held.items()]
+    for clause, where in [*places, (b.d.clause, left)]:
+        kept, left = left & where, left & ~where
         if kept.any() and (call := b.evaluate(arguments(kept))):
-            yield call
+            yield replace(call, clause=clause)
 
 
 def _of_values(b: Builder, dtype: Dtype) -> Sweep:

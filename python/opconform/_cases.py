@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 _MAP_NORESERVE = 0x4000
 _CHUNK_CACHE = 16 << 20
+_LIMITS = ("core_low", "core_high", "strict_low", "strict_high")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class Output:
     expected: Array | None  # None under "any", "unchanged" and "other". Of "positions", one answer.
     forbidden: Array | None  # Under "other": the one result that is wrong.
     tolerances: Array | None  # Under "sum": high, low and bound, along one more axis.
+    limits: Mapping[str, Array]  # Under "bound": core_low, core_high, strict_low and strict_high.
     others: tuple[Array, ...]  # An element may match one of these instead.
     by_dtype: Mapping[str, Array]  # The result may be one of these instead.
     ulps: int  # An element that is no further off is only less accurate.
@@ -173,6 +175,7 @@ class _CaseFile:
             expected=None if rule == "other" else stored,
             forbidden=stored if rule == "other" else None,
             tolerances=self._read(tolerances, "float64", *shape, 3) if tolerances else None,
+            limits={n: self._read(output[n], place.dtype, *shape) for n in _LIMITS if n in output},
             others=tuple(self._read(others, place.dtype, count, *shape)) if others else (),
             by_dtype={
                 name: self._read(span, name, *shape)

@@ -10,7 +10,7 @@ from suites.support import BUILD, OPCONFORM, SOURCE, CommandTest, only, sizes
 
 OLD, NEW = sizes(7)[0], "copysign/payload/float32/kept"
 BOTH = "--filter=copysign/{size/float32/7,payload/float32/kept}"
-CALLS, FAMILIES = 28 + 45 + 26, 8  # The forms of all operations.
+CALLS, FAMILIES, BOUNDED = 28 + 45, 8, 26  # The calls are the forms of the exact operations.
 WRITER = SOURCE / "ports/examples/write_results.py"
 
 
@@ -111,9 +111,10 @@ class Coverage(CommandTest):
         rows = [map(str.split, each.splitlines()[1:]) for each in tables]
         return printed, *([float(row[5][:-1]) for row in each] for each in rows)
 
-    def test_every_pair_and_triple_has_a_case(self):
+    def test_every_pair_and_triple_of_the_exact_operations_has_a_case(self):
         printed, pairs, triples = self.shares()
-        self.assertEqual((pairs, triples), ([100] * CALLS, [100] * FAMILIES))
+        self.assertEqual((pairs[:CALLS], triples), ([100] * CALLS, [100] * FAMILIES))
+        self.assertEqual([60 < each < 100 for each in pairs[CALLS:]], [True] * BOUNDED)
         self.assertRegex(printed, r"\n  y.layout +dense padded ")
         self.assertIn("\n  x.axes=0&x.layout!=dense: One element", printed)
 

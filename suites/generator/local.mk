@@ -1,1 +1,2 @@
-test_scripts += suites/generator/bounds.py suites/generator/builder.py suites/generator/declarations.py
+test_scripts += suites/generator/bounds.py suites/generator/builder.py suites/generator/declarations.py \
+	suites/generator/reproducible.py

@@ -87,6 +87,13 @@ class Cases(WheelTest):
                     sizes.append(output.expected.size)
             self.assertGreater(max(sizes), 256)
 
+    def test_a_bounded_result_has_its_limits(self):
+        (case,) = opconform.cases("tanh/bound/float32/sweep")
+        call = next(case.calls())
+        got, limits = np.tanh(call.arguments["x"]), call.outputs[0].limits
+        self.assertTrue(((limits["core_low"] <= got) & (got <= limits["core_high"])).all())
+        self.assertTrue((limits["core_low"] < limits["strict_low"]).any())
+
     def test_a_digest_is_not_taken_on_trust(self):
         case = next(
             case
