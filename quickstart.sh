@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what is missing on Debian or Ubuntu, and builds in build/. Then:
-#   ./quickstart.sh          checks both backends, runs a quick benchmark and writes a report
+#   ./quickstart.sh          checks and times both backends on a few operations, and writes a report
 #   ./quickstart.sh check    runs `make check`
 # It prints only its progress and a summary. The rest goes to build/quickstart.log.
 set -eu
@@ -66,20 +66,22 @@ tools/install-packages autoconf automake libtool pkg-config make gcc g++ libc6-d
     libhdf5-dev libjansson-dev libxml2-dev python3-numpy python3-h5py gnuplot-nox
 
 step "[2/4] Configuring" configure
-step "[3/4] Building" make --silent -C build -j"$(nproc)"
 
 if [ "$mode" = check ]; then
+    step "[3/4] Building" make --silent -C build -j"$(nproc)"
     step "[4/4] Running the tests" make --silent -C build -j"$(nproc)" check VERBOSE=1
     echo
     sed -n 's/^SKIP: /Skipped: /p' "$log" | sort -u
     count() { sed -n "s/^# $1: *//p" "$log" | tail -n 1; }
     echo "PASS: $(count PASS) of $(count TOTAL) tests passed, and $(count SKIP) were skipped."
 else
-    step "[4/4] Checking and timing both backends, which takes several minutes" make --silent -C build report
+    step "[3/4] Building the command" make --silent -C build -j"$(nproc)" opconform opconform-worker
+    step "[4/4] Checking and timing a few operations" make --silent -C build -j"$(nproc)" sample-report
     echo
     grep '^ *- ' build/report/summary.md | sed 's/\*\*//g' | head -n 12
     echo
     echo "The report is $PWD/build/report/index.html"
-    echo "Next: check a port of your own, with build/opconform check my_port.py"
+    echo "Next: make -C build -j$(nproc) makes the whole golden set, in about five minutes."
+    echo "Then check a port of your own, with build/opconform check my_port.py"
 fi
 echo "The whole log is $log"

@@ -18,6 +18,7 @@ def _update(directory: Path) -> None:
                 partial(editions.write_unit, directory=directory, may_update=True), editions.units()
             )
         )
+    editions.write_declarations(directory)
     editions.write_catalogue(directory, may_update=True)
     page = Path(__file__).parents[1] / "docs/semantics.md"
     page.write_text(manual.updated(page.read_text()))
@@ -26,13 +27,15 @@ def _update(directory: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m golden", description=__doc__)
     parser.add_argument("directory", type=Path, help="where the case files go")
-    parser.add_argument("step", choices=("cases", "catalogue", "update"))
+    parser.add_argument("step", choices=("cases", "declarations", "catalogue", "update"))
     parser.add_argument("unit", nargs="?", help="the operation or the family whose cases to write")
     options = parser.parse_args()
     options.directory.mkdir(parents=True, exist_ok=True)
     try:
         if options.step == "update":
             _update(options.directory)
+        elif options.step == "declarations":
+            editions.write_declarations(options.directory)
         elif options.step == "catalogue":
             editions.write_catalogue(options.directory, may_update=False)
         else:

@@ -127,10 +127,16 @@ def write(directory: Path, files: list[list[Path]]) -> tuple[list[str], set[tupl
     lines = (_line(entry, quick.get(entry.case["id"], "")) for entry in entries)
     (directory / "catalogue.txt").write_text("".join(lines))
     about: Json = {"format": "opconform editions", "version": 1, "editions": editions}
+    (directory / "editions.json").write_text(json.dumps(about, indent=1) + "\n")
+    return endings, {(each.case["clause"], each.case["id"].split("/")[2]) for each in entries}
+
+
+def declared(edition: int) -> str:
+    """What the command must know even when it reads no case of the golden set."""
+    about: Json = {"format": "opconform declarations", "version": 1}
     about["operations"] = {each.signature.plain: each.description() for each in declarations()}
     about["operations"] |= {name: b.description() for name, b in builtin.builders().items()}
     about["general_clauses"] = {
-        name: clause.as_in(len(files)) for name, clause in CLAUSES.items() if clause.dtypes == ()
+        name: clause.as_in(edition) for name, clause in CLAUSES.items() if clause.dtypes == ()
     }
-    (directory / "editions.json").write_text(json.dumps(about, indent=1) + "\n")
-    return endings, {(each.case["clause"], each.case["id"].split("/")[2]) for each in entries}
+    return json.dumps(about, indent=1) + "\n"

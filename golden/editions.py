@@ -112,6 +112,12 @@ def write_unit(unit: str, directory: Path, may_update: bool) -> None:
         _move_files(Path(scratch), directory)
 
 
+def write_declarations(directory: Path) -> None:
+    with TemporaryDirectory(dir=directory) as scratch:
+        Path(scratch, "declarations.json").write_text(catalogue.declared(NEWEST))
+        _move_files(Path(scratch), directory / str(NEWEST))
+
+
 def write_catalogue(directory: Path, may_update: bool) -> None:
     """It goes with the newest edition."""
     names = [(n, d.signature.plain) for d in declarations() for n in _editions_of(d)]

@@ -9,19 +9,23 @@ golden_sources_of = $(if $(call in_source,golden/builtin/$(1).py), \
 	$(call in_source,golden/operations/$(1).py golden/operations/$(1)/*.py golden/rows/$(1).txt golden/rows/3/$(1).txt))
 golden_sources = $(call in_source,golden/*.py golden/*/*.py golden/*/*/*.py golden/rows/*.txt golden/rows/*/*.txt)
 golden_stamps = $(golden_units:%=golden/%.stamp)
+all_golden_stamps = $(golden_stamps) golden/declarations.stamp golden/stamp
 generate_golden = PYTHONPATH=$(srcdir)$${PYTHONPATH:+:$$PYTHONPATH} $(PYTHON) -B -m golden golden
 
 # What is generated, for the shell to expand.
 golden_files = golden/*.h5 golden/[2-9]/*
 
-EXTRA_DIST += $(golden_sources) $(call in_source,golden/manifest*.txt) $(golden_stamps) golden/stamp
-MAINTAINERCLEANFILES = $(golden_stamps) golden/stamp
+EXTRA_DIST += $(golden_sources) $(call in_source,golden/manifest*.txt) $(all_golden_stamps)
+MAINTAINERCLEANFILES = $(all_golden_stamps)
 
 .SECONDEXPANSION:
 $(golden_stamps): golden/%.stamp: $(golden_generator) $$(call golden_sources_of,$$*)
 	$(AM_V_GEN)$(generate_golden) cases $* && touch $@
 
-golden/stamp: $(golden_stamps)
+golden/declarations.stamp: $(golden_sources)
+	$(AM_V_GEN)$(generate_golden) declarations && touch $@
+
+golden/stamp: $(golden_stamps) golden/declarations.stamp
 	$(AM_V_GEN)$(generate_golden) catalogue && touch $@
 
 # A release brings the files in its source tree, and the command looks in the build tree.
@@ -45,7 +49,7 @@ uninstall-local:
 	rm -rf "$(DESTDIR)$(pkgdatadir)/golden"
 
 distclean-local:
-	test '$(srcdir)' = . || rm -f $(golden_files) $(golden_stamps) golden/stamp
+	test '$(srcdir)' = . || rm -f $(golden_files) $(all_golden_stamps)
 
 # For an edition that is still open: remakes its rows, its manifest and the manual's tables.
 .PHONY: update-golden

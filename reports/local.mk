@@ -16,11 +16,20 @@ CHECK_PORTS = reference cpu
 BENCH_PORTS = reference cpu
 BENCH_FLAGS = --quick
 
-.PHONY: report
+.PHONY: report sample-report
 report: all
+
+# The same on a few operations, so that it need not wait for the rest of the golden set.
+sample-report: opconform opconform-worker golden/declarations.stamp golden/negative.stamp \
+	golden/elementary.stamp
+sample-report: CHECK_FLAGS = --golden golden/3 --filter 'negative*' --filter '{exp,log,tanh}/*'
+sample-report: BENCH_FLAGS = --quick --filter '{copysign,where,index_select}/*/{medium,large}' \
+	--filter 'negative*'
+
+report sample-report:
 	rm -rf report && $(MKDIR_P) report
 	for port in $(CHECK_PORTS); do \
-		./opconform check $$port $(REPORT_FLAGS) --json "report/check-$${port##*/}.json" || failed=1; \
+		./opconform check $$port $(CHECK_FLAGS) $(REPORT_FLAGS) --json "report/check-$${port##*/}.json" || failed=1; \
 	done; \
 	./opconform bench $(BENCH_PORTS) $(BENCH_FLAGS) $(REPORT_FLAGS) --json report/bench.json \
 		>report/bench.txt || failed=1; \

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+static const char declarations_name[] = "declarations.json";
 static const char editions_name[] = "editions.json", catalogue_name[] = "catalogue.txt";
 
 /* The members of a line. */
@@ -31,57 +32,74 @@ static char *path_in_edition(int edition, const char *name)
     return path;
 }
 
-/* It lies with the newest edition, and is read once, by the main thread. */
-static json_t *about_editions(void)
-{
-    static json_t *about;
-    for (int edition = 2; !about; edition++) {
-        AUTO_FREE char *path = path_in_edition(edition, editions_name);
-        AUTO_FREE char *next = path_in_edition(edition + 1, editions_name);
-        if (has_contents(next))
-            continue;
-        json_error_t error;
-        about = json_load_file(path, 0, &error);
-        if (!json_object_get(about, "operations") ||
-            (int)json_array_size(json_object_get(about, "editions")) != edition)
-            die("cannot read %s: %s", path, about ? "it belongs to another opconform" : error.text);
-    }
-    return about;
-}
-
 int newest_edition(void)
 {
-    return (int)json_array_size(json_object_get(about_editions(), "editions"));
+    static int newest;
+    for (int edition = 3; !newest; edition++) {
+        AUTO_FREE char *next = path_in_edition(edition + 1, declarations_name);
+        newest = has_contents(next) ? 0 : edition;
+    }
+    return newest;
+}
+
+/* It lies with the newest edition, and is read once, by the main thread. */
+static json_t *read_once(json_t **kept, const char *name, const char *member)
+{
+    if (*kept)
+        return json_object_get(*kept, member);
+    AUTO_FREE char *path = path_in_edition(newest_edition(), name);
+    if (!has_contents(path))
+        die("%s is missing: install the golden set again, or in a build tree run make", path);
+    json_error_t error;
+    *kept = json_load_file(path, 0, &error);
+    if (!json_object_get(*kept, member))
+        die("cannot read %s: %s", path, *kept ? "it belongs to another opconform" : error.text);
+    return json_object_get(*kept, member);
+}
+
+static json_t *declared(const char *member)
+{
+    static json_t *kept;
+    return read_once(&kept, declarations_name, member);
+}
+
+static json_t *about_editions(void)
+{
+    static json_t *kept;
+    json_t *all = read_once(&kept, editions_name, "editions");
+    if ((int)json_array_size(all) != newest_edition())
+        die("%s belongs to another opconform; install the golden set again", editions_name);
+    return all;
 }
 
 json_t *catalogue_general_clauses(void)
 {
-    return json_copy(json_object_get(about_editions(), "general_clauses"));
+    return json_copy(declared("general_clauses"));
 }
 
 declaration *golden_declarations(declaration *list)
 {
     const char *name;
-    json_t *declared;
-    json_object_foreach (json_object_get(about_editions(), "operations"), name, declared)
-        if (!declarations_add(&list, declared))
-            die("%s is damaged at %s; install the golden set again", editions_name, name);
+    json_t *each;
+    json_object_foreach (declared("operations"), name, each)
+        if (!declarations_add(&list, each))
+            die("%s is damaged at %s; install the golden set again", declarations_name, name);
     return list;
 }
 
 bool is_golden_function(const char *function)
 {
     const char *name;
-    json_t *declared;
-    json_object_foreach (json_object_get(about_editions(), "operations"), name, declared)
-        if (lists_text(json_object_get(declared, "forms"), function))
+    json_t *each;
+    json_object_foreach (declared("operations"), name, each)
+        if (lists_text(json_object_get(each, "forms"), function))
             return true;
     return false;
 }
 
 int edition_of_file(const char *name)
 {
-    FOR_EACH (edition, json_object_get(about_editions(), "editions"))
+    FOR_EACH (edition, about_editions())
         if (json_object_get(json_object_get(edition, "files"), name))
             return (int)edition_index + 1;
     return 0;
@@ -168,7 +186,7 @@ static void read_cases(case_set *set, const int file_editions[], const json_t *c
 
 void catalogue_load(case_set *set)
 {
-    json_t *editions = json_object_get(about_editions(), "editions"), *digest;
+    json_t *editions = about_editions(), *digest;
     set->catalogue = json_pack("{s:O, s:{}}", "editions", editions, "lists");
     size_t most_files = 0;
     FOR_EACH (edition, editions)
