@@ -1,4 +1,5 @@
-"""NumPy with the fault that the option `fault` names, as MODULE.NAME."""
+"""NumPy with the fault that the option `fault` names, as MODULE.NAME. The module's RIGHT, if it has
+one, takes the place of NumPy's functions."""
 
 import importlib
 import sys
@@ -11,22 +12,24 @@ sys.path[:0] = [str(here), str(here.parents[2] / "ports/adapters")]
 import numpy_port  # noqa: E402
 
 np.seterr(all="ignore")
-chosen = {}
+chosen, own = {}, {}
 
 
 def setup(variant, options, threads):
     module, _, name = options["fault"].partition(".")
+    own.update(getattr(importlib.import_module(module), "RIGHT", {}))
     if name:
         operation, function, *_ = importlib.import_module(module).FAULTS[name]
         chosen[operation] = function
     return "NumPy"
 
 
-has_function = numpy_port.has_function
+def has_function(name):
+    return name in own or numpy_port.has_function(name)
 
 
 def call_function(name, *arguments):
     def right(*given):
-        return numpy_port.call_function(name, *given)
+        return own[name](*given) if name in own else numpy_port.call_function(name, *given)
 
     return chosen[name](right, *arguments) if name in chosen else right(*arguments)
