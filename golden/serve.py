@@ -12,6 +12,7 @@ from golden.channel import Channel, Packet
 from golden.conditions import coverage
 from golden.conditions.observe import conditions_of
 from golden.conditions.rules import Row
+from golden.custom import workloads
 from golden.custom.calls import Builder
 from golden.custom.fuzz import CustomTarget
 from golden.custom.shapes import TRAILING
@@ -132,15 +133,24 @@ class Server:
             cut(arguments, self.roles(op), fails)
         return {}, {}
 
-    def workloads(self) -> Packet:
+    def workloads(self, filters: list[str] | None) -> Packet:
+        """Our kernels lack the later operations, so those are timed only if a filter names them."""
         listed = [
             {"op": w.form, "what": w.what, "swept": w.swept, "chained": w.chained}
             for declaration in declarations()
             for w in declaration.workloads
         ]
+        for name in dict.fromkeys(each.partition("/")[0] for each in filters or ()):
+            if (b := self.builder(name)) and b.d.benchmarks:
+                listed += workloads.listed(b)
         return {"workloads": listed}, {}
 
     def workload(self, op: str, what: str, size: int, is_large: bool) -> Packet:
+        if b := self.builder(op):
+            call = workloads.call_of(b, what)
+            return with_call(
+                {"traffic": asdict(workloads.traffic_of(b, call)), "turns": 1}, call, 3
+            )
         declaration = declaration_of(op)
         (workload,) = (w for w in declaration.workloads if (w.form, w.what) == (op, what))
         task = Task(declaration, op, workload.dtype, size, is_large)

@@ -81,6 +81,8 @@ MATMUL = {
     dtypes=NUMBERS,
     broadcast=True,
     sweeps={"k": LENGTHS},
+    # A projection of one token, and of a prompt.
+    benchmarks=[{"...": 1, "m": 1, "k": 2048, "n": 2048}, {"...": 1, "m": 128, "k": 768, "n": 768}],
     clauses=MATMUL,
 )
 def matmul(x: Array, y: Array) -> Any:
@@ -130,6 +132,9 @@ ATTENTION = {
     # A kernel may select the scores or add a mask to them, and only the second passes a NaN on.
     without=["causal=True&k.values=masked,infinite,nan"],
     clauses=ATTENTION,
+    benchmarks=[
+        {"b": 1, "h": 8, "g": 2, "t": t, "s": s, "d": 64} for t, s in ((1, 2048), (256, 256))
+    ],
 )
 def attention(q: Array, k: Array, v: Array, causal: bool) -> Any:
     k, v = (np.repeat(each, q.shape[1] // k.shape[1], axis=1) for each in (k, v))

@@ -102,6 +102,7 @@ CONVOLUTION = {
     },
     requires=_fits,
     clauses=CONVOLUTION,
+    benchmarks=[{"b": 1, "c": 64, "h": 30, "w": 30, "o": 64, "p": 3, "q": 3}],
 )
 def conv2d(x: Array, weight: Array, stride: Two, padding: Two, dilation: Two, groups: int) -> Any:
     return _convolved(x, weight, stride, padding, dilation, groups)
@@ -167,6 +168,7 @@ def _pooling(clauses: dict[str, Clause], **flags: list[bool]) -> Decorator:
             **flags,
         },
         requires=fits,
+        benchmarks=[{"b": 1, "c": 64, "h": 56, "w": 56}],
         clauses=clauses
         | nan_clause(meets_nan, [(NANS, (2, 2), (2, 2), (0, 0), False, *rest)])
         | {"pool.last-window": late},

@@ -149,7 +149,11 @@ class Cases:
         if one := enlarge.with_outer(self.d, small, 1):
             row = max(math.prod(one.tensors[each.expected.name]) for each in witness.outputs)
             s = enlarge.with_outer(self.d, small, HUGE // max(row, 1) + 1 | 1)
-            if s and s.cost <= MOST_COST and (call := enlarge.tiled(self.b, dtype, s)):
+            if (
+                s
+                and s.cost <= MOST_COST
+                and (call := enlarge.tiled(self.b, self.b.plain_row(s, dtype), s))
+            ):
                 yield "huge-", [call, witness]
 
     def _examples(self) -> Found:

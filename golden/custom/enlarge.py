@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from golden.call import Argument, Call
+from golden.conditions.rules import Row
 from golden.custom.calls import Builder, placed_result
 from golden.custom.declaration import BOUNDS, Custom
 from golden.custom.lengths import Shapes, shapes_with
@@ -55,15 +56,14 @@ def _grown(call: Call, to: Shapes) -> dict[str, Argument]:
     return made
 
 
-def tiled(b: Builder, dtype: str, s: Shapes, levels: tuple[str, ...] = BOUNDS) -> Call | None:
+def tiled(b: Builder, row: Row, s: Shapes, levels: tuple[str, ...] = BOUNDS) -> Call | None:
     """A plain call whose rows repeat. None unless the results do too, as two periods show."""
     few, more = with_outer(b.d, s, PERIOD), with_outer(b.d, s, 2 * PERIOD)
-    row = b.plain_row(s, dtype)
     if not few or not more or not (call := b.call(row, few, 0, levels)):
         return None
     try:
         once, twice = (
-            Evaluation(b.d, BY_NAME[dtype], each, _grown(call, each)).true_values()
+            Evaluation(b.d, BY_NAME[row["dtype"]], each, _grown(call, each)).true_values()
             for each in (few, more)
         )
     except RaisedError:

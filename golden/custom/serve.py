@@ -5,20 +5,18 @@ import gc
 import hashlib
 import sys
 import time
-from dataclasses import asdict
 
 from golden.channel import Channel, Packet
 from golden.conditions.rules import Row
 from golden.conditions.tuples import Tuples
-from golden.custom import workloads
 from golden.custom.calls import RAISES, Builder
 from golden.custom.cases import Cases
-from golden.custom.declaration import MistakeError
 from golden.custom.loading import blaming, explained, load
+from golden.custom.workloads import listed
 from golden.encoding import Encoder, Json, index_of
 from golden.exact.calls import ExactBuilder
 from golden.exact.own_cases import exact_cases
-from golden.serve import Server, with_call
+from golden.serve import Server
 
 VERSION = 3
 PATIENCE = 30  # Seconds between notes of progress.
@@ -72,24 +70,8 @@ class CustomServer(Server):
         ]
         return head, encoder.pools
 
-    def workloads(self) -> Packet:
-        listed = []
-        for name, b in self._builders.items():
-            with blaming(b.d.place):
-                listed += [
-                    {"op": name, "what": what, "size": size, "bytes": s.size * dtype.width}
-                    for what, size, dtype, s in workloads.workloads(b)
-                ]
-        return {"workloads": listed}, {}
-
-    def workload(self, op: str, what: str, size: int, is_large: bool) -> Packet:
-        b = self._builders[op]
-        with blaming(b.d.place):
-            dtype, s = next(each[2:] for each in workloads.workloads(b) if each[0] == what)
-            if not (call := workloads.call_of(b, dtype, s)):
-                raise MistakeError(f"the model raises on the benchmark {what}, or it is too large")
-        head = {"traffic": asdict(workloads.traffic_of(b, call)), "turns": 1}
-        return with_call(head, call, VERSION)
+    def workloads(self, filters: list[str] | None) -> Packet:
+        return {"workloads": [each for b in self._builders.values() for each in listed(b)]}, {}
 
     def coverage(self, cases: dict[str, list[Row]]) -> Packet:
         lines = []

@@ -31,6 +31,10 @@ def _passing_guesses(call: Call) -> set[Guess]:
     return found
 
 
+def passes_zeros(call: Call) -> bool:
+    return any(name == "" for _, name in _passing_guesses(call))
+
+
 def _is_exact(call: Call, output: str) -> bool:
     (ends,) = (each.expected.limits or {} for each in call.outputs if each.expected.name == output)
     return np.array_equal(ends["strict_low"], ends["strict_high"])

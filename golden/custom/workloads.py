@@ -1,14 +1,19 @@
-"""What `bench` times of a user's operation."""
+"""What `bench` times of a user's operation, or of a bounded one."""
 
+import itertools
 import math
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from golden.call import Call
+from golden.conditions.rules import Row
 from golden.custom.calls import Builder
 from golden.custom.enlarge import PERIOD, tiled, with_outer
 from golden.custom.lengths import Shapes, shapes_with
-from golden.custom.shapes import Length
-from golden.dtypes import Dtype
+from golden.custom.loading import blaming
+from golden.custom.shapes import Length, MistakeError
+from golden.custom.witness import passes_zeros
+from golden.dtypes import BY_NAME, Dtype
 from golden.tensor import Tensor
 from golden.workloads.workload import Traffic, whole_lines
 
@@ -43,11 +48,13 @@ def _growing(b: Builder) -> Iterator[Shapes]:
 def _is_tiled(b: Builder, dtype: Dtype, s: Shapes) -> bool:
     few = with_outer(b.d, s, PERIOD)
     return bool(
-        few and few.cost < min(s.cost, MOST_TRACED / 8) and tiled(b, dtype.name, s, ("core",))
+        few
+        and few.cost < min(s.cost, MOST_TRACED / 8)
+        and tiled(b, b.plain_row(s, dtype.name), s, ("core",))
     )
 
 
-def workloads(b: Builder) -> Iterator[tuple[str, str, Dtype, Shapes]]:
+def _workloads(b: Builder) -> Iterator[tuple[str, str, Dtype, Shapes]]:
     """Each one's name and that of its size. A default one is left out if the model would take too
     long over it."""
     for dtype in b.d.dtypes:
@@ -64,11 +71,31 @@ def workloads(b: Builder) -> Iterator[tuple[str, str, Dtype, Shapes]]:
             yield f"{dtype.name}-{lengths}", size_name, dtype, s
 
 
-def call_of(b: Builder, dtype: Dtype, s: Shapes) -> Call | None:
-    """It is judged at the core level."""
-    if _is_tiled(b, dtype, s):
-        return tiled(b, dtype.name, s, ("core",))
-    return b.call(b.plain_row(s, dtype.name), s, 0, ("core",)) if s.cost <= MOST_TRACED else None
+def listed(b: Builder) -> list[dict[str, Any]]:
+    with blaming(b.d.place):
+        return [
+            {"op": b.d.name, "what": what, "size": size, "bytes": s.size * dtype.width}
+            for what, size, dtype, s in _workloads(b)
+        ]
+
+
+def _call(b: Builder, row: Row, s: Shapes, level: str) -> Call | None:
+    if _is_tiled(b, BY_NAME[row["dtype"]], s):
+        return tiled(b, row, s, (level,))
+    return b.call(row, s, 0, (level,)) if s.cost <= MOST_TRACED else None
+
+
+def call_of(b: Builder, what: str) -> Call:
+    """It is judged at the core level. Where zeros would pass that, as for a long 16-bit sum, the
+    strict bound takes its place, and if need be the last operand gets a large mean."""
+    with blaming(b.d.place):
+        dtype, s = next(each[2:] for each in _workloads(b) if each[0] == what)
+        row, key = b.plain_row(s, dtype.name), f"{b.d.operands[-1].name}.values"
+        if not (call := _call(b, row, s, "core")):
+            raise MistakeError(f"the model raises on the benchmark {what}, or it is too large")
+        rows = [row] + [row | {key: "offset"}] * ("offset" in b.vocabulary.values[key])
+        calls = itertools.chain([call], (_call(b, each, s, "strict") for each in rows))
+        return next((each for each in calls if each and not passes_zeros(each)), call)
 
 
 def traffic_of(b: Builder, call: Call) -> Traffic:
@@ -86,7 +113,7 @@ def traffic_of(b: Builder, call: Call) -> Traffic:
     for o, x in operands.values():
         shares = (
             min(1, named[each.text] / n)
-            for each, n in zip(o.pattern, x.shape, strict=True)
+            for each, n in zip(o.pattern, x.shape, strict=False)
             if each.text in named
         )
         size = whole_lines(math.ceil(x.count * x.dtype.width * math.prod(shares)))

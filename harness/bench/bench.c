@@ -74,13 +74,14 @@ static void add_task(bench_run *run, const json_t *workload, const char *size, i
     run->tasks[run->task_count++] = t;
 }
 
-/* A user's workload has one size of its own. */
+/* That of a user's operation or a bounded one has one size of its own. */
 static void add_tasks(bench_run *run, const json_t *workload)
 {
     const options *o = run->options;
-    if (o->port.operations)
-        add_task(run, workload, text_at(workload, "size"), integer_at(workload, "bytes"), true);
-    for (const struct size *s = sizes; !o->port.operations && s < sizes + COUNT_OF(sizes); s++) {
+    const char *own = text_at(workload, "size");
+    if (*own)
+        add_task(run, workload, own, integer_at(workload, "bytes"), true);
+    for (const struct size *s = sizes; !*own && s < sizes + COUNT_OF(sizes); s++) {
         bool is_due = s->when == ALWAYS || flag_at(workload, "swept") ||
                       (s->when == NEAR_THE_CACHE && flag_at(workload, "chained"));
         add_task(run, workload, s->name, s->bytes,
@@ -339,7 +340,8 @@ int command_bench(const options *o)
     bench_run run = {.options = o, .document = run_header("bench", o), .unjudged = json_array()};
     run.generator = generator_start("bench", options_operations(o, o->operand_count));
     run.declarations = golden_declarations(generator_declarations(run.generator));
-    packet listed = generator_ask(run.generator, "workloads", json_object(), NULL);
+    json_t *wanted = json_pack("{s:O?}", "filters", o->select.filters);
+    packet listed = generator_ask(run.generator, "workloads", wanted, NULL);
     FOR_EACH (workload, json_object_get(listed.json, "workloads"))
         add_tasks(&run, workload);
     if (run.task_count == 0)

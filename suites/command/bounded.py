@@ -1,6 +1,8 @@
 """Bounded operations: the rules by which the built-in ones are judged, and the options that they
 share with a user's own."""
 
+import json
+import sys
 import unittest
 
 from suites.support import CommandTest, not_passed
@@ -73,6 +75,17 @@ class Rules(CommandTest):
     def test_fuzz_draws_calls_that_the_reference_passes(self):
         names = "{gelu,pow,var,log_softmax,layer_norm,matmul,conv2d,avg_pool2d,attention}/*"
         self.opconform("fuzz", "reference", "--filter", names, "--seed=1", "--cases=200")
+
+    def test_bench_takes_them_only_by_name_and_judges_them_first(self):
+        self.write("right.py", "def mean(x, axis, keepdims): return x.mean(axis)")
+        self.write("zeros.py", "def mean(x, axis, keepdims): return x.mean(axis) * 0")
+        words = ("bench", "--python", sys.executable, "--quick", "--dry-run", "--json=run.json")
+        self.opconform(*words, "right.py", "zeros.py", "--filter=mean/float16-8x*", status=1)
+        untimed = json.loads(self.read("run.json"))["untimed"]
+        found = {row["port"]: (row["workload"], row["verdict"]) for row in untimed}
+        name = "mean/float16-8x32000/small"
+        self.assertEqual((found["right.py"], found["zeros.py"]), ((name, "pass"), (name, "fail")))
+        self.refuses(*words, "right.py", "--filter=*/float16-8x*", saying="no workload")
 
 
 OWN = """
