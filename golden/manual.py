@@ -24,7 +24,7 @@ def _later_calls(is_exact: bool) -> str:
             for t in b.d.dtypes
         }
         groups = dict.fromkeys(each.partition(".")[0] for each in b.d.clauses)
-        groups.pop("tensor", None)
+        groups = {name: None for name in groups if name not in ("tensor", "result")}
         call = f"{name}({', '.join(b.d.parameters)})"
         lines.append(f"| `{call}` | {', '.join(kinds)} | {', '.join(groups)} |\n")
     return "".join(lines)

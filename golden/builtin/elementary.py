@@ -34,6 +34,9 @@ class Units:
         self._working = FLOAT64 if dtype == FLOAT64 else FLOAT32
         self.eps = 2.0**-self._working.fraction_bits
         self.coarse = 8192 * self.eps  # In float32, 2^-10.
+        # What a step loses if it is rounded to a 16-bit dtype, and flushed there.
+        self.narrow_eps = 2.0**-dtype.fraction_bits * (dtype.width == 2)
+        self.narrow_tiny = dtype.least_normal * (dtype.width == 2)
 
     def ulp(self, y: Array) -> Any:
         return rounding.ulp(self._working, y)
@@ -92,25 +95,26 @@ def _function(
     return operation(
         shapes,
         dtypes=FLOATS,
+        benchmarks=[{"...": 512 * 11008}],  # A feed-forward layer's activations.
         error={"core": error("core", core), "strict": error("strict", strict)},
-        clauses={f"{name}.bound": Clause("core", text)} | special,
+        clauses={f"{name}.bound": Clause("core", f"{name} is off by at most {text}")} | special,
         **usual | options,
     )
 
 
-@_function("sqrt", "4 ulps; strict: correctly rounded.", _ulps(4), _ulps(0), [2, 4, 9])
+@_function("sqrt", "4 ulps. At strict, it is correctly rounded.", _ulps(4), _ulps(0), [2, 4, 9])
 def sqrt(x: Array) -> Any:
     return np.sqrt(x)
 
 
-@_function("rsqrt", "1 / sqrt(x). 4 ulps; strict: 2.", _ulps(4), _ulps(2), [2, 4, 9])
+@_function("rsqrt", "4 ulps from 1 / sqrt(x), and at strict 2.", _ulps(4), _ulps(2), [2, 4, 9])
 def rsqrt(x: Array) -> Any:
     return reproducible.rsqrt(x)
 
 
 @_function(
     "exp",
-    "32 + 2 abs(x) ulps; strict: 3.",
+    "32 + 2 abs(x) ulps, and at strict 3.",
     lambda x, y, u: _growing(x, 32) * u.ulp(y),
     _ulps(3),
     EXP_EDGES,
@@ -121,7 +125,7 @@ def exp(x: Array) -> Any:
 
 @_function(
     "expm1",
-    "The error of exp(x), and 1 ulp; strict: 3 ulps.",
+    "what exp(x) may be, plus 1 ulp, and at strict 3 ulps.",
     lambda x, y, u: _growing(x, 32) * u.ulp(y + 1) + u.ulp(y),
     _ulps(3),
     EXP_EDGES + SMALL_EDGES,
@@ -131,7 +135,7 @@ def expm1(x: Array) -> Any:
 
 
 @_function(
-    "log", "2^-10, or 3 ulps; strict: 3 ulps.", _coarse(3), _ulps(3), LOG_EDGES, _special(*USUAL, 1)
+    "log", "2^-10, and at strict 3 ulps.", _coarse(3), _ulps(3), LOG_EDGES, _special(*USUAL, 1)
 )
 def log(x: Array) -> Any:
     return reproducible.log(x)
@@ -139,7 +143,7 @@ def log(x: Array) -> Any:
 
 @_function(
     "log1p",
-    "As log(1 + x); strict: 2 ulps.",
+    "2^-10, and at strict 2 ulps.",
     _coarse(3),
     _ulps(2),
     [*(each - 1 for each in LOG_EDGES), *SMALL_EDGES, 2.0**24, 2.0**53],
@@ -151,7 +155,7 @@ def log1p(x: Array) -> Any:
 
 @_function(
     "tanh",
-    "2^-10; strict: 5 ulps.",
+    "2^-10, and at strict 5 ulps.",
     _coarse(5),
     _ulps(5),
     [*SMALL_EDGES, 0.55, 0.625, 7.905311, 8.664339, 9, 10, 19.061547465398498, 22, 44.36142, 354.9],
@@ -163,13 +167,13 @@ def tanh(x: Array) -> Any:
 ERF_EDGES = [0.46875, 0.84375, 0.921875, 1.25, 2, 1 / 0.35, 3.832507, 3.925, 4, 5.9215872, 6, 28]
 
 
-@_function("erf", "2^-10; strict: 16 ulps.", _coarse(16), _ulps(16), SMALL_EDGES + ERF_EDGES)
+@_function("erf", "2^-10, and at strict 16 ulps.", _coarse(16), _ulps(16), SMALL_EDGES + ERF_EDGES)
 def erf(x: Array) -> Any:
     return reproducible.erf(x)
 
 
 def _wave(name: str) -> Decorator:
-    text = "2^-10 max(1, abs(x)); strict: 4 ulps."
+    text = "2^-10 max(1, abs(x)), and at strict 4 ulps."
     return _function(
         name, text, lambda x, y, u: u.coarse * np.maximum(1, np.abs(x)), _ulps(4), TURNS
     )
@@ -196,7 +200,7 @@ POW_SPECIAL = Clause(
 
 @_function(
     "pow",
-    "x and y broadcast. 8192 ulps; strict: 16.",
+    "8192 ulps, and at strict 16. x and y broadcast.",
     _ulps(8192),
     _ulps(16),
     [],
@@ -212,7 +216,7 @@ def pow(x: Array, y: Array) -> Any:
 
 @_function(
     "sigmoid",
-    "1 / (1 + exp(-x)). 34 + 2 abs(x) ulps, and 2^-20; strict: 8 ulps.",
+    "34 + 2 abs(x) ulps plus 2^-20 from 1 / (1 + exp(-x)), and at strict 8 ulps.",
     lambda x, y, u: _growing(x, 34) * u.ulp(y) + 8 * u.eps,
     _ulps(8),
     [*EXP_EDGES, 9, 18],
@@ -228,8 +232,9 @@ def _open_below(bound: Bound) -> Bound:
 
 @_function(
     "silu",
-    "x sigmoid(x). 34 + 2 abs(x) ulps, and 2^-20 abs(x); strict: 8 ulps.",
-    lambda x, y, u: _growing(x, 34) * u.ulp(y) + 8 * u.eps * np.abs(x),
+    "34 + 2 abs(x) ulps plus 2^-20 abs(x) from x sigmoid(x), and at strict 8 ulps. In "
+    "float16 the core bound has 2^-14 abs(x).",
+    lambda x, y, u: _growing(x, 34) * u.ulp(y) + max(8 * u.eps, u.narrow_tiny) * np.abs(x),
     _open_below(_ulps(8)),
     [*EXP_EDGES, 1.2784645427610738],
     _special(0, INF),
@@ -240,9 +245,10 @@ def silu(x: Array) -> Any:
 
 @_function(
     "gelu",
-    'x (1 + erf(x / sqrt(2))) / 2 if approximate is "none". If it is "tanh", tanh(sqrt(2 / pi) '
-    "(x + 0.044715 x^3)) stands for the erf. 2^-10 abs(x); strict: 2^-20 abs(x), or 1 ulp.",
-    lambda x, y, u: u.coarse * np.abs(x),
+    "2^-10 abs(x) from x (1 + erf(x / sqrt(2))) / 2, and at strict 2^-20 abs(x) or 1 ulp. If "
+    'approximate is "tanh" and not "none", tanh(sqrt(2 / pi) (x + 0.044715 x^3)) replaces the erf.'
+    " In bfloat16 the core bound is 2^-8 abs(x).",
+    lambda x, y, u: max(u.coarse, u.narrow_eps / 2) * np.abs(x),
     _open_below(lambda x, y, u: np.maximum(8 * u.eps * np.abs(np.nan_to_num(x)), u.ulp(y))),
     [*(each * math.sqrt(2) for each in ERF_EDGES), 0.7517915246935645, 10, 40.3, 7e12, 1.9e19],
     _special(0),

@@ -22,11 +22,13 @@ from golden.builtin._common import (
     one_hot,
 )
 
-ALONG: dict[str, Any] = {"dtypes": FLOATS, "sweeps": {"n": LENGTHS}}
+# Hidden states or attention scores, and the logits of a vocabulary.
+SHAPES = [{"...": 256, "n": 4096}, {"...": 8, "n": 32_000}]
+ALONG: dict[str, Any] = {"dtypes": FLOATS, "sweeps": {"n": LENGTHS}, "benchmarks": SHAPES}
 ENDS = one_hot(1027, [0, 511, 512, 1023, 1024, 1026], 24)  # A lost term shows in any dtype.
 LAST = [one_hot(n, [n - 1], 23) + 1 for n in (67, 257)]  # So does a scale that lacks one.
 NANS = [[1] * at + [NAN] + [0] * (63 - at) for at in (0, 37, 63)] + [[1] * 63 + [2]]
-EPS = {"small": 2.0**-17, "large": 2.0**-7}  # ONNX keeps it in a float32.
+EPS = {"small": 2.0**-17, "large": 2.0**-10}  # ONNX keeps it in a float32.
 LONG = [[0] * 65_536 + [24]]
 
 MEAN = {

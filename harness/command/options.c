@@ -56,7 +56,7 @@ static const struct {
      "Take the operations that this file declares, in place of the built-in ones"},
     {TAKES_EDITION, KEY_EDITION, "edition", "N", "Take this edition of the golden set"},
     {TAKES_QUICK, KEY_QUICK_SET, "quick", NULL,
-     "Take a subset with every clause and every pair of conditions"},
+     "Take a subset with every clause and most pairs of conditions"},
     {TAKES_COVERAGE, KEY_COVERAGE, "coverage", NULL,
      "Print the share of pairs and triples of conditions that the cases have"},
     {TAKES_FILTER, KEY_FILTER, "filter", "GLOB",
