@@ -4,32 +4,9 @@
 
 #include <math.h>
 
-/* Passes each element of each tensor that has x's dtype through the function. */
-static oc_port_result with_inputs(mutation *m, uint64_t (*change)(const mutation *m, uint64_t bits))
-{
-    for (DLTensor **t = m->in; t < m->in + MOST_ARGUMENTS; t++) {
-        if (!*t || oc_dtype_from_dlpack((*t)->dtype) != m->dtype)
-            continue;
-        detach(m, *t);
-        for (int64_t i = 0, count = count_of(*t); i < count; i++)
-            store(*t, i, change(m, load(*t, i)));
-    }
-    return correct(m);
-}
-
-static uint64_t zero_for_nan(const mutation *m, uint64_t bits)
-{
-    return is_nan(m->dtype, bits) ? 0 : bits;
-}
-
 static uint64_t zero_for_negative_nan(const mutation *m, uint64_t bits)
 {
-    return bits & oc_sign_bit(m->dtype) ? zero_for_nan(m, bits) : bits;
-}
-
-static uint64_t finite_for_infinity(const mutation *m, uint64_t bits)
-{
-    return bits - ((bits & ~oc_sign_bit(m->dtype)) == oc_infinity_bits(m->dtype));
+    return bits & oc_sign_bit(m->dtype) && is_nan(m->dtype, bits) ? 0 : bits;
 }
 
 static uint64_t in_float32(const mutation *m, uint64_t bits)
@@ -37,40 +14,14 @@ static uint64_t in_float32(const mutation *m, uint64_t bits)
     return from_double(m->dtype, (float)to_double(m->dtype, bits));
 }
 
-static uint64_t flushed_input(const mutation *m, uint64_t bits)
-{
-    return flushed(m->dtype, bits);
-}
-
-static oc_port_result drop_nans(mutation *m)
-{
-    return with_inputs(m, zero_for_nan);
-}
-
 static oc_port_result drop_negative_nans(mutation *m)
 {
     return with_inputs(m, zero_for_negative_nan);
 }
 
-static oc_port_result drop_infinities(mutation *m)
-{
-    return with_inputs(m, finite_for_infinity);
-}
-
 static oc_port_result load_as_float32(mutation *m)
 {
     return with_inputs(m, in_float32);
-}
-
-static oc_port_result flush_inputs(mutation *m)
-{
-    return with_inputs(m, flushed_input);
-}
-
-static oc_port_result run_another(mutation *m)
-{
-    m->call.operation = m->mutant->instead;
-    return correct(m);
 }
 
 static oc_port_result cut_attribute_to_32_bits(mutation *m)
@@ -102,15 +53,6 @@ static oc_port_result truncate_number(mutation *m)
     double y = m->arguments[Y].real, nearest = to_double(m->dtype, from_double(m->dtype, y));
     if (m->arguments[Y].kind == OC_PORT_FLOAT && fabs(nearest - y) > 0)
         set_float(&m->arguments[Y], to_double(m->dtype, from_double(m->dtype, y) - 1));
-    return correct(m);
-}
-
-static oc_port_result ignore_strides(mutation *m)
-{
-    for (int axis = 0; axis < m->x->ndim; axis++)
-        if (m->x->strides[axis] <= 0 && m->x->shape[axis] > 1)
-            return correct(m); /* It would read outside the buffer. */
-    make_dense(m->x);
     return correct(m);
 }
 
@@ -153,11 +95,6 @@ static uint64_t stall_at_n(const site *s)
 static uint64_t unwritten_from_n(const site *s)
 {
     return s->position >= s->n ? s->before : s->right;
-}
-
-static uint64_t unwritten_tail(const site *s)
-{
-    return s->count > s->n && s->position >= s->count / s->n * s->n ? s->before : s->right;
 }
 
 static uint64_t wrap_count(const site *s)

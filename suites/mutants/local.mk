@@ -7,7 +7,8 @@ EXTRA_DIST += $(call in_source,suites/mutants/numpy_faults/*.py)
 
 check_LTLIBRARIES += libmutants.la
 libmutants_la_SOURCES = \
-	suites/mutants/apply.c suites/mutants/astype.c suites/mutants/copysign.c suites/mutants/exact.c \
+	suites/mutants/apply.c suites/mutants/astype.c suites/mutants/bounded.c \
+	suites/mutants/copysign.c suites/mutants/exact.c \
 	suites/mutants/gradients.c suites/mutants/index_fill.c suites/mutants/indices.c \
 	suites/mutants/layouts.c suites/mutants/memory.c suites/mutants/mutant.c \
 	suites/mutants/mutant.h suites/mutants/mutation.c suites/mutants/mutation.h \

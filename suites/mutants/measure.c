@@ -182,6 +182,10 @@ static bool passes_below(survey *s, const char *name, const char *clause, const 
 
 static void measure(survey *s, const mutant *m)
 {
+    if (!*m->clause) {
+        s->problems += !passes_below(s, m->name, "", m->calls, find_name(level_names, "rfc"));
+        return;
+    }
     json_t *counts = json_object_get(s->clauses, m->clause);
     if (!counts)
         die("%s names the unknown clause %s", m->name, m->clause);

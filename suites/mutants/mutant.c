@@ -9,13 +9,10 @@ const char *const path_names[] = {"body", "tail", "strided", "threaded", NULL};
 
 const mutant *mutant_at(int number)
 {
-    static const mutant *const tables[] = {layout_mutants,     size_mutants,
-                                           memory_mutants,     copysign_mutants,
-                                           index_fill_mutants, gradient_mutants,
-                                           apply_mutants,      sign_mutants,
-                                           select_mutants,     index_mutants,
-                                           repeat_mutants,     astype_mutants,
-                                           exact_mutants,      NULL};
+    static const mutant *const tables[] = {
+        layout_mutants,   size_mutants,   memory_mutants, copysign_mutants, index_fill_mutants,
+        gradient_mutants, apply_mutants,  sign_mutants,   select_mutants,   index_mutants,
+        repeat_mutants,   astype_mutants, exact_mutants,  bounded_mutants,  NULL};
     for (const mutant *const *table = tables; *table; table++)
         for (const mutant *each = *table; each->name; each++)
             if (number-- == 0)

@@ -69,7 +69,8 @@ enum {
     EACH_OPERAND = -2, /* Each tensor that may have more than one element, in turn. */
 };
 
-/* It must be caught in each of its calls and dtypes, on each of its paths and operands. */
+/* It must be caught in each of its calls and dtypes, on each of its paths and operands.
+ * One whose clause is "" need not be caught, and must pass the level core. */
 typedef struct {
     const char *name, *clause, *calls;
     unsigned dtypes;
@@ -89,7 +90,7 @@ typedef struct {
 /* Each ends with a NULL name. */
 extern const mutant layout_mutants[], size_mutants[], memory_mutants[], copysign_mutants[],
     index_fill_mutants[], gradient_mutants[], apply_mutants[], sign_mutants[], select_mutants[],
-    index_mutants[], repeat_mutants[], astype_mutants[], exact_mutants[];
+    index_mutants[], repeat_mutants[], astype_mutants[], exact_mutants[], bounded_mutants[];
 
 bool is_among(const char *calls, const char *name);
 

@@ -278,3 +278,65 @@ oc_port_result hide_refusal(mutation *m)
     oc_port_result result = correct(m);
     return m->call.function_status == OC_ERROR_ARGUMENT ? OC_PORT_OK : result;
 }
+
+oc_port_result with_inputs(mutation *m, uint64_t (*change)(const mutation *m, uint64_t bits))
+{
+    for (DLTensor **t = m->in; t < m->in + MOST_ARGUMENTS; t++) {
+        if (!*t || oc_dtype_from_dlpack((*t)->dtype) != m->dtype)
+            continue;
+        detach(m, *t);
+        for (int64_t i = 0, count = count_of(*t); i < count; i++)
+            store(*t, i, change(m, load(*t, i)));
+    }
+    return correct(m);
+}
+
+static uint64_t zero_for_nan(const mutation *m, uint64_t bits)
+{
+    return is_nan(m->dtype, bits) ? 0 : bits;
+}
+
+static uint64_t finite_for_infinity(const mutation *m, uint64_t bits)
+{
+    return bits - ((bits & ~oc_sign_bit(m->dtype)) == oc_infinity_bits(m->dtype));
+}
+
+static uint64_t flushed_input(const mutation *m, uint64_t bits)
+{
+    return flushed(m->dtype, bits);
+}
+
+oc_port_result drop_nans(mutation *m)
+{
+    return with_inputs(m, zero_for_nan);
+}
+
+oc_port_result drop_infinities(mutation *m)
+{
+    return with_inputs(m, finite_for_infinity);
+}
+
+oc_port_result flush_inputs(mutation *m)
+{
+    return with_inputs(m, flushed_input);
+}
+
+oc_port_result run_another(mutation *m)
+{
+    m->call.operation = m->mutant->instead;
+    return correct(m);
+}
+
+oc_port_result ignore_strides(mutation *m)
+{
+    for (int axis = 0; axis < m->x->ndim; axis++)
+        if (m->x->strides[axis] <= 0 && m->x->shape[axis] > 1)
+            return correct(m); /* It would read outside the buffer. */
+    make_dense(m->x);
+    return correct(m);
+}
+
+uint64_t unwritten_tail(const site *s)
+{
+    return s->count > s->n && s->position >= s->count / s->n * s->n ? s->before : s->right;
+}

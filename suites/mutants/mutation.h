@@ -17,7 +17,7 @@ enum {
     VALUE = 3,
     SOURCE = 3,
     FUNCTION = 1,
-    MOST_ARGUMENTS = 5,
+    MOST_ARGUMENTS = 6,
 };
 
 typedef struct {
@@ -107,6 +107,9 @@ uint64_t quieted(const oc_dtype *dtype, uint64_t bits);
 /* The axis, counted from the front; -1 unless x, the axis and the index are well formed. */
 int axis_of(const mutation *m);
 
+/* Makes the call, once each element of each tensor of x's dtype has passed through the function. */
+oc_port_result with_inputs(mutation *m, uint64_t (*change)(const mutation *m, uint64_t bits));
+
 /* Faults that several tables use. */
 uint64_t stale(const site *s);
 uint64_t keep_x(const site *s);
@@ -115,9 +118,15 @@ uint64_t through_double(const site *s);
 uint64_t blend_by_arithmetic(const site *s);
 uint64_t flush_result(const site *s);
 uint64_t quiet_result(const site *s);
+uint64_t unwritten_tail(const site *s);
 oc_port_result cast_operand(mutation *m);
 oc_port_result refuse(mutation *m);
 oc_port_result crash(mutation *m);
 oc_port_result hide_refusal(mutation *m);
+oc_port_result drop_nans(mutation *m);
+oc_port_result drop_infinities(mutation *m);
+oc_port_result flush_inputs(mutation *m);
+oc_port_result run_another(mutation *m);
+oc_port_result ignore_strides(mutation *m);
 
 #endif
