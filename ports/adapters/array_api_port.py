@@ -26,6 +26,7 @@ _CALLS: dict[str, Call] = {
     "concat": lambda x, y, axis: xp.concat([x, y], axis=axis),
     "roll": lambda x, shift, axis: xp.roll(x, shift, axis=axis),
     "searchsorted": lambda x, values, side: xp.searchsorted(x, values, side=side),
+    "var": lambda x, axis, correction: xp.var(x, axis=axis, correction=correction),
 }
 # A namespace may have these names, but the standard does not say what they mean.
 _NOT_STANDARD = ("apply", "index_fill", "masked_fill", "scatter", "pad", "top_k")

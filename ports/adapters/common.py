@@ -12,7 +12,7 @@ ORDINARY_DTYPES = (
 )
 ML_DTYPES = ("bfloat16", "float8_e4m3fn", "float8_e5m2")  # NumPy has them from that package.
 _ALL_DTYPES = (*ORDINARY_DTYPES, "float8_e4m3fn", "float8_e5m2", "complex64")
-REDUCTIONS = ("sum", "max", "min", "any", "all")  # They take an axis and keepdims.
+REDUCTIONS = ("sum", "max", "min", "any", "all", "mean")  # They take an axis and keepdims.
 Call = Callable[..., Any]
 Leaves = tuple[int, ...]  # The places of the operands that get a gradient.
 

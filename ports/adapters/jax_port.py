@@ -77,6 +77,20 @@ def shares_memory(a: Any, b: Any) -> bool:
     return bool(a.unsafe_buffer_pointer() == b.unsafe_buffer_pointer())
 
 
+def _max_pool(x: Any, size: Any, stride: Any, padding: Any, ceil_mode: bool) -> Any:
+    if ceil_mode:
+        raise Unsupported("reduce_window has no ceil mode")
+    ends = [(each, each) for each in (0, 0, *padding)]
+    return jax.lax.reduce_window(x, -np.inf, jax.lax.max, (1, 1, *size), (1, 1, *stride), ends)
+
+
+def _attention(q: Any, k: Any, v: Any, causal: bool) -> Any:
+    if k.shape != v.shape:
+        raise Unsupported("its attention takes k and v of one width")
+    operands = (each.swapaxes(1, 2) for each in (q, k, v))
+    return jax.nn.dot_product_attention(*operands, is_causal=causal).swapaxes(1, 2)
+
+
 # The rest have our name and our order of operands.
 _CALLS: dict[str, Call] = {
     "masked_fill": lambda x, mask, value: jnp.where(mask, value, x),
@@ -93,23 +107,28 @@ _CALLS: dict[str, Call] = {
     "sort": lambda x, axis, descending: jnp.sort(x, axis, descending=descending),
     "argsort": lambda x, axis, descending: jnp.argsort(x, axis, stable=True, descending=descending),
     "top_k": lambda x, k, axis: jax.lax.top_k(x, k, axis=axis),
+    "rsqrt": jax.lax.rsqrt,
+    "erf": jax.lax.erf,
+    "sigmoid": jax.nn.sigmoid,
+    "silu": jax.nn.silu,
+    "gelu": lambda x, approximate: jax.nn.gelu(x, approximate == "tanh"),
+    "var": lambda x, axis, correction: jnp.var(x, axis, correction=correction),
+    "softmax": jax.nn.softmax,
+    "log_softmax": jax.nn.log_softmax,
+    "logsumexp": jax.nn.logsumexp,
+    "layer_norm": lambda x, weight, bias, eps: jax.nn.standardize(x, epsilon=eps) * weight + bias,
+    "conv2d": lambda x, weight, stride, padding, dilation, groups: jax.lax.conv_general_dilated(
+        x, weight, stride, list(zip(padding, padding)), None, dilation, None, groups
+    ),
+    "max_pool2d": _max_pool,
+    "attention": _attention,
 }
 # Their operands that are not tensors are fixed when they are compiled. Others' numbers are traced.
 _WITH_ATTRIBUTES = (
     *("concat", "flip", "roll", "tile", "tril", "triu", "argmax", "argmin", "cumulative_sum"),
-    *(
-        "sort",
-        "argsort",
-        "top_k",
-        "searchsorted",
-        "scatter_add",
-        "index_add",
-        "sum",
-        "max",
-        "min",
-        "any",
-        "all",
-    ),
+    *("sort", "argsort", "top_k", "searchsorted", "scatter_add", "index_add", *REDUCTIONS),
+    *("gelu", "var", "softmax", "log_softmax", "logsumexp", "layer_norm", "conv2d", "max_pool2d"),
+    "attention",
 )
 # Of these, only operand 1 is.
 _WITH_STATIC = ("index_fill", "apply", "index_select", "gather", "scatter", "astype", "pad")

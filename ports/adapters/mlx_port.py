@@ -22,6 +22,7 @@ from common import (
     pairs,
     with_leaves,
 )
+from mlx import nn
 
 Array = npt.NDArray[Any]
 Tensor = mx.array
@@ -111,6 +112,19 @@ def _signed(positions: Any) -> Any:
     return positions.view(mx.int32)
 
 
+def _require_floats(x: Any) -> Any:
+    if not mx.issubdtype(x.dtype, mx.floating):
+        raise Unsupported("its matmul takes only floats")
+    return x
+
+
+def _conv2d(x: Any, weight: Any, *rest: Any) -> Any:
+    """Its channels come last."""
+    if x.dtype == mx.float64:
+        raise Unsupported("its convolutions refuse float64, or narrow it")
+    return mx.moveaxis(mx.conv2d(mx.moveaxis(x, 1, 3), mx.moveaxis(weight, 1, 3), *rest), 3, 1)
+
+
 # The rest have our name and our order of operands.
 _CALLS: dict[str, Call] = {
     "index_fill": lambda x, axis, index, value: _assign(copy.copy(x), axis, index, value),
@@ -132,6 +146,17 @@ _CALLS: dict[str, Call] = {
     "argmax": lambda x, axis: _signed(mx.argmax(x, axis)),
     "argmin": lambda x, axis: _signed(mx.argmin(x, axis)),
     "searchsorted": lambda x, values, side: _signed(mx.searchsorted(x, values, side)),
+    "silu": nn.silu,
+    "gelu": lambda x, approximate: nn.gelu_approx(x) if approximate == "tanh" else nn.gelu(x),
+    "var": lambda x, axis, correction: mx.var(x, axis, ddof=correction),
+    "log_softmax": nn.log_softmax,
+    "layer_norm": mx.fast.layer_norm,
+    "rms_norm": mx.fast.rms_norm,
+    "matmul": lambda x, y: mx.matmul(_require_floats(x), y),
+    "conv2d": _conv2d,
+    "attention": lambda q, k, v, causal: mx.fast.scaled_dot_product_attention(
+        q, k, v, scale=q.shape[-1] ** -0.5, mask="causal" if causal else None
+    ),
 }
 
 

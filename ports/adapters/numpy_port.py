@@ -70,6 +70,7 @@ _CALLS: dict[str, Call] = {
     "sort": lambda x, axis, down: np.flip(np.sort(x, axis), axis) if down else np.sort(x, axis),
     "argsort": _argsort,
     "top_k": _top_k,
+    "var": lambda x, axis, correction: np.var(x, axis, correction=correction),
 }
 
 

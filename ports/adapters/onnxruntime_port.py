@@ -16,7 +16,8 @@ Array = npt.NDArray[Any]
 settings = Settings()
 
 # The onnx package would write its own newest opset, which the runtime may not know yet.
-_OPSETS = [onnx.helper.make_opsetid("", 21)]
+_OPSET = 21
+_LATER_OPSETS = {"Attention": 23, "RMSNormalization": 23, "Swish": 24}
 _options = onnxruntime.SessionOptions()
 
 
@@ -45,7 +46,7 @@ def _onnx_type(dtype: Any) -> int:
 
 def _require_defined(operator: str, types: tuple[int, ...]) -> None:
     """ONNX defines an operator for only some dtypes of x."""
-    schema = onnx.defs.get_schema(operator, _OPSETS[0].version)
+    schema = onnx.defs.get_schema(operator, _LATER_OPSETS.get(operator, _OPSET))
     place = 1 if operator == "Where" else 0
     name = onnx.TensorProto.DataType.Name(types[place]).lower()
     if f"tensor({name})" not in schema.inputs[place].types:
@@ -66,7 +67,8 @@ def _session(operator: str, types: tuple[int, ...], **attributes: Any) -> Any:
         [onnx.helper.make_tensor_value_info(*each, None) for each in zip(names, types) if each[1]],
         [onnx.helper.make_empty_tensor_value_info(each) for each in _results(operator)],
     )
-    model = onnx.helper.make_model_gen_version(graph, opset_imports=_OPSETS).SerializeToString()
+    opset = onnx.helper.make_opsetid("", _LATER_OPSETS.get(operator, _OPSET))
+    model = onnx.helper.make_model_gen_version(graph, opset_imports=[opset]).SerializeToString()
     try:
         return onnxruntime.InferenceSession(model, _options, ["CPUExecutionProvider"])
     except MissingKernel:
@@ -90,7 +92,7 @@ def _run(operator: str, inputs: list[Any], **attributes: Any) -> Any:
         isinstance(each, np.ndarray) for each in inputs if each is not None or operator != "Clip"
     ):
         raise Unsupported("ONNX takes only tensors as operands")
-    if not all(isinstance(each, (int, str)) for each in attributes.values()):
+    if not isinstance(attributes.get("axis", 0), (int, str)):
         raise Unsupported("in ONNX the axis is an attribute, and so an int")
     types = tuple(0 if each is None else _onnx_type(each.dtype) for each in inputs)
     session = _session(operator, types, **attributes)
@@ -130,6 +132,13 @@ def _tile(x: Array, repetitions: tuple[int, ...]) -> Any:
     return _run("Tile", [x, _ints(*repetitions)])
 
 
+def _pool(
+    operator: str, x: Array, size: Any, stride: Any, padding: Any, ceil_mode: bool, **more: int
+) -> Any:
+    window = {"kernel_shape": size, "strides": stride, "pads": 2 * padding}
+    return _run(operator, [x], **window, ceil_mode=int(ceil_mode), **more)
+
+
 # These take our operands, and no more.
 _OPERATORS = {
     "negative": "Neg",
@@ -152,6 +161,17 @@ _OPERATORS = {
     "ceil": "Ceil",
     "round": "Round",
     "sign": "Sign",
+    "sqrt": "Sqrt",
+    "exp": "Exp",
+    "log": "Log",
+    "tanh": "Tanh",
+    "erf": "Erf",
+    "sin": "Sin",
+    "cos": "Cos",
+    "pow": "Pow",
+    "sigmoid": "Sigmoid",
+    "silu": "Swish",
+    "matmul": "MatMul",
 }
 _CALLS: dict[str, Call] = {
     "index_select": lambda x, axis, index: _run("Gather", [x, index], axis=axis),
@@ -185,6 +205,23 @@ _CALLS: dict[str, Call] = {
     "sort": lambda *operands: _sorted(*operands)[0],
     "argsort": lambda *operands: _sorted(*operands)[1],
     "top_k": lambda x, k, axis: _run("TopK", [x, _ints(k)], axis=axis),
+    "gelu": lambda x, approximate: _run("Gelu", [x], approximate=approximate),
+    "mean": lambda *operands: _reduced("ReduceMean", *operands),
+    "softmax": lambda x, axis: _run("Softmax", [x], axis=axis),
+    "log_softmax": lambda x, axis: _run("LogSoftmax", [x], axis=axis),
+    "logsumexp": lambda x, axis: _reduced("ReduceLogSumExp", x, axis, False),
+    "layer_norm": lambda x, weight, bias, eps: _run(
+        "LayerNormalization", [x, weight, bias], epsilon=float(eps)
+    ),
+    "rms_norm": lambda x, weight, eps: _run("RMSNormalization", [x, weight], epsilon=float(eps)),
+    "conv2d": lambda x, weight, stride, padding, dilation, groups: _run(
+        "Conv", [x, weight], strides=stride, pads=2 * padding, dilations=dilation, group=groups
+    ),
+    "max_pool2d": lambda *operands: _pool("MaxPool", *operands),
+    "avg_pool2d": lambda x, size, stride, padding, ceil_mode, count_padding: _pool(
+        "AveragePool", x, size, stride, padding, ceil_mode, count_include_pad=int(count_padding)
+    ),
+    "attention": lambda q, k, v, causal: _run("Attention", [q, k, v], is_causal=int(causal)),
 }
 
 

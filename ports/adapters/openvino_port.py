@@ -131,6 +131,30 @@ def _pad(x: Any, widths: Any, value: Any) -> Any:
     return _run(lambda x, value: ops.pad(x, *ends, "constant", value), x, np.array(value, x.dtype))
 
 
+def _conv2d(x: Any, weight: Any, stride: Any, padding: Any, dilation: Any, groups: int) -> Any:
+    window = stride, padding, padding, dilation
+    if groups == 1:
+        return _run(lambda *both: ops.convolution(*both, *window), x, weight)
+    grouped = weight.reshape(groups, len(weight) // groups, *weight.shape[1:])
+    return _run(lambda *both: ops.group_convolution(*both, *window), x, grouped)
+
+
+def _max_pool(x: Any, size: Any, stride: Any, padding: Any, ceil_mode: bool) -> Any:
+    window = stride, (1, 1), padding, padding, size, "ceil_torch" if ceil_mode else "floor"
+    return _run(lambda x: ops.max_pool(x, *window).outputs()[:1], x)
+
+
+def _avg_pool(x: Any, size: Any, stride: Any, padding: Any, ceil_mode: bool, counts: bool) -> Any:
+    window = stride, padding, padding, size, not counts, "ceil_torch" if ceil_mode else "floor"
+    return _run(lambda x: ops.avg_pool(x, *window, dilations=(1, 1)), x)  # It crashes without.
+
+
+def _attention(q: Any, k: Any, v: Any, causal: bool) -> Any:
+    if k.shape[1] not in (1, q.shape[1]):
+        raise Unsupported("its attention only broadcasts heads")
+    return _run(lambda *each: ops.scaled_dot_product_attention(*each, causal=causal), q, k, v)
+
+
 # These take our operands, and no more.
 _OPERATORS = {
     "negative": "negative",
@@ -153,6 +177,15 @@ _OPERATORS = {
     "sign": "sign",
     "bitwise_left_shift": "bitwise_left_shift",
     "bitwise_right_shift": "bitwise_right_shift",
+    "sqrt": "sqrt",
+    "exp": "exp",
+    "log": "log",
+    "tanh": "tanh",
+    "erf": "erf",
+    "sin": "sin",
+    "cos": "cos",
+    "pow": "power",
+    "sigmoid": "sigmoid",
 }
 _CALLS: dict[str, Call] = {
     "masked_fill": lambda x, mask, value: _run(ops.select, mask, value, x),
@@ -182,6 +215,16 @@ _CALLS: dict[str, Call] = {
     "searchsorted": _search,
     "isnan": partial(_classify, ops.is_nan),
     "isinf": partial(_classify, ops.is_inf),
+    "silu": lambda x: _run(lambda x: ops.swish(x, ops.constant(1, x.get_element_type())), x),
+    "gelu": lambda x, how: _run(lambda x: ops.gelu(x, "tanh" if how == "tanh" else "erf"), x),
+    "mean": partial(_reduced, ops.reduce_mean),
+    "softmax": partial(_along, ops.softmax),
+    "log_softmax": partial(_along, ops.log_softmax),
+    "matmul": lambda x, y: _run(lambda x, y: ops.matmul(x, y, False, False), x, y),
+    "conv2d": _conv2d,
+    "max_pool2d": _max_pool,
+    "avg_pool2d": _avg_pool,
+    "attention": _attention,
 }
 
 

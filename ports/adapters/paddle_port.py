@@ -24,6 +24,7 @@ from common import (
     is_row_major,
 )
 from formulas import Idioms, allocating, along, float_leaves, prepared, shared_spellings
+from paddle.nn import functional
 
 Array = npt.NDArray[Any]
 Tensor = paddle.Tensor
@@ -101,6 +102,14 @@ def synchronize() -> None:
         paddle.device.synchronize()
 
 
+def _attention(q: Any, k: Any, v: Any, causal: bool) -> Any:
+    """Its heads come after the time."""
+    operands = (each.transpose([0, 2, 1, 3]) for each in (q, k, v))
+    return functional.scaled_dot_product_attention(*operands, is_causal=causal).transpose(
+        [0, 2, 1, 3]
+    )
+
+
 # The calls, which work on tensors and on a graph's values alike. `api` is the module, or the class
 # whose method is wanted. The rest have our name and our order of operands.
 _CALLS: dict[str, Call] = {
@@ -114,13 +123,27 @@ _CALLS: dict[str, Call] = {
     "scatter_": lambda _, x, axis, index, src: paddle.Tensor.put_along_axis_(x, index, src, axis),
     "astype": lambda api, x, dtype: api.cast(x, dtype),
     "concat": lambda _, x, y, axis: paddle.concat([x, y], axis),
-    "pad": lambda _, x, widths, value: paddle.nn.functional.pad(x, list(widths), value=value),
+    "pad": lambda _, x, widths, value: functional.pad(x, list(widths), value=value),
     "index_add": lambda api, x, axis, index, src: api.index_add(x, index, axis, src),
     "sum": lambda api, x, axis, keepdims: api.sum(x, axis, keepdim=keepdims),
     "cumulative_sum": lambda api, x, axis: api.cumsum(x, axis),
     "argsort": lambda api, x, axis, descending: api.argsort(x, axis, descending, stable=True),
     "top_k": lambda api, x, k, axis: tuple(api.topk(x, k, axis)),
     "searchsorted": lambda _, x, values, side: paddle.searchsorted(x, values, side=side),
+    "silu": lambda _, x: functional.silu(x),
+    "gelu": lambda _, x, approximate: functional.gelu(x, approximate == "tanh"),
+    "var": lambda api, x, axis, correction: api.var(x, axis, correction=correction),
+    "softmax": lambda _, x, axis: functional.softmax(x, axis),
+    "log_softmax": lambda _, x, axis: functional.log_softmax(x, axis),
+    "layer_norm": lambda _, x, weight, *rest: functional.layer_norm(x, weight.shape, weight, *rest),
+    "conv2d": lambda _, x, weight, *rest: functional.conv2d(x, weight, None, *rest),
+    "max_pool2d": lambda _, x, size, stride, padding, ceil_mode: functional.max_pool2d(
+        x, size, stride, padding, ceil_mode=ceil_mode
+    ),
+    "avg_pool2d": lambda _, x, size, stride, padding, ceil_mode, count_padding: (
+        functional.avg_pool2d(x, size, stride, padding, ceil_mode, not count_padding)
+    ),
+    "attention": lambda _, *operands: _attention(*operands),
 }
 # The functions take only tensors, so a number goes to the operator.
 _OPERATORS: dict[str, Call] = {

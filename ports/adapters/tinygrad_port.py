@@ -175,6 +175,16 @@ _CALLS: dict[str, Call] = {
     "cumulative_sum": Tensor.cumsum,
     "sort": lambda x, axis, descending: x.sort(axis, descending)[0],
     "top_k": Tensor.topk,
+    "var": lambda x, axis, correction: x.var(axis, correction=correction),
+    "layer_norm": lambda x, weight, bias, eps: x.layernorm(eps=eps) * weight + bias,
+    "conv2d": lambda x, weight, stride, padding, dilation, groups: x.conv2d(
+        weight, None, groups, stride, dilation, padding
+    ),
+    "max_pool2d": lambda x, size, stride, *rest: x.max_pool2d(size, stride, 1, *rest),
+    "avg_pool2d": lambda x, size, stride, *rest: x.avg_pool2d(size, stride, 1, *rest),
+    "attention": lambda q, k, v, causal: q.scaled_dot_product_attention(
+        k, v, is_causal=causal, enable_gqa=True
+    ),
 }
 
 

@@ -30,6 +30,7 @@ from common import (
     pairs,
 )
 from formulas import Idioms, float_leaves, prepared
+from torch.nn import functional
 from torch_idioms import torch_idioms
 
 Array = npt.NDArray[Any]
@@ -188,9 +189,7 @@ _CALLS: dict[str, Call] = {
     "equal": torch.eq,
     "concat": lambda x, y, axis: torch.cat([x, y], axis),
     "flip": lambda x, axis: torch.flip(x, [axis]),
-    "pad": lambda x, widths, value: torch.nn.functional.pad(
-        x, sum(pairs(widths)[::-1], ()), value=value
-    ),
+    "pad": lambda x, widths, value: functional.pad(x, sum(pairs(widths)[::-1], ()), value=value),
     "max": torch.amax,
     "min": torch.amin,
     "cumulative_sum": torch.cumsum,
@@ -198,6 +197,21 @@ _CALLS: dict[str, Call] = {
     "argsort": lambda x, axis, down: torch.argsort(x, dim=axis, descending=down, stable=True),
     "top_k": torch.topk,
     "searchsorted": lambda x, values, side: torch.searchsorted(x, values, side=side),
+    "silu": functional.silu,
+    "gelu": lambda x, approximate: functional.gelu(x, approximate=approximate),
+    "var": lambda x, axis, correction: torch.var(x, axis, correction=correction),
+    "layer_norm": lambda x, weight, bias, eps: functional.layer_norm(
+        x, weight.shape, weight, bias, eps
+    ),
+    "rms_norm": lambda x, weight, eps: functional.rms_norm(x, weight.shape, weight, eps),
+    "conv2d": lambda x, weight, *rest: functional.conv2d(x, weight, None, *rest),
+    "max_pool2d": lambda x, size, stride, padding, ceil_mode: functional.max_pool2d(
+        x, size, stride, padding, ceil_mode=ceil_mode
+    ),
+    "avg_pool2d": functional.avg_pool2d,
+    "attention": lambda q, k, v, causal: functional.scaled_dot_product_attention(
+        q, k, v, is_causal=causal, enable_gqa=q.shape[1] != k.shape[1]
+    ),
 }
 _METHODS: dict[str, Call] = {"where": lambda condition, x, y: torch.Tensor.where(x, condition, y)}
 
