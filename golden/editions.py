@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from golden import bounded, builtin, catalogue, covering, generic
+from golden import builtin, catalogue, covering, generic
+from golden.bounded import cases as bounded
 from golden.builder import rows
 from golden.case import Case, of_edition_2
 from golden.clauses import CLAUSES

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -66,7 +67,9 @@ def _var(t: Tracing, x: Traced, axis: Any = None, *, ddof: int = 0, keepdims: bo
     if t.precision.is_strict:
         return result
     squares = _sum(t, x * x, axis, keepdims=keepdims)
-    other = (squares - count * mean.reshape(squares.shape) ** 2) / (count - ddof)
+    # The square of the sum may overflow, but no kernel multiplies that by the count.
+    squared = replace((mean.reshape(squares.shape) ** 2).interval, reach=0.0)
+    other = (squares - count * t.real(squared, mean.origin)) / (count - ddof)
     return t.real(hull(*result.parts[:2], *np.maximum(other, 0).parts[:2]), result.origin)
 
 

@@ -26,7 +26,7 @@ from golden.builtin._common import (
 SHAPES = [{"...": 256, "n": 4096}, {"...": 8, "n": 32_000}]
 ALONG: dict[str, Any] = {"dtypes": FLOATS, "sweeps": {"n": LENGTHS}, "benchmarks": SHAPES}
 ENDS = one_hot(1027, [0, 511, 512, 1023, 1024, 1026], 24)  # A lost term shows in any dtype.
-LAST = [one_hot(n, [n - 1], 23) + 1 for n in (67, 257)]  # So does a scale that lacks one.
+LAST = [one_hot(n, [n - 1], 15) + np.arange(n) % 2 for n in (67, 257)]  # Or in a norm's scale.
 NANS = [[1] * at + [NAN] + [0] * (63 - at) for at in (0, 37, 63)] + [[1] * 63 + [2]]
 EPS = {"small": 2.0**-17, "large": 2.0**-10}  # ONNX keeps it in a float32.
 LONG = [[0] * 65_536 + [24]]

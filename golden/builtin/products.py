@@ -59,6 +59,7 @@ MATMUL = {
             (np.zeros((2, 0), int), np.zeros((0, 3), int)),
             (one_hot(1027, [0, 511, 512, 1024, 1026], 3), counting(1027, 3) + 3),
             (counting(129, 65), counting(65, 257)),
+            *((counting(33, 35) * n + 1, counting(35, 65) * n + 1) for n in (2**13 + 1, 2**29 + 1)),
         ],
     ),
     "matmul.shapes": Clause(

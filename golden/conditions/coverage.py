@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from golden import bounded, builtin
+from golden import builtin
+from golden.bounded import cases as bounded
 from golden.builder import rows
 from golden.conditions.rules import Row, first_that_holds
 from golden.conditions.tuples import Tuples

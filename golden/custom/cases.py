@@ -165,8 +165,8 @@ class Cases:
 
     def _sweeps(self) -> Found:
         for dtype in self.d.dtypes:
-            for what, call in sweeps(self.b, dtype):
-                yield f"{what}-", self.witnesses.backed(call)
+            for what, (first, *others) in sweeps(self.b, dtype):
+                yield f"{what}-", [*self.witnesses.backed(first), *others][:MOST_CALLS]
 
     def _quick(self) -> Found:
         """Each pair is in the plainest call that can have it, so a port without views loses few.

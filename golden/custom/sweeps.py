@@ -19,7 +19,7 @@ from golden.custom.outputs import Evaluation
 from golden.dtypes import Bits, Dtype
 from golden.tensor import Tensor, dense, repeating
 
-Sweep = Iterator[tuple[str, Call]]
+Sweep = Iterator[tuple[str, list[Call]]]  # For each case its name and its calls.
 USUAL_BINADES, PER_USUAL_BINADE = range(-12, 10), 24  # Where most functions change most.
 NEIGHBOURS = 2  # On each side of an edge.
 LEAST = 67  # Elements: two vectors and a tail.
@@ -85,6 +85,17 @@ def _by_clause(
             yield replace(call, clause=clause)
 
 
+def _beside_one(
+    b: Builder, dtype: Dtype, attributes: Mapping[str, Any], edges: Mapping[str, Bits]
+) -> Iterator[Call]:
+    """Each edge of an operand as its only element, for which a kernel may have a shortcut."""
+    vectors = {name: _vector(dtype, each, 1) for name, each in edges.items()}
+    for name in edges if b.d.broadcast and len(edges) == 2 else ():
+        for i, bits in enumerate(edges[name]):
+            given = {**attributes, **vectors, name: dense(dtype, np.full((1,) * (i % 2), bits))}
+            yield from filter(None, [b.evaluate({each: given[each] for each in b.d.parameters})])
+
+
 def _of_values(b: Builder, dtype: Dtype) -> Sweep:
     """Each operand in turn has all inputs. Then all combinations of edges, dense and strided."""
     d = b.d
@@ -105,7 +116,9 @@ def _of_values(b: Builder, dtype: Dtype) -> Sweep:
         attributes = {n: d.attributes[n][word] for n, word in zip(d.attributes, words, strict=True)}
         for (what, step), columns in sets.items():
             for call in _by_clause(b, dtype, attributes, columns, step):
-                yield "-".join([f"sweep{what}", *words * bool(i)]), call
+                is_last = what == "-edges" and call.clause == d.clause
+                more = _beside_one(b, dtype, attributes, edges) if is_last else ()
+                yield "-".join([f"sweep{what}", *words * bool(i)]), [call, *more]
 
 
 def _of_lengths(b: Builder, dtype: Dtype, name: str) -> Sweep:
@@ -123,7 +136,7 @@ def _of_lengths(b: Builder, dtype: Dtype, name: str) -> Sweep:
             bits = values.elements(o, ends, own, "ordinary", (min(size, PERIOD),), seed)
             made[o.name] = dense(own, np.resize(bits, s.tensors[o.name]))
         if call := b.evaluate({each: made[each] for each in d.parameters}):
-            yield f"sweep-{name}-{n}", call
+            yield f"sweep-{name}-{n}", [call]
 
 
 def sweeps(b: Builder, dtype: Dtype) -> Sweep:

@@ -23,7 +23,8 @@ class Declarations(unittest.TestCase):
                 [*command, "golden/stamp"], text=True, env=os.environ | {"MAKEFLAGS": ""}
             )
             self.assertEqual(
-                re.findall(r"-m golden golden (.*?) &&", plan), [f"cases {name}", "catalogue"]
+                re.findall(r"-m golden golden (.*?) &&", plan),
+                [f"cases {name}", "declarations", "catalogue"],
             )
 
     def test_mistakes(self):

@@ -122,11 +122,12 @@ class Sums(unittest.TestCase):
 class Manifest(unittest.TestCase):
     def test_it_is_the_same_without_vector_code(self):
         program = """if True:
-            from golden import bounded, builtin, writer
+            from golden import builtin, writer
+            from golden.bounded.cases import cases
             for name in "pow", "logsumexp", "matmul":
                 b = builtin.builders()[name]
                 file = writer.CaseFile(b.description(), b.vocabulary, 3)
-                for case in bounded.cases(b):
+                for case in cases(b):
                     file.add(case)
                 print(file.manifest(), end="")
         """

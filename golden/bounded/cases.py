@@ -1,18 +1,20 @@
-"""The golden set's cases of a bounded operation. They are made as a user's are, but each result is
-stored with four limits, so they are fewer and their elements repeat."""
+"""The cases are made as a user's are, but each result is stored with four limits, so they are fewer
+and their elements repeat."""
 
 import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
+from golden.bounded import paths
 from golden.builder.search import Search
 from golden.builder.splitmix import hash_of
 from golden.call import Call
 from golden.case import Case
 from golden.conditions.rules import Row, Rule
 from golden.custom.calls import MOST_STEPS, Builder
-from golden.custom.cases import Cases, Found
+from golden.custom.cases import MOST_CALLS, Cases, Found
 from golden.custom.lengths import Shapes
 from golden.custom.pool import SMALL, shape_classes
 
@@ -37,9 +39,17 @@ class GoldenCases(Cases):
         if not (first := self.b.call(row, s, self.random.next())):
             return None
         self.seen |= first.conditions.items()
-        *calls, last = first, *filter(None, (self.b.call(r, s, self.random.next()) for r in more))
+        others = (self.b.call(each, s, self.random.next()) for each in more)
+        return self._backed([first, *filter(None, others)])
+
+    def _backed(self, calls: list[Call]) -> list[Call]:
         is_telling = any(map(self.witnesses.is_one, calls))
-        return [*calls, last] if is_telling else [*calls, *self.witnesses.backed(last)]
+        return calls if is_telling else [*calls[:-1], *self.witnesses.backed(calls[-1])]
+
+    def _packed(self, kind: str, calls: Iterator[Call]) -> Found:
+        """In as few cases as will hold them."""
+        while own := list(itertools.islice(calls, MOST_CALLS - 1)):
+            yield kind, self._backed([replace(own[0], clause=self.d.clause), *own[1:]])
 
     def _rows(self, barred: list[Rule], count: int, most_cost: float = SMALL) -> Found:
         rows = self._cover(barred + self.b.vocabulary.crowded, 2, most_cost, math.inf)
@@ -51,8 +61,14 @@ class GoldenCases(Cases):
         yield from self._rows(v.views, 16 + 24 * self._scale)
         yield from self._rows(v.unusual, 10 * self._scale)
         yield from itertools.islice(self._sequences(first), 1)
-        yield from itertools.chain(self._empty(first), _named("row-", self._declared()))
+        yield from self._packed("empty-", (c for _, calls in self._empty(first) for c in calls))
+        yield from _named("row-", self._declared())
         yield from _named("bulky-", self._bulky(0, 1))
+        for dtype in (each.name for each in self.d.dtypes if each.is_float):
+            is_thorough = dtype == first or self.d.is_elementwise
+            yield from self._packed("layouts-", paths.by_layout(self.b, dtype, is_thorough))
+        for dtype in first, "float16":
+            yield from self._packed("shapes-", paths.by_shape(self.b, dtype))
 
     def _others(self) -> Found:
         v, names = self.b.vocabulary, [each.name for each in self.d.dtypes]
@@ -63,9 +79,9 @@ class GoldenCases(Cases):
         for s, dtype in zip(self.pool.longest(others=2), itertools.cycle(names)):
             if calls := self._calls(self.b.plain_row(s, dtype), s):
                 yield "long-", calls
-        for dtype in names[:4]:
-            yield from _named("misaligned-", self._misaligned(dtype))
         yield from itertools.chain(self._far(), self._huge(names[0]))
+        # Only the bounds of float64 tell some attributes' values apart.
+        yield from itertools.islice(self._sequences("float64"), bool(self.d.attributes))
 
     def _name(self, word: str, kind: str, calls: list[Call]) -> str:
         """Those of one kind are numbered, from the second on unless they are rows."""

@@ -1,0 +1,1 @@
+"""The golden set's cases of the bounded operations."""
