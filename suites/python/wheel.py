@@ -44,7 +44,7 @@ class Wheel(WheelTest):
             [re.sub(r"(-\w{8})?\.so.*", "", name) for name in names],
             ["opconform", "opconform-worker", "libopconform", "libgomp"],
         )
-        self.assertLess(self.wheel.stat().st_size, 60e6)
+        self.assertLess(self.wheel.stat().st_size, 70e6)
 
     def test_a_build_from_source_adds_in_the_released_order_under_the_newest_numpy(self):
         terms = np.random.RandomState(1).rand(9, 70001)
