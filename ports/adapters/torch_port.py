@@ -48,6 +48,7 @@ _backend: Any = "inductor"  # setup() wraps it.
 def configure(threads: int) -> None:
     if _compiles():
         _let_inductor_vectorize()
+        torch._dynamo.config.recompile_limit = 256  # One case may call in dozens of layouts.
     if settings.variant == "deterministic":
         torch.use_deterministic_algorithms(True)
         torch.utils.deterministic.fill_uninitialized_memory = False
@@ -147,7 +148,7 @@ class _Graphs:
 
 
 def reset() -> None:
-    # After eight recompilations of a function, torch.compile stops compiling it.
+    # After so many recompilations of a function, torch.compile stops compiling it.
     if _compiles():
         torch.compiler.reset()
 
