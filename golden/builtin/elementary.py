@@ -207,7 +207,10 @@ POW_SPECIAL = Clause(
     {"pow.special": POW_SPECIAL},
     "..., ... -> ...",
     broadcast=True,
-    sweeps={"x": [2, 0.5, 10, 1.01, -3, -1], "y": [2, 0.5, 3, -1, -0.5, 1 / 3, -2, 31, 2.0**31]},
+    sweeps={
+        "x": [2, 0.5, 10, 1.01, -3, -1],
+        "y": [2, 0.5, 3, -1, -0.5, 1 / 3, -2, 31, 45, 2.0**31],
+    },
     without=[f"{name}.values={ROW_KINDS}" for name in "xy"],
 )
 def pow(x: Array, y: Array) -> Any:

@@ -90,6 +90,7 @@ def var(x: Array, axis: Axes, correction: int) -> Any:
 
 
 def _softmax(shapes: str, clauses: dict[str, Clause], keepdims: bool = True) -> Decorator:
+    high_and_low = np.concatenate([ENDS, ENDS[-2:] - 1024])
     bound = Clause(
         "core",
         "With m the maximum along the axis and s the sum of exp(x - m), softmax is exp(x - m) / s, "
@@ -97,8 +98,8 @@ def _softmax(shapes: str, clauses: dict[str, Clause], keepdims: bool = True) -> 
         "overflows, and a gap of 1,000 is kept.",
         examples=[
             ([[0, -1000], [1000, 0], [-1000, -1000], [96, 96]], 1),
-            (ENDS, -1),
-            (ENDS.T, 0),
+            (high_and_low, -1),
+            (high_and_low.T, 0),
             (LONG, 1),
         ],
     )
@@ -140,7 +141,10 @@ INFINITE = Clause(
     "core",
     "If the maximum is infinite, logsumexp is that maximum: -inf if all are, and inf if any is.",
     lambda x, axis: np.isinf(x.max(axis)),
-    [([[-INF, -INF], [INF, 1], [INF, INF], [-INF, INF]], 1), ([*LEADING_RUN, [-INF] * 1030], 1)],
+    [
+        ([[-INF, -INF], [INF, 1], [INF, INF], [-INF, INF]], 1),
+        ([*LEADING_RUN, [-INF] * 1030, [INF] * 1030, [INF, *[1] * 1028, INF]], 1),
+    ],
 )
 
 

@@ -36,6 +36,8 @@ def _is_special(x: Array, y: Array, dtype: Any) -> Any:
 
 
 ONES = np.ones((16, 16), int)
+# A tile that runs past the end of a row meets a NaN of its neighbour.
+NAN_AT_ENDS = np.where(one_hot(35, [-1, 0, -1, 34, -1], 1), NAN, counting(5, 35))
 MATMUL = {
     "matmul.bound": Clause(
         "core",
@@ -47,7 +49,10 @@ MATMUL = {
         "No product is skipped: a NaN in the row or the column gives NaN, as do inf times 0 and "
         "both infinities. Another infinite product gives its infinity.",
         _is_special,
-        [([[INF, 1], [0, 2], [NAN, 0], [INF, -INF]], [[0, 1, INF], [1, 1, 1]])],
+        [
+            ([[INF, 1], [0, 2], [NAN, 0], [INF, -INF]], [[0, 1, INF], [1, 1, 1]]),
+            (NAN_AT_ENDS, NAN_AT_ENDS.T),
+        ],
     ),
     "matmul.exact": Clause(
         "core",

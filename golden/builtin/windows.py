@@ -85,6 +85,7 @@ CONVOLUTION = {
             (counting(2, 67, 6, 7), counting(33, 67, 1, 1), (1, 1), (0, 0), (1, 1), 1),
             (counting(2, 33, 9, 18), counting(33, 1, 3, 3), (1, 1), (1, 1), (1, 1), 33),
             (counting(1, 16, 9, 8), counting(32, 1, 3, 2), (2, 1), (4, 0), (2, 3), 16),
+            (counting(1, 32, 10, 19), counting(16, 32, 3, 3) % 2, (1, 1), (1, 1), (1, 1), 1),
         ],
     ),
 }
@@ -214,7 +215,8 @@ AVERAGE = {
         "avg_pool2d gives the mean of each window. With count_padding, the padding counts as "
         "zeros. What ceil_mode lets hang over the padding never counts.",
         examples=[
-            (counting(1, 2, 6, 8) + 4, (3, 3), (2, 2), (1, 1), True, c) for c in (False, True)
+            (counting(1, 2, 6, 8) + 4, (3, 3), (2, 2), padding, True, counts)
+            for padding, counts in [((1, 1), False), ((1, 1), True), ((1, 0), True), ((0, 1), True)]
         ],
     ),
     "pool.exact": Clause(
