@@ -6,13 +6,15 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from golden import editions, manual, rows_update
+from golden import builtin, editions, manual, rows_update
 
 
 def _update(directory: Path) -> None:
     """Remakes what is committed for the open edition: its rows, its manifest and the manual."""
+    new = [each for each in builtin.FAMILIES if builtin.edition_of(each) not in editions.RELEASED]
     with ProcessPoolExecutor() as pool:
-        list(pool.map(partial(rows_update.update, edition=editions.NEWEST), rows_update.families()))
+        with_rows = [each for each in new if each in rows_update.families()]
+        list(pool.map(partial(rows_update.update, edition=editions.NEWEST), with_rows))
         list(
             pool.map(
                 partial(editions.write_unit, directory=directory, may_update=True), editions.units()

@@ -21,9 +21,9 @@ from golden.exact.cases import directed_cases
 from golden.generic import edition_3
 from golden.writer import CaseFile
 
-# A released edition never changes. Users' results, baselines and globs depend on it.
-RELEASED = (1, 2)
-NEWEST = 3
+RELEASED = (1, 2, *builtin.RELEASED)
+NEWEST = max(map(builtin.edition_of, builtin.FAMILIES))
+NEWEST_FORMAT = 3
 
 
 class GoldenError(Exception):
@@ -62,13 +62,14 @@ def _parts(unit: str) -> Iterator[tuple[int, Json, Conditions, Iterable[Case]]]:
         d = declaration_of(unit)
         yield from ((n, d.description(), d.vocabulary, _cases(d, n)) for n in _editions_of(d))
         return
+    edition = builtin.edition_of(unit)
     for name, b in builtin.family(unit).items():
         cases = (
-            chain(directed_cases(b), exact_rows.cases(b, rows.lines_of(name, 3)))
+            chain(directed_cases(b), exact_rows.cases(b, rows.lines_of(name, edition)))
             if isinstance(b, ExactBuilder)
             else bounded.cases(b)
         )
-        yield 3, b.description(), b.vocabulary, cases
+        yield edition, b.description(), b.vocabulary, cases
 
 
 def _hold_to_manifest(edition: int, names: list[str], lines: str, may_update: bool) -> None:
@@ -104,7 +105,7 @@ def write_unit(unit: str, directory: Path, may_update: bool) -> None:
             name = _file_name(edition, forms[0])
             if may_update and edition in RELEASED and (directory / name).exists():
                 continue
-            file = CaseFile(description, vocabulary, version=edition)
+            file = CaseFile(description, vocabulary, version=min(edition, NEWEST_FORMAT))
             for case in cases:
                 file.add(case)
             _hold_to_manifest(edition, forms, file.manifest(), may_update)
@@ -122,7 +123,9 @@ def write_declarations(directory: Path) -> None:
 def write_catalogue(directory: Path, may_update: bool) -> None:
     """It goes with the newest edition."""
     names = [(n, d.signature.plain) for d in declarations() for n in _editions_of(d)]
-    names += [(3, name) for name in builtin.builders()]
+    names += [
+        (builtin.edition_of(own), name) for own in builtin.FAMILIES for name in builtin.family(own)
+    ]
     files = [
         [directory / _file_name(*each) for each in names if each[0] == n + 1] for n in range(NEWEST)
     ]

@@ -5,7 +5,7 @@ golden_generator = $(call in_source,golden/*.py golden/builder/*.py golden/condi
 	golden/families/*.py golden/generic/*.py)
 golden_sources_of = $(if $(call in_source,golden/builtin/$(1).py), \
 	$(call in_source,golden/builtin/$(1).py golden/builtin/_*.py golden/custom/*.py golden/exact/*.py \
-		golden/bounded/*.py golden/bounds/*.py golden/reproducible/*.py golden/rows/3/*.txt), \
+		golden/bounded/*.py golden/bounds/*.py golden/reproducible/*.py golden/rows/*/*.txt), \
 	$(call in_source,golden/operations/$(1).py golden/operations/$(1)/*.py golden/rows/$(1).txt golden/rows/3/$(1).txt))
 golden_sources = $(call in_source,golden/*.py golden/*/*.py golden/*/*/*.py golden/rows/*.txt golden/rows/*/*.txt)
 golden_stamps = $(golden_units:%=golden/%.stamp)

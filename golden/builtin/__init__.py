@@ -10,6 +10,16 @@ from golden.custom.loading import declared_by
 
 FAMILIES = [each.name for each in pkgutil.iter_modules(__path__) if not each.name.startswith("_")]
 
+# A released edition never changes. Users' results, baselines and globs depend on it.
+RELEASED = {
+    3: "binary moves ordering reductions scatters unary elementary normalization products windows"
+}
+
+
+def edition_of(name: str) -> int:
+    """A new family starts the next edition."""
+    return next((n for n, own in RELEASED.items() if name in own.split()), max(RELEASED) + 1)
+
 
 @functools.cache
 def family(name: str) -> dict[str, Builder]:

@@ -29,7 +29,9 @@ def _vocabulary(name: str, v: Conditions) -> Iterator[str]:
 def _committed(name: str) -> dict[str, list[Row]]:
     """The rows of each of an operation's forms."""
     if isinstance(b := builtin.builders().get(name), ExactBuilder):
-        return {name: [exact_rows.read(b, line)[0] for line in rows.lines_of(name, 3)]}
+        family = next(each for each in builtin.FAMILIES if name in builtin.family(each))
+        lines = rows.lines_of(name, builtin.edition_of(family))
+        return {name: [exact_rows.read(b, line)[0] for line in lines]}
     d = declaration_of(name)
     found: dict[str, list[Row]] = {form: [] for form in d.signature.forms}
     for recipe, _ in (each for edition in (2, 3) for each in rows.read(d.vocabulary, edition)):

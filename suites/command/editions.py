@@ -40,6 +40,11 @@ class Editions(CommandTest):
         listed = self.opconform("list", "--edition=2", "--quick").stdout
         self.assertEqual(len(listed.splitlines()), 7926)
 
+    def test_edition_3_keeps_its_cases(self):
+        for words, count in ((), 129_998), (("--quick",), 27_748):
+            listed = self.opconform("list", "--edition=3", *words).stdout
+            self.assertEqual(len(listed.splitlines()), count)
+
     def test_only_a_named_edition_pins(self):
         silent, old = self.write("silent", "# nothing"), self.write("old", "edition 1")
         self.assertEqual(self.edition_of(), 3)
