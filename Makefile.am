@@ -14,6 +14,7 @@ noinst_LTLIBRARIES =
 pkglibexec_PROGRAMS =
 nobase_dist_pkgdata_DATA =
 dist_doc_DATA = CHANGELOG.md docs/architecture.md docs/c-api.md docs/ci.md docs/conditions.md docs/cuda.md \
+	docs/accuracy.md docs/accuracy.svg \
 	docs/deviations.md docs/formats.md docs/frameworks.md docs/operations.md docs/performance.md docs/porting.md \
 	docs/semantics.md docs/speed.svg docs/testing.md
 EXTRA_DIST = README.md quickstart.sh tools/install-packages tools/licence-notices tools/static-libraries \
