@@ -142,7 +142,9 @@ class Report(CommandTest):
         )
         done = self.opconform("report", "c.json", "b.json", "-o", "report")
         self.assertEqual(done.stderr, "")
-        self.assertTrue((self.directory / "report/accuracy-float32-gradient-sums-terms.svg").exists())
+        self.assertTrue(
+            (self.directory / "report/accuracy-float32-gradient-sums-terms.svg").exists()
+        )
 
     def test_a_single_row_leaves_room_for_the_key(self):
         done = self.opconform("report", SOURCE / "suites/release/version-1/bench.json", "-o", "r")
