@@ -1,6 +1,7 @@
 """Faults after public reports against other libraries, made to fit our operations."""
 
 import numpy as np
+from bounded_round import RIGHT  # noqa: F401 - port.py calls these, since NumPy lacks some.
 
 FAULTS = {}  # name: (operation, function)
 QUICK = []
@@ -140,4 +141,31 @@ def cumulative_sum_carries_one_element_too_few(right, x, axis):
     out = right(x, axis)
     if x.ndim == 1 and x.size > 512:
         out[512:] -= x[511]
+    return out
+
+
+@fault("softmax", is_quick=True)
+def softmax_has_an_exp_that_swallows_nan(right, x, axis):
+    """tenstorrent/tt-metal 56056"""
+    out = right(x, axis)
+    if x.shape[axis] >= 64:
+        out[np.broadcast_to(np.isnan(x).any(axis, keepdims=True), x.shape)] = 0
+    return out
+
+
+@fault("matmul", is_quick=True)
+def matmul_loads_an_element_as_a_vector(right, x, y):
+    """NuMojo 382"""
+    if x.ndim != 2 or y.ndim != 2 or y.shape[1] < 16:
+        return right(x, y)
+    return np.stack([right(np.roll(x, -(j % 16), 1), y[:, j]) for j in range(y.shape[1])], 1)
+
+
+@fault("avg_pool2d", is_quick=True)
+def avg_pool2d_counts_the_overhang(right, x, size, stride, padding, ceil_mode, count_padding):
+    """sonos/tract 2851"""
+    out = right(x, size, stride, padding, ceil_mode, count_padding)
+    if ceil_mode and padding == (0, 0) and out.size:
+        inside = min(size[1], x.shape[3] - (out.shape[3] - 1) * stride[1])
+        out[..., -1] = out[..., -1].astype(float) * inside / size[1]
     return out
