@@ -31,6 +31,10 @@ def _passing_guesses(call: Call) -> set[Guess]:
     return found
 
 
+def passes_zeros(call: Call) -> bool:
+    return any(name == "" for _, name in _passing_guesses(call))
+
+
 def _is_exact(call: Call, output: str) -> bool:
     (ends,) = (each.expected.limits or {} for each in call.outputs if each.expected.name == output)
     return np.array_equal(ends["strict_low"], ends["strict_high"])
@@ -63,6 +67,8 @@ class Witnesses:
         for seed, (s, kinds) in enumerate(itertools.product(self._shapes, self._kinds)):
             row = self._b.plain_row(s, dtype, seed) | kinds
             if not first_that_holds(barred, row) and (call := self._b.call(row, s, seed)):
+                if call.relies:
+                    continue
                 e = Evaluation(self._b.d, BY_NAME[dtype], s, call.arguments)
                 first, second = e.true_values(), e.true_values()
                 if any(first[name].tobytes() != second[name].tobytes() for name in first):

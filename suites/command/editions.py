@@ -10,7 +10,7 @@ from suites.support import BUILD, OPCONFORM, SOURCE, CommandTest, only, sizes
 
 OLD, NEW = sizes(7)[0], "copysign/payload/float32/kept"
 BOTH = "--filter=copysign/{size/float32/7,payload/float32/kept}"
-CALLS, FAMILIES = 28 + 45, 8  # The forms of all operations.
+CALLS, FAMILIES, BOUNDED = 28 + 45, 8, 26  # The calls are the forms of the exact operations.
 WRITER = SOURCE / "ports/examples/write_results.py"
 
 
@@ -39,6 +39,11 @@ class Editions(CommandTest):
     def test_edition_2_keeps_its_quick_cases(self):
         listed = self.opconform("list", "--edition=2", "--quick").stdout
         self.assertEqual(len(listed.splitlines()), 7926)
+
+    def test_edition_3_keeps_its_cases(self):
+        for words, count in ((), 129_998), (("--quick",), 27_748):
+            listed = self.opconform("list", "--edition=3", *words).stdout
+            self.assertEqual(len(listed.splitlines()), count)
 
     def test_only_a_named_edition_pins(self):
         silent, old = self.write("silent", "# nothing"), self.write("old", "edition 1")
@@ -111,9 +116,10 @@ class Coverage(CommandTest):
         rows = [map(str.split, each.splitlines()[1:]) for each in tables]
         return printed, *([float(row[5][:-1]) for row in each] for each in rows)
 
-    def test_every_pair_and_triple_has_a_case(self):
+    def test_every_pair_and_triple_of_the_exact_operations_has_a_case(self):
         printed, pairs, triples = self.shares()
-        self.assertEqual((pairs, triples), ([100] * CALLS, [100] * FAMILIES))
+        self.assertEqual((pairs[:CALLS], triples), ([100] * CALLS, [100] * FAMILIES))
+        self.assertEqual([60 < each < 100 for each in pairs[CALLS:]], [True] * BOUNDED)
         self.assertRegex(printed, r"\n  y.layout +dense padded ")
         self.assertIn("\n  x.axes=0&x.layout!=dense: One element", printed)
 
