@@ -56,7 +56,7 @@ __device__ __forceinline__ void share_out(int count, Load load, Use use)
 
 /* The operation finds the first `length` entries cleared. */
 template <class Operation>
-__global__ void __launch_bounds__(line_threads, 3)
+__global__ void __launch_bounds__(line_threads)
     run_lines(const __grid_constant__ oc_cuda_loop loop, line own, const Operation operation,
               const int64_t *guard)
 {
