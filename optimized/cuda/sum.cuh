@@ -55,8 +55,13 @@ add_steps(const oc_cuda_loop &loop, const oc_cuda_sum &sum, const Terms &source,
 {
     using bits = typename Format::bits;
     site<bits, Terms::operands> at(loop);
-    at.template find<Regular>(sum.along_rows ? kept * sum.summed_steps + step
-                                             : step * sum.kept_steps + kept);
+    if (Regular) {
+        at.template find<true>(sum.along_rows ? kept * sum.summed_steps + step
+                                              : step * sum.kept_steps + kept);
+    } else { /* In two parts, which needs fewer registers. */
+        at.move_across(sum.split, loop.rank, sum.along_rows ? kept : step);
+        at.go_to(sum.split, sum.along_rows ? step : kept);
+    }
     source.fetch(at);
     if constexpr (Count > 1)
         if (step + sum.threads_per_total < sum.summed_steps)
