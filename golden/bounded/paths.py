@@ -29,9 +29,8 @@ def _shapes(
     b: Builder, own: Mapping[str, int], leading: Shape, trailing: Shape = ()
 ) -> Shapes | None:
     d = b.d
-    lengths = {name: next(iter(d.attributes[name].values())) for name in d.shaping}
-    lengths |= {name: d.sizes[name][1] if name in d.sizes else USUAL for name in d.lengths}
-    return shapes_with(d, leading * d.has_leading, lengths | dict(own), trailing)
+    lengths = {name: d.sizes[name][1] if name in d.sizes else USUAL for name in d.lengths}
+    return shapes_with(d, leading * d.has_leading, d.usual_shaping | lengths | dict(own), trailing)
 
 
 def _kinds(b: Builder) -> list[Row]:

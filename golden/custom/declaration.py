@@ -190,6 +190,7 @@ class Custom:
         for name in self.shaping:
             is_constant = not any(map(callable, self.attributes[name].values()))
             require(is_constant, f"{name} bears on the shapes, so its values cannot be functions")
+        self.usual_shaping = {n: next(iter(self.attributes[n].values())) for n in self.shaping}
         require(
             self.axis or not any(TRAILING in each for each in every),
             "no operand has ... twice, which a result needs",

@@ -124,7 +124,7 @@ def _of_values(b: Builder, dtype: Dtype) -> Sweep:
 def _of_lengths(b: Builder, dtype: Dtype, name: str) -> Sweep:
     d = b.d
     others = {each: d.sizes.get(each, [ROWS])[0] for each in d.lengths}
-    others |= {each: next(iter(d.attributes[each].values())) for each in d.shaping}
+    others |= d.usual_shaping
     leading = (ROWS,) * (d.has_leading and len(d.lengths) == 1)
     for n in d.sweeps[name]:
         if not (s := shapes_with(d, leading, others | {name: n})):

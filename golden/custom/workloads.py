@@ -22,9 +22,7 @@ MOST_COST, MOST_TRACED = 1 << 27, 1 << 25
 
 
 def _shapes(b: Builder, given: Mapping[str, int]) -> Shapes | None:
-    lengths = {name: next(iter(b.d.attributes[name].values())) for name in b.d.shaping} | dict(
-        given
-    )
+    lengths = b.d.usual_shaping | dict(given)
     return shapes_with(b.d, (lengths.pop("..."),) if b.d.has_leading else (), lengths)
 
 

@@ -31,8 +31,7 @@ def _shapes(
 ) -> Shapes | None:
     """Lengths that are not given are `usual`, if the declaration lets them."""
     d, own = b.d, dict(own or {})
-    lengths = {name: next(iter(d.attributes[name].values())) for name in d.shaping}
-    lengths |= {name: d.sizes.get(name, [usual])[0] for name in d.lengths}
+    lengths = d.usual_shaping | {name: d.sizes.get(name, [usual])[0] for name in d.lengths}
     if any(n not in d.sizes.get(name, [n]) for name, n in own.items()):
         return None
     s = shapes_with(
