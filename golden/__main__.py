@@ -12,8 +12,8 @@ from golden import builtin, editions, manual, rows_update
 def _update(directory: Path) -> None:
     """Remakes what is committed for the open edition: its rows, its manifest and the manual."""
     new = [each for each in builtin.FAMILIES if builtin.edition_of(each) not in editions.RELEASED]
+    with_rows = [each for each in rows_update.families() if each in new]
     with ProcessPoolExecutor() as pool:
-        with_rows = [each for each in new if each in rows_update.families()]
         list(pool.map(partial(rows_update.update, edition=editions.NEWEST), with_rows))
         list(
             pool.map(

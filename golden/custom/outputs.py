@@ -181,7 +181,11 @@ class Evaluation:
             raise
         return [quietly(self._expected, name, traced) for name in self.true]
 
-    def _rounded(self, name: str) -> tuple[Dtype, Bits]:
+    @functools.cached_property
+    def _rounded(self) -> dict[str, tuple[Dtype, Bits]]:
+        return {name: self._round(name) for name in self.true}
+
+    def _round(self, name: str) -> tuple[Dtype, Bits]:
         """The true result. The sign of a NaN would depend on the processor."""
         dtype = self._dtype_of(name, true := self.true[name])
         if not dtype.is_float:
@@ -197,7 +201,7 @@ class Evaluation:
         return np.where(np.isfinite(nearest) | (level == "strict"), error, np.inf)
 
     def _limits(self, level: str, name: str, traced: Traced | None) -> limits.Limits:
-        (dtype, bits), true = self._rounded(name), self.true[name]
+        (dtype, bits), true = self._rounded[name], self.true[name]
         nearest, is_strict = numbers(dtype, bits), level == "strict"
         if traced is not None:
             if not limits.contains(traced, true):
@@ -221,7 +225,7 @@ class Evaluation:
         return limits.either(dtype, (low, high), self._flushed._limits(level, name, None))
 
     def _expected(self, name: str, traced: dict[str, dict[str, Traced]]) -> Expected:
-        dtype, bits = self._rounded(name)
+        dtype, bits = self._rounded[name]
         found = {level: self._limits(level, name, own.get(name)) for level, own in traced.items()}
         ends = {
             f"{level}_{end}": dtype.without_negative_zeros(each)
