@@ -2,6 +2,7 @@
 
 #include "harness/base/text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +123,11 @@ json_t *integer_array(const int64_t *values, int count)
     for (int i = 0; i < count; i++)
         json_array_append_new(array, json_integer(values[i]));
     return array;
+}
+
+json_t *finite_or_null(double number)
+{
+    return isfinite(number) ? json_real(number) : json_null();
 }
 
 json_t *member_or(json_t *object, const char *key, json_t *empty)

@@ -33,6 +33,9 @@ json_t *joined(const json_t *texts, const char *separator);
 
 json_t *integer_array(const int64_t *values, int count);
 
+/* JSON has no infinity and no NaN. */
+json_t *finite_or_null(double number);
+
 /* For a flag that is left out unless it is set. */
 static inline json_t *true_or_null(bool flag)
 {

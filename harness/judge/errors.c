@@ -103,11 +103,6 @@ static json_t *function_of(const test_call *c)
     return joined(words, " ");
 }
 
-static json_t *finite_or_null(double number)
-{
-    return isfinite(number) ? json_real(number) : json_null();
-}
-
 /* A sweep of the length k has "sweep-k-64" in its name. */
 static int64_t swept_length(const test_case *t, const char *sweep, char name[32])
 {

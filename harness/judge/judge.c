@@ -7,7 +7,6 @@
 #include "harness/worker/protocol.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 /* Each check_ function returns true, or records a failure with this and returns false. */
@@ -132,11 +131,10 @@ static bool check_elements(const test_call *c, const output *o, const arena *mem
         return true;
     comparison result = compare_output(o, memory);
     if (o->rule == RULE_SUM)
-        json_object_set_new(
-            j->evidence, "accuracy",
-            json_pack("{s:s, s:I, s:o}", "dtype", o->place.type->name, "terms",
-                      (json_int_t)integer_at(o->json, "terms"), "ulps",
-                      isfinite(result.ulps) ? json_real(result.ulps) : json_null()));
+        json_object_set_new(j->evidence, "accuracy",
+                            json_pack("{s:s, s:I, s:o}", "dtype", o->place.type->name, "terms",
+                                      (json_int_t)integer_at(o->json, "terms"), "ulps",
+                                      finite_or_null(result.ulps)));
     if (o->rule == RULE_OTHER)
         return result.wrong > 0 ||
                FAIL(j, CAUSE_VALUE, "%s is the one result that the clause rules out", o->name);
