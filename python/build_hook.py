@@ -25,6 +25,7 @@ AUTOTOOLS = {
     "pkg-config": "pkg-config",
 }
 SHIPPED = ("bin", "include", "lib/libopconform.so.1", "libexec", "share")
+HEADERS = Path(sysconfig.get_path("include"))
 
 
 def require(programs: dict[str, str]) -> None:
@@ -64,11 +65,8 @@ def install(source: Path, build: Path, stage: Path) -> Path:
 
 
 def compile_extension(source: Path, prefix: Path, target: Path) -> None:
-    headers = Path(sysconfig.get_path("include"))
-    if not (headers / "Python.h").exists():
-        sys.exit("missing: Python.h\nOn Debian or Ubuntu: apt install python3-dev")
     compiler = shlex.split(f"{os.environ.get('CC', 'cc')} {os.environ.get('CFLAGS', '-O3')}")
-    includes = (f"-I{each}" for each in (source, source / "include", headers, np.get_include()))
+    includes = (f"-I{each}" for each in (source, source / "include", HEADERS, np.get_include()))
     files = str(source / "python/native.c"), str(prefix / "lib/libopconform.so.1")
     linking = "-shared", "-fPIC", "-s", "-Wl,-rpath,$ORIGIN/_prefix/lib"
     run(source, *compiler, *includes, *files, *linking, "-o", str(target))
@@ -78,6 +76,8 @@ class AutotoolsHook(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             sys.exit("opconform cannot be installed as editable; leave out -e")
+        if not (HEADERS / "Python.h").exists():
+            sys.exit("missing: Python.h\nOn Debian or Ubuntu: apt install python3-dev")
         self._scratch = tempfile.TemporaryDirectory()
         build = Path(os.environ.get("OPCONFORM_BUILD") or self._scratch.name).resolve()
         build.mkdir(parents=True, exist_ok=True)
