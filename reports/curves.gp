@@ -1,21 +1,14 @@
-# One curve for each series, against a size.
+# One curve for each series, against the size of an operand.
 width = 700
 height = 380
-set logscale x
-if (x_label eq 'operand size') {
-    set logscale x 2
-    set xtics ('4 KiB' 2**12, '64 KiB' 2**16, '1 MiB' 2**20, '16 MiB' 2**24, '256 MiB' 2**28)
-} else {
-    set format x '%.0s%c'
-}
-if (logarithmic) {
-    set logscale y
-}
+set logscale x 2
+set xtics ('4 KiB' 2**12, '64 KiB' 2**16, '1 MiB' 2**20, '16 MiB' 2**24, '256 MiB' 2**28)
+set logscale y
 if (x_least == x_most) {
     set xrange [x_least / 4:x_most * 4]
 }
 if (y_least == y_most) {
-    set yrange [logarithmic ? y_least / 10 : 0:y_most * (logarithmic ? 10 : 2)]
+    set yrange [y_least / 10:y_most * 10]
 }
 set ylabel y_label
 set grid xtics ytics linetype 1 linecolor rgb '#dddddd'

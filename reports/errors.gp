@@ -3,15 +3,16 @@
 width = 700
 height = 380
 ports = |titles| - 2
+middle = (ports + 1) / 2.0
 if (logarithmic) {
     set logscale x
     set xrange [x_least / 2:x_most * 2]
     set format x '%.0s%c'
-    place(x, i) = x * 1.04**(i - (ports + 1) / 2.0)
+    place(x, i) = x * 1.04**(i - middle)
 } else {
     # A point is in the middle of its binade. The ports are a little apart, so that none hides another.
     edge(x) = sgn(x) * (log(abs(x)) / log(2) + 22)
-    place(x, i) = edge(x) + sgn(x) * 0.5 + 0.7 * (i - (ports + 1) / 2.0) / ports
+    place(x, i) = edge(x) + sgn(x) * 0.5 + 0.7 * (i - middle) / ports
     set xrange [-44:44]
     set xtics ('0' 0)
     do for [power = -3:6:3] {
@@ -28,7 +29,6 @@ unset mytics
 set ylabel y_label
 set grid xtics ytics linetype 1 linecolor rgb '#dddddd'
 set key outside right center Left reverse samplen 2
-middle = (ports + 1) / 2.0
 draw = "plot for [i = ports + 2:ports + 1:-1] stem.'.tsv' \
     using (place($1, middle)):(column(i + 1)) with lines title titles[i] linecolor rgb '#333333' \
     linewidth 1.5 dashtype ports + 3 - i, \

@@ -41,8 +41,8 @@ typedef struct {
     json_t *stem;       /* It names the files, and must be plain. */
     json_t *title;
     const char *x_label, *y_label;
-    bool logarithmic; /* The axis of the values. */
-    double top;       /* Of that axis, if not 0. */
+    bool logarithmic; /* The horizontal axis of "errors" and "ratios". */
+    double top;       /* Of the axis of the values, if not 0. */
     json_t *series;   /* [title], which is a port's name unless `own_colours`. */
     bool own_colours;
     json_t *rows; /* [[x or label, a value or null for each series]] */

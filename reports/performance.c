@@ -45,7 +45,6 @@ static void add_throughput(section *s, xmlNodePtr parent, const char *family, js
                                   plural((size_t)t->most_threads)),
                .x_label = "operand size",
                .y_label = "throughput (GB/s)",
-               .logarithmic = true,
                .series = json_incref(t->ports),
                .rows = rows});
 }

@@ -66,7 +66,7 @@ xmlNodePtr add_port_table(const page *p, xmlNodePtr parent, const char *class, c
     xmlNodePtr table = html_table(parent, class), head = html_add(table, "tr", NULL);
     html_text(head, "th", NULL, "%s", first);
     if (second)
-        html_text(head, "th", equal(class, "figures") ? "port" : NULL, "%s", second);
+        html_text(head, "th", NULL, "%s", second);
     FOR_EACH (check, p->runs->checks) {
         xmlNodePtr cell = html_text(head, "th", "port", "%s", text_at(check, "label"));
         json_auto_t *narrowings = narrowings_of(check);
