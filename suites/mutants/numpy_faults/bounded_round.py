@@ -6,21 +6,13 @@ A language model wrote them without seeing the suite's cases.
 import math
 
 import numpy as np
+from rounds import collector
 from second_round import along, axes, flat, half, make, own
 
-FAULTS = {}  # name: (operation, function, witness)
+FAULTS = {}
+fault = collector(FAULTS)
 LAST = {}  # what the faults with a memory keep from their previous call
 NAN, INF = math.nan, math.inf
-
-
-def fault(operation, witness):
-    """`witness` gives the arguments of calls in a row, the last of which comes out wrong."""
-
-    def add(function):
-        FAULTS[function.__name__] = operation, np.errstate(all="ignore")(function), witness
-        return function
-
-    return add
 
 
 def wide(x):

@@ -1,20 +1,12 @@
 """Narrow kernel faults, written by a language model that had not seen the suite's cases."""
 
 import numpy as np
+from rounds import collector
 
-FAULTS = {}  # name: (operation, function, witness)
+FAULTS = {}
+fault = collector(FAULTS)
 LAST = {}  # what the faults with a memory keep from one call to the next
 INF, NAN = float("inf"), float("nan")
-
-
-def fault(operation, witness):
-    """`witness` gives the arguments of calls in a row, the last of which comes out wrong."""
-
-    def add(function):
-        FAULTS[function.__name__] = operation, function, witness
-        return function
-
-    return add
 
 
 def full(shape, value, dtype="float32"):

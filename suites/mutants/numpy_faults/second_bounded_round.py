@@ -27,21 +27,13 @@ from bounded_round import (
     wide,
     windows,
 )
+from rounds import collector
 
 __all__ = ["FAULTS", "RIGHT"]
 
-FAULTS = {}  # name: (operation, function, witness)
+FAULTS = {}
+fault = collector(FAULTS)
 LAST = {}  # what the faults with a memory keep from their previous call
-
-
-def fault(operation, witness):
-    """`witness` gives the arguments of calls in a row, the last of which comes out wrong."""
-
-    def add(function):
-        FAULTS[function.__name__] = operation, np.errstate(all="ignore")(function), witness
-        return function
-
-    return add
 
 
 def put(x, place, value):

@@ -3,20 +3,12 @@
 import math
 
 import numpy as np
+from rounds import collector
 
-FAULTS = {}  # name: (operation, function, witness)
+FAULTS = {}
+fault = collector(FAULTS)
 LAST = {}  # what the faults with a memory keep from their previous call
 NAN, INF = math.nan, math.inf
-
-
-def fault(operation, witness):
-    """`witness` gives the arguments of calls in a row, the last of which comes out wrong."""
-
-    def add(function):
-        FAULTS[function.__name__] = operation, np.errstate(all="ignore")(function), witness
-        return function
-
-    return add
 
 
 def make(shape, dtype, fill=0, at=None, skip=0):
