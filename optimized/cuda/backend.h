@@ -80,7 +80,7 @@ oc_status oc_cuda_check_index(oc_context *context, const oc_call *call, oc_cuda_
  * call's check, though not for its other kernels, and refuses a bad index. */
 oc_status oc_cuda_await_check(oc_context *context, oc_status status);
 
-/* Each takes all forms of its operations. */
+/* Each takes all forms of its operations, except that gather's gradients have their own. */
 typedef oc_status oc_cuda_driver(oc_context *context, const oc_call *call,
                                  oc_cuda_scratch *scratch);
 oc_cuda_driver oc_cuda_elementwise, oc_cuda_index_fill, oc_cuda_gather, oc_cuda_scatter;
