@@ -66,7 +66,8 @@ def install(source: Path, build: Path, stage: Path) -> Path:
 
 def compile_extension(source: Path, prefix: Path, target: Path) -> None:
     compiler = shlex.split(f"{os.environ.get('CC', 'cc')} {os.environ.get('CFLAGS', '-O3')}")
-    includes = (f"-I{each}" for each in (source, source / "include", HEADERS, np.get_include()))
+    # Debian puts its own NumPy's headers among Python's.
+    includes = (f"-I{each}" for each in (source, source / "include", np.get_include(), HEADERS))
     files = str(source / "python/native.c"), str(prefix / "lib/libopconform.so.1")
     linking = "-shared", "-fPIC", "-s", "-Wl,-rpath,$ORIGIN/_prefix/lib"
     run(source, *compiler, *includes, *files, *linking, "-o", str(target))
