@@ -77,8 +77,7 @@ def _build(o: Options, task: Task) -> Timed:
         arguments[name] = given
         is_unread = task.is_gradient and name in signature.differentiable and not o.needs_data
         if isinstance(given, Tensor) and not is_unread and not (task.is_in_place and name == "x"):
-            # An index for each element is read twice, because a refused call must write nothing.
-            read += span(given) * (2 if role == "element-index" else 1)
+            read += span(given)
 
     if task.is_gradient:
         leaves = (arguments[name] for name in signature.differentiable)

@@ -58,7 +58,7 @@ class Bench(CommandTest):
             "index_fill/first-axis-25pc-float32": 2 * size - size // 4 + 128,
             "index_fill_/first-axis-25pc-float32": size // 4 + 128,
             "index_fill_/last-axis-1pc-float32": 64 * 2 * 64 + 64,
-            "gather/last-axis": 6 * size,
+            "gather/last-axis": 4 * size,
             "gather/logits": 8 * 64 + 64 + 64,
             "masked_fill/causal": size + size * 3 // 4 + 32 * 32,
         }.items():
