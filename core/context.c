@@ -7,10 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    MAX_THREADS = 1024
-};
-
 const char *oc_version(void)
 {
     return PACKAGE_VERSION;
@@ -45,8 +41,8 @@ void oc_context_destroy(oc_context *context)
 oc_status oc_context_set_threads(oc_context *context, int threads)
 {
     OC_TRY(oc_begin(context, "context"));
-    if (threads < 0 || threads > MAX_THREADS)
-        return OC_REFUSE(context, "threads = %d is outside [0, %d]", threads, MAX_THREADS);
+    if (threads < 0 || threads > OC_MOST_THREADS)
+        return OC_REFUSE(context, "threads = %d is outside [0, %d]", threads, OC_MOST_THREADS);
     context->threads = threads;
     return OC_OK;
 }

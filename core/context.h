@@ -12,6 +12,10 @@
             return tried;                                                                          \
     } while (0)
 
+enum {
+    OC_MOST_THREADS = 1024
+};
+
 struct oc_context {
     const oc_backend *backend;
     int device_id; /* Of every tensor, unless they are the host's. */

@@ -12,8 +12,9 @@
 #include <stdlib.h>
 
 #define ABOUT_PORTS                                                                                \
-    "\vPORT is reference, cpu, cuda, paddle, torch, jax, numpy, mlx, tinygrad, onnxruntime or "    \
-    "openvino; array-api:MODULE for an Array API namespace; a variant such as cpu:portable, "      \
+    "\vPORT is reference, cpu, opconform (cpu, from Python), cuda, paddle, torch, jax, numpy, "    \
+    "mlx, tinygrad, onnxruntime or openvino; array-api:MODULE for an Array API namespace; a "      \
+    "variant such as cpu:portable, "                                                               \
     "cpu:avx2, torch:compile, paddle:static, paddle:to_static or jax:jit; or a path: my_port.py, " \
     "my_port.so or results.h5.\n\nExit status: 0 if nothing failed, 1 if something did, 2 for "    \
     "wrong usage or unusable input, 77 if the port cannot run here."

@@ -4,7 +4,7 @@ nobase_dist_pkgdata_DATA += ports/worker.py \
 	ports/adapters/formulas.py ports/adapters/paddle_port.py ports/adapters/torch_idioms.py \
 	ports/adapters/torch_port.py ports/adapters/array_api_port.py ports/adapters/mlx_port.py \
 	ports/adapters/onnxruntime_port.py ports/adapters/openvino_port.py \
-	ports/adapters/tinygrad_port.py \
+	ports/adapters/opconform_port.py ports/adapters/tinygrad_port.py \
 	ports/examples/my_port.c ports/examples/my_port.py ports/examples/write_results.py \
 	ports/opconform_worker/__init__.py ports/opconform_worker/arrays.py \
 	ports/opconform_worker/functions.py ports/opconform_worker/script.py \

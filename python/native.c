@@ -10,6 +10,7 @@
 #include <numpy/arrayobject.h>
 
 #include "core/binding.h"
+#include "core/context.h"
 
 enum {
     MOST_ARGUMENTS = 8,
@@ -36,14 +37,18 @@ typedef struct {
 
 typedef struct {
     oc_port_call port; /* First, so that a callback finds the rest. */
-    PyObject *coerce, *labels, *f;
+    PyObject *coerce, *labels;
+    PyObject *f, *to_bytes, *dtype; /* Borrowed, for apply's element form. */
     oc_port_function function;
     PyThreadState *thread; /* While the library runs without the GIL. */
     operand arguments[MOST_ARGUMENTS], results[MOST_RESULTS];
+    PyObject *outs[MOST_RESULTS], *returned[MOST_RESULTS]; /* Borrowed. Any may be None. */
 } invocation;
 
 /* {dtype: number} and {number: dtype}, where the number is DLPack's code + 256 * its bits. */
 static PyObject *numbers, *dtypes;
+
+static int threads; /* As for oc_context_set_threads(). The GIL guards it. */
 
 static bool read_dtype(PyObject *dtype, DLDataType *found)
 {
@@ -129,21 +134,35 @@ static bool read_tuple(operand *o)
     return !PyErr_Occurred();
 }
 
+/* A scalar of the very type that f was given needs no check. NumPy knows only its own types' size.
+ */
+static bool store_element(const invocation *it, PyObject *result, PyTypeObject *type, void *out)
+{
+    if (Py_TYPE(result) == type && !PyDataType_ISUSERDEF(it->dtype)) {
+        PyArray_ScalarAsCtype(result, out);
+        return true;
+    }
+    PyObject *bytes = PyObject_CallFunctionObjArgs(it->to_bytes, result, it->dtype, NULL);
+    const char *bits = bytes ? PyBytes_AsString(bytes) : NULL;
+    if (bits)
+        memcpy(out, bits, (size_t)PyBytes_Size(bytes));
+    Py_XDECREF(bytes);
+    return bits;
+}
+
 /* The library calls this and the next on the caller's thread. */
 static int call_f(const void *in, void *out, void *user)
 {
     invocation *it = user;
     PyEval_RestoreThread(it->thread);
-    DLDataType type = it->arguments[0].argument.tensor->dtype;
-    PyObject *dtype = numpy_dtype(type);
-    PyObject *result =
-        dtype ? PyObject_CallFunction(it->f, "y#O", in, (Py_ssize_t)type.bits / 8, dtype) : NULL;
-    const char *bytes = result ? PyBytes_AsString(result) : NULL;
-    if (bytes)
-        memcpy(out, bytes, type.bits / 8);
+    it->dtype = it->dtype ? it->dtype : numpy_dtype(it->arguments[0].argument.tensor->dtype);
+    PyObject *x = it->dtype ? PyArray_Scalar((void *)in, (PyArray_Descr *)it->dtype, NULL) : NULL;
+    PyObject *result = x ? PyObject_CallFunctionObjArgs(it->f, x, NULL) : NULL;
+    bool is_stored = result && store_element(it, result, Py_TYPE(x), out);
+    Py_XDECREF(x);
     Py_XDECREF(result);
     it->thread = PyEval_SaveThread();
-    return !bytes;
+    return !is_stored;
 }
 
 static const DLTensor *make_result(oc_port_call *port, int position, DLDataType type, int rank,
@@ -151,8 +170,10 @@ static const DLTensor *make_result(oc_port_call *port, int position, DLDataType 
 {
     invocation *it = (invocation *)port;
     operand *result = &it->results[position];
-    if (result->object)
+    if (result->object) {
+        it->returned[position] = it->outs[position];
         return result->argument.tensor;
+    }
     PyEval_RestoreThread(it->thread);
     PyObject *dtype = PyErr_Occurred() ? NULL : numpy_dtype(type);
     npy_intp lengths[OC_MAX_RANK];
@@ -160,19 +181,36 @@ static const DLTensor *make_result(oc_port_call *port, int position, DLDataType 
         lengths[axis] = shape[axis];
     if (dtype)
         result->object = PyArray_Empty(rank, lengths, (PyArray_Descr *)Py_NewRef(dtype), 0);
+    it->returned[position] = result->object;
     bool is_made = result->object && read_array(result);
     it->thread = PyEval_SaveThread();
     return is_made ? &result->tensor : NULL;
 }
 
-static bool read_coerced(invocation *it, operand *o, bool is_written, PyObject *label)
+/* It is the address of a block function, or else the pair (f, to_bytes). */
+static bool read_function(invocation *it, operand *o)
+{
+    o->argument = (oc_port_argument){.kind = OC_PORT_FUNCTION, .function = &it->function};
+    if (PyLong_Check(o->object)) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): ctypes gives an address as an int.
+        it->function = (oc_port_function){.block = (oc_block_function)PyLong_AsSize_t(o->object)};
+        return true;
+    }
+    it->function = (oc_port_function){.element = call_f, .user = it};
+    it->dtype = NULL;
+    return PyArg_UnpackTuple(o->object, "f", 2, 2, &it->f, &it->to_bytes);
+}
+
+static bool read_coerced(invocation *it, operand *o, char takes, PyObject *label)
 {
     PyObject *value = o->object;
     o->argument = (oc_port_argument){0};
+    if (takes == 'f')
+        return read_function(it, o);
     if (PyArray_Check(value)) {
         read_array(o); /* Only the strides of axes with one element can still split. */
     } else if (PyCapsule_CheckExact(value)) {
-        return read_capsule(o, is_written, label);
+        return read_capsule(o, takes == 'w', label);
     } else if (PyLong_Check(value) || PyFloat_Check(value)) {
         return read_number(o, label);
     } else if (PyTuple_Check(value)) {
@@ -183,10 +221,6 @@ static bool read_coerced(invocation *it, operand *o, bool is_written, PyObject *
     } else if (PyArray_DescrCheck(value)) {
         o->argument.kind = OC_PORT_DTYPE;
         read_dtype(value, &o->argument.dtype);
-    } else if (value != Py_None) {
-        it->f = value;
-        it->function = (oc_port_function){.element = call_f, .user = it};
-        o->argument = (oc_port_argument){.kind = OC_PORT_FUNCTION, .function = &it->function};
     }
     return true;
 }
@@ -202,9 +236,11 @@ static bool read_operand(invocation *it, operand *o, PyObject *value, char takes
     if ((PyLong_CheckExact(value) && strchr("io", takes)) ||
         (PyFloat_CheckExact(value) && takes == 'o'))
         return read_number(o, label);
+    if (takes == 'd' && PyArray_DescrCheck(value) && PyDict_GetItem(numbers, value))
+        return read_coerced(it, o, takes, label);
     Py_DECREF(value);
     o->object = PyObject_CallFunction(it->coerce, "iO", position, value);
-    return o->object && read_coerced(it, o, takes == 'w', label);
+    return o->object && read_coerced(it, o, takes, label);
 }
 
 static bool run(invocation *it, const oc_backend *backend)
@@ -212,6 +248,7 @@ static bool run(invocation *it, const oc_backend *backend)
     oc_context *context;
     if (oc_context_create(backend, &context) != OC_OK)
         return PyErr_NoMemory();
+    oc_context_set_threads(context, threads);
     it->thread = PyEval_SaveThread();
     oc_status status = oc_private_call(context, &it->port);
     PyEval_RestoreThread(it->thread);
@@ -231,10 +268,15 @@ static PyObject *call(PyObject *module, PyObject *given)
     const oc_port_argument *arguments[MOST_ARGUMENTS];
     const char *takes;
     int is_reference, count = 0;
-    PyObject *values, *out, *results = NULL;
+    PyObject *values, *results = NULL;
     it.port = (oc_port_call){.arguments = arguments, .output = make_result};
-    if (!PyArg_ParseTuple(given, "(pssO!O)O!O", &is_reference, &it.port.operation, &takes,
-                          &PyTuple_Type, &it.labels, &it.coerce, &PyTuple_Type, &values, &out))
+    for (int i = 0; i < MOST_RESULTS; i++) {
+        it.results[i].object = NULL;
+        it.outs[i] = it.returned[i] = Py_None;
+    }
+    if (!PyArg_ParseTuple(given, "(pssO!O)O!|OO", &is_reference, &it.port.operation, &takes,
+                          &PyTuple_Type, &it.labels, &it.coerce, &PyTuple_Type, &values,
+                          &it.outs[0], &it.outs[1]))
         return NULL;
     Py_ssize_t wanted = PyTuple_Size(values);
     if (wanted > MOST_ARGUMENTS || (size_t)wanted != strlen(takes) ||
@@ -242,7 +284,6 @@ static PyObject *call(PyObject *module, PyObject *given)
         return PyErr_Format(PyExc_TypeError, "%s has the wrong number of arguments",
                             it.port.operation);
 
-    it.results[0].object = it.results[1].object = NULL;
     bool is_read = true;
     for (; is_read && count < wanted; count++) {
         operand *o = &it.arguments[count];
@@ -250,10 +291,11 @@ static PyObject *call(PyObject *module, PyObject *given)
         arguments[count] = &o->argument;
     }
     it.port.argument_count = count;
-    if (is_read && (out == Py_None || read_operand(&it, it.results, out, 'w', count)) &&
-        run(&it, is_reference ? oc_backend_reference() : oc_backend_cpu()))
-        results = PyTuple_Pack(MOST_RESULTS, it.results[0].object ? it.results[0].object : Py_None,
-                               it.results[1].object ? it.results[1].object : Py_None);
+    for (int i = 0; is_read && i < MOST_RESULTS; i++)
+        is_read =
+            it.outs[i] == Py_None || read_operand(&it, &it.results[i], it.outs[i], 'w', count);
+    if (is_read && run(&it, is_reference ? oc_backend_reference() : oc_backend_cpu()))
+        results = PyTuple_Pack(MOST_RESULTS, it.returned[0], it.returned[1]);
     for (int i = 0; i < count; i++)
         Py_XDECREF(it.arguments[i].object);
     for (int i = 0; i < MOST_RESULTS; i++)
@@ -271,12 +313,28 @@ static PyObject *describe(PyObject *module, PyObject *unused)
     return all;
 }
 
+static PyObject *set_threads(PyObject *module, PyObject *given)
+{
+    (void)module;
+    int wanted;
+    if (!PyArg_ParseTuple(given, "i:set_threads", &wanted))
+        return NULL;
+    if (wanted < 0 || wanted > OC_MOST_THREADS)
+        return PyErr_Format(PyExc_ValueError, "threads = %d is outside [0, %d]", wanted,
+                            OC_MOST_THREADS);
+    threads = wanted;
+    Py_RETURN_NONE;
+}
+
 PyMODINIT_FUNC PyInit__native(void);
 
 PyMODINIT_FUNC PyInit__native(void)
 {
     static PyMethodDef methods[] = {
-        {"call", call, METH_VARARGS, NULL}, {"describe", describe, METH_NOARGS, NULL}, {0}};
+        {"call", call, METH_VARARGS, NULL},
+        {"describe", describe, METH_NOARGS, NULL},
+        {"set_threads", set_threads, METH_VARARGS, "How many threads to use. 0 is the default."},
+        {0}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "opconform._native",
                                      .m_size = -1, .m_methods = methods};
     import_array();

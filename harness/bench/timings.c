@@ -54,7 +54,7 @@ double timings_seconds(const timings *t, setting at, const char *port)
 bool is_optimized(const char *port)
 {
     return equal(port, "cpu") || equal(port, "cuda") || has_prefix(port, "cpu:") ||
-           has_prefix(port, "cuda:");
+           has_prefix(port, "cuda:") || equal(port, "opconform");
 }
 
 double fastest_peer_seconds(const timings *t, setting at)

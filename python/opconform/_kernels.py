@@ -9,8 +9,10 @@ from opconform._operands import Array, coerced
 
 Kernel = Callable[..., Any]
 
-# What native.c takes as it is: an array, one to write to, an array or a number, an int, or nothing.
-LETTERS = {"tensor": "t", "indices": "t", "output": "w", "operand": "o", "int": "i"}
+# How native.c knows what an operand takes.
+LETTERS = {"output": "w", "indices": "t"} | {
+    kind: kind[0] for kind in ("tensor", "operand", "int", "dtype", "function")
+}
 
 
 def _form(backend: str, name: str, takes: dict[str, str]) -> "_native.Form":
@@ -30,23 +32,25 @@ def _kernel(backend: str, name: str, operands: list[list[str]]) -> Kernel:
     takes, parameter = {each[0]: each[1] for each in operands}, inspect.Parameter
     gradients = [each[2] for each in operands if each[2:] and name.endswith("_grad")]
     is_in_place = name.endswith("_")
-    has_out = not gradients and not is_in_place
+    has_out = not is_in_place
     takes |= {"dout": "tensor"} if gradients else {"x": "output"} if is_in_place else {}
     parameters = [parameter(each, parameter.POSITIONAL_OR_KEYWORD) for each in takes]
     parameters += [parameter("out", parameter.KEYWORD_ONLY, default=None)] * has_out
     signature, form = inspect.Signature(parameters), _form(backend, name, takes)
+    returns = ", ".join(gradients) or ("x, changed in place" if is_in_place else "the result")
     count, x, has_two = len(takes), list(takes).index("x"), len(gradients) > 1
 
     def kernel(*values: Any, **named: Any) -> Any:
         out = named.pop("out", None) if has_out else None
         if named or len(values) != count:
             values = signature.bind(*values, **named).args
-        results = _native.call(form, values, out)
-        if out is not None:
-            return out
-        return values[x] if is_in_place else results if has_two else results[0]
+        if not has_two:
+            result = _native.call(form, values, out)[0]
+            return values[x] if is_in_place else result
+        if out is not None and (not isinstance(out, tuple) or len(out) != len(gradients)):
+            raise TypeError(f"{name}: out must be a tuple ({returns})")
+        return _native.call(form, values, *(out or ()))
 
-    returns = ", ".join(gradients) or ("x, changed in place" if is_in_place else "the result")
     kernel.__name__ = kernel.__qualname__ = name
     kernel.__module__ = f"opconform.{backend}"
     kernel.__doc__ = f"Returns {returns}, as docs/semantics.md defines {name}."
@@ -58,9 +62,7 @@ def reference_results(name: str, arguments: dict[str, Any]) -> list[Array]:
     """Of any operation, even one that has no function here. An in-place one has none."""
     kinds = {"dtype": "dtype", "index": "indices", "f": "function"}
     form = _form("reference", name, {each: kinds.get(each, "") for each in arguments})
-    return [
-        each for each in _native.call(form, tuple(arguments.values()), None) if each is not None
-    ]
+    return [each for each in _native.call(form, tuple(arguments.values())) if each is not None]
 
 
 def kernels_of(backend: str) -> dict[str, Kernel]:

@@ -11,8 +11,9 @@ DTYPES: dict[int, np.dtype[Any]]
 # the function that converts a value that is not plain, given its position.
 Form = tuple[bool, str, str, tuple[str, ...], Callable[[int, Any], Any]]
 
-def call(form: Form, values: tuple[Any, ...], out: Any, /) -> tuple[Any, Any]:
+def call(form: Form, values: tuple[Any, ...], *outs: Any) -> tuple[Any, Any]:
     """The results, with None where there is none."""
 
+def set_threads(threads: int, /) -> None: ...
 def describe() -> str:
     """A line for each operation, as oc_private_describe() writes it."""

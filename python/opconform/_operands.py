@@ -1,5 +1,6 @@
 """Turns the values that native.c does not take as they are into ones that it does."""
 
+import ctypes
 from typing import Any
 
 import ml_dtypes  # noqa: F401 (It gives NumPy the names of bfloat16 and the float8s.)
@@ -10,6 +11,7 @@ from opconform._native import DTYPES, NUMBERS
 
 Array = npt.NDArray[Any]
 
+_BLOCK_ARGUMENTS = 5  # Of an oc_block_function. An element's function has one.
 _DLPACK_CODES = {
     0: "int8 int16 int32 int64",
     1: "uint8 uint16 uint32 uint64",
@@ -70,7 +72,7 @@ def _capsule(tensor: Any) -> Any:
 
 
 def coerced(takes: str, value: Any, label: str) -> Any:
-    """The value as an array, a DLPack capsule, a Python number, a dtype or a function."""
+    """As an array, a DLPack capsule, a Python number, a dtype, or what read_function() takes."""
     _unmasked(value, label)
     if takes == "dtype":
         if value is None:  # NumPy would read it as float64.
@@ -79,7 +81,11 @@ def coerced(takes: str, value: Any, label: str) -> Any:
     if takes == "function":
         if not callable(value):
             raise TypeError(f"{label} must be callable, not {type(value).__name__}")
-        return lambda bits, dtype: _element(value(np.frombuffer(bits, dtype)[0]), dtype)
+        if len(getattr(value, "argtypes", None) or ()) == _BLOCK_ARGUMENTS:
+            if not value:
+                raise ValueError(f"{label} is a null pointer")
+            return ctypes.c_void_p.from_buffer(value).value
+        return value, _element
     if takes == "int":
         if isinstance(value, bool) or not isinstance(value, int | np.integer):
             raise TypeError(f"{label} must be an int, not {type(value).__name__}")

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from opconform._kernels import Kernel, kernels_of
+from opconform._native import set_threads as set_threads
 
 _kernels = kernels_of("cpu")
 globals().update(_kernels)

@@ -1,9 +1,9 @@
 """A benchmark and not a test: a seeded search for layouts on which NumPy is faster, on one thread.
 
-Usage: layouts.py LIBRARY [COUNT [SEED]]
+Usage, where the package is installed: layouts.py [COUNT [SEED]]
 """
 
-import ctypes
+import functools
 import math
 import random
 import statistics
@@ -11,43 +11,15 @@ import sys
 import time
 
 import numpy as np
+from opconform import cpu
 
 BEHIND = 1.1
-TENSOR = 4  # OC_OPERAND_TENSOR
 DTYPES = ("int8", "float16", "float32", "float32", "float64")
 LENGTHS = (2, 2, 3, 3, 4, 5, 7, 8, 12, 16, 17, 31, 64, 100, 256, 1000)
 
 
-class DataType(ctypes.Structure):
-    _fields_ = (("code", ctypes.c_uint8), ("bits", ctypes.c_uint8), ("lanes", ctypes.c_uint16))
-
-
-class Tensor(ctypes.Structure):
-    _fields_ = (
-        ("data", ctypes.c_void_p),
-        ("device", ctypes.c_int32 * 2),
-        ("ndim", ctypes.c_int32),
-        ("dtype", DataType),
-        ("shape", ctypes.POINTER(ctypes.c_int64)),
-        ("strides", ctypes.POINTER(ctypes.c_int64)),
-        ("byte_offset", ctypes.c_uint64),
-    )
-
-
-class Operand(ctypes.Structure):
-    _fields_ = (("kind", ctypes.c_int), ("tensor", ctypes.POINTER(Tensor)))
-
-
-def tensor_of(array):
-    axes = ctypes.c_int64 * array.ndim
-    dtype = DataType({"i": 0, "f": 2, "b": 6}[array.dtype.kind], 8 * array.itemsize, 1)
-    strides = axes(*(stride // array.itemsize for stride in array.strides))
-    fields = array.ctypes.data, (1, 0), array.ndim, dtype, axes(*array.shape), strides, 0
-    return ctypes.pointer(Tensor(*fields))
-
-
 def random_shape(draw):
-    """From 2^16 to 2^22 elements, so that the cost of a call through ctypes does not count."""
+    """From 2^16 to 2^22 elements, so that the cost of a call does not count."""
     count = 2 ** draw.randint(16, 22)
     if draw.random() < 0.02:
         return [2] * round(math.log2(count))
@@ -83,7 +55,7 @@ def random_view(draw, shape, dtype, twists, may_broadcast=False):
     return view if own == shape else np.broadcast_to(view, shape)
 
 
-def random_trial(draw, library, context):
+def random_trial(draw):
     """The operation's name, its result and inputs, and the calls of ours and NumPy's."""
     shape, dtype = random_shape(draw), draw.choice(DTYPES)
     name = draw.choice(("negative", "abs", "astype", "masked_fill_", "copysign", "copysign"))
@@ -91,21 +63,18 @@ def random_trial(draw, library, context):
     result = ("float64" if dtype == "float32" else "float32") if name == "astype" else dtype
     out = random_view(draw, shape, result, draw.choice((0, 0, 1, 2)))
     x = random_view(draw, shape, "bool" if name == "masked_fill_" else dtype, draw.randint(1, 3))
-    arrays, arguments = [out, x], [tensor_of(x), tensor_of(out)]
+    arrays = [out, x]
+    if name == "astype":
+        to = out.dtype
+        return name, arrays, lambda: cpu.astype(x, to, out=out), lambda: np.copyto(out, x)
+    if name == "masked_fill_":
+        one = np.ones((), dtype)
+        ours = functools.partial(cpu.masked_fill_, out, x, one)
+        return name, arrays, ours, lambda: np.copyto(out, one, where=x)
     if name == "copysign":
         arrays.append(random_view(draw, shape, dtype, draw.randint(0, 2), may_broadcast=True))
-        arguments.insert(1, Operand(TENSOR, tensor_of(arrays[2])))
-    elif name == "astype":
-        arguments.insert(1, arguments[1].contents.dtype)
-    elif name == "masked_fill_":
-        arrays.append(np.ones((), dtype))
-        arguments = [*arguments[::-1], Operand(TENSOR, tensor_of(arrays[2]))]
-    function = getattr(library, "oc_" + name.replace("fill_", "fill_inplace"))
-    theirs = {
-        "astype": lambda: np.copyto(out, x),
-        "masked_fill_": lambda: np.copyto(out, arrays[2], where=x),
-    }.get(name, lambda: getattr(np, name)(*arrays[1:], out=out))
-    return name, arrays, lambda: function(context, *arguments), theirs
+    calls = (functools.partial(getattr(each, name), *arrays[1:], out=out) for each in (cpu, np))
+    return name, arrays, *calls
 
 
 def speed_over(ours, theirs, rounds):
@@ -121,19 +90,17 @@ def verify(name, out, ours, theirs):
     before = out.copy()
     theirs()
     expected, out[...] = out.copy(), before
-    if ours() != 0 or out.tobytes() != expected.tobytes():
+    ours()
+    if out.tobytes() != expected.tobytes():
         sys.exit(f"{name} gave a wrong result")
 
 
-def main(path, count="500", seed="1"):
-    library, context = ctypes.CDLL(path), ctypes.c_void_p()
-    library.oc_backend_cpu.restype = ctypes.c_void_p
-    library.oc_context_create(ctypes.c_void_p(library.oc_backend_cpu()), ctypes.byref(context))
-    library.oc_context_set_threads(context, 1)
+def main(count="500", seed="1"):
+    cpu.set_threads(1)
     found = []
     for number in range(int(count)):
         draw = random.Random(f"{seed} {number}")
-        name, arrays, ours, theirs = random_trial(draw, library, context)
+        name, arrays, ours, theirs = random_trial(draw)
         verify(name, arrays[0], ours, theirs)
         ratio = speed_over(ours, theirs, 1)
         ratio = ratio if ratio > 1.5 else speed_over(ours, theirs, 12)

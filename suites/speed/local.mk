@@ -13,12 +13,9 @@ CLEANFILES += suites/speed/peak_memory.la
 suites_speed_peak_memory_la_LIBADD = $(worker_libraries)
 suites_speed_peak_memory_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere $(OPENMP_CFLAGS) -Wl,--wrap=oc_host_allocate
 
-.PHONY: call-cost bench-layouts bench-memory
+.PHONY: call-cost bench-memory
 call-cost: suites/speed/call_cost
 	@suites/speed/call_cost
-
-bench-layouts: libopconform.la
-	@$(PYTHON) $(srcdir)/suites/speed/layouts.py .libs/libopconform.so
 
 bench-memory: all suites/speed/peak_memory.la
 	@rm -f peak-memory.txt
