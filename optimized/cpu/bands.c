@@ -27,10 +27,7 @@ typedef struct {
     const oc_sum_rows *sums; /* NULL unless it adds. */
     int width, held_width;   /* Of an element in memory, and in the band. */
     bool is_large, stream, is_sparse_sum;
-    int64_t lines, across_matrix, count; /* In a band; bands in a matrix; all bands. */
-    int shares;
-    int64_t scratch_bytes; /* For each share. With none, a band is indexed where it lies. */
-    char *scratch;
+    int64_t lines, across_matrix; /* In a band; bands in a matrix. */
 } banding;
 
 typedef struct {
@@ -62,6 +59,13 @@ static oc_grid part(oc_grid grid, piece p)
     return oc_grid_at(grid, p.top, p.left);
 }
 
+static oc_grid moved(oc_grid grid, int64_t bytes)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
+    grid.data = (char *)((uintptr_t)grid.data + (uintptr_t)bytes);
+    return grid;
+}
+
 static oc_grid flat(char *memory, int64_t columns, int width)
 {
     return (oc_grid){memory, columns * width, width};
@@ -73,6 +77,9 @@ static oc_indexed indexed_part(const oc_indexed *whole, piece p)
     m.plain = part(m.plain, p);
     m.base = part(m.base, p);
     m.index = part(m.index, p);
+    for (int i = 0; i < 2 && m.ahead[i].data; i++)
+        m.ahead[i] =
+            moved(m.ahead[i], p.top * m.ahead[i].row_stride + p.left * m.ahead[i].column_stride);
     m.rows = p.rows;
     m.columns = p.columns;
     return m;
@@ -110,26 +117,15 @@ static band band_at(const banding *all, int64_t number, char *scratch)
     return b;
 }
 
-static void ask_for_later_rows(const banding *all, oc_grid grid, piece p, int width)
+/* How far ahead of its reader a grid is asked for, if at all. */
+static int64_t distance_in(const banding *all, oc_grid grid)
 {
-    if (!all->is_large || !all->l->across || grid.column_stride != width)
-        return;
-    for (int64_t row = p.top; row < p.top + p.rows; row++)
-        oc_prefetch(grid.data, (int64_t)((uint64_t)(row + ROWS_AHEAD) * (uint64_t)grid.row_stride),
-                    p.columns * width);
+    return !all->is_large ? 0 : all->l->across ? ROWS_AHEAD * grid.row_stride : OC_PAGE_BYTES;
 }
 
-static void copy(const banding *all, oc_grid to, oc_grid from, piece p, bool stream)
+static void copy(const banding *all, oc_copy c)
 {
-    const oc_rows *rows = oc_rows_of(all->context);
-    if (!stream || to.column_stride != all->width) {
-        rows->by_width[all->width]->copy_grid(to, from, p.rows, p.columns);
-        return;
-    }
-    bool is_one_run = to.row_stride == p.columns * all->width;
-    for (int64_t row = 0; row < (is_one_run ? 1 : p.rows); row++)
-        rows->stream(oc_grid_at(to, row, 0).data, oc_grid_at(from, row, 0).data,
-                     (is_one_run ? p.rows : 1) * p.columns * all->width);
+    oc_rows_of(all->context)->by_width[all->width]->copy_grid(&c);
 }
 
 static void load(const banding *all, const band *b)
@@ -140,42 +136,41 @@ static void load(const banding *all, const band *b)
         oc_indexed_by_width[sizeof(double)].put(&m);
     } else if (all->sums) {
         memset(b->held.data, 0, (size_t)(b->rows * b->columns) * sizeof(double));
-    } else if (all->l->across) {
-        for (piece p = {0}; next_piece(&p, b->rows, b->columns);) {
-            ask_for_later_rows(all, b->source, p, all->width);
-            copy(all, part(b->held, p), part(b->source, p), p, false);
-        }
     } else if (b->held.data != b->source.data) {
-        copy(all, b->held, b->source, (piece){0, 0, b->rows, b->columns}, false);
+        copy(all, (oc_copy){b->held, b->source, b->rows, b->columns,
+                            .ahead = distance_in(all, b->source)});
     }
 }
 
-/* Lines that lie along are read in no order, so the next band is asked for meanwhile. */
+/* Beside the indices, it asks for the plain elements if it reads them. Lines that are indexed where
+ * they lie are read in no order, so for those it asks for the next band, at the pace of this one.
+ */
+static void look_ahead(const banding *all, const band *b, oc_indexed *m)
+{
+    oc_grid next = moved(b->source, b->rows * b->source.row_stride);
+    next.column_stride = oc_divide_up(b->columns * all->width, m->columns);
+    m->ahead[0] = moved(m->index, distance_in(all, m->index));
+    if (b->held.data == b->source.data && b->source.column_stride == all->width)
+        m->ahead[1] = next;
+    else if (all->task != OC_BAND_TAKE)
+        m->ahead[1] = moved(m->plain, distance_in(all, m->plain));
+}
+
 static void follow_indices(const banding *all, const band *b)
 {
-    const oc_indexed *whole = &b->indexed;
-    if (!all->is_large) {
-        all->kernel(whole);
+    oc_indexed whole = b->indexed;
+    if (all->is_large)
+        look_ahead(all, b, &whole);
+    if (!all->stream || all->task != OC_BAND_TAKE) {
+        all->kernel(&whole);
         return;
     }
     alignas(OC_LINE_BYTES) char block[PIECE * sizeof(double)];
-    bool streams = all->stream && all->task == OC_BAND_TAKE;
-    bool looks_ahead = !all->l->across && !all->sums && b->source.column_stride == all->width;
-    int64_t ahead = b->rows * b->source.row_stride, rest = b->rows * b->columns * all->width;
-    int64_t share = oc_divide_up(rest, oc_divide_up(whole->rows * whole->columns, PIECE));
-    for (piece p = {0}; next_piece(&p, whole->rows, whole->columns);) {
-        if (looks_ahead && rest > 0)
-            oc_prefetch(b->source.data, ahead, share);
-        ahead += share;
-        rest -= share;
-        ask_for_later_rows(all, whole->index, p, whole->index_width);
-        if (!streams)
-            ask_for_later_rows(all, whole->plain, p, all->width);
-        oc_indexed m = indexed_part(whole, p);
-        m.plain = streams ? flat(block, p.columns, all->width) : m.plain;
+    for (piece p = {0}; next_piece(&p, whole.rows, whole.columns);) {
+        oc_indexed m = indexed_part(&whole, p);
+        m.plain = flat(block, p.columns, all->width);
         all->kernel(&m);
-        if (streams)
-            copy(all, part(whole->plain, p), m.plain, p, true);
+        copy(all, (oc_copy){part(whole.plain, p), m.plain, p.rows, p.columns, .stream = true});
     }
 }
 
@@ -195,37 +190,30 @@ static void store_sparse_sums(const banding *all, const band *b)
     }
 }
 
-static void store(const banding *all, const band *b)
+static void store_sums(const banding *all, const band *b)
 {
     alignas(OC_LINE_BYTES) char rounded[PIECE * sizeof(double)];
     for (piece p = {0}; next_piece(&p, b->rows, b->columns);) {
-        oc_grid from = part(b->held, p), to = part(b->target, p);
-        if (all->sums) {
-            bool is_direct = !all->stream && p.rows == 1 && to.column_stride == all->width;
-            all->sums->round(is_direct ? to.data : rounded, (double *)from.data,
-                             p.rows * p.columns);
-            if (is_direct)
-                continue;
-            from = flat(rounded, p.columns, all->width);
-        }
-        copy(all, to, from, p, all->stream);
+        oc_grid to = part(b->target, p);
+        bool is_direct = !all->stream && p.rows == 1 && to.column_stride == all->width;
+        all->sums->round(is_direct ? to.data : rounded, (double *)part(b->held, p).data,
+                         p.rows * p.columns);
+        if (!is_direct)
+            copy(all, (oc_copy){to, flat(rounded, p.columns, all->width), p.rows, p.columns,
+                                .stream = all->stream});
     }
 }
 
-static void run_shares(const void *work, int64_t begin, int64_t end)
+static void run_band(const void *work, int64_t number, char *scratch)
 {
     const banding *all = work;
-    char *scratch = all->scratch ? all->scratch + begin * all->scratch_bytes : NULL;
-    int64_t share = oc_divide_up(all->count, all->shares);
-    for (int64_t number = begin * share; number < oc_min(end * share, all->count); number++) {
-        band b = band_at(all, number, scratch);
-        load(all, &b);
-        follow_indices(all, &b);
-        if (all->is_sparse_sum)
-            store_sparse_sums(all, &b);
-        else if (scratch && all->task != OC_BAND_TAKE)
-            store(all, &b);
-    }
+    band b = band_at(all, number, scratch);
+    load(all, &b);
+    follow_indices(all, &b);
+    if (all->sums)
+        (all->is_sparse_sum ? store_sparse_sums : store_sums)(all, &b);
+    else if (scratch && all->task != OC_BAND_TAKE)
+        copy(all, (oc_copy){b.target, b.held, b.rows, b.columns, .stream = all->stream});
 }
 
 /* Across, a band has whole cache lines of each row, unless the axis is too long for that. */
@@ -273,21 +261,17 @@ oc_status oc_run_bands(oc_context *context, const oc_lines *l, oc_band_task task
     all.stream = all.is_large && !is_in_place;
     all.lines = oc_min(l->lines, lines_in_a_band(&all));
     all.across_matrix = oc_divide_up(l->lines, all.lines);
-    all.count = l->matrices * all.across_matrix;
     int64_t traffic = all.is_sparse_sum ? oc_traffic_of(&l->index) * OC_LINE_BYTES / 8 : l->traffic;
-    all.shares = oc_count_threads(context, traffic, all.count);
+    oc_shares shares = {run_band, &all, l->matrices * all.across_matrix, traffic, .rounds = sums};
 
-    char *memory = NULL;
-    if (sums || l->across || (all.stream && task != OC_BAND_TAKE)) {
-        int64_t lines = oc_divide_up(l->axis_length * all.lines, OC_LINE_BYTES / all.held_width);
-        if (!(memory = oc_host_allocate(context, lines + 1, (size_t)all.shares * OC_LINE_BYTES)))
-            return OC_ERROR_MEMORY;
-        all.scratch = memory + -(uintptr_t)memory % OC_LINE_BYTES;
-        all.scratch_bytes = lines * OC_LINE_BYTES;
-    }
+    /* Without scratch memory, a band is indexed where it lies. */
+    bool is_held = sums || l->across || (all.stream && task != OC_BAND_TAKE);
+    int64_t held_bytes;
+    if (__builtin_mul_overflow(l->axis_length * all.lines, all.held_width, &held_bytes))
+        held_bytes = INT64_MAX;
+    OC_TRY(oc_shares_allocate(context, &shares, is_held ? held_bytes : 0));
     if (all.is_sparse_sum)
         oc_cpu_zero(context, &l->target);
-    (sums ? oc_parallel_rounding : oc_parallel)(context, traffic, all.shares, run_shares, &all);
-    free(memory);
+    oc_shares_run(context, &shares);
     return OC_OK;
 }

@@ -5,6 +5,10 @@
 
 #include <stdatomic.h>
 
+enum {
+    LONG_RUN = 1 << 18 /* Of indices. A shorter one may be in the core's own cache. */
+};
+
 typedef struct {
     const oc_context *context;
     const oc_view *index;
@@ -19,11 +23,13 @@ static void check_range(const void *work, int64_t begin, int64_t end)
     oc_cursor cursor;
     oc_cursor_open(&cursor, c->context, c->index);
     for (int64_t count; begin < end; begin += count) {
-        count = oc_min(OC_BLOCK_BYTES / width, end - begin);
+        int64_t flat =
+            oc_cursor_stride(&cursor) == width ? oc_cursor_rest_of_row(&cursor, begin) : 0;
+        count = oc_min(oc_max(flat, OC_BLOCK_BYTES / width), end - begin);
         const void *indices = oc_cursor_read(&cursor, begin, count);
-        if (indices != cursor.scratch && end - begin > OC_GROUP_BYTES)
-            oc_read_ahead((oc_lead[2]){{indices, width, c->context->read_ahead}}, 0, count);
-        oc_extremes found = oc_loops_for(c->context, c->index)->find_extremes(indices, count);
+        int64_t distance = count > LONG_RUN ? c->context->read_ahead : OC_BY_HARDWARE;
+        oc_extremes found =
+            oc_loops_for(c->context, c->index)->find_extremes(indices, count, distance);
         if (found.lowest < -c->axis_length || found.highest >= c->axis_length)
             *c->is_bad = true;
         if (found.lowest < 0 && !*c->has_negatives)

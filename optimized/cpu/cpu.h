@@ -5,16 +5,6 @@
 #include "core/context.h"
 #include "optimized/cpu/rows/rows.h"
 
-static inline int64_t oc_min(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline int64_t oc_max(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 static inline int64_t oc_divide_up(int64_t total, int64_t part)
 {
     return total / part + (total % part != 0);

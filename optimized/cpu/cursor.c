@@ -95,8 +95,8 @@ static void exchange(oc_cursor *cursor, int64_t count, bool into_view)
         } else {
             take(cursor, columns);
         }
-        cursor->rows->copy_grid(into_view ? memory : block, into_view ? block : memory, rows,
-                                columns);
+        cursor->rows->copy_grid(&(oc_copy){into_view ? memory : block, into_view ? block : memory,
+                                           .rows = rows, .columns = columns});
         block.data += rows * columns * width;
         count -= rows * columns;
     }

@@ -32,7 +32,7 @@ static void write_both(const oc_context *context, const oc_formula terms[], cons
 {
     oc_program program;
     oc_job job = oc_program_job(&program, context, &terms[0], &outs[0]);
-    oc_program_add_output(&program, &job, terms[1].expression, &outs[1]);
+    oc_program_add_output(&program, context, &job, terms[1].expression, &outs[1]);
     oc_map(context, &job);
 }
 
@@ -53,14 +53,11 @@ static oc_status write_gradients(oc_context *context, const oc_call *call)
     if (is_whole[0] && is_whole[1]) {
         write_both(context, terms, call->gradients);
     } else if (is_sum[sum] && is_whole[other]) {
-        /* Zeros have no inputs of their own. */
-        memcpy(terms[other].inputs, terms[sum].inputs, sizeof terms[sum].inputs);
-        oc_sum(context, &terms[sum], &call->gradients[sum], &terms[other], &call->gradients[other],
-               scratch);
+        oc_sum(context, &terms[sum], &call->gradients[sum], &call->gradients[other], scratch);
     } else {
         for (int i = call->gradient_count - 1; i >= 0; i--) {
             if (is_sum[i])
-                oc_sum(context, &terms[i], &call->gradients[i], NULL, NULL, scratch);
+                oc_sum(context, &terms[i], &call->gradients[i], NULL, scratch);
             else
                 write_formula(context, &terms[i], &call->gradients[i]);
         }

@@ -91,9 +91,7 @@ static oc_status write_both_gradients(oc_context *context, const oc_call *call)
     oc_status status = oc_sum_allocate(context, &call->out, &scratch);
     if (status == OC_OK)
         oc_sum(context, &(oc_formula){OC_EXPRESSION_keep, .inputs = {&call->out, NULL, &m.view}},
-               &call->gradients[1],
-               &(oc_formula){OC_EXPRESSION_drop, .inputs = {&call->out, NULL, &m.view}},
-               &call->gradients[0], scratch);
+               &call->gradients[1], &call->gradients[0], scratch);
     free(scratch);
     free(m.allocated);
     return status;

@@ -167,6 +167,8 @@ oc_status oc_cpu_gather(oc_context *context, const oc_call *call, int64_t wrap)
         return OC_OK;
     oc_lines l;
     oc_lines_arrange(&l, x, x, &call->out, &call->index, call->axis, wrap);
+    if (oc_panels_pay(context, &l, OC_BAND_TAKE))
+        return oc_run_panels(context, &l, OC_BAND_TAKE);
     bool takes_rows = l.across && oc_matrix_at(&l.index, 0).column_stride == 0;
     if (!takes_rows && oc_bands_pay(context, &l))
         return oc_run_bands(context, &l, OC_BAND_TAKE);

@@ -29,7 +29,6 @@ typedef struct {
     bool takes_repeats;        /* Else a repeated input is spelled out for the kernel. */
     bool rounds;               /* It needs the default mode of floating-point arithmetic. */
     const atomic_int *failure; /* Optional: once it is not 0, the kernel writes nothing more. */
-    oc_strided_loop *strided;  /* Optional: the kernel, for rows with any strides. */
     oc_slice_kernel *sliced;   /* Optional: the kernel, for adjacent rows under a repeated mask. */
 } oc_job;
 

@@ -32,5 +32,8 @@ void oc_lines_arrange(oc_lines *l, const oc_view *source, const oc_view *target,
     l->index_length = index->axes[axis].length;
     l->lines = l->source.axes[last].length;
     l->matrices = source->count / l->axis_length / l->lines;
+    l->share_indices = true;
+    for (int other = 0; other <= last; other++)
+        l->share_indices &= other == last - 1 || l->index.axes[other].stride == 0;
     l->across = l->lines > 1 && l->source.axes[last].stride < llabs(source->axes[axis].stride);
 }

@@ -9,9 +9,10 @@ typedef struct {
     oc_view source, target; /* Of x's shape. They are the same view if the call has only one. */
     oc_view plain, index;   /* Of the indexed shape. */
     int64_t axis_length, index_length, lines, matrices;
-    int64_t wrap;    /* As in oc_indexed. */
-    bool across;     /* Neighbouring lines are closer than the elements of one. */
-    int64_t traffic; /* Of all four, in bytes. */
+    int64_t wrap;       /* As in oc_indexed. */
+    bool across;        /* Neighbouring lines are closer than the elements of one. */
+    bool share_indices; /* All lines have the same. */
+    int64_t traffic;    /* Of all four, in bytes. */
 } oc_lines;
 
 /* None may be empty. */
@@ -35,5 +36,10 @@ typedef enum {
 bool oc_bands_pay(const oc_context *context, const oc_lines *l);
 
 oc_status oc_run_bands(oc_context *context, const oc_lines *l, oc_band_task task);
+
+/* Whether panels are faster still. These two only take or add. */
+bool oc_panels_pay(const oc_context *context, const oc_lines *l, oc_band_task task);
+
+oc_status oc_run_panels(oc_context *context, const oc_lines *l, oc_band_task task);
 
 #endif

@@ -10,7 +10,7 @@ libinternal_la_SOURCES += \
 	optimized/cpu/rows/add.h optimized/cpu/rows/conversions.h optimized/cpu/rows/indexed.c \
 	optimized/cpu/rows/indexed.h optimized/cpu/rows/loops_template.h optimized/cpu/rows/portable.c \
 	optimized/cpu/rows/prefetch.h optimized/cpu/rows/rows.h optimized/cpu/rows/scalar_template.h \
-	optimized/cpu/rows/strided.c \
+	optimized/cpu/panels.c optimized/cpu/select.c optimized/cpu/rows/loops.h optimized/cpu/rows/spans.h \
 	optimized/cpu/rows/table.h optimized/cpu/rows/template.h optimized/cpu/rows/vector.h \
 	optimized/cpu/rows/vector_template.h optimized/cpu/slices.c optimized/cpu/slices.h \
 	optimized/cpu/sum.c optimized/cpu/tiles.c \

@@ -1,4 +1,4 @@
-
+/* Chooses how to run an elementwise job, and runs one whose rows are long. */
 #include "optimized/cpu/axes.h"
 #include "optimized/cpu/plan.h"
 #include "optimized/cpu/walk.h"
@@ -70,41 +70,6 @@ static void sweep_pieces(const void *work, int64_t first_piece, int64_t end_piec
     }
 }
 
-static void stride_pieces(const void *work, int64_t first_piece, int64_t end_piece)
-{
-    const sweep *s = work;
-    const oc_plan *plan = s->plan;
-    int64_t end = oc_min(end_piece * s->piece, plan->views[OC_OUT]->count), strides[1 + OC_INPUTS];
-    oc_walk walk;
-    oc_walk_open(&walk, plan);
-    for (int64_t start = first_piece * s->piece, count; start < end; start += count) {
-        count = oc_min(s->row - start % s->row, end - start);
-        const char *in[OC_INPUTS];
-        for (int i = 0; i < OC_INPUTS; i++) {
-            oc_cursor *cursor = &walk.cursors[OC_FIRST + (plan->views[OC_FIRST + i] ? i : 0)];
-            in[i] = oc_cursor_address(cursor, start);
-            strides[1 + i] = oc_cursor_stride(cursor);
-        }
-        strides[0] = oc_cursor_stride(&walk.cursors[OC_OUT]);
-        plan->job.strided(oc_cursor_address(&walk.cursors[OC_OUT], start), in, strides, count,
-                          plan->job.constant);
-    }
-}
-
-/* Whether a row would have to be moved an element at a time, or gains little by vectors. */
-static bool is_better_strided(const oc_plan *plan)
-{
-    bool is_better = false;
-    for (int role = 0; plan->job.strided && role < OC_ROLES; role++) {
-        const oc_view *view = plan->views[role];
-        if (!view || oc_job_takes_stride(&plan->job, role, view->axes[view->rank - 1].stride))
-            continue;
-        int64_t stride = view->axes[view->rank - 1].stride, step = stride / view->dtype->width;
-        is_better |= role == OC_OUT || step < -1 || step > (view->dtype->width == 8 ? 1 : 4);
-    }
-    return is_better;
-}
-
 static void map_rows(oc_plan *plan)
 {
     oc_plan_read_ahead(plan);
@@ -121,8 +86,7 @@ static void map_rows(oc_plan *plan)
     if (out->rank > 1 && (row_bytes < shortest || oc_crossing_axis(plan) >= 0))
         oc_map_cells(plan);
     else
-        oc_plan_run(plan, oc_divide_up(out->count, s.piece),
-                    is_better_strided(plan) ? stride_pieces : sweep_pieces, &s);
+        oc_plan_run(plan, oc_divide_up(out->count, s.piece), sweep_pieces, &s);
 }
 
 typedef enum {

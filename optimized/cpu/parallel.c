@@ -1,13 +1,13 @@
 #include "optimized/cpu/parallel.h"
 
 #include <fenv.h>
+#include <stdlib.h>
 
 #ifdef _OPENMP
 #include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Cores do not get equal shares of the memory's bandwidth, so a large job is handed out in pieces.
@@ -80,7 +80,8 @@ static void run_on_threads(const oc_context *context, int wanted, int64_t traffi
 }
 #endif
 
-int oc_count_threads(const oc_context *context, int64_t traffic, int64_t count)
+/* As many as `traffic` bytes in `count` tasks are worth, and at least one. */
+static int count_threads(const oc_context *context, int64_t traffic, int64_t count)
 {
 #ifdef _OPENMP
     int allowed = threads_are_lost   ? 1
@@ -97,7 +98,7 @@ void oc_parallel(const oc_context *context, int64_t traffic, int64_t count, oc_t
                  const void *work)
 {
 #ifdef _OPENMP
-    int wanted = oc_count_threads(context, traffic, count);
+    int wanted = count_threads(context, traffic, count);
     if (wanted > 1) {
         run_on_threads(context, wanted, traffic, count, run, work);
         return;
@@ -128,4 +129,31 @@ void oc_parallel_rounding(const oc_context *context, int64_t traffic, int64_t co
                           oc_task_range *run, const void *work)
 {
     oc_parallel(context, traffic, count, run_in_default_mode, &(tasks){run, work});
+}
+
+oc_status oc_shares_allocate(oc_context *context, oc_shares *shares, int64_t bytes)
+{
+    shares->threads = count_threads(context, shares->traffic, shares->count);
+    shares->lines = oc_divide_up(bytes, OC_LINE_BYTES);
+    size_t each = (size_t)shares->threads * OC_LINE_BYTES;
+    shares->memory = bytes ? oc_host_allocate(context, shares->lines + 1, each) : NULL;
+    return bytes && !shares->memory ? OC_ERROR_MEMORY : OC_OK;
+}
+
+static void run_shares(const void *work, int64_t begin, int64_t end)
+{
+    const oc_shares *s = work;
+    char *scratch = s->memory;
+    if (scratch)
+        scratch += -(uintptr_t)scratch % OC_LINE_BYTES + (size_t)(begin * s->lines) * OC_LINE_BYTES;
+    int64_t share = oc_divide_up(s->count, s->threads);
+    for (int64_t task = begin * share; task < oc_min(end * share, s->count); task++)
+        s->run(s->work, task, scratch);
+}
+
+void oc_shares_run(const oc_context *context, oc_shares *shares)
+{
+    (shares->rounds ? oc_parallel_rounding : oc_parallel)(context, shares->traffic, shares->threads,
+                                                          run_shares, shares);
+    free(shares->memory);
 }

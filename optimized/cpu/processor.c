@@ -31,11 +31,18 @@ int64_t oc_last_level_cache_bytes(void)
     return largest ? largest : 16 << 20;
 }
 
-/* On large dense rows, against leaving it to the hardware:
+typedef struct {
+    int64_t read_ahead;
+    int64_t streams_past; /* The traffic, in quarters of the last-level cache. */
+} tuning;
+
+/* Reading ahead in large dense rows, against leaving it to the hardware:
  *   Ice Lake  in groups 30% faster, and 13% faster than a fixed distance;
  *   Zen 4     either way 10% to 30% slower;
- *   Zen 5     any distance from 2 to 8 KiB 10% to 15% faster, and in groups slower. */
-static int64_t choose_read_ahead(void)
+ *   Zen 5     any distance from 2 to 8 KiB 10% to 15% faster, and in groups slower.
+ * Other data and other cores have their share of the cache: with traffic of two thirds of it,
+ * streaming stores have been twice as fast. On Zen 5 they are slower up to 9/8 of it. */
+static tuning choose_tuning(void)
 {
 #ifdef __x86_64__
     enum {
@@ -45,26 +52,25 @@ static int64_t choose_read_ahead(void)
     __get_cpuid(1, &version, &unused, &unused, &unused);
     unsigned family = (version >> 8 & 0xf) + (version >> 20 & 0xff);
     if (__builtin_cpu_is("intel"))
-        return OC_IN_GROUPS;
+        return (tuning){OC_IN_GROUPS, 2};
     if (__builtin_cpu_is("amd") && family >= ZEN_5_FAMILY)
-        return OC_PAGE_BYTES;
+        return (tuning){OC_PAGE_BYTES, 5};
 #endif
-    return OC_BY_HARDWARE;
+    return (tuning){OC_BY_HARDWARE, 2};
 }
 
 oc_status oc_suit_processor(oc_context *context)
 {
     /* Asking takes 50 microseconds. Threads that race here store the same values. */
-    static _Atomic int64_t last_level, level_2, read_ahead;
-    if (last_level == 0) {
+    static _Atomic int64_t threshold, level_2, read_ahead;
+    if (threshold == 0) {
+        tuning chosen = choose_tuning();
         level_2 = cache_bytes(2); /* After those for data and for instructions. */
-        read_ahead = choose_read_ahead();
-        last_level = oc_last_level_cache_bytes();
+        read_ahead = chosen.read_ahead;
+        threshold = oc_last_level_cache_bytes() / 4 * chosen.streams_past;
     }
     context->core_cache_bytes = oc_min(oc_max(level_2, 256 << 10), 2 << 20);
-    /* Other data and other cores have their share. With traffic of two thirds of the cache,
-     * streaming stores were already twice as fast. */
-    context->streaming_threshold = last_level / 2;
+    context->streaming_threshold = threshold;
     /* About 2 microseconds of work in the L2 cache, which is what a parallel region costs. */
     context->bytes_per_thread = 128 << 10;
     context->read_ahead = read_ahead;

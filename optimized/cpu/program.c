@@ -1,189 +1,51 @@
 #include "optimized/cpu/program.h"
 
-#include "core/bits.h"
-
 #include <stdalign.h>
 
 enum {
-    MASK_SPAN = 64, /* A mask is searched for runs in spans of this many elements. */
-    SHORTEST_RUN = 2 * MASK_SPAN,
-    /* Skipping less of an input upsets the prefetcher: on Zen 4, 4 KiB rows took 60% longer. */
-    SHORTEST_STREAMED_RUN_BYTES = 2 * OC_PAGE_BYTES,
-    SHORTEST_ROW_WITH_RUNS = 4096,
+    BLOCK = OC_STEP_BYTES / sizeof(uint32_t) /* Between two steps, an element has 32 bits. */
 };
 
-typedef struct {
-    alignas(OC_LINE_BYTES) char bytes[OC_STEP_BYTES];
-} block;
-
-/* A row's inputs, as the loops take them. */
-typedef struct {
-    const char *starts[OC_INPUTS];
-    int64_t strides[OC_INPUTS];
-    const oc_loops *first;
-    uint64_t constant;
-    bool has_repeats;
-    bool has_dense_leads; /* There are some, and none is gathered into a block first. */
-} feed;
-
-static void fill(const oc_program *p, oc_row row, uint64_t bits, int width, int64_t begin,
-                 int64_t end)
+/* Where the block that starts at `begin` ends. The next then starts on a line of the output. */
+static int64_t end_of_block(const oc_row *row, int64_t begin, int64_t end, int64_t count)
 {
-    row.constant = bits;
-    p->rows->by_width[width]->fill(&row, begin, end);
-}
-
-OC_INLINE feed feed_of(const oc_program *p, const oc_row *row, block repeats[], int64_t count)
-{
-    feed f = {.first = p->loops, .constant = row->constant};
-    bool has_constant_b = p->with_constant_b.plain && row->repeated[1];
-    if (has_constant_b) {
-        f.first = &p->with_constant_b;
-        f.constant = oc_load_bits(row->in[1], p->widths[1]);
-    }
-#pragma GCC unroll 3
-    for (int i = 0; i < OC_INPUTS; i++) {
-        /* An input that is not used gets the first one's memory. */
-        bool is_used = i == 0 || (p->widths[i] && !(i == 1 && has_constant_b));
-        f.starts[i] = is_used ? row->in[i] : f.starts[0];
-        f.strides[i] = is_used ? p->widths[i] : f.strides[0];
-        if (is_used && row->repeated[i]) {
-            fill(p, (oc_row){.out = repeats[i].bytes}, oc_load_bits(row->in[i], p->widths[i]),
-                 p->widths[i], 0, oc_min(p->block, count));
-            f.starts[i] = repeats[i].bytes;
-            f.strides[i] = 0;
-            f.has_repeats = true;
-        }
-    }
-    f.has_dense_leads = row->leads;
-    for (const oc_lead *lead = row->leads; lead && lead->stride; lead++)
-        f.has_dense_leads &=
-            lead->data == row->in[0] || lead->data == row->in[1] || lead->data == row->in[2];
-    return f;
-}
-
-/* Computes a block through that loop, and the later ones of a cast. */
-OC_INLINE void run_block(const oc_program *p, const oc_row *row, oc_loop *first, char *out,
-                         const void *in[], int64_t count, uint64_t constant)
-{
-    block steps[OC_MOST_STEPS];
-    for (int i = 0; i < p->loop_count; i++) {
-        void *result = i + 1 == p->loop_count && !row->stream ? out : steps[i].bytes;
-        (i == 0 ? first : p->loops[i].plain)(result, in, count, constant);
-        in[0] = i + 1 < p->loop_count ? result : in[0];
-    }
-    if (row->stream)
-        p->rows->stream(out, steps[p->loop_count - 1].bytes, count * p->out_width);
-}
-
-OC_INLINE void run_range(const oc_program *p, const oc_row *row, const feed *f, int64_t begin,
-                         int64_t end, int64_t step, bool in_spans)
-{
-    for (int64_t count; begin < end; begin += count) {
-        count = oc_min(step, end - begin);
-        const void *in[OC_INPUTS];
-        for (int i = 0; i < OC_INPUTS; i++)
-            in[i] = f->starts[i] + begin * f->strides[i];
-        bool loop_reads_ahead = in_spans && f->has_dense_leads;
-        if (row->leads && !loop_reads_ahead)
-            oc_read_ahead(row->leads, begin, count);
-        char *out = (char *)row->out + begin * p->out_width;
-        if (p->second.plain) { /* Before the first, which may lie on an input. */
-            char *second = (char *)row->second_out + begin * p->out_width;
-            if (in_spans && (uintptr_t)second % OC_LINE_BYTES == 0)
-                p->second.streamed(second, in, count, f->constant, NULL);
-            else
-                run_block(p, row, p->second.plain, second, in, count, f->constant);
-        }
-        if (in_spans)
-            f->first->streamed(out, in, count, f->constant,
-                               loop_reads_ahead ? &row->leads->distance : NULL);
-        else
-            run_block(p, row, f->first->plain, out, in, count, f->constant);
-    }
-}
-
-static void evaluate(const oc_row *row, int64_t begin, int64_t end)
-{
-    const oc_program *p = row->user;
-    block repeats[OC_INPUTS];
-    const feed f = feed_of(p, row, repeats, end - begin);
-    bool needs_blocks = p->loop_count > 1 || p->second.plain || f.has_repeats;
-
-    /* A head up to the output's next cache line spares a long row split stores. */
-    uintptr_t head = -((uintptr_t)row->out + (uintptr_t)(begin * p->out_width)) % OC_LINE_BYTES;
-    if (head && (end - begin > p->block || row->stream)) {
-        int64_t first = begin;
-        begin = oc_min(end, begin + (int64_t)head / p->out_width);
-        run_range(p, row, &f, first, begin, p->block, false);
-    }
-    if (row->stream && p->loop_count == 1) {
-        int64_t first = begin;
-        begin = end - (end - begin) % OC_SPAN;
-        run_range(p, row, &f, first, begin,
-                  needs_blocks || (row->leads && !f.has_dense_leads) ? p->block : end, true);
-    }
-    run_range(p, row, &f, begin, end, needs_blocks || row->stream || row->leads ? p->block : end,
-              false);
-}
-
-/* The side that is not chosen is not read. */
-static void take_side(const oc_row *row, bool chosen, int64_t begin, int64_t end)
-{
-    const oc_program *p = row->user;
-    int input = p->sides[chosen];
-    oc_row plain = *row;
-    plain.in[0] = input < 0 ? NULL : row->in[input];
-    if (input >= 0 && !row->repeated[input]) {
-        p->rows->by_width[p->out_width]->copy(&plain, begin, end);
-        return;
-    }
-    /* In place in a large tensor, lines that are overwritten need not be fetched. */
-    plain.stream |= row->leads && row->leads->data == row->out;
-    plain.leads = plain.stream && !row->repeated[2] ? NULL : row->leads;
-    fill(p, plain, input < 0 ? 0 : oc_load_bits(plain.in[0], p->out_width), p->out_width, begin,
-         end);
-}
-
-/* How many of the mask's bytes equal its first, in whole spans. */
-static int64_t run_length(const uint8_t *mask, int64_t count)
-{
-    uint64_t same = mask[0] * UINT64_C(0x0101010101010101), differing = 0;
-    int64_t length = 0;
-    for (; length + MASK_SPAN <= count; length += MASK_SPAN) {
-        for (int at = 0; at < MASK_SPAN; at += 8) {
-            uint64_t word;
-            memcpy(&word, mask + length + at, sizeof word);
-            differing |= word ^ same;
-        }
-        if (differing)
-            break;
-    }
-    return length;
-}
-
-/* Causal and padding masks are mostly long runs. In others, it looks for one ever less often. */
-static void select_row(const oc_row *row, int64_t begin, int64_t end)
-{
-    const uint8_t *mask = row->in[2];
-    if (row->repeated[2]) {
-        take_side(row, *mask, begin, end);
-        return;
-    }
     int width = ((const oc_program *)row->user)->out_width;
-    int64_t shortest = row->stream ? SHORTEST_STREAMED_RUN_BYTES / width : SHORTEST_RUN;
-    bool may_pay = row->stream || row->out == row->in[0];
-    int64_t mixed = may_pay && end - begin >= SHORTEST_ROW_WITH_RUNS ? MASK_SPAN : end;
-    for (int64_t count, first_mixed = mixed; begin < end; begin += count) {
-        count = mixed < end ? run_length(mask + begin, end - begin) : 0;
-        if (count >= shortest) {
-            take_side(row, mask[begin], begin, begin + count);
-            mixed = first_mixed;
-        } else {
-            count = oc_min(mixed, end - begin);
-            evaluate(row, begin, begin + count);
-            mixed = 2 * count;
-        }
+    uintptr_t past_line = ((uintptr_t)row->out + (uintptr_t)(begin * width)) % OC_LINE_BYTES;
+    return oc_min(end, begin + count - (past_line ? (int)past_line / width : 0));
+}
+
+/* The steps of a cast. The first reads the input, and the last writes the output. */
+static void run_steps(const oc_row *row, int64_t begin, int64_t end)
+{
+    const oc_program *p = row->user;
+    alignas(OC_LINE_BYTES) char between[OC_STEP_BYTES];
+    oc_row first = {.out = between, .repeated = {row->repeated[0]}};
+    oc_row middle = {.out = between, .in = {between}};
+    oc_row last = {.in = {between}, .stream = row->stream};
+    for (int64_t count; begin < end; begin += count) {
+        count = end_of_block(row, begin, end, BLOCK) - begin;
+        if (row->leads)
+            oc_read_ahead(row->leads, begin, count);
+        first.in[0] = (const char *)row->in[0] + (row->repeated[0] ? 0 : begin * p->in_width);
+        last.out = (char *)row->out + begin * p->out_width;
+        p->kernels[0](&first, 0, count);
+        if (p->kernel_count == OC_MOST_STEPS)
+            p->kernels[1](&middle, 0, count);
+        p->kernels[p->kernel_count - 1](&last, 0, count);
+    }
+}
+
+/* The second output goes first, because the first may lie on an input. */
+static void write_both(const oc_row *row, int64_t begin, int64_t end)
+{
+    const oc_program *p = row->user;
+    oc_row second = *row;
+    second.out = row->second_out;
+    second.leads = NULL;
+    for (int64_t next, count = OC_STEP_BYTES / p->out_width; begin < end; begin = next) {
+        next = end_of_block(row, begin, end, count);
+        p->kernels[1](&second, begin, next);
+        p->kernels[0](row, begin, next);
     }
 }
 
@@ -200,41 +62,28 @@ oc_job oc_program_job(oc_program *program, const oc_context *context, const oc_f
                       const oc_view *out)
 {
     const oc_view *const *in = formula->inputs;
-    const oc_width_loops *loops = oc_loops_for(context, in[0]);
-    program->rows = oc_rows_of(context);
-    program->out_width = (out ? out : in[0])->dtype->width;
-    program->loops[0] = loops->expressions[formula->expression];
-    program->with_constant_b = loops->with_constant_b[formula->expression];
-    program->second = (oc_loops){0};
-    bool is_cast = formula->step_count > 0;
-    /* Between the steps of a cast, an element has 32 bits. */
-    int64_t widest = oc_max(program->out_width, is_cast ? 4 : 1);
-    for (int i = 0; i < OC_INPUTS; i++) {
-        program->widths[i] = in[i] ? in[i]->dtype->width : 0;
-        widest = oc_max(widest, program->widths[i]);
-    }
-    program->block = OC_STEP_BYTES >> __builtin_ctzll((uint64_t)widest);
-    program->loop_count = (int)oc_max(1, formula->step_count);
+    *program =
+        (oc_program){.rows = oc_rows_for(context, out),
+                     .kernel_count = (int)oc_max(1, formula->step_count),
+                     .kernels = {oc_loops_for(context, in[0])->expressions[formula->expression]},
+                     .out_width = out->dtype->width,
+                     .in_width = in[0]->dtype->width};
     for (int i = 0; i < formula->step_count; i++)
-        program->loops[i] = program->rows->casts[formula->steps[i]];
-    /* The later expressions would branch on each element. */
-    bool has_strided = !is_cast && formula->expression <= OC_EXPRESSION_negate;
-    oc_strided_loop *const *strided = oc_strided_expressions[program->widths[0]];
+        program->kernels[i] = oc_rows_of(context)->casts[formula->steps[i]];
     return (oc_job){.views = {out, NULL, in[0], in[1], in[2]},
-                    .kernel = find_sides(formula, program->sides) ? select_row : evaluate,
+                    .kernel = program->kernel_count > 1             ? run_steps
+                              : find_sides(formula, program->sides) ? oc_select_by_runs
+                                                                    : program->kernels[0],
                     .constant = formula->constant,
                     .user = program,
                     .takes_repeats = true,
-                    .rounds = is_cast,
-                    .strided = has_strided ? strided[formula->expression] : NULL};
+                    .rounds = formula->step_count > 0};
 }
 
-void oc_program_add_output(oc_program *program, oc_job *job, oc_expression expression,
-                           const oc_view *out)
+void oc_program_add_output(oc_program *program, const oc_context *context, oc_job *job,
+                           oc_expression expression, const oc_view *out)
 {
-    program->second = program->rows->loops[program->out_width]->expressions[expression];
-    program->with_constant_b = (oc_loops){0};
+    program->kernels[program->kernel_count++] = oc_loops_for(context, out)->expressions[expression];
     job->views[OC_SECOND_OUT] = out;
-    job->kernel = evaluate;
-    job->strided = NULL;
+    job->kernel = write_both;
 }

@@ -61,7 +61,7 @@ static void add_list(const row_lists *lists, const task *t, const char *later)
             int64_t count = oc_min(step, t->columns - done);
             if (lists->stream && lists->next[i] != NONE)
                 oc_prefetch(terms_of(t, lists->next[i]), done * width, count * width);
-            kernels->add(sums + done, count, terms_of(t, i) + done * width, count);
+            kernels->add(sums + done, terms_of(t, i) + done * width, count);
         }
     }
     alignas(OC_LINE_BYTES) char block[OC_STEP_BYTES];
@@ -129,5 +129,6 @@ oc_status oc_cpu_gather_gradient(oc_context *context, const oc_call *call, int64
         oc_matrix_at(&l.target, 0).column_stride == width &&
         oc_matrix_at(&l.plain, 0).column_stride == width)
         return add_rows(context, &l);
-    return oc_run_bands(context, &l, OC_BAND_ADD);
+    return (oc_panels_pay(context, &l, OC_BAND_ADD) ? oc_run_panels : oc_run_bands)(context, &l,
+                                                                                    OC_BAND_ADD);
 }

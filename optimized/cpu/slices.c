@@ -68,8 +68,8 @@ static void fill_inner(const slicing *s, oc_cursor *inner, ptrdiff_t shift, int6
             inner->rows->fill(&(oc_row){.out = first, .stream = s->stream, .constant = s->bits}, 0,
                               count);
         else
-            inner->rows->copy_grid((oc_grid){first, 0, stride}, (oc_grid){(char *)&value, 0, 0}, 1,
-                                   count);
+            inner->rows->copy_grid(&(oc_copy){
+                {first, 0, stride}, {(char *)&value, 0, 0}, .rows = 1, .columns = count});
     }
 }
 

@@ -22,7 +22,6 @@ enum {
 
 typedef struct {
     const oc_plan *plan;
-    oc_job term;
     const oc_sum_rows *kernels, *of_float64;
     const oc_view *sums;
     int64_t matrices, rows, columns;
@@ -65,15 +64,22 @@ static int64_t count_segments(const summation *s)
 static void add_range(const summation *s, oc_walk *walk, int64_t start, int64_t count,
                       double *lanes, int64_t lane_count)
 {
-    alignas(OC_LINE_BYTES) char terms[OC_BLOCK_BYTES];
+    const oc_plan *plan = s->plan;
+    oc_cursor *other = plan->views[OC_OUT] ? &walk->cursors[OC_OUT] : NULL;
+    alignas(OC_LINE_BYTES) char block[OC_BLOCK_BYTES];
     oc_walk_read(walk, start, count);
-    /* Streamed stores overlap the loads from memory. Any other output may lie on an input. */
-    if (s->plan->stream)
-        oc_walk_write(walk, start, count);
-    oc_walk_run(walk, &s->term, terms, count);
-    if (s->plan->views[OC_OUT] && !s->plan->stream)
-        oc_walk_write(walk, start, count);
-    s->kernels->add(lanes, lane_count, terms, count);
+    char *out = other ? oc_cursor_reserve(other, start, count) : block;
+    bool streams = other && plan->stream && out != other->scratch;
+    oc_row *row = &walk->row;
+    row->stream = streams && (uintptr_t)out % OC_LINE_BYTES == 0 && lane_count % OC_LANES == 0;
+    row->out = streams && !row->stream ? block : out;
+    row->sums = lanes;
+    row->lanes = lane_count;
+    plan->job.kernel(row, 0, count);
+    if (row->out != out)
+        oc_rows_of(plan->context)->stream(out, block, count * s->sums->dtype->width);
+    if (other)
+        oc_cursor_commit(other, count);
 }
 
 /* Whole rows are one range. Leaves the sums in the first lanes. */
@@ -89,7 +95,7 @@ static void add_narrow(const summation *s, oc_walk *walk, int64_t start, int64_t
     while (side_by_side > 1) {
         int64_t upper = side_by_side / 2 * s->columns;
         side_by_side -= side_by_side / 2;
-        s->of_float64->add(lanes, upper, lanes + side_by_side * s->columns, upper);
+        s->of_float64->add(lanes, lanes + side_by_side * s->columns, upper);
     }
 }
 
@@ -172,7 +178,8 @@ static void join_segments(const void *work, int64_t begin, int64_t end)
     (void)begin, (void)end;
     const summation *s = work;
     int64_t count = s->sums->count;
-    s->of_float64->add(s->partial_sums, count, s->partial_sums + count, (s->segments - 1) * count);
+    for (int64_t segment = 1; segment < s->segments; segment++)
+        s->of_float64->add(s->partial_sums, s->partial_sums + segment * count, count);
     oc_cursor out;
     oc_cursor_open(&out, s->plan->context, s->sums);
     store_sums(s, &out, 0, s->partial_sums, count);
@@ -187,7 +194,7 @@ oc_status oc_sum_allocate(oc_context *context, const oc_view *shape, double **sc
 }
 
 void oc_sum(const oc_context *context, const oc_formula *terms, const oc_view *sums,
-            const oc_formula *other, const oc_view *other_out, double *scratch)
+            const oc_view *other, double *scratch)
 {
     const oc_view *shape = terms->inputs[0];
     if (shape->count == 0) {
@@ -195,14 +202,15 @@ void oc_sum(const oc_context *context, const oc_formula *terms, const oc_view *s
         return;
     }
     oc_plan plan;
-    oc_program programs[2];
     summation s = {.plan = &plan,
-                   .term = oc_program_job(&programs[0], context, terms, NULL),
                    .kernels = oc_rows_of(context)->sums[sums->dtype->id],
                    .of_float64 = oc_rows_of(context)->sums[OC_FLOAT64],
                    .sums = sums,
                    .block = OC_BLOCK_BYTES / sums->dtype->width};
-    oc_job job = other ? oc_program_job(&programs[1], context, other, other_out) : s.term;
+    oc_job job = {.views = {other, NULL, shape, terms->inputs[1], terms->inputs[2]},
+                  .kernel = s.kernels->add_terms[terms->expression],
+                  .constant = terms->constant,
+                  .takes_repeats = true};
     oc_plan_start(&plan, context, &job);
     arrange(&s, &plan, shape);
     oc_plan_read_ahead(&plan);

@@ -19,7 +19,7 @@ typedef struct {
     bool staged[OC_ROLES]; /* Goes through the scratch tile. */
     int64_t height, width; /* Of a whole tile, in elements. */
     int64_t down, across;  /* The tiles in one matrix of the last two axes. */
-    bool down_first;
+    bool down_first, is_large;
 } tiling;
 
 int oc_crossing_axis(const oc_plan *plan)
@@ -61,13 +61,19 @@ static void run_tile(const tiling *t, int64_t tile, char *scratch)
             t->staged[role] ? (oc_grid){scratch, PITCH, view->dtype->width} : memory[role];
         scratch += t->staged[role] ? t->height * PITCH : 0;
         if (t->staged[role] && role >= OC_FIRST)
-            oc_rows_for(plan->context, view)->copy_grid(grids[role], memory[role], rows, columns);
+            oc_rows_for(plan->context, view)
+                ->copy_grid(&(oc_copy){grids[role], memory[role], rows, columns,
+                                       .ahead = t->is_large ? OC_LINE_BYTES / view->dtype->width *
+                                                                  memory[role].column_stride
+                                                            : 0});
     }
     oc_plan_run_rows(plan, grids, rows, columns,
                      plan->stream && !t->staged[OC_OUT] && !t->staged[OC_SECOND_OUT]);
     for (int role = 0; role < OC_FIRST && !oc_job_failed(&plan->job); role++)
         if (t->staged[role])
-            oc_rows_for(plan->context, out)->copy_grid(memory[role], grids[role], rows, columns);
+            oc_rows_for(plan->context, out)
+                ->copy_grid(
+                    &(oc_copy){memory[role], grids[role], .rows = rows, .columns = columns});
 }
 
 static void run_tiles(const void *work, int64_t begin, int64_t end)
@@ -87,6 +93,7 @@ bool oc_map_tiles(oc_plan *plan)
 
     tiling t = {
         .plan = plan, .height = SCRATCH_ROWS, .width = ROW_BYTES / oc_job_width(&plan->job)};
+    t.is_large = plan->traffic > 4 * plan->context->core_cache_bytes;
     int staged = 0, inputs = 0;
     for (int role = 0; role < OC_ROLES; role++) {
         const oc_view *view = plan->views[role];

@@ -26,16 +26,6 @@ void oc_walk_read(oc_walk *walk, int64_t start, int64_t count)
     }
 }
 
-void oc_walk_run(oc_walk *walk, const oc_job *job, void *out, int64_t count)
-{
-    oc_row row = walk->row;
-    row.out = out;
-    row.stream = false;
-    row.leads = walk->plan->views[OC_OUT] ? NULL : row.leads; /* oc_walk_write() follows them. */
-    row.user = job->user;
-    job->kernel(&row, 0, count);
-}
-
 void oc_walk_write(oc_walk *walk, int64_t start, int64_t count)
 {
     oc_cursor *out = &walk->cursors[OC_OUT], *second = &walk->cursors[OC_SECOND_OUT];

@@ -17,9 +17,6 @@ void oc_walk_open(oc_walk *walk, const oc_plan *plan);
 /* Points the walk's row at a range of the inputs. */
 void oc_walk_read(oc_walk *walk, int64_t start, int64_t count);
 
-/* Runs another job's kernel on the range that was just read, into `out`. */
-void oc_walk_run(oc_walk *walk, const oc_job *job, void *out, int64_t count);
-
 /* Runs the kernel on the range that was just read, into the output. */
 void oc_walk_write(oc_walk *walk, int64_t start, int64_t count);
 

@@ -2,6 +2,7 @@
 #include <stdint.h>
 
 #define TABLE oc_rows_avx2
+#define NARROWER oc_rows_portable
 #define VECTOR_BYTES 32
 #define INTERLEAVE(half, bits) PASTE(_mm256_unpack, half##_epi, bits)
 

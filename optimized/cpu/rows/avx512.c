@@ -2,6 +2,7 @@
 #include <stdint.h>
 
 #define TABLE oc_rows_avx512
+#define NARROWER oc_rows_avx2
 #define VECTOR_BYTES 64
 #define INTERLEAVE(half, bits) PASTE(_mm512_unpack, half##_epi, bits)
 

@@ -1,66 +1,63 @@
-/* Plain loops for elements of BITS bits, which each instruction set compiles for itself. */
+/* The expressions on elements of BITS bits, which each instruction set compiles for itself. */
 
-#define EVALUATE(results, first, count, Result, Third, expression)                                 \
-    _Pragma("omp simd") for (int64_t i = 0; i < (count); i++)                                      \
+#define DEFINE_EXPRESSION(name, Result, Third, expression)                                         \
+    OC_INLINE Result SIZED(name##_of)(element a, element b, Third c, element k)                    \
     {                                                                                              \
-        element a = as[(first) + i], b = bs[(first) + i];                                          \
-        Third c = cs[(first) + i];                                                                 \
         (void)a, (void)b, (void)c, (void)k;                                                        \
-        (results)[i] = (Result)(expression);                                                       \
-    }
-
-/* The results of a span stay in registers. Any other store would wait behind the streamed ones. */
-#define DEFINE_LOOP(name, Result, Third, expression)                                               \
-    static void SIZED(name##_loop)(void *out, const void *const in[], int64_t count,               \
-                                   uint64_t constant)                                              \
-    {                                                                                              \
-        const element *as = in[0], *bs = in[1], k = (element)constant;                             \
-        const Third *cs = in[2];                                                                   \
-        EVALUATE((Result *)out, 0, count, Result, Third, expression)                               \
+        return (Result)(expression);                                                               \
     }                                                                                              \
-    static void SIZED(name##_streamed)(void *out, const void *const in[], int64_t count,           \
-                                       uint64_t constant, const int64_t *distance)                 \
+    OC_INLINE void SIZED(name##_loop)(void *out, const void *a, const void *b, const void *c,      \
+                                      int64_t count, uint64_t k)                                   \
     {                                                                                              \
-        const element *as = in[0], *bs = in[1], k = (element)constant;                             \
-        const Third *cs = in[2];                                                                   \
-        for (int64_t at = 0; at < count; at += OC_SPAN) {                                          \
-            if (distance)                                                                          \
-                oc_ask_ahead(as + at, OC_SPAN * sizeof *as, *distance);                            \
-            if (distance && bs != as)                                                              \
-                oc_ask_ahead(bs + at, OC_SPAN * sizeof *bs, *distance);                            \
-            if (distance && (const void *)cs != as)                                                \
-                oc_ask_ahead(cs + at, OC_SPAN * sizeof *cs, *distance);                            \
-            _Alignas(OC_LINE_BYTES) Result span[OC_SPAN];                                          \
-            EVALUATE(span, at, OC_SPAN, Result, Third, expression)                                 \
-            stream_lines((Result *)out + at, span, sizeof span);                                   \
+        _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                    \
+        {                                                                                          \
+            ((Result *)out)[i] =                                                                   \
+                SIZED(name##_of)(((const element *)a)[i], ((const element *)b)[i],                 \
+                                 ((const Third *)c)[i], (element)k);                               \
         }                                                                                          \
-    }
-OC_EXPRESSIONS(DEFINE_LOOP)
-DEFINE_LOOP(copy_constant_sign, element, element, a ^ ((a ^ k) & SIGN))
-DEFINE_LOOP(select_constant, element, uint8_t, c ? k : a)
+    }                                                                                              \
+    DEFINE_ROW_KERNEL(SIZED(name), SIZED(name##_loop), Result, element, Third)
+OC_EXPRESSIONS(DEFINE_EXPRESSION)
+DEFINE_EXPRESSION(fill, element, element, k)
+
+static void SIZED(move)(const oc_row *row, int64_t begin, int64_t end)
+{
+    if (row->out != row->in[0])
+        SIZED(copy)(row, begin, end);
+}
 
 #if BITS >= 32
-static oc_extremes SIZED(find_extremes)(const void *indices, int64_t count)
+static oc_extremes SIZED(find_extremes)(const void *indices, int64_t count, int64_t distance)
 {
-    INT lowest = 0, highest = 0;
-    for (int64_t i = 0; i < count; i++) {
-        INT given = ((const INT *)indices)[i];
-        lowest = given < lowest ? given : lowest;
-        highest = given > highest ? given : highest;
+    enum {
+        CHUNK = OC_CHUNK_BYTES / sizeof(INT)
+    };
+    const INT *given = indices;
+    INT lows[CHUNK] = {0}, highs[CHUNK] = {0}, lowest = 0, highest = 0;
+    int64_t i = 0;
+    for (; i + CHUNK <= count; i += CHUNK) {
+        oc_ask_ahead(given + i, OC_CHUNK_BYTES, distance);
+#pragma omp simd
+        for (int lane = 0; lane < CHUNK; lane++) {
+            lows[lane] = given[i + lane] < lows[lane] ? given[i + lane] : lows[lane];
+            highs[lane] = given[i + lane] > highs[lane] ? given[i + lane] : highs[lane];
+        }
+    }
+    for (int lane = 0; lane < CHUNK; lane++) {
+        lowest = lows[lane] < lowest ? lows[lane] : lowest;
+        highest = highs[lane] > highest ? highs[lane] : highest;
+    }
+    for (; i < count; i++) {
+        lowest = given[i] < lowest ? given[i] : lowest;
+        highest = given[i] > highest ? given[i] : highest;
     }
     return (oc_extremes){lowest, highest};
 }
 #endif
 
-#define LOOPS(name)                                                                                \
-    {                                                                                              \
-        SIZED(name##_loop), SIZED(name##_streamed)                                                 \
-    }
-#define LIST_LOOP(name, ...) LOOPS(name),
+#define LIST_EXPRESSION(name, ...) SIZED(name),
 static const oc_width_loops SIZED(loops) = {
-    .expressions = {OC_EXPRESSIONS(LIST_LOOP)},
-    .with_constant_b = {[OC_EXPRESSION_copy_sign] = LOOPS(copy_constant_sign),
-                        [OC_EXPRESSION_select] = LOOPS(select_constant)},
+    .expressions = {OC_EXPRESSIONS(LIST_EXPRESSION)},
 #if BITS >= 32
     .find_extremes = SIZED(find_extremes),
 #endif

@@ -2,6 +2,7 @@
 #include <stdint.h>
 
 #define TABLE oc_rows_neon
+#define NARROWER oc_rows_portable
 #define VECTOR_BYTES 16
 #define INTERLEAVE(half, bits) PASTE(interleave_##half, _, bits)
 

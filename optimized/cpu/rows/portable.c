@@ -1,14 +1,4 @@
 #include "optimized/cpu/rows/rows.h"
-#include "optimized/cpu/rows/template.h"
-
-#define BITS 8
-#include "optimized/cpu/rows/scalar_template.h"
-#define BITS 16
-#include "optimized/cpu/rows/scalar_template.h"
-#define BITS 32
-#include "optimized/cpu/rows/scalar_template.h"
-#define BITS 64
-#include "optimized/cpu/rows/scalar_template.h"
 
 /* Portable C has no streaming stores, and so none to wait for. */
 static void stream(void *to, const void *from, int64_t bytes)
@@ -21,6 +11,17 @@ static void stream(void *to, const void *from, int64_t bytes)
 static void fence(void)
 {
 }
+
+#include "optimized/cpu/rows/loops.h"
+
+#define BITS 8
+#include "optimized/cpu/rows/scalar_template.h"
+#define BITS 16
+#include "optimized/cpu/rows/scalar_template.h"
+#define BITS 32
+#include "optimized/cpu/rows/scalar_template.h"
+#define BITS 64
+#include "optimized/cpu/rows/scalar_template.h"
 
 #define TABLE oc_rows_portable
 #include "optimized/cpu/rows/table.h"

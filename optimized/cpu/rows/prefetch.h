@@ -26,6 +26,17 @@ static inline __attribute__((always_inline)) void oc_prefetch(const void *base, 
     __asm__ volatile("");
 }
 
+/* The same, into the second cache. In the first, rows a power of two apart evict each other. */
+static inline __attribute__((always_inline)) void oc_prefetch_far(const void *base, int64_t offset,
+                                                                  int64_t bytes)
+{
+    uintptr_t start = (uintptr_t)base + (uintptr_t)offset;
+    for (int64_t done = 0; done < bytes; done += OC_LINE_BYTES)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
+        __builtin_prefetch((const void *)(start + (uintptr_t)done), 0, 2);
+    __asm__ volatile("");
+}
+
 /* How far away the chunk is that a reader of the chunk at `address` should ask for. While it goes
  * through one group of pages, it asks for all of the next, taking the pages in turns. The hardware
  * follows one stream in a page and stops at its end, so this keeps four of them going: on Ice Lake

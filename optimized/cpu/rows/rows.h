@@ -6,15 +6,27 @@
 #include "optimized/cpu/rows/prefetch.h"
 #include "optimized/formula.h"
 
+static inline int64_t oc_min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t oc_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
 /* `out` is either the same array as an input or apart from it. */
 typedef struct {
-    void *out, *second_out; /* Few kernels have a second. It is apart from all others. */
-    const void *in[OC_INPUTS];
-    bool repeated[OC_INPUTS]; /* The input is one element that stands for the whole row. */
+    void *out, *second_out;    /* Few kernels have a second. It is apart from all others. */
+    const void *in[OC_INPUTS]; /* NULL for one that is not used. */
+    bool repeated[OC_INPUTS];  /* The input is one element that stands for the whole row. */
     bool stream;          /* Write past the cache. The thread must call fence() when it is done. */
     const oc_lead *leads; /* Optional: what to read ahead in while the row is computed. */
     uint64_t constant;
     const void *user;
+    double *sums; /* For a kernel that adds: term i goes to sums[i % lanes], in rising order. */
+    int64_t lanes;
 } oc_row;
 
 /* Computes elements [begin, end). */
@@ -40,7 +52,15 @@ static inline oc_grid oc_grid_transposed(oc_grid grid)
     return (oc_grid){grid.data, grid.column_stride, grid.row_stride};
 }
 
-typedef void oc_grid_kernel(oc_grid to, oc_grid from, int64_t rows, int64_t columns);
+/* Of one matrix to another, which lies apart from it. */
+typedef struct {
+    oc_grid to, from;
+    int64_t rows, columns;
+    int64_t ahead; /* Unless 0, it may ask for what lies so many bytes past each that it reads. */
+    bool stream;   /* It may write flat rows past the cache. */
+} oc_copy;
+
+typedef void oc_grid_kernel(const oc_copy *copy);
 
 /* The kernels that move elements of one width. */
 typedef struct {
@@ -54,22 +74,6 @@ typedef struct {
                     int64_t length);
 } oc_width_rows;
 
-/* An expression or a step of a cast, over flat arrays. Each input must exist, used or not. */
-typedef void oc_loop(void *out, const void *const in[OC_INPUTS], int64_t count, uint64_t constant);
-
-enum {
-    OC_SPAN = 64 /* So many elements are whole cache lines, whatever their width. */
-};
-
-typedef struct {
-    oc_loop *plain;
-
-    /* It writes whole spans past the cache, from the start of a line on. Given a distance,
-     * it reads ahead. */
-    void (*streamed)(void *out, const void *const in[OC_INPUTS], int64_t count, uint64_t constant,
-                     const int64_t *distance);
-} oc_loops;
-
 /* A matrix of indices, with the plain elements that line up with them. Each indexed element lies
  * `stride` bytes times the index from its element of `base`. */
 typedef struct {
@@ -78,6 +82,7 @@ typedef struct {
     int64_t stride;
     int64_t wrap; /* What is added to a negative index. 0 promises that there is none. */
     int index_width;
+    oc_grid ahead[2]; /* Optional: at each index, it may ask for these two's elements. */
 } oc_indexed;
 
 /* It goes through the indices in row-major order. */
@@ -97,14 +102,6 @@ typedef struct {
 
 extern const oc_indexed_rows oc_indexed_by_width[9];
 
-/* An expression over elements that lie `strides` bytes apart: the result's, then the inputs'. */
-typedef void oc_strided_loop(char *out, const char *const in[OC_INPUTS],
-                             const int64_t strides[1 + OC_INPUTS], int64_t count,
-                             uint64_t constant);
-
-/* By width in bytes. */
-extern oc_strided_loop *const *const oc_strided_expressions[9];
-
 /* Copy `count` runs of `bytes` each between their offsets from `base` and a flat array. */
 void oc_gather_runs(char *flat, char *base, const int32_t *offsets, int64_t count, int64_t bytes);
 void oc_scatter_runs(char *flat, char *base, const int32_t *offsets, int64_t count, int64_t bytes);
@@ -116,9 +113,8 @@ typedef struct {
 
 /* The kernels for one element width that the compiler vectorizes. */
 typedef struct {
-    oc_loops expressions[OC_EXPRESSION_COUNT];
-    oc_loops with_constant_b[OC_EXPRESSION_COUNT]; /* Optional. */
-    oc_extremes (*find_extremes)(const void *indices, int64_t count);
+    oc_row_kernel *expressions[OC_EXPRESSION_COUNT];
+    oc_extremes (*find_extremes)(const void *indices, int64_t count, int64_t distance);
 } oc_width_loops;
 
 /* The count of lanes that the add kernels keep in registers. */
@@ -128,8 +124,12 @@ enum {
 
 /* The kernels that add up one dtype, in float64. */
 typedef struct {
-    /* sums[i % lanes] += terms[i], in rising order of i. */
-    void (*add)(double *sums, int64_t lanes, const void *terms, int64_t count);
+    /* By the expression of the terms. Each also writes the operation's other gradient. To
+     * stream, that must start on a line, and the lanes be a multiple of OC_LANES. `begin` is 0. */
+    oc_row_kernel *add_terms[OC_EXPRESSION_COUNT];
+    void (*add)(double *sums, const void *terms, int64_t count);
+    /* Each cache line of the terms, to the sums of the line at its position. */
+    void (*add_lines)(double *sums, const void *terms, const int32_t *positions, int64_t count);
     oc_indexed_kernel *add_at; /* The plain elements, to indexed ones of float64. */
     void (*round)(void *out, const double *sums, int64_t count);
     void (*round_alone)(void *out, const void *terms, int64_t count); /* Sums of one term. */
@@ -138,8 +138,9 @@ typedef struct {
 typedef struct {
     const oc_width_rows *by_width[9]; /* These two are indexed by the width in bytes. */
     const oc_width_loops *loops[9];
-    oc_loops casts[OC_STEP_COUNT];
+    oc_row_kernel *casts[OC_STEP_COUNT];
     const oc_sum_rows *sums[OC_DTYPE_COUNT];
+    void (*take_lines)(char *to, const char *lines, const int32_t *positions, int64_t count);
     double (*fold)(const double sums[OC_LANES]); /* Adds the upper half to the lower, and so on. */
     void (*stream)(void *to, const void *from, int64_t bytes); /* Past the cache, in whole lines. */
     void (*fence)(void);

@@ -1,30 +1,23 @@
 /* Portable kernels that move elements of BITS bits. */
 
-static void SIZED(copy)(const oc_row *row, int64_t begin, int64_t end)
+static inline void SIZED(set)(char *out, int64_t count, element value)
 {
-    if (row->out != row->in[0])
-        memcpy((element *)row->out + begin, (const element *)row->in[0] + begin,
-               (size_t)(end - begin) * sizeof(element));
-}
-
-static void SIZED(fill)(const oc_row *row, int64_t begin, int64_t end)
-{
-    element *out = row->out, value = (element)row->constant;
-    for (int64_t i = begin; i < end; i++)
-        out[i] = value;
+    for (int64_t i = 0; i < count; i++)
+        ((element *)out)[i] = value;
 }
 
 static void SIZED(select_slices)(const oc_row *shared, int64_t count, int64_t length)
 {
-    oc_row row = *shared;
-    row.constant = *(const element *)row.in[1];
-    const uint8_t *mask = row.in[2];
+    oc_row row = {shared->out, .in = {shared->in[0]}, .constant = *(const element *)shared->in[1]};
+    const uint8_t *mask = shared->in[2];
     for (int64_t i = 0; i < count; i++)
-        (mask[i] ? SIZED(fill) : SIZED(copy))(&row, i * length, (i + 1) * length);
+        (mask[i] ? SIZED(fill) : SIZED(move))(&row, i * length, (i + 1) * length);
 }
 
-static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t columns)
+static void SIZED(copy_grid)(const oc_copy *copy)
 {
+    oc_grid to = copy->to, from = copy->from;
+    int64_t rows = copy->rows, columns = copy->columns;
     const int64_t width = sizeof(element);
     if (columns < 8 && rows > 2 * columns) {
         int64_t height = columns;
@@ -37,7 +30,7 @@ static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t col
         char *target = to.data + row * to.row_stride;
         const char *source = from.data + row * from.row_stride;
         if (to.column_stride == width && from.column_stride == 0) {
-            SIZED(fill)(&(oc_row){.out = target, .constant = *(const element *)source}, 0, columns);
+            SIZED(set)(target, columns, *(const element *)source);
         } else if (to.column_stride == width && from.column_stride == width) {
             memcpy(target, source, (size_t)(columns * width));
         } else {
@@ -63,11 +56,11 @@ static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t 
         return;
     }
     for (int64_t i = 0; i < count; i++)
-        SIZED(fill)(&(oc_row){.out = base + positions[i] * stride, .constant = value}, 0, length);
+        SIZED(set)(base + positions[i] * stride, length, value);
 }
 
 static const oc_width_rows SIZED(rows) = {
-    .copy = SIZED(copy),
+    .copy = SIZED(move),
     .fill = SIZED(fill),
     .select_slices = SIZED(select_slices),
     .copy_grid = SIZED(copy_grid),

@@ -1,10 +1,8 @@
-/* Vector kernels that move elements of BITS bits. The ends of a row go to the portable kernels, so
- * nothing outside it is ever read. */
+/* Vector kernels that move elements of BITS bits. Nothing outside a row is ever read. */
 #define vector SIZED(vector)
 #define LANES (VECTOR_BYTES * 8 / BITS)
 #define LINE (OC_LINE_BYTES * 8 / BITS)
 #define CHUNK (OC_CHUNK_BYTES * 8 / BITS)
-#define PORTABLE (oc_rows_portable.by_width[BITS / 8])
 
 typedef INT vector __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
 
@@ -26,63 +24,6 @@ static inline void SIZED(store)(UINT *at, vector value, bool stream)
         *(vector *)at = value;
 }
 
-/* One vector of results, from element i on. `only` is the value of a fill. */
-typedef vector SIZED(step)(const oc_row *row, int64_t i, vector only);
-
-static inline __attribute__((always_inline)) void SIZED(run)(const oc_row *shared, int64_t begin,
-                                                             int64_t end, SIZED(step) * step,
-                                                             vector only, oc_row_kernel *portable)
-{
-    const oc_row row = *shared; /* A copy, which the stores cannot alias. */
-    UINT *out = row.out;
-    int64_t i = begin;
-
-    /* A line is streamed whole or not at all. Aligning also spares long rows split stores. */
-    if (end - begin >= (row.stream || row.leads ? 2 : 16) * LINE) {
-        i += (int64_t)(-(uintptr_t)(out + begin) % OC_LINE_BYTES / sizeof(UINT));
-        if (i > begin)
-            portable(shared, begin, i);
-        for (; row.leads && i + CHUNK <= end; i += CHUNK) {
-            oc_read_ahead(row.leads, i, CHUNK);
-            for (int64_t lane = 0; lane < CHUNK; lane += LANES)
-                SIZED(store)(out + i + lane, step(&row, i + lane, only), row.stream);
-        }
-        if (row.leads)
-            oc_read_ahead(row.leads, i, end - i);
-        for (; row.stream && i + LINE <= end; i += LINE)
-            for (int64_t lane = 0; lane < LINE; lane += LANES)
-                store_streaming(out + i + lane, (native)step(&row, i + lane, only));
-    }
-#pragma GCC unroll 2
-    for (; i + LANES <= end; i += LANES)
-        *(vector *)(out + i) = step(&row, i, only);
-    if (i < end)
-        portable(shared, i, end);
-}
-
-static inline vector SIZED(copy_step)(const oc_row *row, int64_t i, vector only)
-{
-    (void)only;
-    return SIZED(load)(row->in[0], i);
-}
-
-static void SIZED(copy)(const oc_row *row, int64_t begin, int64_t end)
-{
-    if (row->out != row->in[0])
-        SIZED(run)(row, begin, end, SIZED(copy_step), (vector){0}, PORTABLE->copy);
-}
-
-static inline vector SIZED(fill_step)(const oc_row *row, int64_t i, vector only)
-{
-    (void)row, (void)i;
-    return only;
-}
-
-static void SIZED(fill)(const oc_row *row, int64_t begin, int64_t end)
-{
-    SIZED(run)(row, begin, end, SIZED(fill_step), SIZED(splat)(row->constant), PORTABLE->fill);
-}
-
 static inline void SIZED(select_lines)(const oc_row *row, int64_t begin, int64_t end, bool filled,
                                        bool stream)
 {
@@ -99,9 +40,10 @@ static void SIZED(select_slices)(const oc_row *shared, int64_t count, int64_t le
     oc_row row = *shared;
     row.constant = *(const element *)row.in[1];
     const uint8_t *mask = row.in[2];
+    row.in[1] = row.in[2] = NULL;
     if ((uintptr_t)row.out % OC_LINE_BYTES != 0 || length % LINE != 0) {
         for (int64_t i = 0; i < count; i++)
-            (mask[i] ? SIZED(fill) : SIZED(copy))(&row, i * length, (i + 1) * length);
+            (mask[i] ? SIZED(fill) : SIZED(move))(&row, i * length, (i + 1) * length);
         return;
     }
     if (!row.stream) {
@@ -150,61 +92,77 @@ static inline void SIZED(transpose)(char *to, int64_t to_stride, const char *fro
         *(vector *)(to + i * to_stride) = (vector)now[i];
 }
 
-/* With the step a constant, the compiler picks the elements out of whole vectors. */
-OC_INLINE void SIZED(copy_by_step)(oc_grid to, oc_grid from, int64_t rows, int64_t columns,
-                                   int step)
+/* Each line is read at once. Read by slices, lines a power of two apart would evict each other. */
+OC_INLINE void SIZED(transpose_square)(const oc_copy *c, int64_t row, int64_t column)
 {
-    for (int64_t row = 0; row < rows; row++) {
-        UINT *restrict target = (UINT *)oc_grid_at(to, row, 0).data;
-        const UINT *restrict source = (const UINT *)oc_grid_at(from, row, 0).data;
+    native square[LANES];
+    const char *from = oc_grid_at(c->from, row, column).data;
+#pragma GCC unroll 16
+    for (int i = 0; i < LANES; i++) {
+        if (c->ahead)
+            oc_prefetch_far(from + i * c->from.column_stride, c->ahead, 1);
+        square[i] = (native)SIZED(load)(from + i * c->from.column_stride, 0);
+    }
+    for (int i = 0; i < LANES; i += SIDE)
+        SIZED(transpose)
+    (oc_grid_at(c->to, row + i, column).data, c->to.row_stride,
+     (const char *)square + i * sizeof(UINT), VECTOR_BYTES);
+}
+
+/* The last square in each direction may cover some elements again. */
+static void SIZED(transpose_grid)(const oc_copy *shared)
+{
+    const oc_copy c = *shared; /* A copy, which the stores cannot alias. */
+    for (int64_t column = 0; column < c.columns; column += LANES) {
+        column = oc_min(column, c.columns - LANES);
+        for (int64_t row = 0; c.rows >= LANES && row < c.rows; row += LANES)
+            SIZED(transpose_square)(&c, oc_min(row, c.rows - LANES), column);
+        for (int64_t row = 0; c.rows < LANES && row < c.rows; row += SIDE) {
+            row = oc_min(row, c.rows - SIDE);
+            SIZED(transpose)
+            (oc_grid_at(c.to, row, column).data, c.to.row_stride,
+             oc_grid_at(c.from, row, column).data, c.from.column_stride);
+        }
+    }
+}
+
+/* With the step a constant, the compiler picks the elements out of whole vectors. */
+OC_INLINE void SIZED(copy_by_step)(const oc_copy *c, int step)
+{
+    for (int64_t row = 0, columns = c->columns; row < c->rows; row++) {
+        UINT *restrict target = (UINT *)oc_grid_at(c->to, row, 0).data;
+        const UINT *restrict source = (const UINT *)oc_grid_at(c->from, row, 0).data;
 #pragma omp simd
         for (int64_t i = 0; i < columns; i++)
             target[i] = source[step * i];
     }
 }
 
-static void SIZED(copy_grid)(oc_grid to, oc_grid from, int64_t rows, int64_t columns)
+static void SIZED(copy_grid)(const oc_copy *c)
 {
-#define COPY_IF_STEP_IS(step)                                                                      \
-    if (from.column_stride == (step)*BITS / 8) {                                                   \
-        SIZED(copy_by_step)(to, from, rows, columns, step);                                        \
-        return;                                                                                    \
-    }
-    if (to.column_stride == sizeof(UINT) && columns >= LANES) {
-        COPY_IF_STEP_IS(-1)
-        COPY_IF_STEP_IS(2)
-        COPY_IF_STEP_IS(3)
-        COPY_IF_STEP_IS(4)
-    }
-    if (to.column_stride != sizeof(UINT) || from.row_stride != sizeof(UINT)) {
-        PORTABLE->copy_grid(to, from, rows, columns);
-        return;
-    }
-    int64_t whole_rows = rows - rows % SIDE, whole_columns = columns - columns % LANES;
-    for (int64_t column = 0; column < whole_columns; column += LANES) {
-        for (int64_t row = 0; row < whole_rows; row += SIDE) {
-            /* The hardware does not foresee the next columns. Each step asks for a share of them.
-             */
-            const char *source = oc_grid_at(from, row, column).data;
-            for (int64_t next = LANES + row / SIDE % 4; next < 2 * LANES; next += 4)
-                oc_prefetch(source, next * from.column_stride, 1);
-            SIZED(transpose)
-            (oc_grid_at(to, row, column).data, to.row_stride, source, from.column_stride);
-        }
-    }
-    if (whole_columns < columns)
-        PORTABLE->copy_grid(oc_grid_at(to, 0, whole_columns), oc_grid_at(from, 0, whole_columns),
-                            whole_rows, columns - whole_columns);
-    if (whole_rows < rows)
-        PORTABLE->copy_grid(oc_grid_at(to, whole_rows, 0), oc_grid_at(from, whole_rows, 0),
-                            rows - whole_rows, columns);
+    const int64_t width = sizeof(UINT), stride = c->from.column_stride;
+    bool writes_vectors = c->to.column_stride == width && c->columns >= LANES;
+    if (writes_vectors && stride == width)
+        copy_flat_rows(c, c->columns * width);
+    else if (writes_vectors && c->from.row_stride == width && c->rows >= SIDE)
+        SIZED(transpose_grid)(c);
+    else if (writes_vectors && stride == -width)
+        SIZED(copy_by_step)(c, -1);
+    else if (writes_vectors && stride == 2 * width)
+        SIZED(copy_by_step)(c, 2);
+    else if (writes_vectors && stride == 3 * width)
+        SIZED(copy_by_step)(c, 3);
+    else if (writes_vectors && stride == 4 * width)
+        SIZED(copy_by_step)(c, 4);
+    else
+        NARROWER.by_width[width]->copy_grid(c);
 }
 
 static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t count,
                            int64_t stride, int64_t length)
 {
     if (length < LANES) {
-        PORTABLE->fill_at(row, positions, count, stride, length);
+        NARROWER.by_width[BITS / 8]->fill_at(row, positions, count, stride, length);
         return;
     }
     char *base = row->out;
@@ -234,7 +192,7 @@ static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t 
 }
 
 static const oc_width_rows SIZED(rows) = {
-    .copy = SIZED(copy),
+    .copy = SIZED(move),
     .fill = SIZED(fill),
     .select_slices = SIZED(select_slices),
     .copy_grid = SIZED(copy_grid),
@@ -242,7 +200,6 @@ static const oc_width_rows SIZED(rows) = {
 };
 
 #undef SIDE
-#undef PORTABLE
 #undef CHUNK
 #undef LINE
 #undef LANES

@@ -1,0 +1,114 @@
+/* Makes a row kernel of a plain loop, which the compiler vectorizes. It adds what the loop lacks:
+ * repeated inputs, reading ahead and streaming stores. The including file supplies stream() and
+ * stream_lines(). */
+#ifndef OC_CPU_ROWS_SPANS_H
+#define OC_CPU_ROWS_SPANS_H
+
+#include "optimized/cpu/rows/rows.h"
+
+#include <stdalign.h>
+
+enum {
+    SPAN = 64,           /* So many elements are whole cache lines, whatever their width. */
+    LONG_ROW = 8 * SPAN, /* Aligning the output of a longer one pays. */
+};
+
+typedef struct {
+    alignas(OC_LINE_BYTES) char bytes[SPAN * sizeof(uint64_t)];
+} span;
+
+/* Each input has `count` elements, used or not. */
+typedef void plain_loop(void *out, const void *a, const void *b, const void *c, int64_t count,
+                        uint64_t constant);
+
+/* A row's inputs. One that is repeated or absent is a span that stays in its place. */
+typedef struct {
+    struct feed {
+        const char *data;
+        int64_t stride;
+    } a, b, c;
+} feeds;
+
+OC_INLINE struct feed feed_of(const oc_row *row, int input, size_t width, span *repeats)
+{
+    static const span zeros;
+    if (!row->in[input])
+        return (struct feed){zeros.bytes, 0};
+    if (!row->repeated[input])
+        return (struct feed){row->in[input], (int64_t)width};
+    uint64_t bits;
+    memcpy(&bits, row->in[input], width);
+    for (size_t i = 0; i < SPAN; i++)
+        memcpy(repeats->bytes + i * width, &bits, width);
+    return (struct feed){repeats->bytes, 0};
+}
+
+OC_INLINE feeds feeds_of(const oc_row *row, size_t width, size_t c_width, span repeats[OC_INPUTS])
+{
+    return (feeds){feed_of(row, 0, width, &repeats[0]), feed_of(row, 1, width, &repeats[1]),
+                   feed_of(row, 2, c_width, &repeats[2])};
+}
+
+#define FEEDS_AT(f, at)                                                                            \
+    (f).a.data + (at) * (f).a.stride, (f).b.data + (at) * (f).b.stride,                            \
+        (f).c.data + (at) * (f).c.stride
+
+/* For less than a span, with a loop that is not inlined. */
+OC_INLINE void run_part(const oc_row *row, feeds f, int64_t at, int64_t count, int64_t out_width,
+                        plain_loop *loop)
+{
+    span results;
+    char *out = (char *)row->out + at * out_width;
+    if (row->leads)
+        oc_read_ahead(row->leads, at, count);
+    loop(row->stream ? results.bytes : out, FEEDS_AT(f, at), count, row->constant);
+    if (row->stream)
+        stream(out, results.bytes, count * out_width);
+}
+
+OC_INLINE void run_spans(const oc_row *row, feeds f, int64_t at, int64_t end, int64_t out_width,
+                         plain_loop *inlined, plain_loop *called)
+{
+    /* Copies, which the stores cannot alias. */
+    char *const out = row->out;
+    const oc_lead *const leads = row->leads;
+    const uint64_t constant = row->constant;
+    const bool streams = row->stream;
+
+    /* A line is streamed whole or not at all. Aligning also spares a long row split stores. */
+    int64_t head = (int64_t)(-(uintptr_t)(out + at * out_width) % OC_LINE_BYTES) / out_width;
+    if (head > 0 && end - at >= (streams ? SPAN : LONG_ROW)) {
+        run_part(row, f, at, head, out_width, called);
+        at += head;
+    }
+    /* The results stay in registers. Any other store would wait behind the streamed ones. */
+    for (span results; streams && at + SPAN <= end; at += SPAN) {
+        if (leads)
+            oc_read_ahead(leads, at, SPAN);
+        inlined(results.bytes, FEEDS_AT(f, at), SPAN, constant);
+        stream_lines(out + at * out_width, results.bytes, SPAN * out_width);
+    }
+    for (; at + SPAN <= end; at += SPAN) {
+        if (__builtin_expect(leads != NULL, false))
+            oc_read_ahead(leads, at, SPAN);
+        inlined(out + at * out_width, FEEDS_AT(f, at), SPAN, constant);
+    }
+    if (at < end)
+        run_part(row, f, at, end - at, out_width, called);
+}
+
+/* Defines the row kernel `name`, whose inputs are two of From and a Third. */
+#define DEFINE_ROW_KERNEL(name, loop, Result, From, Third)                                         \
+    static __attribute__((noinline)) void PASTE(name, _, part)(                                    \
+        void *out, const void *a, const void *b, const void *c, int64_t count, uint64_t constant)  \
+    {                                                                                              \
+        loop(out, a, b, c, count, constant);                                                       \
+    }                                                                                              \
+    static void name(const oc_row *row, int64_t begin, int64_t end)                                \
+    {                                                                                              \
+        span repeats[OC_INPUTS];                                                                   \
+        run_spans(row, feeds_of(row, sizeof(From), sizeof(Third), repeats), begin, end,            \
+                  sizeof(Result), loop, PASTE(name, _, part));                                     \
+    }
+
+#endif
