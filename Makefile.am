@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wvla $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/include
 AM_CFLAGS = -std=c11 $(WARNINGS) -Wpedantic -Wstrict-prototypes -Wmissing-prototypes \
-	-fvisibility=hidden -ffp-contract=off -fno-trapping-math -fopenmp-simd $(OPENMP_CFLAGS)
+	-fvisibility=hidden -ffp-contract=off -fno-trapping-math -fopenmp-simd $(TUNING_CFLAGS) $(OPENMP_CFLAGS)
 
 # Archives are made of the shared objects, so only an installed library needs a second compilation.
 AM_LIBTOOLFLAGS = --tag=disable-static

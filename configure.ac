@@ -36,6 +36,15 @@ PKG_CHECK_MODULES([CHECK], [check], [oc_has_check=yes], [oc_has_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test $oc_has_check = yes])
 PKG_INSTALLDIR
 
+# OC_ADD_FLAG(VARIABLE, FLAG): if the C compiler takes it.
+AC_DEFUN([OC_ADD_FLAG], [oc_saved=$CFLAGS CFLAGS="$CFLAGS -Werror $2"
+    AC_COMPILE_IFELSE([AC_LANG_SOURCE([int unused;])], [AC_SUBST([$1], ["[$]$1 $2"])])
+    CFLAGS=$oc_saved])
+
+# gcc clears a small struct, and a span of results, with `rep stos`, which takes some 10 ns to start.
+OC_ADD_FLAG([TUNING_CFLAGS], [-fno-tree-loop-distribute-patterns])
+OC_ADD_FLAG([TUNING_CFLAGS], [-mstringop-strategy=libcall])
+
 # The first python3 on PATH may lack NumPy while a later one has it. A release needs none.
 AC_ARG_VAR([PYTHON], [a Python 3.10 or later with NumPy and h5py])
 AC_CACHE_CHECK([for a Python with NumPy and h5py], [ac_cv_path_PYTHON],

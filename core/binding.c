@@ -8,7 +8,8 @@ const oc_signature *oc_find_signature(const char *name, oc_form *form)
 {
     for (const oc_signature *const *each = oc_signatures; *each; each++)
         for (*form = 0; *form < OC_FORM_COUNT; ++*form)
-            if ((*each)->names[*form] && strcmp((*each)->names[*form], name) == 0)
+            if ((*each)->names[*form] && *(*each)->names[*form] == *name &&
+                strcmp((*each)->names[*form], name) == 0)
                 return *each;
     return NULL;
 }

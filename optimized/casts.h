@@ -1,5 +1,6 @@
 /* The steps of astype, for the CPU and CUDA kernels. A cast widens to 32 bits, converts among the
- * dtypes of 32 and 64 bits, and narrows; it leaves out the steps that it does not need.
+ * dtypes of 32 and 64 bits, and narrows; it leaves out the steps that it does not need. A few usual
+ * casts are one step of their own.
  *
  * They take and give bits, and need the default rounding mode. A NaN becomes the plain one of its
  * sign. A cast that would round twice first rounds "to odd": toward zero, with the last bit set if
@@ -191,7 +192,11 @@ OC_INLINE int32_t oc_clamp(uint32_t a, int32_t lowest, int32_t highest)
     X(to_float16, 32, 16, oc_narrow_float(a, oc_float16()))                                        \
     X(to_bfloat16, 32, 16, oc_round_off(oc_without_payload(a), 16))                                \
     X(to_e4m3fn, 32, 8, oc_narrow_float(a, oc_e4m3fn()))                                           \
-    X(to_e5m2, 32, 8, oc_narrow_float(a, oc_e5m2()))
+    X(to_e5m2, 32, 8, oc_narrow_float(a, oc_e5m2()))                                               \
+    X(uint8_to_float, 8, 32, oc_float_bits(a))                                                     \
+    X(int8_to_float, 8, 32, oc_float_bits((int8_t)a))                                              \
+    X(bfloat16_to_e4m3fn, 16, 8, oc_narrow_float((uint32_t)a << 16, oc_e4m3fn()))                  \
+    X(bfloat16_to_e5m2, 16, 8, oc_narrow_float((uint32_t)a << 16, oc_e5m2()))
 
 #define OC_NUMBER_CAST_STEP(name, ...) OC_STEP_##name,
 typedef enum {

@@ -27,6 +27,9 @@ typedef struct {
 
 oc_formula oc_formula_of_result(const oc_call *call);
 
+/* Of a cast to any dtype but bool. It returns how many steps there are, and 0 for a copy. */
+int oc_cast_route(const oc_dtype *from, const oc_dtype *to, oc_cast_step steps[OC_MOST_STEPS]);
+
 /* X(the operation, the terms of its first gradient, those of its second, their inputs) */
 #define OC_GRADIENTS(X)                                                                            \
     X(copysign, copysign_term, zero, DOUT, 1, 2)                                                   \

@@ -37,6 +37,7 @@ typedef struct {
 
 typedef struct {
     oc_port_call port; /* First, so that a callback finds the rest. */
+    const oc_backend *backend;
     PyObject *coerce, *labels;
     PyObject *f, *to_bytes, *dtype; /* Borrowed, for apply's element form. */
     oc_port_function function;
@@ -243,10 +244,10 @@ static bool read_operand(invocation *it, operand *o, PyObject *value, char takes
     return o->object && read_coerced(it, o, takes, label);
 }
 
-static bool run(invocation *it, const oc_backend *backend)
+static bool run(invocation *it)
 {
     oc_context *context;
-    if (oc_context_create(backend, &context) != OC_OK)
+    if (oc_context_create(it->backend, &context) != OC_OK)
         return PyErr_NoMemory();
     oc_context_set_threads(context, threads);
     it->thread = PyEval_SaveThread();
@@ -261,22 +262,34 @@ static bool run(invocation *it, const oc_backend *backend)
     return !PyErr_Occurred();
 }
 
-static PyObject *call(PyObject *module, PyObject *given)
+/* See Form in _native.pyi. PyArg_ParseTuple() would take a fifth of a small call's time. */
+static const char *read_form(invocation *it, PyObject *form)
+{
+    if (!(it->coerce = PyTuple_GetItem(form, 4)))
+        return NULL;
+    it->backend = PyTuple_GetItem(form, 0) == Py_True ? oc_backend_reference() : oc_backend_cpu();
+    it->port.operation = PyBytes_AsString(PyTuple_GetItem(form, 1));
+    it->labels = PyTuple_GetItem(form, 3);
+    return it->port.operation ? PyBytes_AsString(PyTuple_GetItem(form, 2)) : NULL;
+}
+
+static PyObject *call(PyObject *module, PyObject *const *given, Py_ssize_t given_count)
 {
     (void)module;
+    if (given_count < 2)
+        return PyErr_Format(PyExc_TypeError, "call() takes a form and values");
     invocation it; /* Most of it is never touched, so it is not cleared. */
     const oc_port_argument *arguments[MOST_ARGUMENTS];
-    const char *takes;
-    int is_reference, count = 0;
-    PyObject *values, *results = NULL;
+    int count = 0;
+    PyObject *values = given[1], *results = NULL;
     it.port = (oc_port_call){.arguments = arguments, .output = make_result};
     for (int i = 0; i < MOST_RESULTS; i++) {
         it.results[i].object = NULL;
-        it.outs[i] = it.returned[i] = Py_None;
+        it.returned[i] = Py_None;
+        it.outs[i] = 2 + i < given_count ? given[2 + i] : Py_None;
     }
-    if (!PyArg_ParseTuple(given, "(pssO!O)O!|OO", &is_reference, &it.port.operation, &takes,
-                          &PyTuple_Type, &it.labels, &it.coerce, &PyTuple_Type, &values,
-                          &it.outs[0], &it.outs[1]))
+    const char *takes = read_form(&it, given[0]);
+    if (!takes)
         return NULL;
     Py_ssize_t wanted = PyTuple_Size(values);
     if (wanted > MOST_ARGUMENTS || (size_t)wanted != strlen(takes) ||
@@ -294,7 +307,7 @@ static PyObject *call(PyObject *module, PyObject *given)
     for (int i = 0; is_read && i < MOST_RESULTS; i++)
         is_read =
             it.outs[i] == Py_None || read_operand(&it, &it.results[i], it.outs[i], 'w', count);
-    if (is_read && run(&it, is_reference ? oc_backend_reference() : oc_backend_cpu()))
+    if (is_read && run(&it))
         results = PyTuple_Pack(MOST_RESULTS, it.returned[0], it.returned[1]);
     for (int i = 0; i < count; i++)
         Py_XDECREF(it.arguments[i].object);
@@ -331,7 +344,7 @@ PyMODINIT_FUNC PyInit__native(void);
 PyMODINIT_FUNC PyInit__native(void)
 {
     static PyMethodDef methods[] = {
-        {"call", call, METH_VARARGS, NULL},
+        {"call", (PyCFunction)(void (*)(void))call, METH_FASTCALL, NULL},
         {"describe", describe, METH_NOARGS, NULL},
         {"set_threads", set_threads, METH_VARARGS, "How many threads to use. 0 is the default."},
         {0}};

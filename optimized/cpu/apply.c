@@ -31,17 +31,14 @@ static void apply_row(const oc_row *row, int64_t begin, int64_t end)
         return;
     }
     alignas(OC_LINE_BYTES) char results[OC_STEP_BYTES];
-    oc_lead x[2] = {{0}};
-    oc_row put = {.in = {results}, .stream = row->stream, .leads = row->leads ? x : NULL};
+    oc_row put = {.in = {results}, .stream = row->stream};
     for (int64_t count; begin < end; begin += count) {
         put.out = out + begin * width;
         count = oc_min(end - begin,
                        (OC_STEP_BYTES - (int)((uintptr_t)put.out % OC_LINE_BYTES)) / width);
         if (!call_block(call, in + begin * width, results, count))
             return;
-        if (row->leads)
-            x[0] = (oc_lead){row->leads->data + begin * row->leads->stride, row->leads->stride,
-                             row->leads->distance};
+        oc_ask_ahead(in + begin * width, count * width, row->distance);
         call->rows->copy(&put, 0, count);
     }
 }

@@ -11,12 +11,13 @@
 #include <stdlib.h>
 
 enum {
-    PIECE = 256,          /* The elements between one round of prefetches and the next. */
-    ALONG_BYTES = 8192,   /* Short lines are taken together up to this. */
-    WIDEST_ROW = 512,     /* Bytes, of a band whose lines lie across. */
-    CACHED_ROW = 128,     /* The same where the cache holds the job, and long runs gain nothing. */
-    ROWS_AHEAD = 8,       /* Each row of such a band is in a page of its own. */
-    LARGEST_IN_CACHES = 8 /* A band may be this many times a core's cache. */
+    PIECE = 256,          /* The sums that are rounded at a time. */
+    ALONG_BYTES = 32768,  /* Short lines are taken together up to this. */
+    WIDEST_ROW = 256,     /* Bytes, of a band whose lines lie across. */
+    COPIED_ROW = 512,     /* The same where most elements are only copied. */
+    ROWS_AHEAD = 16,      /* Each row of such a band is in a page of its own. */
+    USUAL_IN_CACHES = 2,  /* A band is up to this many times a core's cache, */
+    LARGEST_IN_CACHES = 8 /* or this many if its rows would have less than a cache line. */
 };
 
 typedef struct {
@@ -59,13 +60,6 @@ static oc_grid part(oc_grid grid, piece p)
     return oc_grid_at(grid, p.top, p.left);
 }
 
-static oc_grid moved(oc_grid grid, int64_t bytes)
-{
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
-    grid.data = (char *)((uintptr_t)grid.data + (uintptr_t)bytes);
-    return grid;
-}
-
 static oc_grid flat(char *memory, int64_t columns, int width)
 {
     return (oc_grid){memory, columns * width, width};
@@ -77,9 +71,6 @@ static oc_indexed indexed_part(const oc_indexed *whole, piece p)
     m.plain = part(m.plain, p);
     m.base = part(m.base, p);
     m.index = part(m.index, p);
-    for (int i = 0; i < 2 && m.ahead[i].data; i++)
-        m.ahead[i] =
-            moved(m.ahead[i], p.top * m.ahead[i].row_stride + p.left * m.ahead[i].column_stride);
     m.rows = p.rows;
     m.columns = p.columns;
     return m;
@@ -117,10 +108,23 @@ static band band_at(const banding *all, int64_t number, char *scratch)
     return b;
 }
 
-/* How far ahead of its reader a grid is asked for, if at all. */
+/* How many bytes ahead a reader of the grid asks for it. */
 static int64_t distance_in(const banding *all, oc_grid grid)
 {
-    return !all->is_large ? 0 : all->l->across ? ROWS_AHEAD * grid.row_stride : OC_PAGE_BYTES;
+    int64_t along = grid.column_stride < 0 ? -OC_PAGE_BYTES : OC_PAGE_BYTES;
+    return all->l->across ? ROWS_AHEAD * grid.row_stride : along;
+}
+
+static oc_grid ahead_of(const banding *all, oc_grid grid)
+{
+    return all->is_large ? oc_grid_moved(grid, distance_in(all, grid)) : (oc_grid){0};
+}
+
+/* The source of the band after it, if its lines lie along. */
+static oc_grid next_source(const banding *all, const band *b)
+{
+    bool is_wanted = all->is_large && !all->l->across;
+    return is_wanted ? oc_grid_moved(b->source, b->rows * b->source.row_stride) : (oc_grid){0};
 }
 
 static void copy(const banding *all, oc_copy c)
@@ -137,41 +141,25 @@ static void load(const banding *all, const band *b)
     } else if (all->sums) {
         memset(b->held.data, 0, (size_t)(b->rows * b->columns) * sizeof(double));
     } else if (b->held.data != b->source.data) {
-        copy(all, (oc_copy){b->held, b->source, b->rows, b->columns,
-                            .ahead = distance_in(all, b->source)});
+        copy(all,
+             (oc_copy){b->held, b->source, b->rows, b->columns, .ahead = ahead_of(all, b->source)});
     }
 }
 
-/* Beside the indices, it asks for the plain elements if it reads them. Lines that are indexed where
- * they lie are read in no order, so for those it asks for the next band, at the pace of this one.
+/* Lines that are indexed where they lie are read in no order, so the next are asked for meanwhile.
  */
-static void look_ahead(const banding *all, const band *b, oc_indexed *m)
-{
-    oc_grid next = moved(b->source, b->rows * b->source.row_stride);
-    next.column_stride = oc_divide_up(b->columns * all->width, m->columns);
-    m->ahead[0] = moved(m->index, distance_in(all, m->index));
-    if (b->held.data == b->source.data && b->source.column_stride == all->width)
-        m->ahead[1] = next;
-    else if (all->task != OC_BAND_TAKE)
-        m->ahead[1] = moved(m->plain, distance_in(all, m->plain));
-}
-
 static void follow_indices(const banding *all, const band *b)
 {
-    oc_indexed whole = b->indexed;
+    oc_indexed m = b->indexed;
     if (all->is_large)
-        look_ahead(all, b, &whole);
-    if (!all->stream || all->task != OC_BAND_TAKE) {
-        all->kernel(&whole);
-        return;
+        m.index_ahead = distance_in(all, m.index);
+    if (b->held.data == b->source.data && b->source.column_stride == all->width) {
+        m.ahead = oc_grid_moved(b->source, b->rows * b->source.row_stride);
+        m.ahead.column_stride = oc_divide_up(b->columns * all->width, m.columns);
+    } else if (all->task != OC_BAND_TAKE) {
+        m.ahead = oc_grid_moved(m.plain, distance_in(all, m.plain));
     }
-    alignas(OC_LINE_BYTES) char block[PIECE * sizeof(double)];
-    for (piece p = {0}; next_piece(&p, whole.rows, whole.columns);) {
-        oc_indexed m = indexed_part(&whole, p);
-        m.plain = flat(block, p.columns, all->width);
-        all->kernel(&m);
-        copy(all, (oc_copy){part(whole.plain, p), m.plain, p.rows, p.columns, .stream = true});
-    }
+    all->kernel(&m);
 }
 
 /* The target holds zeros, and only the sums that have terms are written. */
@@ -182,7 +170,7 @@ static void store_sparse_sums(const banding *all, const band *b)
         oc_indexed m = indexed_part(&b->indexed, p);
         m.plain = flat((char *)sums, p.columns, sizeof(double));
         oc_indexed_by_width[sizeof(double)].take(&m);
-        all->sums->round(rounded, sums, p.rows * p.columns);
+        all->sums->round(&(oc_row){rounded, .in = {sums}}, 0, p.rows * p.columns);
         m.plain = flat((char *)rounded, p.columns, all->width);
         aim(all, &m, b->target);
         m.base = part(m.base, p);
@@ -192,15 +180,19 @@ static void store_sparse_sums(const banding *all, const band *b)
 
 static void store_sums(const banding *all, const band *b)
 {
+    if (b->target.column_stride == all->width && b->columns >= PIECE) {
+        for (int64_t row = 0; row < b->rows; row++)
+            all->sums->round(&(oc_row){oc_grid_at(b->target, row, 0).data,
+                                       .in = {oc_grid_at(b->held, row, 0).data},
+                                       .stream = all->stream},
+                             0, b->columns);
+        return;
+    }
     alignas(OC_LINE_BYTES) char rounded[PIECE * sizeof(double)];
     for (piece p = {0}; next_piece(&p, b->rows, b->columns);) {
-        oc_grid to = part(b->target, p);
-        bool is_direct = !all->stream && p.rows == 1 && to.column_stride == all->width;
-        all->sums->round(is_direct ? to.data : rounded, (double *)part(b->held, p).data,
-                         p.rows * p.columns);
-        if (!is_direct)
-            copy(all, (oc_copy){to, flat(rounded, p.columns, all->width), p.rows, p.columns,
-                                .stream = all->stream});
+        all->sums->round(&(oc_row){rounded, .in = {part(b->held, p).data}}, 0, p.rows * p.columns);
+        copy(all, (oc_copy){part(b->target, p), flat(rounded, p.columns, all->width), p.rows,
+                            p.columns, .stream = all->stream});
     }
 }
 
@@ -213,7 +205,8 @@ static void run_band(const void *work, int64_t number, char *scratch)
     if (all->sums)
         (all->is_sparse_sum ? store_sparse_sums : store_sums)(all, &b);
     else if (scratch && all->task != OC_BAND_TAKE)
-        copy(all, (oc_copy){b.target, b.held, b.rows, b.columns, .stream = all->stream});
+        copy(all,
+             (oc_copy){b.target, b.held, b.rows, b.columns, next_source(all, &b), all->stream});
 }
 
 /* Across, a band has whole cache lines of each row, unless the axis is too long for that. */
@@ -222,13 +215,13 @@ static int64_t lines_in_a_band(const banding *all)
     const oc_lines *l = all->l;
     if (!l->across)
         return oc_max(1, ALONG_BYTES / all->held_width / l->axis_length);
-    int64_t fit = all->context->core_cache_bytes / all->held_width / l->axis_length;
+    int64_t fit =
+        USUAL_IN_CACHES * all->context->core_cache_bytes / all->held_width / l->axis_length;
     int64_t fewest = OC_LINE_BYTES / all->width;
     if (fit < fewest)
-        return oc_max(1, oc_min(fewest, fit * LARGEST_IN_CACHES));
-    /* On Zen 4, filling half of the cache is 3% to 10% faster than filling all of it. */
-    return oc_min(oc_divide_up(fit / fewest, 2) * fewest,
-                  (all->is_large ? WIDEST_ROW : CACHED_ROW) / all->width);
+        return oc_max(1, oc_min(fewest, fit * LARGEST_IN_CACHES / USUAL_IN_CACHES));
+    bool copies = all->task == OC_BAND_PUT || all->task == OC_BAND_TAKE_OUT;
+    return oc_min(fit - fit % fewest, (copies ? COPIED_ROW : WIDEST_ROW) / all->width);
 }
 
 bool oc_bands_pay(const oc_context *context, const oc_lines *l)
@@ -259,6 +252,8 @@ oc_status oc_run_bands(oc_context *context, const oc_lines *l, oc_band_task task
                    .is_large = l->traffic > context->streaming_threshold,
                    .is_sparse_sum = sums && oc_lines_are_sparse(l)};
     all.stream = all.is_large && !is_in_place;
+    if (all.stream && task == OC_BAND_TAKE)
+        all.kernel = oc_loops_for(context, &l->source)->take_streamed;
     all.lines = oc_min(l->lines, lines_in_a_band(&all));
     all.across_matrix = oc_divide_up(l->lines, all.lines);
     int64_t traffic = all.is_sparse_sum ? oc_traffic_of(&l->index) * OC_LINE_BYTES / 8 : l->traffic;

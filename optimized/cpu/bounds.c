@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 enum {
-    LONG_RUN = 1 << 18 /* Of indices. A shorter one may be in the core's own cache. */
+    LONG_INDEX = 1 << 20 /* A shorter one may be in the cache. */
 };
 
 typedef struct {
@@ -27,7 +27,7 @@ static void check_range(const void *work, int64_t begin, int64_t end)
             oc_cursor_stride(&cursor) == width ? oc_cursor_rest_of_row(&cursor, begin) : 0;
         count = oc_min(oc_max(flat, OC_BLOCK_BYTES / width), end - begin);
         const void *indices = oc_cursor_read(&cursor, begin, count);
-        int64_t distance = count > LONG_RUN ? c->context->read_ahead : OC_BY_HARDWARE;
+        int64_t distance = c->index->count > LONG_INDEX ? c->context->read_ahead : OC_BY_HARDWARE;
         oc_extremes found =
             oc_loops_for(c->context, c->index)->find_extremes(indices, count, distance);
         if (found.lowest < -c->axis_length || found.highest >= c->axis_length)

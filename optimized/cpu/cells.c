@@ -4,11 +4,11 @@
 
 #include "optimized/cpu/axes.h"
 #include "optimized/cpu/cursor.h"
+#include "optimized/cpu/offsets.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_ELEMENTS = 1024,
     CACHE_WAYS = 8,  /* So many lines stay in the first cache, whatever their stride. */
     FIRST_SIDE = 16, /* What each view may take before any gets more. */
 };
@@ -20,16 +20,9 @@ typedef struct {
     int64_t reach; /* No offset is larger. */
 } cell;
 
-/* How a view's part of a cell lies: in runs of adjacent elements. */
-typedef struct {
-    int64_t runs, run_bytes;
-    bool repeated;
-    int32_t offsets[MOST_ELEMENTS];
-} table;
-
 typedef struct {
     const cell *cell;
-    table tables[OC_ROLES];
+    oc_table tables[OC_ROLES];
 } tabling;
 
 /* Lets the cell grow along an axis, by at most that factor. */
@@ -95,7 +88,7 @@ static void choose_cell(cell *c, const oc_plan *plan)
     c->plan = plan;
     c->count = 1;
     c->reach = 0;
-    c->capacity = oc_min(MOST_ELEMENTS, OC_BLOCK_BYTES / oc_job_width(&plan->job));
+    c->capacity = oc_min(OC_TABLE_ELEMENTS, OC_BLOCK_BYTES / oc_job_width(&plan->job));
     for (int axis = 0; axis < out->rank; axis++)
         c->extents[axis] = 1;
     follow(c, out, FIRST_SIDE);
@@ -103,27 +96,6 @@ static void choose_cell(cell *c, const oc_plan *plan)
         if (plan->views[role] && loses_lines(plan->views[role]))
             follow(c, plan->views[role], FIRST_SIDE);
     follow(c, out, c->capacity);
-}
-
-static void make_table(table *t, const cell *c, const oc_view *view)
-{
-    t->runs = 1;
-    t->run_bytes = view->dtype->width;
-    t->offsets[0] = 0;
-    t->repeated = c->plan->job.takes_repeats;
-    for (int axis = 0; axis < view->rank; axis++)
-        t->repeated &= c->extents[axis] == 1 || view->axes[axis].stride == 0;
-    for (int axis = view->rank - 1; axis >= 0 && !t->repeated; axis--) {
-        int64_t stride = view->axes[axis].stride, extent = c->extents[axis];
-        if (t->runs == 1 && stride == t->run_bytes) {
-            t->run_bytes *= extent;
-            continue;
-        }
-        for (int64_t step = 1; step < extent; step++)
-            for (int64_t i = 0; i < t->runs; i++)
-                t->offsets[step * t->runs + i] = t->offsets[i] + (int32_t)(step * stride);
-        t->runs *= extent;
-    }
 }
 
 /* One thread's place among the cells. */
@@ -172,33 +144,40 @@ static void run_cells(const void *work, int64_t begin, int64_t end)
     const tabling *all = work;
     const cell *c = all->cell;
     const oc_job *job = &c->plan->job;
+    const oc_table *tables = all->tables;
     alignas(OC_LINE_BYTES) char blocks[OC_ROLES][OC_BLOCK_BYTES];
-    char *flat[OC_ROLES], *held[OC_ROLES] = {NULL}; /* A broadcast input is gathered once. */
+    char *corners[OC_ROLES] = {NULL}, *flat[OC_ROLES];
+    int64_t ahead[OC_ROLES];
     oc_row row = {.constant = job->constant, .user = job->user};
-    bool may_stream = c->plan->stream && all->tables[OC_OUT].runs == 1 &&
-                      all->tables[OC_SECOND_OUT].runs <= 1 &&
-                      all->tables[OC_OUT].run_bytes % OC_LINE_BYTES == 0;
-    for (place at = place_of(c, begin); begin < end; begin++, advance(&at, c)) {
+    bool may_stream = c->plan->stream && !tables[OC_OUT].needs_block &&
+                      !tables[OC_SECOND_OUT].needs_block &&
+                      tables[OC_OUT].run_bytes % OC_LINE_BYTES == 0;
+    for (place at = place_of(c, begin); begin < end; begin++) {
+        bool is_held[OC_ROLES]; /* A broadcast input is gathered once. */
         for (int role = 0; role < OC_ROLES; role++) {
-            const table *t = &all->tables[role];
-            flat[role] = t->runs > 1 ? blocks[role] : at.corners[role];
-            if (role >= OC_FIRST && t->runs > 1 && held[role] != at.corners[role])
-                oc_gather_runs(flat[role], held[role] = at.corners[role], t->offsets, t->runs,
-                               t->run_bytes);
+            is_held[role] = corners[role] == at.corners[role];
+            corners[role] = at.corners[role];
+            flat[role] = tables[role].needs_block ? blocks[role] : corners[role];
+        }
+        advance(&at, c);
+        for (int role = 0; role < OC_ROLES; role++) {
+            if (!tables[role].needs_block)
+                continue;
+            ahead[role] = oc_plan_is_far(c->plan) ? at.corners[role] - corners[role] : 0;
+            if (role >= OC_FIRST && !is_held[role])
+                oc_table_copy(&tables[role], flat[role], corners[role], true, ahead[role]);
         }
         row.out = flat[OC_OUT];
         row.stream = may_stream && (uintptr_t)row.out % OC_LINE_BYTES == 0;
         row.second_out = flat[OC_SECOND_OUT];
         for (int i = 0; i < OC_INPUTS; i++) {
             row.in[i] = flat[OC_FIRST + i];
-            row.repeated[i] = all->tables[OC_FIRST + i].repeated;
+            row.repeated[i] = tables[OC_FIRST + i].repeated;
         }
         job->kernel(&row, 0, c->count);
-        for (int role = 0; role < OC_FIRST && !oc_job_failed(job); role++) {
-            const table *t = &all->tables[role];
-            if (t->runs > 1)
-                oc_scatter_runs(flat[role], at.corners[role], t->offsets, t->runs, t->run_bytes);
-        }
+        for (int role = 0; role < OC_FIRST && !oc_job_failed(job); role++)
+            if (tables[role].needs_block)
+                oc_table_copy(&tables[role], flat[role], corners[role], false, ahead[role]);
     }
 }
 
@@ -207,12 +186,9 @@ static __attribute__((noinline)) void map_whole_cells(const cell *c)
 {
     tabling all;
     all.cell = c;
-    for (int role = 0; role < OC_ROLES; role++) {
-        all.tables[role].runs = 0;
-        all.tables[role].repeated = false;
-        if (c->plan->views[role])
-            make_table(&all.tables[role], c, c->plan->views[role]);
-    }
+    for (int role = 0; role < OC_ROLES; role++)
+        oc_table_make(&all.tables[role], c->plan->context, c->plan->views[role], c->extents,
+                      c->plan->job.takes_repeats);
     oc_plan_run(c->plan, c->plan->views[OC_OUT]->count / c->count, run_cells, &all);
 }
 

@@ -43,11 +43,11 @@ static void copy_rows(const indexing *w, const oc_indexed *m)
     oc_row_kernel *copy = oc_rows_for(w->context, &w->views[PLAIN])->copy;
     int64_t bytes = m->columns * width, ahead = oc_divide_up(AHEAD_BYTES, bytes);
     bool is_long = bytes > 2 * OC_GROUP_BYTES;
-    oc_lead leads[2] = {{NULL, width, w->context->read_ahead}};
-    oc_row row = {.stream = w->stream, .leads = w->stream && is_long ? leads : NULL};
+    oc_row row = {.stream = w->stream,
+                  .distance = w->stream && is_long ? w->context->read_ahead : OC_BY_HARDWARE};
     for (int64_t i = 0; i < m->rows; i++) {
         row.out = oc_grid_at(m->plain, i, 0).data;
-        row.in[0] = leads[0].data = source_of(m, i);
+        row.in[0] = source_of(m, i);
         if (!w->stream || is_long || i + ahead >= m->rows) {
             copy(&row, 0, m->columns);
             continue;

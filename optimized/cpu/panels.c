@@ -30,23 +30,25 @@ static oc_grid as_panel(const paneling *all, char *memory)
     return (oc_grid){memory, OC_LINE_BYTES, all->width};
 }
 
-/* The next panel's lines are asked for meanwhile. */
 static void load(const paneling *all, char *to, oc_grid from, int64_t rows, int64_t lines)
 {
     all->kernels->by_width[all->width]->copy_grid(
-        &(oc_copy){as_panel(all, to), from, rows, lines,
-                   .ahead = all->is_large ? lines * from.column_stride : 0});
+        &(oc_copy){as_panel(all, to), from, .rows = rows, .columns = lines});
 }
 
-static void store(const paneling *all, oc_grid to, block *from, int64_t rows, int64_t lines)
+/* While it streams, it asks for the same part of the lines that the next panel reads. */
+static void store(const paneling *all, oc_grid to, oc_grid read, int64_t top, block *from,
+                  int64_t rows, int64_t lines)
 {
     oc_grid_kernel *copy = all->kernels->by_width[all->width]->copy_grid;
     block turned;
-    oc_grid target = oc_grid_transposed(to), stop = {turned.bytes, rows * all->width, all->width};
+    oc_grid target = oc_grid_transposed(oc_grid_at(to, top, 0));
+    oc_grid stop = {turned.bytes, rows * all->width, all->width};
+    oc_grid next = oc_grid_moved(read, top * read.row_stride + lines * read.column_stride);
     copy(&(oc_copy){all->is_large ? stop : target, oc_grid_transposed(as_panel(all, from->bytes)),
                     .rows = lines, .columns = rows});
     if (all->is_large)
-        copy(&(oc_copy){target, stop, lines, rows, .stream = true});
+        copy(&(oc_copy){target, stop, lines, rows, oc_grid_transposed(next), .stream = true});
 }
 
 static void take(const paneling *all, oc_grid source, oc_grid plain, int64_t lines, char *panel)
@@ -56,7 +58,7 @@ static void take(const paneling *all, oc_grid source, oc_grid plain, int64_t lin
     for (int64_t top = 0, rows; top < all->l->index_length; top += rows) {
         rows = oc_min(BLOCK_ROWS, all->l->index_length - top);
         all->kernels->take_lines(taken.bytes, panel, all->positions + top, rows);
-        store(all, oc_grid_at(plain, top, 0), &taken, rows, lines);
+        store(all, plain, source, top, &taken, rows, lines);
     }
 }
 
@@ -73,8 +75,9 @@ static void add(const paneling *all, oc_grid target, oc_grid plain, int64_t line
     }
     for (int64_t top = 0, rows; top < all->l->axis_length; top += rows) {
         rows = oc_min(BLOCK_ROWS, all->l->axis_length - top);
-        all->sums->round(terms.bytes, sums + top * all->lines, rows * all->lines);
-        store(all, oc_grid_at(target, top, 0), &terms, rows, lines);
+        all->sums->round(&(oc_row){terms.bytes, .in = {sums + top * all->lines}}, 0,
+                         rows * all->lines);
+        store(all, target, plain, top, &terms, rows, lines);
     }
 }
 

@@ -75,20 +75,20 @@ static int64_t lead_stride(const oc_view *view)
 
 void oc_plan_read_ahead(oc_plan *plan)
 {
-    if (plan->traffic <= plan->context->streaming_threshold)
+    if (!oc_plan_is_far(plan))
         return;
     for (int role = OC_FIRST; role < OC_ROLES; role++)
         plan->lead_strides[role] = plan->views[role] ? lead_stride(plan->views[role]) : 0;
 }
 
-const oc_lead *oc_plan_list_leads(const oc_plan *plan, oc_lead leads[OC_ROLES])
+oc_row oc_plan_row(const oc_plan *plan)
 {
-    int used = 0;
+    oc_row row = {.constant = plan->job.constant, .user = plan->job.user};
     for (int role = OC_FIRST; role < OC_ROLES; role++)
-        if (plan->lead_strides[role])
-            leads[used++] = (oc_lead){NULL, plan->lead_strides[role], plan->context->read_ahead};
-    leads[used].stride = 0;
-    return used ? leads : NULL;
+        row.is_far |=
+            plan->views[role] && plan->lead_strides[role] == plan->views[role]->dtype->width;
+    row.distance = row.is_far ? plan->context->read_ahead : OC_BY_HARDWARE;
+    return row;
 }
 
 void oc_plan_run(const oc_plan *plan, int64_t count, oc_task_range *run, const void *work)
@@ -106,48 +106,4 @@ oc_grid oc_matrix_at(const oc_view *view, int64_t matrix)
         matrix /= view->axes[axis].length;
     }
     return grid;
-}
-
-static char *row_of(oc_grid grid, int64_t row)
-{
-    return grid.data ? oc_grid_at(grid, row, 0).data : NULL;
-}
-
-static void point_at_row(oc_row *row, const oc_grid grids[OC_ROLES], int64_t i)
-{
-    row->out = row_of(grids[OC_OUT], i);
-    row->second_out = row_of(grids[OC_SECOND_OUT], i);
-    for (int input = 0; input < OC_INPUTS; input++)
-        row->in[input] = row_of(grids[OC_FIRST + input], i);
-}
-
-void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_t rows,
-                      int64_t columns, bool stream)
-{
-    oc_lead leads[OC_ROLES];
-    oc_row row = {.leads = oc_plan_list_leads(plan, leads),
-                  .stream = stream,
-                  .constant = plan->job.constant,
-                  .user = plan->job.user};
-    for (int i = 0; i < OC_INPUTS; i++)
-        row.repeated[i] = grids[OC_FIRST + i].data && grids[OC_FIRST + i].column_stride == 0;
-    int64_t bytes = columns * plan->views[plan->views[OC_FIRST] ? OC_FIRST : OC_OUT]->dtype->width;
-    if (plan->job.sliced && !row.repeated[0] && row.repeated[2] && grids[OC_MASK].row_stride == 1 &&
-        grids[OC_OUT].row_stride == bytes && grids[OC_FIRST].row_stride == bytes) {
-        point_at_row(&row, grids, 0);
-        plan->job.sliced(&row, rows, columns);
-        return;
-    }
-    /* The hardware's prefetcher loses track of short rows that lie apart. */
-    bool lie_apart = plan->stream && grids[OC_FIRST].row_stride > bytes;
-    int64_t ahead = lie_apart && !plan->lead_strides[OC_FIRST] ? OC_PAGE_BYTES / bytes : 0;
-    for (int64_t i = 0; i < rows; i++) {
-        if (ahead > 1 && i + ahead < rows && grids[OC_FIRST].column_stride != 0)
-            oc_prefetch(row_of(grids[OC_FIRST], i + ahead), 0, bytes);
-        point_at_row(&row, grids, i);
-        for (int role = OC_FIRST, used = 0; row.leads && role < OC_ROLES; role++)
-            if (plan->lead_strides[role])
-                leads[used++].data = row_of(grids[role], i);
-        plan->job.kernel(&row, 0, columns);
-    }
 }

@@ -21,11 +21,17 @@ int64_t oc_traffic_of(const oc_view *view);
 
 void oc_plan_start(oc_plan *plan, const oc_context *context, const oc_job *job);
 
+/* Whether much of what it reads comes from memory. */
+static inline bool oc_plan_is_far(const oc_plan *plan)
+{
+    return plan->traffic > plan->context->streaming_threshold / 2;
+}
+
 /* Chooses the inputs to read ahead in, once the axes have their final order. */
 void oc_plan_read_ahead(oc_plan *plan);
 
-/* Sets the strides of a row's leads, and returns them, or NULL if there are none. */
-const oc_lead *oc_plan_list_leads(const oc_plan *plan, oc_lead leads[OC_ROLES]);
+/* What all its rows have in common. */
+oc_row oc_plan_row(const oc_plan *plan);
 
 /* Shares tasks [0, count) among the threads. */
 void oc_plan_run(const oc_plan *plan, int64_t count, oc_task_range *run, const void *work);
@@ -33,7 +39,7 @@ void oc_plan_run(const oc_plan *plan, int64_t count, oc_task_range *run, const v
 /* One of the matrices that the last two axes of a view form, counted in row-major order. */
 oc_grid oc_matrix_at(const oc_view *view, int64_t matrix);
 
-/* Runs the kernel on each row of the grids. The job must take their strides. */
+/* Runs the kernel on each row of the grids, which may have any strides. */
 void oc_plan_run_rows(const oc_plan *plan, const oc_grid grids[OC_ROLES], int64_t rows,
                       int64_t columns, bool stream);
 

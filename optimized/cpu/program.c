@@ -19,13 +19,11 @@ static void run_steps(const oc_row *row, int64_t begin, int64_t end)
 {
     const oc_program *p = row->user;
     alignas(OC_LINE_BYTES) char between[OC_STEP_BYTES];
-    oc_row first = {.out = between, .repeated = {row->repeated[0]}};
+    oc_row first = {.out = between, .repeated = {row->repeated[0]}, .distance = row->distance};
     oc_row middle = {.out = between, .in = {between}};
     oc_row last = {.in = {between}, .stream = row->stream};
     for (int64_t count; begin < end; begin += count) {
         count = end_of_block(row, begin, end, BLOCK) - begin;
-        if (row->leads)
-            oc_read_ahead(row->leads, begin, count);
         first.in[0] = (const char *)row->in[0] + (row->repeated[0] ? 0 : begin * p->in_width);
         last.out = (char *)row->out + begin * p->out_width;
         p->kernels[0](&first, 0, count);
@@ -41,7 +39,7 @@ static void write_both(const oc_row *row, int64_t begin, int64_t end)
     const oc_program *p = row->user;
     oc_row second = *row;
     second.out = row->second_out;
-    second.leads = NULL;
+    second.distance = OC_BY_HARDWARE;
     for (int64_t next, count = OC_STEP_BYTES / p->out_width; begin < end; begin = next) {
         next = end_of_block(row, begin, end, count);
         p->kernels[1](&second, begin, next);

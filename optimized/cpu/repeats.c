@@ -64,20 +64,16 @@ static void add_list(const row_lists *lists, const task *t, const char *later)
             kernels->add(sums + done, terms_of(t, i) + done * width, count);
         }
     }
-    alignas(OC_LINE_BYTES) char block[OC_STEP_BYTES];
+    oc_row dx = {t->dx, .in = {is_alone ? terms_of(t, t->head) : (char *)sums},
+                 .stream = lists->stream};
+    oc_row_kernel *write = t->head == NONE ? rows->by_width[width]->fill
+                           : is_alone      ? kernels->round_alone
+                                           : kernels->round;
     for (int64_t done = 0; done < t->columns; done += step) {
         int64_t count = oc_min(step, t->columns - done);
-        char *dx = t->dx + done * width, *out = lists->stream ? block : dx;
         if (lists->stream && later)
             oc_prefetch(later, done * width, count * width);
-        if (t->head == NONE)
-            rows->by_width[width]->fill(&(oc_row){.out = dx, .stream = lists->stream}, 0, count);
-        else if (is_alone)
-            kernels->round_alone(out, terms_of(t, t->head) + done * width, count);
-        else
-            kernels->round(out, sums + done, count);
-        if (lists->stream && t->head != NONE)
-            rows->stream(dx, block, count * width);
+        write(&dx, done, done + count);
     }
 }
 

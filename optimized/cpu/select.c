@@ -15,15 +15,16 @@ static void take_side(const oc_row *row, bool chosen, int64_t begin, int64_t end
 {
     const oc_program *p = row->user;
     int input = p->sides[chosen];
-    oc_row plain = {.out = row->out, .stream = row->stream, .leads = row->leads};
+    oc_row plain = {.out = row->out, .stream = row->stream, .distance = row->distance};
     if (input >= 0 && !row->repeated[input]) {
         plain.in[0] = row->in[input];
         p->rows->copy(&plain, begin, end);
         return;
     }
     /* In place in a large tensor, lines that are overwritten need not be fetched. */
-    plain.stream |= row->leads && row->leads->data == row->out;
-    plain.leads = plain.stream && !row->repeated[2] ? NULL : row->leads;
+    plain.stream |= row->is_far && row->in[0] == row->out;
+    /* The next row may choose the first input, so a fill goes on reading ahead in it. */
+    plain.in[0] = row->repeated[2] && !row->repeated[0] ? row->in[0] : NULL;
     plain.constant = input < 0 ? 0 : oc_load_bits(row->in[input], p->out_width);
     p->rows->fill(&plain, begin, end);
 }
@@ -67,7 +68,7 @@ static __attribute__((noinline)) void search_for_runs(const oc_row *row, int64_t
 /* In the cache, the search costs more than it saves. */
 void oc_select_by_runs(const oc_row *row, int64_t begin, int64_t end)
 {
-    bool may_pay = row->stream || (row->leads && row->out == row->in[0]);
+    bool may_pay = row->stream || (row->is_far && row->out == row->in[0]);
     if (row->repeated[2])
         take_side(row, *(const uint8_t *)row->in[2], begin, end);
     else if (may_pay && end - begin >= SHORTEST_ROW_WITH_RUNS)

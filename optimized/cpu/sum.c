@@ -8,8 +8,9 @@
  */
 
 #include "optimized/cpu/axes.h"
+#include "optimized/cpu/cursor.h"
+#include "optimized/cpu/plan.h"
 #include "optimized/cpu/program.h"
-#include "optimized/cpu/walk.h"
 
 /* Except for BAND, changing one of these changes the bits of the sums. */
 enum {
@@ -29,6 +30,12 @@ typedef struct {
     int64_t block;        /* The terms that fit in a scratch block. */
     double *partial_sums; /* [segments][matrices][columns], when there are several segments. */
 } summation;
+
+/* One thread's place in each view. */
+typedef struct {
+    oc_row row;
+    oc_cursor cursors[OC_ROLES];
+} walk;
 
 /* Moves the axes to sum over together: before the trailing axes that are kept, or before all that
  * are kept if the matrices would be too small to be worth a task each. */
@@ -61,16 +68,19 @@ static int64_t count_segments(const summation *s)
     return oc_max(1, oc_min(oc_min(wanted, worthwhile), MOST_PARTIAL_SUMS / s->sums->count));
 }
 
-static void add_range(const summation *s, oc_walk *walk, int64_t start, int64_t count,
-                      double *lanes, int64_t lane_count)
+static void add_range(const summation *s, walk *w, int64_t start, int64_t count, double *lanes,
+                      int64_t lane_count)
 {
     const oc_plan *plan = s->plan;
-    oc_cursor *other = plan->views[OC_OUT] ? &walk->cursors[OC_OUT] : NULL;
+    oc_cursor *other = plan->views[OC_OUT] ? &w->cursors[OC_OUT] : NULL;
     alignas(OC_LINE_BYTES) char block[OC_BLOCK_BYTES];
-    oc_walk_read(walk, start, count);
+    oc_row *row = &w->row;
+    for (int i = 0; i < OC_INPUTS; i++)
+        if (plan->views[OC_FIRST + i])
+            row->in[i] = oc_cursor_read_or_repeat(&w->cursors[OC_FIRST + i], start, count,
+                                                  &row->repeated[i]);
     char *out = other ? oc_cursor_reserve(other, start, count) : block;
     bool streams = other && plan->stream && out != other->scratch;
-    oc_row *row = &walk->row;
     row->stream = streams && (uintptr_t)out % OC_LINE_BYTES == 0 && lane_count % OC_LANES == 0;
     row->out = streams && !row->stream ? block : out;
     row->sums = lanes;
@@ -83,14 +93,13 @@ static void add_range(const summation *s, oc_walk *walk, int64_t start, int64_t 
 }
 
 /* Whole rows are one range. Leaves the sums in the first lanes. */
-static void add_narrow(const summation *s, oc_walk *walk, int64_t start, int64_t rows,
-                       double *lanes)
+static void add_narrow(const summation *s, walk *w, int64_t start, int64_t rows, double *lanes)
 {
     int64_t side_by_side = oc_min(oc_divide_up(FEWEST_LANES, s->columns), rows);
     int64_t lane_count = side_by_side * s->columns, step = s->block - s->block % lane_count;
     memset(lanes, 0, (size_t)lane_count * sizeof *lanes);
     for (int64_t end = start + rows * s->columns; start < end; start += step)
-        add_range(s, walk, start, oc_min(step, end - start), lanes, lane_count);
+        add_range(s, w, start, oc_min(step, end - start), lanes, lane_count);
 
     while (side_by_side > 1) {
         int64_t upper = side_by_side / 2 * s->columns;
@@ -99,13 +108,13 @@ static void add_narrow(const summation *s, oc_walk *walk, int64_t start, int64_t
     }
 }
 
-static void add_wide(const summation *s, oc_walk *walk, int64_t start, int64_t rows,
-                     int64_t columns, double *lanes)
+static void add_wide(const summation *s, walk *w, int64_t start, int64_t rows, int64_t columns,
+                     double *lanes)
 {
     memset(lanes, 0, (size_t)columns * sizeof *lanes);
     for (int64_t row = 0; row < rows; row++, start += s->columns)
         for (int64_t column = 0; column < columns; column += s->block)
-            add_range(s, walk, start + column, oc_min(s->block, columns - column), lanes + column,
+            add_range(s, w, start + column, oc_min(s->block, columns - column), lanes + column,
                       s->block);
 }
 
@@ -114,12 +123,13 @@ static void store_sums(const summation *s, oc_cursor *out, int64_t start, const 
 {
     for (int64_t done = 0, step; done < count; done += step) {
         step = oc_min(OC_BLOCK_BYTES / sizeof(double), count - done);
-        s->kernels->round(oc_cursor_reserve(out, start + done, step), sums + done, step);
+        s->kernels->round(
+            &(oc_row){oc_cursor_reserve(out, start + done, step), .in = {sums + done}}, 0, step);
         oc_cursor_commit(out, step);
     }
 }
 
-static void run_task(const summation *s, oc_walk *walk, oc_cursor *out, int64_t task)
+static void run_task(const summation *s, walk *w, oc_cursor *out, int64_t task)
 {
     alignas(OC_LINE_BYTES) double lanes[BAND];
     int64_t left = task % s->bands * BAND, columns = oc_min(BAND, s->columns - left);
@@ -129,9 +139,9 @@ static void run_task(const summation *s, oc_walk *walk, oc_cursor *out, int64_t 
 
     int64_t start = (matrix * s->rows + top) * s->columns + left;
     if (s->columns <= s->block)
-        add_narrow(s, walk, start, rows, lanes);
+        add_narrow(s, w, start, rows, lanes);
     else
-        add_wide(s, walk, start, rows, columns, lanes);
+        add_wide(s, w, start, rows, columns, lanes);
 
     int64_t first_sum = matrix * s->columns + left;
     if (s->partial_sums)
@@ -143,7 +153,7 @@ static void run_task(const summation *s, oc_walk *walk, oc_cursor *out, int64_t 
 
 /* Each task is a whole sum along a row. This is run_task() without what only the others need, and
  * with the results stored together: rows may be as short as FEWEST_LANES. */
-static void add_rows(const summation *s, oc_walk *walk, oc_cursor *out, int64_t begin, int64_t end)
+static void add_rows(const summation *s, walk *w, oc_cursor *out, int64_t begin, int64_t end)
 {
     double totals[OC_BLOCK_BYTES / sizeof(double)];
     for (int64_t count; begin < end; begin += count) {
@@ -151,7 +161,7 @@ static void add_rows(const summation *s, oc_walk *walk, oc_cursor *out, int64_t 
         for (int64_t i = 0; i < count; i++) {
             alignas(OC_LINE_BYTES) double lanes[OC_LANES] = {0};
             for (int64_t done = 0; done < s->rows; done += s->block)
-                add_range(s, walk, (begin + i) * s->rows + done, oc_min(s->block, s->rows - done),
+                add_range(s, w, (begin + i) * s->rows + done, oc_min(s->block, s->rows - done),
                           lanes, OC_LANES);
             totals[i] = oc_rows_of(s->plan->context)->fold(lanes);
         }
@@ -162,15 +172,18 @@ static void add_rows(const summation *s, oc_walk *walk, oc_cursor *out, int64_t 
 static void run_tasks(const void *work, int64_t begin, int64_t end)
 {
     const summation *s = work;
-    oc_walk walk;
+    walk w;
     oc_cursor out;
-    oc_walk_open(&walk, s->plan);
+    w.row = oc_plan_row(s->plan);
+    for (int role = 0; role < OC_ROLES; role++)
+        if (s->plan->views[role])
+            oc_cursor_open(&w.cursors[role], s->plan->context, s->plan->views[role]);
     oc_cursor_open(&out, s->plan->context, s->sums);
     if (s->columns == 1 && s->segments == 1 && s->rows >= FEWEST_LANES)
-        add_rows(s, &walk, &out, begin, end);
+        add_rows(s, &w, &out, begin, end);
     else
         for (int64_t task = begin; task < end; task++)
-            run_task(s, &walk, &out, task);
+            run_task(s, &w, &out, task);
 }
 
 static void join_segments(const void *work, int64_t begin, int64_t end)

@@ -9,9 +9,8 @@
 
 enum {
     SHORTEST_SIDE = 32,
-    ROW_BYTES = 512,
-    PITCH = ROW_BYTES + OC_LINE_BYTES, /* Keeps a tile's rows out of each other's cache sets. */
-    SCRATCH_ROWS = 128,
+    ROW_BYTES = 512, /* Or twice that, where the rows come from memory. */
+    SCRATCH_BYTES = 128 * (ROW_BYTES + OC_LINE_BYTES),
 };
 
 typedef struct {
@@ -19,7 +18,8 @@ typedef struct {
     bool staged[OC_ROLES]; /* Goes through the scratch tile. */
     int64_t height, width; /* Of a whole tile, in elements. */
     int64_t down, across;  /* The tiles in one matrix of the last two axes. */
-    bool down_first, is_large;
+    int64_t pitch; /* In the scratch tile. It keeps the rows out of each other's cache sets. */
+    bool down_first;
 } tiling;
 
 int oc_crossing_axis(const oc_plan *plan)
@@ -58,14 +58,15 @@ static void run_tile(const tiling *t, int64_t tile, char *scratch)
             continue;
         memory[role] = oc_grid_at(oc_matrix_at(view, tile / t->across / t->down), top, left);
         grids[role] =
-            t->staged[role] ? (oc_grid){scratch, PITCH, view->dtype->width} : memory[role];
-        scratch += t->staged[role] ? t->height * PITCH : 0;
-        if (t->staged[role] && role >= OC_FIRST)
-            oc_rows_for(plan->context, view)
-                ->copy_grid(&(oc_copy){grids[role], memory[role], rows, columns,
-                                       .ahead = t->is_large ? OC_LINE_BYTES / view->dtype->width *
-                                                                  memory[role].column_stride
-                                                            : 0});
+            t->staged[role] ? (oc_grid){scratch, t->pitch, view->dtype->width} : memory[role];
+        scratch += t->staged[role] ? t->height * t->pitch : 0;
+        if (!t->staged[role] || role < OC_FIRST)
+            continue;
+        oc_copy in = {grids[role], memory[role], .rows = rows, .columns = columns};
+        if (oc_plan_is_far(plan)) /* The hardware does not foresee the next columns. */
+            in.ahead =
+                oc_grid_moved(in.from, OC_LINE_BYTES / view->dtype->width * in.from.column_stride);
+        oc_rows_for(plan->context, view)->copy_grid(&in);
     }
     oc_plan_run_rows(plan, grids, rows, columns,
                      plan->stream && !t->staged[OC_OUT] && !t->staged[OC_SECOND_OUT]);
@@ -78,7 +79,7 @@ static void run_tile(const tiling *t, int64_t tile, char *scratch)
 
 static void run_tiles(const void *work, int64_t begin, int64_t end)
 {
-    alignas(OC_LINE_BYTES) char scratch[SCRATCH_ROWS * PITCH];
+    alignas(OC_LINE_BYTES) char scratch[SCRATCH_BYTES];
     for (int64_t tile = begin; tile < end; tile++)
         run_tile(work, tile, scratch);
 }
@@ -91,9 +92,11 @@ bool oc_map_tiles(oc_plan *plan)
         return false;
     oc_move_axis(plan->views, OC_ROLES, crossing, last - 1);
 
-    tiling t = {
-        .plan = plan, .height = SCRATCH_ROWS, .width = ROW_BYTES / oc_job_width(&plan->job)};
-    t.is_large = plan->traffic > 4 * plan->context->core_cache_bytes;
+    int64_t row_bytes = plan->stream ? 2 * ROW_BYTES : ROW_BYTES;
+    tiling t = {.plan = plan,
+                .height = 128,
+                .width = row_bytes / oc_job_width(&plan->job),
+                .pitch = row_bytes + OC_LINE_BYTES};
     int staged = 0, inputs = 0;
     for (int role = 0; role < OC_ROLES; role++) {
         const oc_view *view = plan->views[role];
@@ -103,7 +106,7 @@ bool oc_map_tiles(oc_plan *plan)
     }
     /* Streaming stores do not mind their order, so tiles can follow inputs that all cross. */
     t.down_first = plan->stream && !t.staged[OC_OUT] && staged == inputs;
-    while (t.height * staged > SCRATCH_ROWS)
+    while (t.height * t.pitch * staged > SCRATCH_BYTES)
         t.height /= 2;
     t.down = oc_divide_up(out->axes[last - 1].length, t.height);
     t.across = oc_divide_up(out->axes[last].length, t.width);

@@ -22,6 +22,9 @@ int affine(const float *in, float *out, long count, void *stream, void *user)
     return 0;
 }
 """
+_TWO_GRADIENTS = {
+    f"{name}_grad" for name in ("copysign", "where", "masked_fill", "index_fill", "scatter")
+}
 
 globals().update((name, getattr(cpu, name)) for name in cpu.__all__)
 
@@ -59,6 +62,6 @@ def idioms(operation: str, arguments: list[Any]) -> Idioms:
     if operation == "astype":
         dtype = np.dtype(arguments[1])
         return {"out=": lambda outs, x, _: kernel(x, dtype, out=outs[0])}
-    return {
-        "out=": lambda outs, *operands: kernel(*operands, out=(*outs,) if outs[1:] else outs[0])
-    }
+    if operation in _TWO_GRADIENTS:
+        return {"out=": lambda outs, *operands: kernel(*operands, out=outs)}
+    return {"out=": lambda outs, *operands: kernel(*operands, out=outs[0])}

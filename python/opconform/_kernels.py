@@ -25,30 +25,28 @@ def _form(backend: str, name: str, takes: dict[str, str]) -> "_native.Form":
         return coerced(kinds[position], value, labels[position]) if kinds[position] else value
 
     letters = "".join(LETTERS.get(each, "-") for each in takes.values())
-    return backend == "reference", name, letters, labels, coerce
+    return backend == "reference", name.encode(), letters.encode(), labels, coerce
 
 
 def _kernel(backend: str, name: str, operands: list[list[str]]) -> Kernel:
     takes, parameter = {each[0]: each[1] for each in operands}, inspect.Parameter
     gradients = [each[2] for each in operands if each[2:] and name.endswith("_grad")]
     is_in_place = name.endswith("_")
-    has_out = not is_in_place
     takes |= {"dout": "tensor"} if gradients else {"x": "output"} if is_in_place else {}
     parameters = [parameter(each, parameter.POSITIONAL_OR_KEYWORD) for each in takes]
-    parameters += [parameter("out", parameter.KEYWORD_ONLY, default=None)] * has_out
+    parameters += [parameter("out", parameter.KEYWORD_ONLY, default=None)] * (not is_in_place)
     signature, form = inspect.Signature(parameters), _form(backend, name, takes)
     returns = ", ".join(gradients) or ("x, changed in place" if is_in_place else "the result")
     count, x, has_two = len(takes), list(takes).index("x"), len(gradients) > 1
 
-    def kernel(*values: Any, **named: Any) -> Any:
-        out = named.pop("out", None) if has_out else None
-        if named or len(values) != count:
-            values = signature.bind(*values, **named).args
+    def kernel(*values: Any, out: Any = None, **named: Any) -> Any:
+        if named or len(values) != count or (is_in_place and out is not None):
+            values = signature.bind(*values, **named, **({} if out is None else {"out": out})).args
         if not has_two:
             result = _native.call(form, values, out)[0]
             return values[x] if is_in_place else result
-        if out is not None and (not isinstance(out, tuple) or len(out) != len(gradients)):
-            raise TypeError(f"{name}: out must be a tuple ({returns})")
+        if out is not None and (not isinstance(out, (tuple, list)) or len(out) != len(gradients)):
+            raise TypeError(f"{name}: out must be a pair ({returns})")
         return _native.call(form, values, *(out or ()))
 
     kernel.__name__ = kernel.__qualname__ = name

@@ -9,7 +9,7 @@ DTYPES: dict[int, np.dtype[Any]]
 
 # Whether it is the reference's, its name, what each operand takes, their labels and out's, and
 # the function that converts a value that is not plain, given its position.
-Form = tuple[bool, str, str, tuple[str, ...], Callable[[int, Any], Any]]
+Form = tuple[bool, bytes, bytes, tuple[str, ...], Callable[[int, Any], Any]]
 
 def call(form: Form, values: tuple[Any, ...], *outs: Any) -> tuple[Any, Any]:
     """The results, with None where there is none."""

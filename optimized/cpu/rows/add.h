@@ -7,68 +7,65 @@
 #include "optimized/cpu/rows/spans.h"
 #include "optimized/cpu/rows/template.h"
 
-/* Adds `count` terms to as many sums, and writes the other gradient. */
-typedef void adding_loop(double *sums, void *out, const void *a, const void *b, const void *c,
-                         int64_t count, uint64_t constant);
+/* What a kernel that adds is made of. All three are inlined. */
+typedef struct {
+    plain_loop *term, *other;
+    void (*add)(double *sums, const void *terms, int64_t count);
+    int64_t width;
+} adder;
 
-OC_INLINE void add_span(const oc_row *row, feeds f, int64_t at, double *sums, int64_t width,
-                        adding_loop *loop)
+OC_INLINE void add_span(const oc_row *row, feeds f, int64_t at, double *sums, adder by,
+                        bool streams)
 {
-    span other;
-    char *out = (char *)row->out + at * width;
-    if (row->leads)
-        oc_read_ahead(row->leads, at, SPAN);
-    loop(sums, other.bytes, FEEDS_AT(f, at), SPAN, row->constant);
-    if (row->stream)
-        stream_lines(out, other.bytes, SPAN * width);
-    else
-        memcpy(out, other.bytes, (size_t)(SPAN * width));
+    span terms, other;
+    char *out = (char *)row->out + at * by.width;
+    by.term(terms.bytes, FEEDS_AT(f, at), SPAN, row->constant);
+    by.other(streams ? other.bytes : out, FEEDS_AT(f, at), SPAN, row->constant);
+    if (streams)
+        stream_lines(out, other.bytes, SPAN * by.width);
+    by.add(sums, terms.bytes, SPAN);
 }
 
-OC_INLINE void add_spans(const oc_row *shared, feeds f, int64_t end, int64_t width,
-                         adding_loop *loop)
+OC_INLINE void add_spans(const oc_row *row, feeds f, int64_t end, adder by, bool streams)
 {
     _Static_assert((int)OC_LANES == (int)SPAN, "the lanes in registers are a span's");
-    const oc_row row = *shared; /* A copy, which the stores cannot alias. */
     int64_t at = 0;
-    if (row.lanes == OC_LANES) {
+    if (row->lanes == OC_LANES) {
         double held[OC_LANES];
-        memcpy(held, row.sums, sizeof held);
-        for (; at + SPAN <= end; at += SPAN)
-            add_span(&row, f, at, held, width, loop);
-        memcpy(row.sums, held, sizeof held);
+        memcpy(held, row->sums, sizeof held);
+        for (; at + SPAN <= end; at += SPAN) {
+            read_ahead(f, at, row->distance);
+            add_span(row, f, at, held, by, streams);
+        }
+        memcpy(row->sums, held, sizeof held);
     }
     for (int64_t lane = 0, count; at < end; at += count, lane += count) {
-        lane = lane == row.lanes ? 0 : lane;
-        count = oc_min(SPAN, oc_min(row.lanes - lane, end - at));
-        if (count == SPAN)
-            add_span(&row, f, at, row.sums + lane, width, loop);
-        else
-            loop(row.sums + lane, (char *)row.out + at * width, FEEDS_AT(f, at), count,
-                 row.constant);
+        lane = lane == row->lanes ? 0 : lane;
+        count = oc_min(SPAN, oc_min(row->lanes - lane, end - at));
+        read_ahead(f, at, row->distance);
+        if (count == SPAN) {
+            add_span(row, f, at, row->sums + lane, by, streams);
+            continue;
+        }
+        span terms;
+        by.term(terms.bytes, FEEDS_AT(f, at), count, row->constant);
+        by.other((char *)row->out + at * by.width, FEEDS_AT(f, at), count, row->constant);
+        by.add(row->sums + lane, terms.bytes, count);
     }
 }
 
 #define ADD_TERMS(name, bits, term, other, Third)                                                  \
-    OC_INLINE void add_##term##_loop_##name(double *sums, void *out, const void *as,               \
-                                            const void *bs, const void *cs, int64_t count,         \
-                                            uint64_t constant)                                     \
-    {                                                                                              \
-        _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                    \
-        {                                                                                          \
-            element_##bits a = ((const element_##bits *)as)[i], k = (element_##bits)constant;      \
-            element_##bits b = ((const element_##bits *)bs)[i];                                    \
-            Third c = ((const Third *)cs)[i];                                                      \
-            sums[i] += widen_##name(term##_of_##bits(a, b, c, k));                                 \
-            ((element_##bits *)out)[i] = other##_of_##bits(a, b, c, k);                            \
-        }                                                                                          \
-    }                                                                                              \
-    static void add_##term##_##name(const oc_row *row, int64_t begin, int64_t end)                 \
+    static void add_##term##_##name(const oc_row *shared, int64_t begin, int64_t end)              \
     {                                                                                              \
         (void)begin;                                                                               \
+        const oc_row row = *shared; /* A copy, which the stores cannot alias. */                   \
+        const adder by = {term##_##bits##_loop, other##_##bits##_loop, add_##name, (bits) / 8};    \
         span repeats[OC_INPUTS];                                                                   \
-        add_spans(row, feeds_of(row, (bits) / 8, sizeof(Third), repeats), end, (bits) / 8,         \
-                  add_##term##_loop_##name);                                                       \
+        feeds f = feeds_of(&row, (bits) / 8, sizeof(Third), repeats);                              \
+        if (row.stream)                                                                            \
+            add_spans(&row, f, end, by, true);                                                     \
+        else                                                                                       \
+            add_spans(&row, f, end, by, false);                                                    \
     }
 
 /* Which NaN an addition yields depends on the order that the compiler gave its operands. */
@@ -77,6 +74,12 @@ static inline uint64_t bits_of_sum(double sum)
     return sum == sum ? oc_double_bits(sum) : OC_NAN_64;
 }
 
+/* Added to zero, a term loses a payload, and a zero its sign. */
+#define SUM_OF_ONE(a, bits, infinity)                                                              \
+    (((a) & (UINT##bits##_MAX >> 1)) > (infinity) ? (infinity) | (infinity) >> 1                   \
+     : (a) & (UINT##bits##_MAX >> 1)              ? (a)                                            \
+                                                  : 0)
+
 /* `widened` is a double made from the bits `a`, and `rounded` the reverse. */
 #define SUM_KERNELS(name, bits, infinity, widened, rounded)                                        \
     typedef element_##bits name##_bits;                                                            \
@@ -84,16 +87,16 @@ static inline uint64_t bits_of_sum(double sum)
     {                                                                                              \
         return widened;                                                                            \
     }                                                                                              \
-    ADD_TERMS(name, bits, copysign_term, zero, name##_bits)                                        \
-    ADD_TERMS(name, bits, keep, drop, uint8_t)                                                     \
-    ADD_TERMS(name, bits, drop, keep, uint8_t)                                                     \
-    static inline void add_##name(double *sums, const void *terms, int64_t count)                  \
+    OC_INLINE void add_##name(double *sums, const void *terms, int64_t count)                      \
     {                                                                                              \
         _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                    \
         {                                                                                          \
             sums[i] += widen_##name(((const name##_bits *)terms)[i]);                              \
         }                                                                                          \
     }                                                                                              \
+    ADD_TERMS(name, bits, copysign_term, zero, name##_bits)                                        \
+    ADD_TERMS(name, bits, keep, drop, uint8_t)                                                     \
+    ADD_TERMS(name, bits, drop, keep, uint8_t)                                                     \
     static void add_lines_##name(double *sums, const void *terms, const int32_t *positions,        \
                                  int64_t count)                                                    \
     {                                                                                              \
@@ -107,26 +110,12 @@ static inline uint64_t bits_of_sum(double sum)
     }                                                                                              \
     static void add_at_##name(const oc_indexed *m)                                                 \
     {                                                                                              \
-        for_each_index(m, sizeof(name##_bits), sizeof(double), add_one_##name);                    \
+        for_each_index(m, (oc_visitor){(bits) / 8, sizeof(double), add_one_##name, NULL});         \
     }                                                                                              \
-    static void round_##name(void *out, const double *sums, int64_t count)                         \
-    {                                                                                              \
-        for (int64_t i = 0; i < count; i++) {                                                      \
-            uint64_t a = bits_of_sum(sums[i]);                                                     \
-            ((name##_bits *)out)[i] = rounded;                                                     \
-        }                                                                                          \
-    }                                                                                              \
-    static void round_alone_##name(void *out, const void *terms, int64_t count)                    \
-    {                                                                                              \
-        const name##_bits size = (name##_bits) ~(name##_bits)0 >> 1, infinite = infinity;          \
-        _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                    \
-        {                                                                                          \
-            name##_bits a = ((const name##_bits *)terms)[i];                                       \
-            ((name##_bits *)out)[i] = (a & size) > infinite ? infinite | infinite >> 1             \
-                                      : a & size            ? a                                    \
-                                                            : 0;                                              \
-        }                                                                                          \
-    }                                                                                              \
+    DEFINE_KERNEL(round_##name, name##_bits, element_64, element_64,                               \
+                  (a = bits_of_sum(oc_as_double(a)), rounded))                                     \
+    DEFINE_KERNEL(round_alone_##name, name##_bits, name##_bits, name##_bits,                       \
+                  SUM_OF_ONE(a, bits, infinity))                                                   \
     static const oc_sum_rows sums_##name = {                                                       \
         {[OC_EXPRESSION_copysign_term] = add_copysign_term_##name,                                 \
          [OC_EXPRESSION_keep] = add_keep_##name,                                                   \

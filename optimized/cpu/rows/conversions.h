@@ -82,6 +82,11 @@ OC_INLINE int64_t narrow_to_halves(vector_16 *out, const vector_32 *in, int64_t 
     return count - count % HALVES;
 }
 
+static inline unsigned_halves round_off(unsigned_halves sizes, uint16_t count)
+{
+    return (sizes + (uint16_t)((1 << (count - 1)) - 1) + (sizes >> count & 1)) >> count;
+}
+
 /* Rounds to odd at six digits, which float16 holds exactly wherever a float8 is not zero. */
 static inline floats to_odd(vector_32 bits)
 {
@@ -94,10 +99,9 @@ OC_INLINE native to_float8(const vector_32 *in, oc_small_float f)
 {
     float scale = oc_as_float(oc_power_of_two(f.bias - 15));
     vector_16 halves = to_halves(to_odd(in[0]) * scale, to_odd(in[1]) * scale);
-    uint16_t lost = (uint16_t)(10 - f.fraction_bits), below_half = (1 << (lost - 1)) - 1;
+    uint16_t lost = (uint16_t)(10 - f.fraction_bits);
     unsigned_halves size = (unsigned_halves)halves & 0x7fff;
-    vector_16 rounded =
-        at_most((vector_16)((size + below_half + (size >> lost & 1)) >> lost), f.overflow);
+    vector_16 rounded = at_most((vector_16)round_off(size, lost), f.overflow);
     rounded |= ((vector_16)size > 0x7c00) & splat_16(f.nan ^ f.overflow);
     return (native)(rounded | (halves >> 15 & -128));
 }
@@ -108,6 +112,36 @@ OC_INLINE int64_t narrow_to_float8(vector_8 *out, const vector_32 *in, int64_t c
     for (int64_t i = 0; i < count / VECTOR_BYTES; i++, in += 4)
         out[i] =
             (vector_8)after_one_packing(WIDE(packs_epi16)(to_float8(in, f), to_float8(in + 2, f)));
+    return count - count % VECTOR_BYTES;
+}
+
+/* It never leaves 16-bit lanes. Each comes back sign-extended. */
+OC_INLINE native bfloat16_to_float8(vector_16 bits, oc_small_float f)
+{
+    const uint16_t lost = (uint16_t)(7 - f.fraction_bits), least_normal = (uint16_t)(128 - f.bias);
+    unsigned_halves size = (unsigned_halves)bits & 0x7fff;
+    vector_16 normal = (vector_16)round_off(size - (uint16_t)((least_normal - 1) << 7), lost);
+
+    /* A subnormal has one of five exponents, and all that is smaller rounds to 0 as the least does.
+     * AVX2 cannot shift these lanes by different counts, so a table gives the power of two. */
+    native exponent = WIDE(subs_epu16)((native)(size >> 7), (native)splat_16(least_normal - 5U));
+    native power =
+        WIDE(shuffle_epi8)((native)splat_64(0x1008040201), (native)((vector_16)exponent | -0x8000));
+    vector_16 subnormal =
+        (vector_16)round_off(((size & 0x7f) | 0x80) * (unsigned_halves)power, lost + 5);
+
+    vector_16 is_normal = (vector_16)exponent >= 5;
+    vector_16 rounded = at_most((is_normal & normal) | (~is_normal & subnormal), f.overflow);
+    rounded |= ((vector_16)size > 0x7f80) & splat_16(f.nan ^ f.overflow);
+    return (native)(rounded | (bits >> 15 & -128));
+}
+
+OC_INLINE int64_t narrow_bfloat16(vector_8 *out, const vector_16 *in, int64_t count,
+                                  oc_small_float f)
+{
+    for (int64_t i = 0; i < count / VECTOR_BYTES; i++, in += 2)
+        out[i] = (vector_8)after_one_packing(
+            WIDE(packs_epi16)(bfloat16_to_float8(in[0], f), bfloat16_to_float8(in[1], f)));
     return count - count % VECTOR_BYTES;
 }
 
@@ -171,6 +205,10 @@ OC_INLINE int64_t convert_in_hardware(oc_cast_step step, void *out, const void *
         return narrow_to_float8(out, in, count, oc_e4m3fn());
     case OC_STEP_to_e5m2:
         return narrow_to_float8(out, in, count, oc_e5m2());
+    case OC_STEP_bfloat16_to_e4m3fn:
+        return narrow_bfloat16(out, in, count, oc_e4m3fn());
+    case OC_STEP_bfloat16_to_e5m2:
+        return narrow_bfloat16(out, in, count, oc_e5m2());
     case OC_STEP_double_to_float:
         return narrow_doubles(out, in, count);
     case OC_STEP_float_to_int32:

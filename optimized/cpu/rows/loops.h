@@ -1,5 +1,6 @@
-/* The kernels that compute, for every width. The including file supplies stream() and
+/* The kernels that compute, for every width. The including file supplies VECTOR_BYTES, stream() and
  * stream_lines(). */
+#include "optimized/cpu/rows/indexed.h"
 #include "optimized/cpu/rows/spans.h"
 #include "optimized/cpu/rows/template.h"
 

@@ -1,22 +1,7 @@
 /* The expressions on elements of BITS bits, which each instruction set compiles for itself. */
 
 #define DEFINE_EXPRESSION(name, Result, Third, expression)                                         \
-    OC_INLINE Result SIZED(name##_of)(element a, element b, Third c, element k)                    \
-    {                                                                                              \
-        (void)a, (void)b, (void)c, (void)k;                                                        \
-        return (Result)(expression);                                                               \
-    }                                                                                              \
-    OC_INLINE void SIZED(name##_loop)(void *out, const void *a, const void *b, const void *c,      \
-                                      int64_t count, uint64_t k)                                   \
-    {                                                                                              \
-        _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                    \
-        {                                                                                          \
-            ((Result *)out)[i] =                                                                   \
-                SIZED(name##_of)(((const element *)a)[i], ((const element *)b)[i],                 \
-                                 ((const Third *)c)[i], (element)k);                               \
-        }                                                                                          \
-    }                                                                                              \
-    DEFINE_ROW_KERNEL(SIZED(name), SIZED(name##_loop), Result, element, Third)
+    DEFINE_KERNEL(SIZED(name), Result, element, Third, expression)
 OC_EXPRESSIONS(DEFINE_EXPRESSION)
 DEFINE_EXPRESSION(fill, element, element, k)
 
@@ -24,6 +9,32 @@ static void SIZED(move)(const oc_row *row, int64_t begin, int64_t end)
 {
     if (row->out != row->in[0])
         SIZED(copy)(row, begin, end);
+}
+
+static inline void SIZED(take_one)(char *plain, char *indexed)
+{
+    *(element *)plain = *(element *)indexed;
+}
+
+/* The line is put together in registers. Single stores would queue behind the streamed ones. */
+OC_INLINE void SIZED(take_line)(char *plain, char *base, const char *index, oc_steps steps)
+{
+    enum {
+        LANES = VECTOR_BYTES / sizeof(UINT)
+    };
+    UINT __attribute__((vector_size(VECTOR_BYTES))) taken = {0};
+#pragma GCC unroll 4
+    for (int64_t at = 0; at < OC_LINE_BYTES; at += VECTOR_BYTES) {
+#pragma GCC unroll 64
+        for (int lane = 0; lane < LANES; lane++)
+            taken[lane] = *(element *)indexed_at(base, index, at * 8 / BITS + lane, steps);
+        stream_lines(plain + at, &taken, VECTOR_BYTES);
+    }
+}
+
+static void SIZED(take_streamed)(const oc_indexed *m)
+{
+    for_each_index(m, (oc_visitor){BITS / 8, BITS / 8, SIZED(take_one), SIZED(take_line)});
 }
 
 #if BITS >= 32
@@ -58,6 +69,7 @@ static oc_extremes SIZED(find_extremes)(const void *indices, int64_t count, int6
 #define LIST_EXPRESSION(name, ...) SIZED(name),
 static const oc_width_loops SIZED(loops) = {
     .expressions = {OC_EXPRESSIONS(LIST_EXPRESSION)},
+    .take_streamed = SIZED(take_streamed),
 #if BITS >= 32
     .find_extremes = SIZED(find_extremes),
 #endif

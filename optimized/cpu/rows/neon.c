@@ -39,4 +39,9 @@ static inline native load_slices(const char *first, int64_t stride)
     return (native)vld1q_u8((const uint8_t *)first);
 }
 
+static inline void turn_slices(const native v[1])
+{
+    (void)v;
+}
+
 #include "optimized/cpu/rows/vector.h"

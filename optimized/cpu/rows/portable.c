@@ -1,5 +1,7 @@
 #include "optimized/cpu/rows/rows.h"
 
+#define VECTOR_BYTES 16
+
 /* Portable C has no streaming stores, and so none to wait for. */
 static void stream(void *to, const void *from, int64_t bytes)
 {

@@ -16,13 +16,19 @@ static inline int64_t oc_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+static inline int64_t oc_round_up(int64_t count, int64_t unit)
+{
+    return (count + unit - 1) / unit * unit;
+}
+
 /* `out` is either the same array as an input or apart from it. */
 typedef struct {
     void *out, *second_out;    /* Few kernels have a second. It is apart from all others. */
     const void *in[OC_INPUTS]; /* NULL for one that is not used. */
     bool repeated[OC_INPUTS];  /* The input is one element that stands for the whole row. */
-    bool stream;          /* Write past the cache. The thread must call fence() when it is done. */
-    const oc_lead *leads; /* Optional: what to read ahead in while the row is computed. */
+    bool stream;      /* Write past the cache. The thread must call fence() when it is done. */
+    bool is_far;      /* The inputs come from memory. */
+    int64_t distance; /* How far to read ahead in those that are not repeated. */
     uint64_t constant;
     const void *user;
     double *sums; /* For a kernel that adds: term i goes to sums[i % lanes], in rising order. */
@@ -47,6 +53,19 @@ static inline oc_grid oc_grid_at(oc_grid grid, int64_t row, int64_t column)
     return grid;
 }
 
+/* It may then lie outside its array, and is only good for asking ahead. */
+static inline oc_grid oc_grid_moved(oc_grid grid, int64_t bytes)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
+    grid.data = (char *)((uintptr_t)grid.data + (uintptr_t)bytes);
+    return grid;
+}
+
+static inline oc_grid oc_grid_flipped(oc_grid grid, int64_t rows)
+{
+    return (oc_grid){oc_grid_at(grid, rows - 1, 0).data, -grid.row_stride, grid.column_stride};
+}
+
 static inline oc_grid oc_grid_transposed(oc_grid grid)
 {
     return (oc_grid){grid.data, grid.column_stride, grid.row_stride};
@@ -56,7 +75,7 @@ static inline oc_grid oc_grid_transposed(oc_grid grid)
 typedef struct {
     oc_grid to, from;
     int64_t rows, columns;
-    int64_t ahead; /* Unless 0, it may ask for what lies so many bytes past each that it reads. */
+    oc_grid ahead; /* Optional: at each element, it may ask for this grid's. */
     bool stream;   /* It may write flat rows past the cache. */
 } oc_copy;
 
@@ -82,7 +101,8 @@ typedef struct {
     int64_t stride;
     int64_t wrap; /* What is added to a negative index. 0 promises that there is none. */
     int index_width;
-    oc_grid ahead[2]; /* Optional: at each index, it may ask for these two's elements. */
+    int64_t index_ahead; /* Unless 0, it asks for the index so many bytes on, */
+    oc_grid ahead;       /* and for this grid's elements. */
 } oc_indexed;
 
 /* It goes through the indices in row-major order. */
@@ -102,10 +122,6 @@ typedef struct {
 
 extern const oc_indexed_rows oc_indexed_by_width[9];
 
-/* Copy `count` runs of `bytes` each between their offsets from `base` and a flat array. */
-void oc_gather_runs(char *flat, char *base, const int32_t *offsets, int64_t count, int64_t bytes);
-void oc_scatter_runs(char *flat, char *base, const int32_t *offsets, int64_t count, int64_t bytes);
-
 /* Of some indices and 0. */
 typedef struct {
     int64_t lowest, highest;
@@ -114,6 +130,7 @@ typedef struct {
 /* The kernels for one element width that the compiler vectorizes. */
 typedef struct {
     oc_row_kernel *expressions[OC_EXPRESSION_COUNT];
+    oc_indexed_kernel *take_streamed; /* As take, and it writes past the cache. */
     oc_extremes (*find_extremes)(const void *indices, int64_t count, int64_t distance);
 } oc_width_loops;
 
@@ -130,9 +147,8 @@ typedef struct {
     void (*add)(double *sums, const void *terms, int64_t count);
     /* Each cache line of the terms, to the sums of the line at its position. */
     void (*add_lines)(double *sums, const void *terms, const int32_t *positions, int64_t count);
-    oc_indexed_kernel *add_at; /* The plain elements, to indexed ones of float64. */
-    void (*round)(void *out, const double *sums, int64_t count);
-    void (*round_alone)(void *out, const void *terms, int64_t count); /* Sums of one term. */
+    oc_indexed_kernel *add_at;          /* The plain elements, to indexed ones of float64. */
+    oc_row_kernel *round, *round_alone; /* The sums, and the terms that are a sum by themselves. */
 } oc_sum_rows;
 
 typedef struct {

@@ -14,6 +14,23 @@ static void SIZED(select_slices)(const oc_row *shared, int64_t count, int64_t le
         (mask[i] ? SIZED(fill) : SIZED(move))(&row, i * length, (i + 1) * length);
 }
 
+/* Four at a time, since one pointer cannot take two steps in a cycle. */
+static inline void SIZED(copy_strided)(char *to, int64_t to_stride, const char *from,
+                                       int64_t from_stride, int64_t count)
+{
+    int64_t i = 0;
+#pragma GCC unroll 2
+    for (; i + 4 <= count; i += 4) {
+        char *target = to + i * to_stride;
+        const char *source = from + i * from_stride;
+        __asm__("" : "+r"(target), "+r"(source)); /* Or gcc makes single steps of it again. */
+        for (int k = 0; k < 4; k++)
+            *(element *)(target + k * to_stride) = *(const element *)(source + k * from_stride);
+    }
+    for (; i < count; i++)
+        *(element *)(to + i * to_stride) = *(const element *)(from + i * from_stride);
+}
+
 static void SIZED(copy_grid)(const oc_copy *copy)
 {
     oc_grid to = copy->to, from = copy->from;
@@ -34,10 +51,7 @@ static void SIZED(copy_grid)(const oc_copy *copy)
         } else if (to.column_stride == width && from.column_stride == width) {
             memcpy(target, source, (size_t)(columns * width));
         } else {
-#pragma GCC unroll 8
-            for (int64_t i = 0; i < columns; i++)
-                *(element *)(target + i * to.column_stride) =
-                    *(const element *)(source + i * from.column_stride);
+            SIZED(copy_strided)(target, to.column_stride, source, from.column_stride, columns);
         }
     }
 }

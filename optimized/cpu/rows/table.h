@@ -2,7 +2,7 @@
  * rows_64, and fence(). */
 #include "optimized/cpu/rows/add.h"
 
-#if defined(VECTOR_BYTES) && defined(__F16C__)
+#if VECTOR_BYTES > 16 && defined(__F16C__)
 #include "optimized/cpu/rows/conversions.h"
 #else
 #define convert_in_hardware(step, out, in, count) 0

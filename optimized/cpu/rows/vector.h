@@ -1,5 +1,6 @@
 /* The body of a vector instruction set's table. The including file supplies VECTOR_BYTES, `native`,
- * store_streaming(), fence(), load_slices(), INTERLEAVE, TABLE, and the NARROWER table. */
+ * store_streaming(), fence(), load_slices(), turn_slices(), INTERLEAVE, TABLE, and the NARROWER
+ * table. */
 #include "optimized/cpu/rows/rows.h"
 
 typedef native unaligned __attribute__((aligned(1), may_alias));
@@ -11,39 +12,42 @@ OC_INLINE void stream_lines(void *to, const void *from, int64_t bytes)
         store_streaming((char *)to + i, *(const unaligned *)((const char *)from + i));
 }
 
-static void stream(void *to, const void *from, int64_t bytes)
+OC_INLINE void copy_run(char *to, const char *from, int64_t bytes, const char *ahead, bool streams)
 {
-    int64_t i = (int64_t)(-(uintptr_t)to % OC_LINE_BYTES);
-    if (i > 0)
-        memcpy(to, from, (size_t)(i < bytes ? i : bytes));
-    for (; i + OC_LINE_BYTES <= bytes; i += OC_LINE_BYTES)
-        stream_lines((char *)to + i, (const char *)from + i, OC_LINE_BYTES);
-    if (i < bytes)
-        memcpy((char *)to + i, (const char *)from + i, (size_t)(bytes - i));
+    int64_t at = streams ? oc_min(bytes, (int64_t)(-(uintptr_t)to % OC_LINE_BYTES)) : 0;
+    if (at > 0)
+        memcpy(to, from, (size_t)at);
+    for (; at + OC_LINE_BYTES <= bytes; at += OC_LINE_BYTES) {
+        if (ahead)
+            oc_prefetch_far(ahead, at, 1);
+        if (streams)
+            stream_lines(to + at, from + at, OC_LINE_BYTES);
+        else
+            memcpy(to + at, from + at, OC_LINE_BYTES);
+    }
+    if (at < bytes)
+        memcpy(to + at, from + at, (size_t)(bytes - at));
 }
 
-/* For flat rows of at least a vector. The last move may cover some bytes again. */
+static void stream(void *to, const void *from, int64_t bytes)
+{
+    copy_run(to, from, bytes, NULL, true);
+}
+
 static void copy_flat_rows(const oc_copy *shared, int64_t bytes)
 {
     const oc_copy c = *shared; /* A copy, which the stores cannot alias. */
-    for (int64_t row = 0, last = bytes - VECTOR_BYTES; row < c.rows; row++) {
-        char *to = oc_grid_at(c.to, row, 0).data;
-        const char *from = oc_grid_at(c.from, row, 0).data;
-        bool streams = c.stream && (uintptr_t)to % OC_LINE_BYTES == 0 && bytes % OC_LINE_BYTES == 0;
-        if (c.stream && !streams) {
-            oc_prefetch_far(from, c.ahead, c.ahead ? bytes : 0);
-            stream(to, from, bytes);
-            continue;
-        }
-        for (int64_t at = 0; at < bytes; at += VECTOR_BYTES) {
-            at = at < last ? at : last;
-            if (c.ahead)
-                oc_prefetch_far(from, at + c.ahead, 1);
-            if (streams)
-                store_streaming(to + at, *(const unaligned *)(from + at));
-            else
-                *(unaligned *)(to + at) = *(const unaligned *)(from + at);
-        }
+    for (int64_t row = 0; row < c.rows; row++) {
+        char *to = oc_grid_at(c.to, row, 0).data, *from = oc_grid_at(c.from, row, 0).data;
+        const char *ahead = oc_grid_moved(c.ahead, row * c.ahead.row_stride).data;
+        if (c.stream)
+            copy_run(to, from, bytes, ahead, true);
+        else if (ahead)
+            copy_run(to, from, bytes, ahead, false);
+        else if (bytes > 16 * OC_LINE_BYTES)
+            memcpy(to, from, (size_t)bytes);
+        else
+            copy_run(to, from, bytes, NULL, false);
     }
 }
 

@@ -52,8 +52,7 @@ static void SIZED(select_slices)(const oc_row *shared, int64_t count, int64_t le
         return;
     }
     const int64_t piece = length % CHUNK == 0 ? CHUNK : length % (2 * LINE) == 0 ? 2 * LINE : LINE;
-    const int64_t distance =
-        row.leads && row.leads->distance == OC_IN_GROUPS ? OC_IN_GROUPS : OC_GROUP_BYTES;
+    const int64_t distance = row.distance == OC_IN_GROUPS ? OC_IN_GROUPS : OC_GROUP_BYTES;
     const double slices_in_a_byte = 8.0 / BITS / (double)length;
     for (int64_t i = 0, at = 0; i < count; i++) {
         for (int64_t end = at + length; at < end; at += piece) {
@@ -67,16 +66,12 @@ static void SIZED(select_slices)(const oc_row *shared, int64_t count, int64_t le
     }
 }
 
-/* Transposes SIDE rows of LANES elements. Each 16-byte slice of the vectors holds a square, which
+/* Writes SIDE rows of LANES elements. Each 16-byte slice of the vectors holds a square, which
  * log2(SIDE) perfect shuffles turn over. */
 #define SIDE (128 / BITS)
-static inline void SIZED(transpose)(char *to, int64_t to_stride, const char *from,
-                                    int64_t from_stride)
+OC_INLINE void SIZED(store_turned)(char *to, int64_t stride, native now[SIDE])
 {
-    native now[SIDE], next[SIDE];
-#pragma GCC unroll 16
-    for (int i = 0; i < SIDE; i++)
-        now[i] = load_slices(from + i * from_stride, SIDE * from_stride);
+    native next[SIDE];
 #pragma GCC unroll 4
     for (int round = 1; round < SIDE; round *= 2) {
 #pragma GCC unroll 16
@@ -89,39 +84,61 @@ static inline void SIZED(transpose)(char *to, int64_t to_stride, const char *fro
     }
 #pragma GCC unroll 16
     for (int i = 0; i < SIDE; i++)
-        *(vector *)(to + i * to_stride) = (vector)now[i];
+        *(unaligned *)(to + i * stride) = now[i];
 }
 
-/* Each line is read at once. Read by slices, lines a power of two apart would evict each other. */
-OC_INLINE void SIZED(transpose_square)(const oc_copy *c, int64_t row, int64_t column)
+/* Of SIDE rows and LANES columns. */
+static void SIZED(transpose_strip)(char *to, int64_t to_stride, const char *from,
+                                   int64_t from_stride)
 {
-    native square[LANES];
-    const char *from = oc_grid_at(c->from, row, column).data;
+    native columns[SIDE];
 #pragma GCC unroll 16
-    for (int i = 0; i < LANES; i++) {
-        if (c->ahead)
-            oc_prefetch_far(from + i * c->from.column_stride, c->ahead, 1);
-        square[i] = (native)SIZED(load)(from + i * c->from.column_stride, 0);
-    }
-    for (int i = 0; i < LANES; i += SIDE)
-        SIZED(transpose)
-    (oc_grid_at(c->to, row + i, column).data, c->to.row_stride,
-     (const char *)square + i * sizeof(UINT), VECTOR_BYTES);
+    for (int i = 0; i < SIDE; i++)
+        columns[i] = load_slices(from + i * from_stride, SIDE * from_stride);
+    SIZED(store_turned)(to, to_stride, columns);
 }
 
-/* The last square in each direction may cover some elements again. */
-static void SIZED(transpose_grid)(const oc_copy *shared)
+/* It reads whole vectors. Read by slices, lines a power of two apart would evict each other. */
+static __attribute__((noinline)) void SIZED(transpose_square)(char *to, int64_t to_stride,
+                                                              const char *from, int64_t from_stride)
 {
-    const oc_copy c = *shared; /* A copy, which the stores cannot alias. */
-    for (int64_t column = 0; column < c.columns; column += LANES) {
-        column = oc_min(column, c.columns - LANES);
-        for (int64_t row = 0; c.rows >= LANES && row < c.rows; row += LANES)
-            SIZED(transpose_square)(&c, oc_min(row, c.rows - LANES), column);
-        for (int64_t row = 0; c.rows < LANES && row < c.rows; row += SIDE) {
-            row = oc_min(row, c.rows - SIDE);
-            SIZED(transpose)
-            (oc_grid_at(c.to, row, column).data, c.to.row_stride,
-             oc_grid_at(c.from, row, column).data, c.from.column_stride);
+    enum {
+        SLICES = VECTOR_BYTES / 16
+    };
+    native strips[SLICES][SIDE], turned[SLICES];
+#pragma GCC unroll 4
+    for (int i = 0; i < SIDE; i++) {
+#pragma GCC unroll 4
+        for (int slice = 0; slice < SLICES; slice++)
+            turned[slice] = *(const unaligned *)(from + (slice * SIDE + i) * from_stride);
+        turn_slices(turned);
+#pragma GCC unroll 4
+        for (int slice = 0; slice < SLICES; slice++)
+            strips[slice][i] = turned[slice];
+    }
+#pragma GCC unroll 4
+    for (int slice = 0; slice < SLICES; slice++)
+        SIZED(store_turned)(to + slice * SIDE * to_stride, to_stride, strips[slice]);
+}
+
+/* The last step in each direction may cover some elements again. */
+static void SIZED(transpose)(const oc_copy *shared)
+{
+    oc_copy c = *shared; /* A copy, which the stores cannot alias. */
+    if (c.from.row_stride < 0) {
+        c.to = oc_grid_flipped(c.to, c.rows);
+        c.from = oc_grid_flipped(c.from, c.rows);
+    }
+    const int64_t height = c.rows >= LANES ? LANES : SIDE;
+    for (int64_t left = 0; left < c.columns; left += LANES) {
+        for (int64_t top = 0; top < c.rows; top += height) {
+            int64_t row = oc_min(top, c.rows - height), column = oc_min(left, c.columns - LANES);
+            for (int64_t i = column; c.ahead.data && i < column + LANES; i++)
+                oc_prefetch_far(c.ahead.data, row * c.ahead.row_stride + i * c.ahead.column_stride,
+                                1);
+            (height == LANES ? SIZED(transpose_square) : SIZED(transpose_strip))(
+                oc_grid_at(c.to, row, column).data, c.to.row_stride,
+                oc_grid_at(c.from, row, column).data, c.from.column_stride);
         }
     }
 }
@@ -144,8 +161,8 @@ static void SIZED(copy_grid)(const oc_copy *c)
     bool writes_vectors = c->to.column_stride == width && c->columns >= LANES;
     if (writes_vectors && stride == width)
         copy_flat_rows(c, c->columns * width);
-    else if (writes_vectors && c->from.row_stride == width && c->rows >= SIDE)
-        SIZED(transpose_grid)(c);
+    else if (writes_vectors && llabs(c->from.row_stride) == width && c->rows >= SIDE)
+        SIZED(transpose)(c);
     else if (writes_vectors && stride == -width)
         SIZED(copy_by_step)(c, -1);
     else if (writes_vectors && stride == 2 * width)
@@ -155,7 +172,7 @@ static void SIZED(copy_grid)(const oc_copy *c)
     else if (writes_vectors && stride == 4 * width)
         SIZED(copy_by_step)(c, 4);
     else
-        NARROWER.by_width[width]->copy_grid(c);
+        (c->columns < LANES ? &NARROWER : &oc_rows_portable)->by_width[width]->copy_grid(c);
 }
 
 static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t count,
