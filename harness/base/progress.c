@@ -35,11 +35,13 @@ static void *draw_bars(void *argument)
     const size_t width = sizeof full - 1;
     progress *p = argument;
     do {
+        flockfile(stderr);
         fprintf(stderr, "\r[%-*.*s] %zu%s %s", (int)width,
                 (int)(p->total ? p->done * width / p->total : 0), full, (size_t)p->done,
                 p->of_total, p->unit);
         print_counts(p);
         fputs("\033[K", stderr);
+        funlockfile(stderr);
     } while (pause_for(p, 100));
     fputs("\r\033[K", stderr);
     return NULL;
@@ -67,6 +69,19 @@ void progress_start(progress *p, size_t total, const char *unit)
         pthread_create(&p->printer, NULL, isatty(STDERR_FILENO) ? draw_bars : print_lines, p);
     if (error != 0)
         die("cannot start a thread: %s", strerror(error));
+}
+
+void progress_hide(void)
+{
+    flockfile(stderr);
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
+
+void progress_show(void)
+{
+    fflush(stdout);
+    funlockfile(stderr);
 }
 
 void progress_stop(progress *p)

@@ -20,4 +20,8 @@ typedef struct {
 void progress_start(progress *p, size_t total, const char *unit);
 void progress_stop(progress *p);
 
+/* Other output goes between these two. */
+void progress_hide(void);
+void progress_show(void);
+
 #endif

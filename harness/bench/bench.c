@@ -1,5 +1,6 @@
 #include "harness/base/cleanup.h"
 #include "harness/base/output.h"
+#include "harness/base/progress.h"
 #include "harness/bench/measure.h"
 #include "harness/bench/scores.h"
 #include "harness/bench/summary.h"
@@ -15,6 +16,11 @@ static const timing_policy quick = {
     .rounds = 3, .fewest_rounds = 1, .round_seconds = 0.003, .most_seconds = 0.06};
 static const timing_policy thorough = {
     .rounds = 7, .fewest_rounds = 3, .round_seconds = 0.02, .most_seconds = 1};
+
+/* Large operands take most of the time, so a quick run without a filter samples them. */
+enum {
+    QUICK_LARGE_STEP = 3
+};
 
 /* A wait for a GPU takes about 10 microseconds, which is 0.2% of such a batch. */
 static const double shortest_device_batch = 0.005;
@@ -55,6 +61,8 @@ typedef struct {
     size_t task_count;
     json_t *document;
     json_t *unjudged; /* For each port, the operations that it lists and has yet to run, as keys. */
+    progress shown;
+    size_t large_count; /* Of the large workloads that were due so far. */
     bool is_filtered, is_on_device, has_run_any, failed;
 } bench_run;
 
@@ -84,8 +92,10 @@ static void add_tasks(bench_run *run, const json_t *workload)
     for (const struct size *s = sizes; !*own && s < sizes + COUNT_OF(sizes); s++) {
         bool is_due = s->when == ALWAYS || flag_at(workload, "swept") ||
                       (s->when == NEAR_THE_CACHE && flag_at(workload, "chained"));
-        add_task(run, workload, s->name, s->bytes,
-                 is_due && !(s->when == HUGE_SWEEP && (o->quick || o->operand_count > 2)));
+        is_due &= s->when != HUGE_SWEEP || (!o->quick && o->operand_count <= 2);
+        if (is_due && s->bytes == LARGE_BYTES && o->quick && !json_array_size(o->select.filters))
+            is_due = run->large_count++ % QUICK_LARGE_STEP == 0;
+        add_task(run, workload, s->name, s->bytes, is_due);
     }
 }
 
@@ -130,7 +140,6 @@ static void print_results(const task *t, const json_t *results, int64_t bytes)
         printf(" %10.2f %6.1f\n", 1e6 * limit, 1e-9 * (double)bytes / limit);
     else
         printf(" %10s\n", text_at(json_array_get(results, ports), "verdict"));
-    fflush(stdout);
 }
 
 static void run_task(bench_run *run, test_bench *bench, const task *t, int threads)
@@ -163,6 +172,7 @@ static void run_task(bench_run *run, test_bench *bench, const task *t, int threa
             json_array_set_new(results, result_index,
                                json_pack("{s:s, s:s}", "verdict", "pass", "message", "a dry run"));
     }
+    progress_hide();
     if (prints_rows(run))
         print_results(t, results, traffic_bytes(least));
 
@@ -177,10 +187,12 @@ static void run_task(bench_run *run, test_bench *bench, const task *t, int threa
         json_array_append_new(json_object_get(run->document, timed ? "rows" : "untimed"), row);
         if (!timed && !has_verdict(result, "unsupported") && !has_verdict(result, "pass")) {
             run->failed = true;
+            run->shown.failed++;
             fprintf(stderr, "opconform: %s is not timed on %s: %s\n", text_at(row, "port"), t->name,
                     text_at(result, "message"));
         }
     }
+    progress_show();
     json_decref(results);
 }
 
@@ -294,8 +306,13 @@ static void run_with_threads(bench_run *run, int threads)
     if (prints_rows(run))
         print_heading(o, threads);
     interruptions_defer();
-    for (size_t i = 0; i < run->task_count && !interruption(); i++)
-        run_task(run, &bench, &run->tasks[i], threads);
+    fflush(stdout);
+    progress_start(&run->shown, run->task_count, "workloads");
+    for (; run->shown.done < run->task_count && !interruption(); run->shown.done++)
+        run_task(run, &bench, &run->tasks[run->shown.done], threads);
+    progress_stop(&run->shown);
+    if (run->large_count > 1)
+        printf("\nThis quick run timed one large workload in %d.\n", QUICK_LARGE_STEP);
     timings t = timings_arrange(run->document);
     print_bench_summary(&t, threads);
     timings_release(&t);

@@ -91,7 +91,9 @@ static const struct {
      "How many calls to try (default 10000, unless --seconds is given)"},
     {TAKES_FUZZ, KEY_SECONDS, "seconds", "N", "Start no new call after this long"},
     {TAKES_FUZZ, KEY_SAVE, "save", "FILE", "Where a failure goes (default fuzz-failure.h5)"},
-    {TAKES_BENCH, KEY_QUICK, "quick", NULL, "Fewer rounds, all threads only, and only a summary"},
+    {TAKES_BENCH, KEY_QUICK, "quick", NULL,
+     "Fewer rounds, on all threads only; without --filter, a third of the large workloads, and "
+     "only a summary"},
     {TAKES_BENCH, KEY_DRY_RUN, "dry-run", NULL, "Make and judge the calls, but give no times"},
     {TAKES_OUTPUT, KEY_OUTPUT, "output", "DIR", "The directory to write to"},
 };

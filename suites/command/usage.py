@@ -91,13 +91,17 @@ class Usage(CommandTest):
             self.assertEqual({line.split()[2] for line in lines}, wanted)
 
     def test_only_a_terminal_gets_a_progress_bar(self):
-        words = ["check", "cpu", "--filter=copysign/zero/float32/*-y"]
-        self.assertEqual(self.opconform(*words).stderr, "")
-        screen, terminal = pty.openpty()
-        subprocess.run([OPCONFORM, *words], stdout=subprocess.DEVNULL, stderr=terminal, check=True)
-        self.assertIn(b"\r[", os.read(screen, 4096))
-        os.close(screen)
-        os.close(terminal)
+        for words in (
+            ["check", "cpu", "--filter=copysign/zero/float32/*-y"],
+            ["bench", "cpu", "--quick", "--filter=abs/*/small"],
+        ):
+            self.assertEqual(self.opconform(*words).stderr, "")
+            screen, terminal = pty.openpty()
+            command = [OPCONFORM, *words]
+            subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+            self.assertIn(b"\r[", os.read(screen, 4096))
+            os.close(screen)
+            os.close(terminal)
 
 
 if __name__ == "__main__":
