@@ -1,5 +1,7 @@
 """opconform.reference and opconform.cpu."""
 
+import ctypes
+import json
 import os
 import pickle
 import re
@@ -102,6 +104,51 @@ class Kernels(WheelTest):
                 cpu.abs_(fixed)
         self.assertEqual(out.sum(), -15)
 
+    def test_gradients_fill_what_out_gives(self):
+        x, dx, dy = np.array([1.0, -2]), np.zeros(2), np.zeros(2)
+        self.assertIs(cpu.abs_grad(x, x, out=dx), dx)
+        self.assertEqual(dx.tolist(), [1, 2])
+        given, made = cpu.where_grad(x > 0, x, x, x, out=(dx, None))
+        self.assertIs(given, dx)
+        self.assertEqual((dx.tolist(), made.tolist()), ([1, 0], [0, -2]))
+        self.assertIsNone(cpu.where_grad(x > 0, x, 0, x, out=(dx, dy))[1])
+        with self.assertRaisesRegex(TypeError, r"out must be a pair \(dx, dy\)"):
+            cpu.where_grad(x > 0, x, x, x, out=dx)
+
+    def test_a_compiled_function_takes_blocks(self):
+        pointer, counts = ctypes.POINTER(ctypes.c_double), []
+        block = ctypes.CFUNCTYPE(
+            ctypes.c_int, pointer, pointer, ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p
+        )
+
+        @block
+        def double(values, results, count, stream, user):
+            counts.append(count)
+            for i in range(count):
+                results[i] = 2 * values[i]
+            return int(values[0] < 0)
+
+        self.assertEqual(cpu.apply(np.arange(3.0), double).tolist(), [0, 2, 4])
+        self.assertEqual(counts, [3])
+        self.assertRaisesRegex(RuntimeError, "f failed", cpu.apply, -np.ones(1), double)
+        self.assertRaisesRegex(ValueError, "null pointer", cpu.apply, np.ones(1), block())
+
+    def test_f_may_return_the_element_that_it_got(self):
+        for dtype in ("bool", "int8", "float16", "bfloat16", "float64"):
+            x = np.array([0, 1, 1]).astype(dtype)
+            self.assertEqual(cpu.apply(x, lambda each: each).tobytes(), x.tobytes())
+
+    def test_the_benchmark_times_them_as_a_port(self):
+        wanted = "--filter={apply,apply_,astype,abs_,abs_grad,where_grad}/*/small"
+        words = "bench", "opconform", "numpy", "--quick", "--json=b.json", wanted
+        self.run_program(sys.executable, "-m", "opconform", *words)
+        run = json.loads((self.directory / "b.json").read_text())
+        timed = {
+            port: {row["workload"] for row in run["rows"] if row["port"] == port}
+            for port in ("opconform", "limit")
+        }
+        self.assertEqual(timed["opconform"], timed["limit"])
+
     def test_no_call_keeps_or_loses_a_reference(self):
         x, index = np.ones(3), np.array([5])
         held = x, index, x.dtype
@@ -160,6 +207,7 @@ class Kernels(WheelTest):
             (OverflowError, "-1.* uint8", cpu.apply, x.astype("u1"), lambda _: np.array(-1.0)),
             (OverflowError, "axis = .* 64 bits", cpu.gather, x, 2**64, index[:1]),
             (OverflowError, "y = .* 64 bits", cpu.copysign, x, 2**63),
+            (ValueError, "threads = -1 is outside", cpu.set_threads, -1),
             (MemoryError, "allocate", cpu.abs, np.broadcast_to(x[0], 2**58)),
             (ZeroDivisionError, "by zero", cpu.apply_, x, lambda _: 1 // 0),
         ):
@@ -185,6 +233,9 @@ class Kernels(WheelTest):
             before = len(os.listdir("/proc/self/task"))
             cpu.abs(np.ones(1 << 21))
             assert len(os.listdir("/proc/self/task")) == before + 2
+            cpu.set_threads(5)
+            cpu.abs(np.ones(1 << 21))
+            assert len(os.listdir("/proc/self/task")) == before + 4
         """
         self.python(source, env={"OMP_NUM_THREADS": "3"})
 

@@ -25,13 +25,13 @@ PORT_WITH_IDIOMS = """
 """
 
 
-def run_of(times):
-    """From the seconds of cpu, a peer and the limit on each workload."""
+def run_of(times, ports=("cpu", "torch", "limit")):
+    """From the seconds of each port on each workload."""
     rows = [
         {"workload": name, "port": port, "threads": 1, "seconds": seconds, "bytes": 2**27}
         | {"operand_bytes": {"small": 2**14, "medium": 2**20, "large": 2**26}[name.split("/")[2]]}
-        for name, three in times.items()
-        for port, seconds in zip(("cpu", "torch", "limit"), three, strict=True)
+        for name, each in times.items()
+        for port, seconds in zip(ports, each, strict=True)
     ]
     return json.dumps({"version": 1, "rows": rows})
 
@@ -109,8 +109,8 @@ class Bench(CommandTest):
 
 
 class Scores(CommandTest):
-    def summary(self, times):
-        self.opconform("report", self.write("b.json", run_of(times)), "-o", "report")
+    def summary(self, *run):
+        self.opconform("report", self.write("b.json", run_of(*run)), "-o", "report")
         return self.read("report/index.html")
 
     def test_operations_weigh_alike_and_small_sizes_nothing(self):
@@ -123,6 +123,11 @@ class Scores(CommandTest):
         page = self.summary(times)
         self.assertIn("is 4.00× as fast as the fastest peer, and 2.00× on large", page)
         self.assertIn("behind on 1 of 5 workloads", page)
+
+    def test_our_kernels_from_python_have_a_headline_and_are_no_peer(self):
+        page = self.summary({"abs/a/large": (2, 1, 6, 1)}, ("opconform", "cpu", "torch", "limit"))
+        self.assertIn("opconform is 3.00× as fast", page)
+        self.assertIn("cpu is 6.00× as fast", page)
 
     def test_a_row_above_the_limit_is_noise(self):
         self.assertNotIn("noisy", self.summary({"abs/a/large": (1, 2, 1.04)}))
