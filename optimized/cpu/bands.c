@@ -8,11 +8,10 @@
 #include "optimized/cpu/plan.h"
 
 #include <stdalign.h>
-#include <stdlib.h>
 
 enum {
     PIECE = 256,          /* The sums that are rounded at a time. */
-    ALONG_BYTES = 32768,  /* Short lines are taken together up to this. */
+    ALONG_BYTES = 16384,  /* Short lines are taken together up to this. */
     WIDEST_ROW = 256,     /* Bytes, of a band whose lines lie across. */
     COPIED_ROW = 512,     /* The same where most elements are only copied. */
     ROWS_AHEAD = 16,      /* Each row of such a band is in a page of its own. */
@@ -214,7 +213,7 @@ static int64_t lines_in_a_band(const banding *all)
 {
     const oc_lines *l = all->l;
     if (!l->across)
-        return oc_max(1, ALONG_BYTES / all->held_width / l->axis_length);
+        return oc_max(1, ALONG_BYTES / all->width / l->axis_length);
     int64_t fit =
         USUAL_IN_CACHES * all->context->core_cache_bytes / all->held_width / l->axis_length;
     int64_t fewest = OC_LINE_BYTES / all->width;

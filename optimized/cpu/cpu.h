@@ -5,11 +5,6 @@
 #include "core/context.h"
 #include "optimized/cpu/rows/rows.h"
 
-static inline int64_t oc_divide_up(int64_t total, int64_t part)
-{
-    return total / part + (total % part != 0);
-}
-
 static inline const oc_rows *oc_rows_of(const oc_context *context)
 {
     return context->backend->kernels;

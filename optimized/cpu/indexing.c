@@ -16,7 +16,6 @@ enum {
     EVEN_SPLIT = 16,    /* An axis of this length can be shared out evenly enough. */
     SHORTEST_COPY = 32, /* Bytes. Shorter slices are taken an element at a time. */
     AHEAD_BYTES = 8192, /* How far ahead of a copy its source is asked for. */
-    PIECE_BYTES = 1024, /* What is copied between one round of prefetches and the next. */
     FAR_COST = 16,      /* A line far from the last costs as much as this many in a row. */
 };
 
@@ -30,7 +29,7 @@ typedef struct {
     int split;           /* The axis whose positions are the tasks, or -1. */
 } indexing;
 
-static const char *source_of(const oc_indexed *m, int64_t row)
+static char *source_of(const oc_indexed *m, int64_t row)
 {
     return oc_grid_at(m->base, row, 0).data +
            m->stride * oc_position_at(oc_grid_at(m->index, row, 0).data, m->index_width, m->wrap);
@@ -40,25 +39,17 @@ static const char *source_of(const oc_indexed *m, int64_t row)
 static void copy_rows(const indexing *w, const oc_indexed *m)
 {
     int width = w->views[PLAIN].dtype->width;
-    oc_row_kernel *copy = oc_rows_for(w->context, &w->views[PLAIN])->copy;
+    oc_grid_kernel *kernel = oc_rows_for(w->context, &w->views[PLAIN])->copy_grid;
     int64_t bytes = m->columns * width, ahead = oc_divide_up(AHEAD_BYTES, bytes);
-    bool is_long = bytes > 2 * OC_GROUP_BYTES;
-    oc_row row = {.stream = w->stream,
-                  .distance = w->stream && is_long ? w->context->read_ahead : OC_BY_HARDWARE};
+    oc_copy copy = {m->plain, m->base, .rows = 1, .columns = m->columns, .stream = w->stream};
     for (int64_t i = 0; i < m->rows; i++) {
-        row.out = oc_grid_at(m->plain, i, 0).data;
-        row.in[0] = source_of(m, i);
-        if (!w->stream || is_long || i + ahead >= m->rows) {
-            copy(&row, 0, m->columns);
-            continue;
-        }
-        const char *later = source_of(m, i + ahead);
-        for (int64_t at = 0, size; at < bytes; at += size) {
-            size = oc_min(bytes - at, PIECE_BYTES - (int64_t)(((uintptr_t)row.out + (uintptr_t)at) %
-                                                              OC_LINE_BYTES));
-            oc_prefetch(later, at, size);
-            copy(&row, at / width, (at + size) / width);
-        }
+        copy.to.data = oc_grid_at(m->plain, i, 0).data;
+        copy.from.data = source_of(m, i);
+        if (w->stream && bytes > 2 * OC_GROUP_BYTES)
+            copy.ahead = oc_grid_moved(copy.from, AHEAD_BYTES);
+        else if (w->stream && i + ahead < m->rows)
+            copy.ahead.data = source_of(m, i + ahead);
+        kernel(&copy);
     }
 }
 

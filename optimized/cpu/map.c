@@ -3,12 +3,9 @@
 #include "optimized/cpu/plan.h"
 
 enum {
-    TASK = 1024 /* The elements that threads share out at a time. */
-};
-
-/* Below this, a kernel call for each row costs more than gathering the rows into cells. A sliced
- * kernel takes many rows in a call. */
-enum {
+    TASK = 1024, /* The elements that threads share out at a time. */
+    /* Below this, a kernel call for each row costs more than gathering the rows into cells. A
+     * sliced kernel takes many rows in a call. */
     LONG_ROW_BYTES = 512,
     LONG_SLICE_BYTES = 128,
 };

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    BLOCK_ROWS = 128
+    BLOCK_ROWS = 128,
+    LARGEST_IN_CACHES = 2, /* A panel may be this many times a core's cache. */
 };
 
 typedef struct {
@@ -102,9 +103,6 @@ static int64_t panel_bytes(const oc_lines *l, oc_band_task task)
 
 bool oc_panels_pay(const oc_context *context, const oc_lines *l, oc_band_task task)
 {
-    enum {
-        LARGEST_IN_CACHES = 2
-    };
     int64_t side = OC_LINE_BYTES / l->source.dtype->width;
     return !l->across && l->share_indices && l->lines >= side &&
            l->index_length >= oc_max(side, l->axis_length / 2) &&

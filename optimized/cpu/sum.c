@@ -87,7 +87,7 @@ static void add_range(const summation *s, walk *w, int64_t start, int64_t count,
     row->lanes = lane_count;
     plan->job.kernel(row, 0, count);
     if (row->out != out)
-        oc_rows_of(plan->context)->stream(out, block, count * s->sums->dtype->width);
+        other->rows->copy(&(oc_row){out, .in = {block}, .stream = true}, 0, count);
     if (other)
         oc_cursor_commit(other, count);
 }

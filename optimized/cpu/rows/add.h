@@ -67,6 +67,7 @@ OC_INLINE void add_spans(const oc_row *row, feeds f, int64_t end, adder by, bool
         else                                                                                       \
             add_spans(&row, f, end, by, false);                                                    \
     }
+#define TERM_KERNEL(term, name) [OC_EXPRESSION_##term] = add_##term##_##name
 
 /* Which NaN an addition yields depends on the order that the compiler gave its operands. */
 static inline uint64_t bits_of_sum(double sum)
@@ -116,15 +117,14 @@ static inline uint64_t bits_of_sum(double sum)
                   (a = bits_of_sum(oc_as_double(a)), rounded))                                     \
     DEFINE_KERNEL(round_alone_##name, name##_bits, name##_bits, name##_bits,                       \
                   SUM_OF_ONE(a, bits, infinity))                                                   \
-    static const oc_sum_rows sums_##name = {                                                       \
-        {[OC_EXPRESSION_copysign_term] = add_copysign_term_##name,                                 \
-         [OC_EXPRESSION_keep] = add_keep_##name,                                                   \
-         [OC_EXPRESSION_drop] = add_drop_##name},                                                  \
-        add_##name,                                                                                \
-        add_lines_##name,                                                                          \
-        add_at_##name,                                                                             \
-        round_##name,                                                                              \
-        round_alone_##name};
+    static const oc_sum_rows sums_##name = {add_##name,                                            \
+                                            add_lines_##name,                                      \
+                                            add_at_##name,                                         \
+                                            round_##name,                                          \
+                                            round_alone_##name,                                    \
+                                            .add_terms = {TERM_KERNEL(copysign_term, name),        \
+                                                          TERM_KERNEL(keep, name),                 \
+                                                          TERM_KERNEL(drop, name)}};
 
 SUM_KERNELS(float16, 16, 0x7c00, oc_as_float(oc_step_from_float16(a)),
             oc_step_to_float16(oc_double_to_odd_float(a)))

@@ -45,22 +45,18 @@ static oc_extremes SIZED(find_extremes)(const void *indices, int64_t count, int6
     };
     const INT *given = indices;
     INT lows[CHUNK] = {0}, highs[CHUNK] = {0}, lowest = 0, highest = 0;
-    int64_t i = 0;
-    for (; i + CHUNK <= count; i += CHUNK) {
-        oc_ask_ahead(given + i, OC_CHUNK_BYTES, distance);
+    for (; count > CHUNK; count -= CHUNK, given += CHUNK) {
+        oc_ask_ahead(given, OC_CHUNK_BYTES, distance);
 #pragma omp simd
-        for (int lane = 0; lane < CHUNK; lane++) {
-            lows[lane] = given[i + lane] < lows[lane] ? given[i + lane] : lows[lane];
-            highs[lane] = given[i + lane] > highs[lane] ? given[i + lane] : highs[lane];
+        for (int i = 0; i < CHUNK; i++) {
+            lows[i] = given[i] < lows[i] ? given[i] : lows[i];
+            highs[i] = given[i] > highs[i] ? given[i] : highs[i];
         }
     }
-    for (int lane = 0; lane < CHUNK; lane++) {
-        lowest = lows[lane] < lowest ? lows[lane] : lowest;
-        highest = highs[lane] > highest ? highs[lane] : highest;
-    }
-    for (; i < count; i++) {
-        lowest = given[i] < lowest ? given[i] : lowest;
-        highest = given[i] > highest ? given[i] : highest;
+    for (int i = 0; i < CHUNK; i++) {
+        INT last = i < count ? given[i] : 0;
+        lowest = (INT)oc_min(lowest, oc_min(lows[i], last));
+        highest = (INT)oc_max(highest, oc_max(highs[i], last));
     }
     return (oc_extremes){lowest, highest};
 }

@@ -16,9 +16,9 @@ static inline int64_t oc_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-static inline int64_t oc_round_up(int64_t count, int64_t unit)
+static inline int64_t oc_divide_up(int64_t total, int64_t part)
 {
-    return (count + unit - 1) / unit * unit;
+    return total / part + (total % part != 0);
 }
 
 /* `out` is either the same array as an input or apart from it. */
@@ -83,9 +83,9 @@ typedef void oc_grid_kernel(const oc_copy *copy);
 
 /* The kernels that move elements of one width. */
 typedef struct {
-    oc_row_kernel *copy; /* Its first input. */
-    oc_row_kernel *fill; /* Its constant. */
-    oc_slice_kernel *select_slices;
+    oc_row_kernel *copy;            /* Its first input. */
+    oc_row_kernel *fill;            /* Its constant. */
+    oc_slice_kernel *select_slices; /* Optional. */
     oc_grid_kernel *copy_grid;
 
     /* Fills `length` elements at each of the positions, which are `stride` bytes apart from out. */
@@ -141,14 +141,14 @@ enum {
 
 /* The kernels that add up one dtype, in float64. */
 typedef struct {
-    /* By the expression of the terms. Each also writes the operation's other gradient. To
-     * stream, that must start on a line, and the lanes be a multiple of OC_LANES. `begin` is 0. */
-    oc_row_kernel *add_terms[OC_EXPRESSION_COUNT];
     void (*add)(double *sums, const void *terms, int64_t count);
     /* Each cache line of the terms, to the sums of the line at its position. */
     void (*add_lines)(double *sums, const void *terms, const int32_t *positions, int64_t count);
     oc_indexed_kernel *add_at;          /* The plain elements, to indexed ones of float64. */
     oc_row_kernel *round, *round_alone; /* The sums, and the terms that are a sum by themselves. */
+    /* By the expression of the terms. Each also writes the operation's other gradient. To
+     * stream, that must start on a line, and the lanes be a multiple of OC_LANES. `begin` is 0. */
+    oc_row_kernel *add_terms[OC_EXPRESSION_COUNT];
 } oc_sum_rows;
 
 typedef struct {
@@ -158,7 +158,6 @@ typedef struct {
     const oc_sum_rows *sums[OC_DTYPE_COUNT];
     void (*take_lines)(char *to, const char *lines, const int32_t *positions, int64_t count);
     double (*fold)(const double sums[OC_LANES]); /* Adds the upper half to the lower, and so on. */
-    void (*stream)(void *to, const void *from, int64_t bytes); /* Past the cache, in whole lines. */
     void (*fence)(void);
 } oc_rows;
 

@@ -6,14 +6,6 @@ static inline void SIZED(set)(char *out, int64_t count, element value)
         ((element *)out)[i] = value;
 }
 
-static void SIZED(select_slices)(const oc_row *shared, int64_t count, int64_t length)
-{
-    oc_row row = {shared->out, .in = {shared->in[0]}, .constant = *(const element *)shared->in[1]};
-    const uint8_t *mask = shared->in[2];
-    for (int64_t i = 0; i < count; i++)
-        (mask[i] ? SIZED(fill) : SIZED(move))(&row, i * length, (i + 1) * length);
-}
-
 /* Four at a time, since one pointer cannot take two steps in a cycle. */
 static inline void SIZED(copy_strided)(char *to, int64_t to_stride, const char *from,
                                        int64_t from_stride, int64_t count)
@@ -76,7 +68,6 @@ static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t 
 static const oc_width_rows SIZED(rows) = {
     .copy = SIZED(move),
     .fill = SIZED(fill),
-    .select_slices = SIZED(select_slices),
     .copy_grid = SIZED(copy_grid),
     .fill_at = SIZED(fill_at),
 };

@@ -98,7 +98,8 @@ OC_INLINE void run_spans(const oc_row *row, feeds f, int64_t begin, int64_t end,
     /* A line is streamed whole or not at all. Aligning also spares a long row split stores. */
     int64_t head = (int64_t)(-(uintptr_t)(out + at * out_width) % OC_LINE_BYTES) / out_width;
     if (head > 0 && end - at >= (streams ? SPAN : LONG_ROW)) {
-        run_part(row, f, at, may_overlap ? oc_round_up(head, unit) : head, out_width, called);
+        run_part(row, f, at, may_overlap ? oc_divide_up(head, unit) * unit : head, out_width,
+                 called);
         at += head;
     }
     /* The results stay in registers. Any other store would wait behind the streamed ones. */
@@ -114,7 +115,7 @@ OC_INLINE void run_spans(const oc_row *row, feeds f, int64_t begin, int64_t end,
             inlined(out + at * out_width, FEEDS_AT(f, at), SPAN, constant);
     }
     if (at < end) {
-        at = may_overlap ? oc_max(begin, end - oc_round_up(end - at, unit)) : at;
+        at = may_overlap ? oc_max(begin, end - oc_divide_up(end - at, unit) * unit) : at;
         run_part(row, f, at, end - at, out_width, called);
     }
 }

@@ -40,6 +40,5 @@ const oc_rows TABLE = {
              [OC_FLOAT64] = &sums_float64},
     .take_lines = take_lines,
     .fold = fold,
-    .stream = stream,
     .fence = fence,
 };
