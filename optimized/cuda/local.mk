@@ -40,7 +40,7 @@ libcudabackend_la_LIBADD = $(CUDA_LIBS)
 
 # It has its own, unexported copy of the few shared files that a backend calls.
 lib_LTLIBRARIES += libopconform-cuda.la
-libopconform_cuda_la_SOURCES = core/context.c core/view.c optimized/formula.c
+libopconform_cuda_la_SOURCES = core/context.c core/view.c optimized/formula.c optimized/routes.c
 libopconform_cuda_la_LIBTOOLFLAGS =
 libopconform_cuda_la_LIBADD = libcudabackend.la
 libopconform_cuda_la_LDFLAGS = -version-info 1:0:0 -no-undefined \
