@@ -145,8 +145,7 @@ static void load(const banding *all, const band *b)
     }
 }
 
-/* Lines that are indexed where they lie are read in no order, so the next are asked for meanwhile.
- */
+/* Lines that are indexed where they lie are read in no order, so it asks for the next ones. */
 static void follow_indices(const banding *all, const band *b)
 {
     oc_indexed m = b->indexed;

@@ -82,11 +82,12 @@ static void add_range(const summation *s, walk *w, int64_t start, int64_t count,
     char *out = other ? oc_cursor_reserve(other, start, count) : block;
     bool streams = other && plan->stream && out != other->scratch;
     row->stream = streams && (uintptr_t)out % OC_LINE_BYTES == 0 && lane_count % OC_LANES == 0;
-    row->out = streams && !row->stream ? block : out;
+    bool via_block = streams && !row->stream;
+    row->out = via_block ? block : out;
     row->sums = lanes;
     row->lanes = lane_count;
     plan->job.kernel(row, 0, count);
-    if (row->out != out)
+    if (via_block)
         other->rows->copy(&(oc_row){out, .in = {block}, .stream = true}, 0, count);
     if (other)
         oc_cursor_commit(other, count);
