@@ -135,11 +135,11 @@ static bool read_tuple(operand *o)
     return !PyErr_Occurred();
 }
 
-/* A scalar of the very type that f was given needs no check. NumPy knows only its own types' size.
- */
+/* A scalar of the very type that f was given needs no check, if that is one of NumPy's own. */
 static bool store_element(const invocation *it, PyObject *result, PyTypeObject *type, void *out)
 {
-    if (Py_TYPE(result) == type && !PyDataType_ISUSERDEF(it->dtype)) {
+    int number = ((PyArray_Descr *)it->dtype)->type_num;
+    if (Py_TYPE(result) == type && number >= 0 && number < NPY_NTYPES_LEGACY) {
         PyArray_ScalarAsCtype(result, out);
         return true;
     }
@@ -262,7 +262,7 @@ static bool run(invocation *it)
     return !PyErr_Occurred();
 }
 
-/* See Form in _native.pyi. PyArg_ParseTuple() would take a fifth of a small call's time. */
+/* See Form in _native.pyi. PyArg_ParseTuple() is slow beside a small call. */
 static const char *read_form(invocation *it, PyObject *form)
 {
     if (!(it->coerce = PyTuple_GetItem(form, 4)))
