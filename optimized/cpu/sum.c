@@ -72,15 +72,16 @@ static void add_range(const summation *s, walk *w, int64_t start, int64_t count,
                       int64_t lane_count)
 {
     const oc_plan *plan = s->plan;
-    oc_cursor *other = plan->views[OC_OUT] ? &w->cursors[OC_OUT] : NULL;
+    bool has_other = plan->views[OC_OUT];
+    oc_cursor *other = &w->cursors[OC_OUT];
     alignas(OC_LINE_BYTES) char block[OC_BLOCK_BYTES];
     oc_row *row = &w->row;
     for (int i = 0; i < OC_INPUTS; i++)
         if (plan->views[OC_FIRST + i])
             row->in[i] = oc_cursor_read_or_repeat(&w->cursors[OC_FIRST + i], start, count,
                                                   &row->repeated[i]);
-    char *out = other ? oc_cursor_reserve(other, start, count) : block;
-    bool streams = other && plan->stream && out != other->scratch;
+    char *out = has_other ? oc_cursor_reserve(other, start, count) : block;
+    bool streams = has_other && plan->stream && out != other->scratch;
     row->stream = streams && (uintptr_t)out % OC_LINE_BYTES == 0 && lane_count % OC_LANES == 0;
     bool via_block = streams && !row->stream;
     row->out = via_block ? block : out;
@@ -89,7 +90,7 @@ static void add_range(const summation *s, walk *w, int64_t start, int64_t count,
     plan->job.kernel(row, 0, count);
     if (via_block)
         other->rows->copy(&(oc_row){out, .in = {block}, .stream = true}, 0, count);
-    if (other)
+    if (has_other)
         oc_cursor_commit(other, count);
 }
 

@@ -171,7 +171,7 @@ static void SIZED(copy_grid)(const oc_copy *c)
         SIZED(copy_by_step)(c, 3);
     else if (writes_vectors && stride == 4 * width)
         SIZED(copy_by_step)(c, 4);
-    else
+    else // NOLINTNEXTLINE(bugprone-branch-clone,misc-redundant-expression): they may be one table.
         (c->columns < LANES ? &NARROWER : &oc_rows_portable)->by_width[width]->copy_grid(c);
 }
 
