@@ -62,6 +62,6 @@ def idioms(operation: str, arguments: list[Any]) -> Idioms:
     if operation == "astype":
         dtype = np.dtype(arguments[1])
         return {"out=": lambda outs, x, _: kernel(x, dtype, out=outs[0])}
-    if operation in _TWO_GRADIENTS:
-        return {"out=": lambda outs, *operands: kernel(*operands, out=outs)}
+    if operation in _TWO_GRADIENTS:  # A number has no gradient, and so no output.
+        return {"out=": lambda outs, *operands: kernel(*operands, out=(*outs, None)[:2])}
     return {"out=": lambda outs, *operands: kernel(*operands, out=outs[0])}

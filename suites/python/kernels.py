@@ -139,8 +139,7 @@ class Kernels(WheelTest):
             self.assertEqual(cpu.apply(x, lambda each: each).tobytes(), x.tobytes())
 
     def test_the_benchmark_times_them_as_a_port(self):
-        wanted = "--filter={apply,apply_,astype,abs_,abs_grad,where_grad}/*/small"
-        words = "bench", "opconform", "numpy", "--quick", "--json=b.json", wanted
+        words = "bench", "opconform", "--quick", "--json=b.json", "--filter=*/small"
         self.run_program(sys.executable, "-m", "opconform", *words)
         run = json.loads((self.directory / "b.json").read_text())
         timed = {
