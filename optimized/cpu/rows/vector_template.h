@@ -179,7 +179,7 @@ static void SIZED(fill_at)(const oc_row *row, const int64_t *positions, int64_t 
                            int64_t stride, int64_t length)
 {
     if (length < LANES) {
-        NARROWER.by_width[BITS / 8]->fill_at(row, positions, count, stride, length);
+        oc_rows_portable.by_width[BITS / 8]->fill_at(row, positions, count, stride, length);
         return;
     }
     char *base = row->out;
