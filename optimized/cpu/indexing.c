@@ -161,7 +161,8 @@ oc_status oc_cpu_gather(oc_context *context, const oc_call *call, int64_t wrap)
     if (oc_panels_pay(context, &l, OC_BAND_TAKE))
         return oc_run_panels(context, &l, OC_BAND_TAKE);
     bool takes_rows = l.across && oc_matrix_at(&l.index, 0).column_stride == 0;
-    if (!takes_rows && oc_bands_pay(context, &l))
+    bool is_cached = l.across && oc_traffic_of(x) <= context->core_cache_bytes;
+    if (!takes_rows && !is_cached && oc_bands_pay(context, &l))
         return oc_run_bands(context, &l, OC_BAND_TAKE);
     indexing w;
     start(&w, context, call, &call->out, x, wrap);
